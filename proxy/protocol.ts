@@ -1,0 +1,96 @@
+import type { Socket } from 'node:net';
+import type { SidecarSettings } from '../wire/arming';
+import type { Ending, ProtocolName, ReplyClass } from '../wire/call';
+import type { Interference } from '../wire/faults/definition';
+
+/** One protocol: how to recognise it, and how to relay a connection that speaks it. */
+export interface Protocol {
+  /** Whether its requests can carry the mark. Others are only piped on their way into a service. */
+  carriesMark: boolean;
+  /** Judges the first bytes of a connection, from whichever end spoke first. */
+  recognise(speaker: 'client' | 'server', bytes: Buffer): 'yes' | 'no' | 'need-more';
+  /** Takes over both sockets, and closes them in the end. */
+  relay(link: Link): void;
+}
+
+/**
+ * One intercepted connection. Both sockets are connected, paused and half-open capable, have
+ * `noDelay` set and an error listener, and have the bytes that were judged put back unread.
+ */
+export interface Link {
+  client: Socket;
+  upstream: Socket;
+  /** Opens another connection to the same destination, for a second delivery. */
+  redial(): Promise<Socket>;
+  tap: Tap;
+}
+
+/** What a relay knows of a request before it forwards any of it. */
+export interface CallHead {
+  protocol: ProtocolName;
+  /** See `CallShape.operation`. */
+  operation: string;
+  query?: string;
+  write: boolean;
+  /** The value of the execution header. */
+  mark?: string;
+  traceparent?: string;
+  /** The `Host` or `:authority`, which names a callee outside the stack. */
+  authority?: string;
+  /** The request or its reply is a stream, so it cannot be garbled or delivered twice. */
+  streaming?: boolean;
+}
+
+/** A request or reply before decoding and redaction, which are the tap's work. */
+export interface Capture {
+  headers: [name: string, value: string][];
+  /** At most `CAPTURE_LIMIT` bytes, without framing. See `Message.body`. */
+  body: Buffer | string;
+  size: number;
+  truncated: boolean;
+}
+
+export interface ReplyCapture extends Capture {
+  result: string;
+  class: ReplyClass;
+}
+
+/** A relay's only view of executions, attribution and plans. */
+export interface Tap {
+  /** Null outside an execution, when a relay need only keep track of message boundaries. */
+  readonly settings: SidecarSettings | null;
+  /** Keeps an entry request waiting while the other kind of work settles. Usually null. */
+  admit(head: CallHead): Promise<void> | null;
+  /** Whether `begin` needs the request's body, up to the capture limit, to recognise a target. */
+  needsBody(head: CallHead): boolean;
+  /** Null when the call is of no interest: relay it untouched. */
+  begin(head: CallHead, request: Capture): OpenCall | null;
+  /** Lists the connection as a blind spot; the relay then pipes it. */
+  passThrough(reason: string): void;
+}
+
+export interface OpenCall {
+  /** False when only the call's start and end matter, so that nothing need be captured. */
+  readonly recording: boolean;
+  /** The execution header to forward: a value to set, null to remove, undefined to leave. */
+  readonly mark: string | null | undefined;
+  readonly interference: Interference | null;
+  /** Report this the moment that the interference takes effect, and not if it never does. */
+  fired(): void;
+  /**
+   * Keeps the call waiting. `then` runs after `ms` (by default the hold limit) or when the execution
+   * ends, and never once the call has finished.
+   */
+  hold(then: () => void, ms?: number): void;
+  /** Only the first report counts. A call that turns into an endless stream finishes as it does. */
+  finish(report: CallReport): void;
+}
+
+export interface CallReport {
+  /** The whole request, if `begin` saw only a part. */
+  request?: Capture;
+  /** The dependency's real reply. */
+  reply: ReplyCapture | null;
+  substitute?: ReplyCapture;
+  ending: Ending;
+}

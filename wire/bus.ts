@@ -1,0 +1,74 @@
+import type { Arming } from './arming';
+import type { BlindSpot, CallRecord, Sighting } from './call';
+
+/** From the controller to every sidecar. Each one with a `round` is answered with a `Status`. */
+export type Order =
+  | { type: 'arm'; round: string; arming: Arming }
+  /** Renews the lease. */
+  | { type: 'poll'; round: string }
+  /** Cuts what is still held, sends the remaining records, then answers with a `tally`. */
+  | { type: 'disarm'; round: string }
+  | { type: 'admit'; ticket: string };
+
+/** Work of one kind at one sidecar. */
+export interface Activity {
+  inFlight: number;
+  /** Since the last of it ended; null when there has been none in this execution. */
+  quietMs: number | null;
+}
+
+/** The account of a finished execution, which lets the controller notice lost records. */
+export interface Tally {
+  execution: string;
+  /** Records sent. */
+  recorded: number;
+  /** Calls past `CALL_LIMIT`. */
+  dropped: number;
+  sightings: Sighting[];
+  /** Since the sidecar started, because connections outlive executions. */
+  blindSpots: BlindSpot[];
+}
+
+export interface Status {
+  type: 'status';
+  round: string;
+  sidecar: string;
+  service: string;
+  /** The sidecar's own IP addresses. */
+  addresses: string[];
+  /** Null when not armed: never armed, disarmed, restarted, or past its lease. */
+  execution: string | null;
+  /** Marked requests into the service, and attributed calls out of it. */
+  marked: Activity;
+  /** Unmarked entry requests that have been admitted. */
+  unmarked: Activity;
+  /** Calls that a fault keeps waiting. They count as in flight too. */
+  holding: number;
+  /** The targets whose faults have fired. */
+  fired: string[];
+  /** Only in answer to `disarm`, and only from a sidecar that was still armed. */
+  tally?: Tally;
+}
+
+/** From a sidecar to the controller. */
+export type Notice =
+  | Status
+  | { type: 'calls'; sidecar: string; execution: string; calls: CallRecord[] }
+  /** An entry request waits until work of the other kind has settled across the whole stack. */
+  | { type: 'waiting'; execution: string; ticket: string; marked: boolean };
+
+export interface Topics {
+  orders: Order;
+  notices: Notice;
+}
+
+/**
+ * Delivers each publisher's messages in order, at most once, to whoever is subscribed at the time.
+ * A message sent while the bus is down is lost, never repeated: tallies reveal the loss.
+ */
+export interface Bus {
+  publish<T extends keyof Topics>(topic: T, message: Topics[T]): void;
+  /** Resolves once messages will arrive. The subscription survives reconnections. */
+  subscribe<T extends keyof Topics>(topic: T, receive: (message: Topics[T]) => void): Promise<void>;
+  close(): Promise<void>;
+}

@@ -1,0 +1,117 @@
+/** The protocols that a sidecar understands, and so can fault call by call. */
+export const PROTOCOLS = ['http', 'grpc', 'smtp', 'redis', 'postgres'] as const;
+
+/** `tcp` is traffic that no parser follows, to a dependency that the user opted in. */
+export type ProtocolName = (typeof PROTOCOLS)[number] | 'tcp';
+
+/** The caller of every entry request. */
+export const TEST_CALLER = 'test';
+
+/** A body is captured up to this many bytes, after decompression. The rest streams unseen. */
+export const CAPTURE_LIMIT = 64 * 1024;
+
+/** A request or reply as evidence: redacted, decoded to text, and cut at the capture limit. */
+export interface Message {
+  headers: [name: string, value: string][];
+  /**
+   * HTTP bodies stay as they are. Other protocols give JSON: a mail is `{from, to, subject, text}`,
+   * a Redis command `{args}`, a query `{sql, params}`, an RPC its decoded message.
+   */
+  body: string;
+  /** Bytes on the wire. */
+  size: number;
+  truncated: boolean;
+}
+
+export type ReplyClass = 'success' | 'client-error' | 'server-error';
+
+export interface Reply extends Message {
+  /** A short code in the protocol's own terms: `200`, `UNAVAILABLE`, `250`, `OK`, `40001`. */
+  result: string;
+  class: ReplyClass;
+}
+
+/** How a call ended for its caller. */
+export type Ending =
+  | 'replied'
+  /** The connection or stream was cut, by the dependency or by a fault. */
+  | 'reset'
+  /** The caller gave up first. */
+  | 'abandoned'
+  /** The caller never gave up on injected silence, so the hold limit cut it. */
+  | 'hold-limit'
+  /** Still running when the execution ended. */
+  | 'unfinished';
+
+/** The evidence that ties a call to its execution and parent. `assumed`: the test marks nothing. */
+export type Attribution = 'header' | 'trace' | 'inferred' | 'assumed';
+
+/** What kind of call this is, apart from when it happened and what it carried. */
+export interface CallShape {
+  from: string;
+  /** A service's name, or `host:port` outside the stack. */
+  to: string;
+  protocol: ProtocolName;
+  /**
+   * `POST /orders/17` (no query), `/shop.Cart/Add`, `MAIL`, `GET cart:17` (command and first key),
+   * SQL with its literals replaced, or `TCP 5672`.
+   */
+  operation: string;
+}
+
+/** One call as its sidecar saw it: the caller's sidecar, or for an entry request the callee's. */
+export interface CallRecord extends CallShape {
+  /** Unique within the execution, and meaningless outside it. */
+  key: string;
+  /** Null for an entry request. */
+  parentKey: string | null;
+  /** The HTTP query string, without `?`. */
+  query?: string;
+  attribution: Attribution;
+  /** Several marked requests could have caused this call, and the sidecar chose the likeliest. */
+  parentUncertain?: boolean;
+  /** The callee is not part of the stack. */
+  outside?: boolean;
+  /** The call may change the dependency's state. */
+  write: boolean;
+  /** Milliseconds on the monotonic clock, which all containers of one engine share. */
+  startedAt: number;
+  endedAt: number;
+  request: Message;
+  /** What the dependency really answered, if it did. */
+  reply: Reply | null;
+  /** What the caller got in place of `reply`, when a fault made up or altered an answer. */
+  substitute?: Reply;
+  ending: Ending;
+  /** The id of the target that this call matched. */
+  target?: string;
+  /** The fault that fired on this call, as planned: `error:503`. */
+  fault?: string;
+}
+
+export type SightingReason =
+  /** No request of any kind could have caused it. */
+  | 'background'
+  /** An unmarked request caused it, or it is itself an unmarked request into a service. */
+  | 'unmarked'
+  /** Marked and unmarked work were both under way. */
+  | 'ambiguous'
+  /** It matches the arming's `noise` or `exclude`. */
+  | 'noise';
+
+/** Calls that were understood but belong to no execution, counted by shape. */
+export interface Sighting extends CallShape {
+  reason: SightingReason;
+  outside?: boolean;
+  count: number;
+}
+
+/** Traffic that passes through unread. */
+export interface BlindSpot {
+  from: string;
+  /** `service:port` or `host:port`. */
+  to: string;
+  /** `unknown protocol`, `TLS`, `STARTTLS`, `malformed HTTP`, ... */
+  reason: string;
+  outside?: boolean;
+}

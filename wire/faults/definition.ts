@@ -1,0 +1,40 @@
+import type { ProtocolName } from '../call';
+
+/** What the caller gets. */
+export type Answer =
+  /** The dependency's reply; after two deliveries, the second. */
+  | { type: 'reply' }
+  /** The protocol's own error. Without a code, the protocol's default. */
+  | { type: 'error'; code?: string }
+  | { type: 'cut' }
+  /** Nothing, until the caller gives up or the hold limit cuts it. */
+  | { type: 'silence' }
+  | { type: 'half' }
+  | { type: 'garbled' }
+  | { type: 'late'; ms: number };
+
+/** A fault in the only terms that a relay knows. */
+export interface Interference {
+  /** How many times the dependency receives the request. */
+  deliveries: 0 | 1 | 2;
+  /** Both deliveries start at once, not one after the other. */
+  together?: boolean;
+  answer: Answer;
+}
+
+/** Whether the fault lands before the dependency does the work, or after. */
+export type Phase = 'before' | 'after';
+
+export interface FaultDefinition {
+  name: string;
+  /** What may follow the colon. */
+  parameter?: 'code' | 'milliseconds';
+  protocols: readonly ProtocolName[];
+  /** Acts on an entry request, as a customer would. Other faults never do. */
+  customer?: boolean;
+  /** Also lands on every later occurrence of the call. */
+  persistent?: boolean;
+  interference(parameter?: string): Interference;
+  /** Completes "the call from A to B ...". */
+  describe(parameter?: string): string;
+}

@@ -1,0 +1,8 @@
+import type { FaultDefinition } from './definition';
+
+export const duplicate: FaultDefinition = {
+  name: 'duplicate',
+  protocols: ['http', 'grpc'],
+  interference: () => ({ deliveries: 2, answer: { type: 'reply' } }),
+  describe: () => 'arrives twice',
+};

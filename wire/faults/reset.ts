@@ -1,0 +1,9 @@
+import { PROTOCOLS } from '../call';
+import type { FaultDefinition } from './definition';
+
+export const reset: FaultDefinition = {
+  name: 'reset',
+  protocols: [...PROTOCOLS, 'tcp'],
+  interference: () => ({ deliveries: 0, answer: { type: 'cut' } }),
+  describe: () => 'is cut before it arrives',
+};

@@ -1,0 +1,76 @@
+import type { Bus } from './bus';
+
+export interface Crash {
+  service: string;
+  /** `exited with code 1`, `was killed for lack of memory`. */
+  reason: string;
+}
+
+/** What happened to a stack's processes during one execution. */
+export interface StackEvents {
+  /** Services of the app that died, even if their restart policy has brought them back. */
+  crashes: Crash[];
+  /** Heckler's own parts that died. Any of them makes the execution inconclusive. */
+  troubles: string[];
+  /** The last lines that each service wrote. */
+  logs: Record<string, string>;
+}
+
+/** A process to start on the controller's machine. */
+export interface Launch {
+  command: string[];
+  env: Record<string, string>;
+  /** Removes what killing the process would leave behind, such as a test container. */
+  cleanUp?: () => Promise<void>;
+}
+
+/** A running private copy of the app, with a sidecar beside each service. */
+export interface Stack {
+  readonly kind: 'compose' | 'local';
+  readonly bus: Bus;
+  /** The sidecars that must answer on the bus. */
+  readonly sidecars: string[];
+  /** For the test, the reset command and observations. It may change in `prepare`. */
+  readonly env: Record<string, string>;
+  /** Published ports differ from the ones that the app declares. */
+  readonly portsMoved: boolean;
+  /** Sentences for the user: writable bind mounts, a degraded capture. */
+  readonly warnings: string[];
+  /** Services that run without a sidecar. */
+  readonly unwrapped: { service: string; reason: string }[];
+  /** Changes with the resolved definition and its images, but not between copies of the stack. */
+  readonly fingerprint: string;
+  /** Where the controller's API must listen, and the host by which the test then reaches it. */
+  readonly api: { listenOn: string; host: string };
+  /** How to run the test with these extra variables: on the host, or as a service. */
+  launchTest(command: string[], env: Record<string, string>): Launch;
+  /**
+   * Called before each execution. Brings back whatever died, recreates what the user asked to have
+   * fresh, and waits for readiness. Costs nothing when there is nothing to do.
+   */
+  prepare(options: { afterTrouble: boolean }): Promise<void>;
+  /** What happened since `prepare`. Called after each execution, so it starts no process. */
+  events(): Promise<StackEvents>;
+  /** Removes everything that was started. Safe to call twice. */
+  stop(): Promise<void>;
+}
+
+/** What every kind of stack is started with. */
+export interface StackOptions {
+  /** The project's folder. */
+  root: string;
+  /** Publish on free host ports, so that copies can run side by side. */
+  freePorts: boolean;
+  startTimeoutMs: number;
+  /** Refuse connections to hosts outside the stack from the first moment. */
+  blockOutside: boolean;
+  /** On abort, starting cleans up and rejects. */
+  signal: AbortSignal;
+  progress: (line: string) => void;
+}
+
+/** `HECKLER_URL_PAY` or `HECKLER_URL_PAY_8080`. */
+export function urlVariable(service: string, port?: number): string {
+  const name = `HECKLER_URL_${service.toUpperCase().replace(/[^A-Z0-9]/g, '_')}`;
+  return port === undefined ? name : `${name}_${port}`;
+}
