@@ -1,0 +1,164 @@
+import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { MemoryBus } from '../bus/memory';
+import { codeOf, HecklerError } from '../wire/errors';
+import { urlVariable } from '../wire/stack';
+import type { Launch, Stack, StackEvents, StackOptions } from '../wire/stack';
+import { checkService, portsOf, startOrder } from './definition';
+import type { LocalService, LocalServices } from './definition';
+import { Network, type Endpoint } from './network';
+import { fillPlaceholders } from './placeholders';
+import { freePort, LOOPBACK } from './ports';
+import { Service } from './service';
+
+export interface LocalStackOptions extends StackOptions {
+  services: LocalServices;
+  /** Services to restart before each execution. */
+  recreate: string[];
+  /** Restart them all. */
+  freshStack: boolean;
+}
+
+export class LocalStack implements Stack {
+  readonly kind = 'local';
+  readonly bus = new MemoryBus();
+  readonly sidecars: string[];
+  readonly env: Record<string, string> = {};
+  readonly portsMoved: boolean;
+  readonly warnings: string[] = [];
+  readonly unwrapped = [];
+  readonly fingerprint: string;
+  readonly api = { listenOn: LOOPBACK, host: LOOPBACK };
+
+  private readonly network = new Network();
+  private readonly endpoints: Endpoint[] = [];
+  /** Each after those that it depends on. */
+  private readonly services: Service[] = [];
+  private readonly stopping = new AbortController();
+  private used = false;
+
+  constructor(private readonly options: LocalStackOptions) {
+    const { services, recreate, freePorts, blockOutside } = options;
+    for (const name of recreate) checkService(services, name, '--recreate names');
+    this.sidecars = startOrder(services);
+    this.portsMoved = freePorts && Object.values(services).some(({ publish }) => publish);
+    this.fingerprint = createHash('sha256').update(JSON.stringify(services)).digest('hex');
+    if (blockOutside) {
+      this.warnings.push('Local mode can neither see nor block calls to hosts outside the stack.');
+    }
+  }
+
+  async start(): Promise<void> {
+    const definitions = Object.entries(this.options.services);
+    this.options.progress(`Starting ${this.sidecars.join(', ')} as local processes`);
+    for (const [name, definition] of definitions) {
+      await this.network.addSidecar(name, this.bus);
+      await this.publish(name, definition);
+    }
+    for (const [name, definition] of definitions) {
+      this.services.push(await this.define(name, definition));
+    }
+    this.services.sort((a, b) => this.sidecars.indexOf(a.name) - this.sidecars.indexOf(b.name));
+    await this.restart(this.services);
+  }
+
+  launchTest(command: string[], env: Record<string, string>): Launch {
+    return { command, env: { ...this.env, ...env } };
+  }
+
+  async prepare(): Promise<void> {
+    const { freshStack, recreate } = this.options;
+    const isStale = (name: string): boolean => this.used && (freshStack || recreate.includes(name));
+    await this.restart(this.services.filter(({ name, crash }) => crash || isStale(name)));
+    this.used = true;
+    for (const service of this.services) service.clearLog();
+  }
+
+  events(): Promise<StackEvents> {
+    const logged = this.services.filter(({ log }) => log !== '');
+    return Promise.resolve({
+      crashes: this.services.flatMap(({ crash }) => crash ?? []),
+      troubles: [],
+      logs: Object.fromEntries(logged.map(({ name, log }) => [name, log])),
+    });
+  }
+
+  async stop(): Promise<void> {
+    if (!this.stopping.signal.aborted) {
+      this.stopping.abort();
+      this.network.close();
+    }
+    await Promise.all(this.services.map((service) => service.stop()));
+    await this.bus.close();
+  }
+
+  /** Chooses where a service's process listens, and opens the test's way in. */
+  private async publish(service: string, definition: LocalService): Promise<void> {
+    for (const [index, port] of portsOf(definition).entries()) {
+      const endpoint = { service, port, actual: await freePort() };
+      this.endpoints.push(endpoint);
+      const wanted = index === 0 && !this.options.freePorts ? definition.publish : undefined;
+      const entry = await this.network.entry(endpoint, wanted).catch((error: unknown) => {
+        throw new HecklerError(
+          'port-taken',
+          `Port ${wanted}, which ${service} publishes, is not available (${codeOf(error)}).`,
+          'Stop what is using it, or pass --free-ports.',
+        );
+      });
+      const url = `http://${LOOPBACK}:${entry}`;
+      this.env[urlVariable(service, port)] = url;
+      this.env[urlVariable(service)] ??= url;
+    }
+  }
+
+  private async define(name: string, definition: LocalService): Promise<Service> {
+    const cwd = resolve(this.options.root, definition.cwd ?? '.');
+    if (!existsSync(cwd)) {
+      throw new HecklerError(
+        'missing-folder',
+        `The service ${name} runs in ${cwd}, which does not exist.`,
+        'Correct its `cwd` under `local:` in heckler.yaml.',
+      );
+    }
+
+    const own = this.endpoints.filter(({ service }) => service === name);
+    const env: NodeJS.ProcessEnv = { ...process.env, HOST: LOOPBACK };
+    if (own[0]) env.PORT = String(own[0].actual);
+    for (const { port, actual } of own) env[`PORT_${port}`] = String(actual);
+
+    const fill = (text: string): Promise<string> =>
+      fillPlaceholders(text, {
+        caller: name,
+        services: this.options.services,
+        variables: env,
+        route: (callee, port) => this.network.route(name, this.endpoint(callee, port)),
+      });
+    for (const [key, value] of Object.entries(definition.env ?? {})) env[key] = await fill(value);
+    const words = typeof definition.command === 'string' ? ['sh', '-c'] : [];
+    for (const word of [definition.command].flat()) words.push(await fill(word));
+
+    const ports = own.map(({ actual }) => actual);
+    return new Service(name, definition.dependsOn ?? [], { command: words, cwd, env }, ports);
+  }
+
+  private endpoint(service: string, port: number): Endpoint {
+    return this.endpoints.find((each) => each.service === service && each.port === port)!;
+  }
+
+  /** Starts each service as soon as those that it depends on are ready. */
+  private async restart(services: Service[]): Promise<void> {
+    if (services.length === 0) return;
+    await Promise.all(services.map((service) => service.stop()));
+    const signal = AbortSignal.any([this.options.signal, this.stopping.signal]);
+    const ready = new Map<string, Promise<void>>();
+    for (const service of services) {
+      const needed = Promise.all(service.dependsOn.map((name) => ready.get(name)));
+      ready.set(
+        service.name,
+        needed.then(() => service.start({ ...this.options, signal })),
+      );
+    }
+    await Promise.all(ready.values());
+  }
+}
