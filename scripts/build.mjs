@@ -1,4 +1,5 @@
 // Bundles what the package ships into dist/. Name parts as arguments to build only those.
+import { readFile, writeFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
@@ -24,6 +25,24 @@ const parts = {
       outfile: 'dist/sidecar.cjs',
       external: ['koffi'],
     }),
+
+  // Each entry stands alone, so its declarations need no type-checker.
+  adapter: async () => {
+    const { default: ts } = await import('typescript');
+    for (const name of ['index', 'client']) {
+      const source = `adapter/${name}.ts`;
+      const { outputText, diagnostics } = ts.transpileDeclaration(
+        await readFile(source, 'utf8'),
+        {},
+      );
+      if (diagnostics.length > 0) throw new Error(`${source}: an export lacks a type annotation`);
+      for (const [format, letter] of Object.entries({ cjs: 'c', esm: 'm' })) {
+        const outfile = `dist/adapter/${name}.${letter}js`;
+        await build({ ...node, entryPoints: [source], outfile, format });
+        await writeFile(`dist/adapter/${name}.d.${letter}ts`, outputText);
+      }
+    }
+  },
 };
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts);
