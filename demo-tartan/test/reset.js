@@ -1,0 +1,2 @@
+// Frees every seat, and forgets all orders, payments and messages.
+require('./app').reset();
