@@ -1,3 +1,5 @@
+const { availableParallelism } = require('node:os');
+
 const project = (name) => ({
   displayName: name,
   testMatch: [`<rootDir>/test/${name}/**/*.test.ts`],
@@ -7,5 +9,10 @@ const project = (name) => ({
 
 module.exports = {
   testTimeout: 120_000,
-  projects: ['unit', 'proxy', 'cli', 'browser', 'docker'].map(project),
+  // Most suites start whole apps, and spend much of their time waiting for them.
+  maxWorkers: Math.max(2, Math.floor(availableParallelism() / 2)),
+  projects: [
+    ...['unit', 'proxy', 'cli', 'browser'].map(project),
+    { ...project('docker'), runner: '<rootDir>/test/support/serial-runner.js' },
+  ],
 };

@@ -1,0 +1,78 @@
+# Sourced by with-engine. Builds images from Debian's and conda-forge's packages, tagged like the
+# official ones that they replace, so that the suites need no registry.
+
+# What a Dockerfile can `apt-get install` here: the base image carries these offline.
+offline_packages="iptables nftables iproute2 ca-certificates curl tini netcat-openbsd
+  redis-server postgresql nginx-light python3 python3-flask python3-requests python3-redis
+  python3-grpcio python3-protobuf python3-psycopg2"
+
+# Honours POSTGRES_USER, POSTGRES_PASSWORD, POSTGRES_DB and /docker-entrypoint-initdb.d/*.sql.
+postgres_start='set -e; u=${POSTGRES_USER:-postgres}; d=${POSTGRES_DB:-$u};
+  if [ ! -s $PGDATA/PG_VERSION ]; then
+    echo "$POSTGRES_PASSWORD" >/tmp/pw; initdb -N -E UTF8 -U $u --pwfile /tmp/pw;
+    echo "host all all all scram-sha-256" >>$PGDATA/pg_hba.conf;
+    pg_ctl -w -o "-h \"\"" start;
+    [ $d = postgres ] || createdb -U $u $d;
+    for f in /docker-entrypoint-initdb.d/*.sql; do
+      [ ! -f $f ] || psql -v ON_ERROR_STOP=1 -U $u -d $d -f $f;
+    done;
+    pg_ctl -w stop;
+  fi;
+  exec postgres -h "*"'
+
+has_image() { docker image inspect "$1" >/dev/null 2>&1; }
+
+# Debian bookworm whose only apt source is a folder inside the image.
+import_debian() {
+  has_image debian:bookworm-slim && return
+  say "building debian:bookworm-slim (once, about a minute)"
+  local hook="set -e
+    chroot \"\$1\" apt-get install -y --download-only --no-install-recommends $(echo $offline_packages)
+    mkdir \"\$1/opt/debs\" && cd \"\$1/opt/debs\" && mv \"\$1\"/var/cache/apt/archives/*.deb .
+    apt-ftparchive packages . >Packages
+    rm -f \"\$1\"/etc/apt/sources.list.d/*
+    echo 'deb [trusted=yes] file:/opt/debs ./' >\"\$1/etc/apt/sources.list\""
+  quietly mmdebstrap --variant=minbase --customize-hook="$hook" \
+    bookworm "$home/debian.tar" /etc/apt/sources.list.d/debian.sources
+  quietly docker import -c 'CMD ["bash"]' \
+    -c 'ENV PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin' \
+    "$home/debian.tar" debian:bookworm-slim
+  rm "$home/debian.tar"
+}
+
+# derive TAG PACKAGES DOCKERFILE_LINE...
+derive() {
+  local tag=$1 packages=$2
+  shift 2
+  has_image "$tag" && return
+  say "building $tag"
+  printf '%s\n' 'FROM debian:bookworm-slim' \
+    "RUN apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $packages" \
+    "$@" | quietly docker build -t "$tag" -
+}
+
+build_node() {
+  has_image node:24-slim && return
+  say "building node:24-slim"
+  rm -rf "$home/node"
+  quietly micromamba create -y --always-copy -p "$home/node/env" --relocate-prefix /opt/node \
+    -c conda-forge nodejs=24
+  printf '%s\n' 'FROM debian:bookworm-slim' 'COPY env /opt/node' \
+    'RUN ln -s /opt/node/bin/node /opt/node/bin/npm /opt/node/bin/npx /usr/local/bin/ && useradd -m -u 1000 node' \
+    'CMD ["node"]' >"$home/node/Dockerfile"
+  quietly docker build -t node:24-slim "$home/node"
+}
+
+build_stand_ins() {
+  import_debian
+  build_node
+  derive redis:7 redis-server 'EXPOSE 6379' 'WORKDIR /data' \
+    'CMD ["redis-server", "--protected-mode", "no"]'
+  derive nginx:1.22 nginx-light 'RUN rm /etc/nginx/sites-enabled/default' 'EXPOSE 80' \
+    'CMD ["nginx", "-g", "daemon off;"]'
+  derive python:3.11-slim 'python3 python3-flask python3-requests python3-redis python3-grpcio python3-protobuf python3-psycopg2' \
+    'RUN ln -s /usr/bin/python3 /usr/local/bin/python' 'CMD ["python3"]'
+  derive postgres:15 postgresql 'ENV PATH=/usr/lib/postgresql/15/bin:$PATH PGDATA=/var/lib/postgresql/data' \
+    'RUN install -d -m 700 -o postgres -g postgres $PGDATA' 'USER postgres' 'EXPOSE 5432' 'STOPSIGNAL SIGINT' \
+    "CMD $(tr '\n' ' ' <<<"$postgres_start")"
+}
