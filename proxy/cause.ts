@@ -1,0 +1,82 @@
+import type { CallHead, Capture } from './protocol';
+import type { Parent } from './targets';
+import { Work } from './work';
+
+/** A request as a relay first reported it. */
+export interface Request {
+  head: CallHead;
+  capture: Capture;
+}
+
+/** A marked request into the service, as the possible parent of the calls that leave it. */
+export class Cause implements Parent {
+  /** The request itself, which a duplicating fault delivers twice. */
+  readonly deliveries = new Work();
+  readonly children = new Work();
+  private values: Set<string> | undefined;
+
+  constructor(
+    readonly key: string,
+    readonly target: string | undefined,
+    private request: Request | null,
+  ) {}
+
+  /** Lets go of the request's bytes, once the cause can only be named by a header or a trace. */
+  retire(): void {
+    this.request = null;
+    this.values = undefined;
+  }
+
+  /** How many of the request's values appear among these. */
+  overlap(values: Set<string>): number {
+    this.values ??= this.request ? valuesOf(this.request) : new Set();
+    let shared = 0;
+    for (const value of this.values) if (values.has(value)) shared++;
+    return shared;
+  }
+}
+
+/** Extends the parent's key, so that a sidecar can tell an ancestor from a key alone. */
+export function childKey(parent: Parent | null, own: string): string {
+  return parent ? `${parent.key}/${own}` : own;
+}
+
+/** The words and numbers of a request, whatever its format. */
+export function valuesOf({ head, capture }: Request): Set<string> {
+  const text = `${head.operation} ${head.query ?? ''} ${capture.body.toString().slice(0, 4096)}`;
+  return new Set(text.match(/[\p{L}\d]+/gu));
+}
+
+/** Chooses among the marked requests that could have caused a call. */
+export function likeliest(
+  candidates: Cause[],
+  call: Request,
+): { parent: Cause; uncertain: boolean } | null {
+  let contenders = frontRunners(candidates);
+  if (contenders.length > 1) {
+    const values = valuesOf(call);
+    contenders = best(contenders, (cause) => cause.overlap(values));
+  }
+  const uncertain = contenders.length > 1;
+  // A request that already waits for a call is less likely to make another.
+  contenders = best(contenders, (cause) => -cause.children.inFlight);
+  const [parent] = best(contenders, ({ deliveries }) => deliveries.inFlight || deliveries.endedAt);
+  return parent ? { parent, uncertain } : null;
+}
+
+/** Requests in flight if there are any, less those that wait for a call back into the service. */
+export function frontRunners(candidates: Cause[]): Cause[] {
+  const inFlight = candidates.filter((cause) => cause.deliveries.inFlight > 0);
+  if (inFlight.length === 0) return candidates;
+  return inFlight.filter(
+    ({ key, children }) =>
+      children.inFlight === 0 || !inFlight.some((other) => other.key.startsWith(`${key}/`)),
+  );
+}
+
+function best(causes: Cause[], score: (cause: Cause) => number): Cause[] {
+  if (causes.length < 2) return causes;
+  const scores = causes.map(score);
+  const top = scores.reduce((a, b) => Math.max(a, b));
+  return causes.filter((_, index) => scores[index] === top);
+}

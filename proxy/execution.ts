@@ -1,0 +1,228 @@
+import { randomBytes } from 'node:crypto';
+import type { Arming } from '../wire/arming';
+import type { Notice, Status, Tally } from '../wire/bus';
+import type { Attribution, CallShape, SightingReason } from '../wire/call';
+import { contentOf } from '../wire/content';
+import type { FaultKind } from '../wire/faults';
+import { formatMark, type Mark, parseMark } from '../wire/mark';
+import { Admission } from './admission';
+import { type Attributed, Causes } from './attribution';
+import { childKey, type Request } from './cause';
+import { now } from './clock';
+import { Evidence } from './evidence';
+import { Ledger } from './ledger';
+import { type CallScope, type CallTerms, type Carrier, TrackedCall } from './open-call';
+import { anyOf } from './patterns';
+import type { CallHead, OpenCall } from './protocol';
+import { leavesStack, type Route } from './route';
+import { type Parent, Targets } from './targets';
+import { Work } from './work';
+
+/** A call that is about to begin. */
+interface Arrival extends Request {
+  route: Route;
+  shape: CallShape;
+  carrier: Carrier;
+}
+
+/** What an inbound request is to the execution. */
+type Standing =
+  | { kind: 'entry'; attribution: Attribution }
+  | { kind: 'onward'; call: Parent }
+  | { kind: 'unmarked' | 'noise' };
+
+/** One execution as one sidecar sees it, from arming to disarming. */
+export class Execution {
+  readonly admission: Admission;
+  private readonly scope: CallScope;
+  private readonly causes: Causes;
+  private readonly targets: Targets;
+  private readonly marked = new Work();
+  private readonly unmarkedEntries = new Work();
+  private readonly isExcluded: (shape: CallShape) => boolean;
+  private readonly isNoise: (shape: CallShape) => boolean;
+  private readonly keyPrefix = randomBytes(4).toString('base64url');
+  private keys = 0;
+
+  constructor(
+    readonly arming: Arming,
+    sidecar: string,
+    notify: (notice: Notice) => void,
+  ) {
+    const { execution } = arming;
+    const [noise, included] = [anyOf(arming.noise), anyOf(arming.include)];
+    this.isNoise = (shape) => noise(shape) && !included(shape);
+    this.isExcluded = anyOf(arming.exclude);
+    this.causes = new Causes(arming);
+    this.targets = new Targets(arming.targets);
+    this.admission = new Admission((ticket, marked) =>
+      notify({ type: 'waiting', execution, ticket, marked }),
+    );
+    this.scope = {
+      open: new Set(),
+      fired: new Set(),
+      ledger: new Ledger((calls) => notify({ type: 'calls', sidecar, execution, calls })),
+      evidence: new Evidence(arming.redact),
+      holdLimitMs: arming.holdLimitMs,
+    };
+  }
+
+  admit(route: Route, head: CallHead): Promise<void> | null {
+    if (route.direction !== 'inbound' || !route.stranger) return null;
+    const { kind } = this.standingOf(route, head, this.shapeOf(route, head));
+    if (kind === 'unmarked') return this.admission.wait(false);
+    if (kind !== 'entry' || this.arming.assumeMarked) return null;
+    return this.marked.activeWithin(this.arming.settleMs) ? null : this.admission.wait(true);
+  }
+
+  needsBody(route: Route, head: CallHead): boolean {
+    const outbound = route.direction === 'outbound';
+    if (outbound && head.mark === undefined && !head.streaming && this.causes.contested()) {
+      return true;
+    }
+    const recordedHere = outbound || route.stranger;
+    return recordedHere && this.targets.needBody(this.shapeOf(route, head));
+  }
+
+  begin(route: Route, { head, capture }: Request, carrier: Carrier): OpenCall | null {
+    const call = { route, head, capture, carrier, shape: this.shapeOf(route, head) };
+    return route.direction === 'inbound' ? this.beginInbound(call) : this.beginOutbound(call);
+  }
+
+  /** Ends the calls of a connection whose relay can no longer report them. */
+  drop(carrier: Carrier): void {
+    for (const call of this.scope.open) {
+      if (call.carrier === carrier) call.finish({ reply: null, ending: 'reset' });
+    }
+  }
+
+  /** Sends the records finished so far, so that they precede the status. */
+  progress(): Pick<Status, 'marked' | 'unmarked' | 'holding' | 'fired'> {
+    this.scope.ledger.flush();
+    return {
+      marked: this.marked.activity(),
+      unmarked: this.unmarkedEntries.activity(),
+      holding: [...this.scope.open].filter((call) => call.holding).length,
+      fired: [...this.scope.fired],
+    };
+  }
+
+  end(): Omit<Tally, 'blindSpots'> {
+    for (const call of this.scope.open) call.overtake();
+    this.admission.admitAll();
+    return { execution: this.arming.execution, ...this.scope.ledger.close() };
+  }
+
+  private standingOf(route: Route, head: CallHead, shape: CallShape): Standing {
+    if (this.isExcluded(shape)) return { kind: 'noise' };
+    const mark = this.currentMark(head);
+    if (mark?.key !== undefined) {
+      return { kind: 'onward', call: { key: mark.key, target: mark.target } };
+    }
+    if (mark) return { kind: 'entry', attribution: 'header' };
+    if (this.isNoise(shape)) return { kind: 'noise' };
+    const assumed = route.stranger && this.arming.assumeMarked;
+    return assumed ? { kind: 'entry', attribution: 'assumed' } : { kind: 'unmarked' };
+  }
+
+  private beginInbound(call: Arrival): OpenCall | null {
+    const { route, head, shape, carrier } = call;
+    const standing = this.standingOf(route, head, shape);
+    if (standing.kind === 'onward') {
+      const { deliveries } = this.causes.enter(standing.call, call);
+      return new TrackedCall(this.scope, { carrier, work: [this.marked, deliveries] });
+    }
+    if (standing.kind === 'entry') {
+      const { terms, self } = this.own(call, null, standing.attribution);
+      terms.work.push(this.causes.enter(self, call).deliveries);
+      return new TrackedCall(this.scope, terms);
+    }
+    this.causes.disown(head);
+    this.scope.ledger.sight(shape, standing.kind, false);
+    if (standing.kind === 'noise') return null;
+    const work = [this.causes.unmarked, ...(route.stranger ? [this.unmarkedEntries] : [])];
+    return new TrackedCall(this.scope, { carrier, work });
+  }
+
+  private beginOutbound(call: Arrival): OpenCall | null {
+    const { route, head, shape, carrier } = call;
+    const outside = leavesStack(route);
+    const found = this.attribute(call);
+    if (typeof found === 'string') {
+      this.scope.ledger.sight(shape, found, outside);
+      if (!outside || head.mark === undefined) return null;
+      return new TrackedCall(this.scope, { carrier, work: [], mark: null });
+    }
+    const { terms } = this.own(call, found.parent, found.attribution);
+    terms.work.push(found.parent.children);
+    if (outside) terms.mark = null;
+    if (terms.record && outside) terms.record.opening.outside = true;
+    if (terms.record && found.uncertain) terms.record.opening.parentUncertain = true;
+    return new TrackedCall(this.scope, terms);
+  }
+
+  /** Best evidence first. */
+  private attribute(call: Arrival): Attributed | SightingReason {
+    if (this.isExcluded(call.shape)) return 'noise';
+    if (call.head.mark !== undefined) {
+      const { key, target } = this.currentMark(call.head) ?? {};
+      return key === undefined ? 'unmarked' : this.causes.byHeader({ key, target });
+    }
+    return (
+      this.causes.byTrace(call) ??
+      (this.isNoise(call.shape) ? 'noise' : this.causes.byInference(call))
+    );
+  }
+
+  /** The terms of a call that this sidecar records and may fault. */
+  private own(
+    { head, capture, shape, carrier }: Arrival,
+    parent: Parent | null,
+    attribution: Attribution,
+  ): { terms: CallTerms; self: Parent } {
+    const { evidence, ledger } = this.scope;
+    const key = childKey(parent, this.keyPrefix + (++this.keys).toString(36));
+    const query = head.query === undefined ? undefined : evidence.text(head.query);
+    const { target, planned } = this.targets.match(shape, parent, () =>
+      contentOf({ ...shape, query, request: evidence.message(capture) }),
+    );
+    const opening = {
+      key,
+      parentKey: parent?.key ?? null,
+      from: shape.from,
+      to: shape.to,
+      protocol: shape.protocol,
+      operation: shape.operation,
+      query,
+      attribution,
+      write: head.write,
+      startedAt: now(),
+      target,
+    };
+    const terms = {
+      carrier,
+      work: [this.marked],
+      mark: formatMark({ execution: this.arming.execution, key, target }),
+      record: ledger.reserve() ? { opening, request: capture } : undefined,
+      planned: planned && canLand(planned.fault, head, parent === null) ? planned : undefined,
+    };
+    return { terms, self: { key, target } };
+  }
+
+  private shapeOf({ from, to }: Route, head: CallHead): CallShape {
+    const operation = this.scope.evidence.text(head.operation);
+    return { from, to, protocol: head.protocol, operation };
+  }
+
+  /** A mark left over from another execution is no mark. */
+  private currentMark(head: CallHead): Mark | null {
+    const mark = head.mark === undefined ? null : parseMark(head.mark);
+    return mark?.execution === this.arming.execution ? mark : null;
+  }
+}
+
+function canLand(fault: FaultKind, head: CallHead, entry: boolean): boolean {
+  const { deliveries, answer } = fault.interference;
+  if (head.streaming && (deliveries === 2 || answer.type === 'garbled')) return false;
+  return fault.appliesTo(head.protocol) && entry === (fault.definition.customer ?? false);
+}

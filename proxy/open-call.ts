@@ -1,0 +1,115 @@
+import type { CallRecord } from '../wire/call';
+import type { Interference } from '../wire/faults/definition';
+import { now } from './clock';
+import type { Evidence } from './evidence';
+import type { Ledger } from './ledger';
+import type { CallReport, Capture, OpenCall } from './protocol';
+import type { Match } from './targets';
+import type { Work } from './work';
+
+/** What is known of a call when it begins. */
+export type Opening = Omit<CallRecord, 'endedAt' | 'request' | 'reply' | 'substitute' | 'ending'>;
+
+/** The connection that a call is on. */
+export interface Carrier {
+  /** Cuts the connection, because its relay threw. */
+  fail(error: unknown): void;
+}
+
+/** What the calls of one execution share. */
+export interface CallScope {
+  readonly open: Set<TrackedCall>;
+  readonly fired: Set<string>;
+  readonly ledger: Ledger;
+  readonly evidence: Evidence;
+  readonly holdLimitMs: number;
+}
+
+export interface CallTerms {
+  carrier: Carrier;
+  /** Each counts the call as in flight until it finishes. */
+  work: Work[];
+  mark?: string | null;
+  record?: { opening: Opening; request: Capture };
+  planned?: Match['planned'];
+}
+
+/** A call from its first byte to its ending. */
+export class TrackedCall implements OpenCall {
+  readonly recording: boolean;
+  readonly mark: string | null | undefined;
+  readonly interference: Interference | null;
+  private held: { timer: NodeJS.Timeout; then: () => void } | null = null;
+  private overtaken = false;
+
+  constructor(
+    private readonly scope: CallScope,
+    private readonly terms: CallTerms,
+  ) {
+    this.recording = terms.record !== undefined;
+    this.mark = terms.mark;
+    this.interference = terms.planned?.fault.interference ?? null;
+    for (const work of terms.work) work.start();
+    scope.open.add(this);
+  }
+
+  get holding(): boolean {
+    return this.held !== null;
+  }
+
+  get carrier(): Carrier {
+    return this.terms.carrier;
+  }
+
+  fired(): void {
+    const { planned, record } = this.terms;
+    if (!planned || !this.scope.open.has(this)) return;
+    this.scope.fired.add(planned.by);
+    if (record) record.opening.fault = planned.fault.text;
+  }
+
+  hold(then: () => void, ms = this.scope.holdLimitMs): void {
+    const open = this.scope.open.has(this);
+    if (!open && !this.overtaken) return;
+    clearTimeout(this.held?.timer);
+    // A reply can arrive after its execution has ended, and nothing may wait then.
+    this.held = { then, timer: setTimeout(() => this.release(), open ? ms : 0) };
+  }
+
+  finish({ request, reply, substitute, ending }: CallReport): void {
+    clearTimeout(this.held?.timer);
+    this.held = null;
+    const { open, ledger, evidence } = this.scope;
+    if (!open.delete(this)) return;
+    for (const work of this.terms.work) work.end();
+    const { record } = this.terms;
+    if (!record) return;
+    ledger.record({
+      ...record.opening,
+      endedAt: now(),
+      request: evidence.message(request ?? record.request),
+      reply: reply && evidence.reply(reply),
+      substitute: substitute && evidence.reply(substitute),
+      ending: this.overtaken ? 'unfinished' : ending,
+    });
+  }
+
+  /** The execution has ended first. Releasing comes first, so that a withheld reply is recorded. */
+  overtake(): void {
+    this.overtaken = true;
+    this.release();
+    this.finish({ reply: null, ending: 'unfinished' });
+  }
+
+  private release(): void {
+    const { held } = this;
+    if (!held) return;
+    clearTimeout(held.timer);
+    this.held = null;
+    try {
+      held.then();
+    } catch (error) {
+      this.carrier.fail(error);
+    }
+  }
+}

@@ -1,0 +1,43 @@
+import { CAPTURE_LIMIT, type ReplyClass } from '../../../wire/call';
+import type { Capture, ReplyCapture } from '../../protocol';
+import type { Head } from './head';
+
+/** A message as far as it has arrived. */
+export class MessageCapture implements Capture {
+  readonly headers: Capture['headers'];
+  size = 0;
+  private readonly parts: Buffer[] = [];
+
+  constructor(readonly head: Head) {
+    this.headers = head.headers;
+  }
+
+  add(chunk: Buffer, from: number, to: number): void {
+    const room = CAPTURE_LIMIT - this.size;
+    if (room > 0) this.parts.push(chunk.subarray(from, Math.min(to, from + room)));
+    this.size += to - from;
+  }
+
+  get body(): Buffer {
+    return this.parts.length === 1 ? (this.parts[0] as Buffer) : Buffer.concat(this.parts);
+  }
+
+  get truncated(): boolean {
+    return this.size > CAPTURE_LIMIT;
+  }
+}
+
+export class HttpReplyCapture extends MessageCapture implements ReplyCapture {
+  readonly result: string;
+  readonly class: ReplyClass;
+
+  constructor(head: Head, status: number) {
+    super(head);
+    this.result = String(status);
+    this.class = status >= 500 ? 'server-error' : status >= 400 ? 'client-error' : 'success';
+  }
+
+  get isEventStream(): boolean {
+    return this.head.get('content-type')?.startsWith('text/event-stream') ?? false;
+  }
+}

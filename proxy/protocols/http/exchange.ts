@@ -1,0 +1,44 @@
+import type { Ending } from '../../../wire/call';
+import type { OpenCall, ReplyCapture } from '../../protocol';
+import type { HttpReplyCapture, MessageCapture } from './capture';
+import type { Framing } from './framing';
+
+/** One request and its reply. */
+export class Exchange {
+  readonly method: Framing['method'];
+  /** The request asks to leave HTTP, by `Upgrade` or `CONNECT`. */
+  readonly upgrade: boolean;
+  readonly keepAlive: boolean;
+  call: OpenCall | null = null;
+  request: MessageCapture | null = null;
+  reply: HttpReplyCapture | null = null;
+  /** What is left of the request, or of the reply, is not to be forwarded. */
+  dropRequest = false;
+  dropReply = false;
+  /** The relay has answered `Expect` itself, so the dependency's 100 would be a second one. */
+  continued = false;
+  /** The caller closed its end well after asking, which is how callers time out. */
+  givenUp = false;
+  /** A fault keeps the caller waiting. */
+  held = false;
+
+  constructor({ method, upgrade, keepAlive }: Framing) {
+    this.method = method;
+    this.upgrade = upgrade;
+    this.keepAlive = keepAlive;
+  }
+
+  /** Whether the connection stops being HTTP after a reply with this status. */
+  switchesAt(status: number): boolean {
+    return status === 101 || (this.method === 'CONNECT' && status >= 200 && status < 300);
+  }
+
+  finish(ending: Ending, substitute?: ReplyCapture): void {
+    this.held = false;
+    this.call?.finish({
+      reply: this.reply,
+      substitute,
+      ending: this.givenUp ? 'abandoned' : ending,
+    });
+  }
+}

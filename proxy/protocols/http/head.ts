@@ -1,0 +1,63 @@
+import { EXECUTION_HEADER } from '../../../wire/mark';
+import type { CallHead } from '../../protocol';
+
+const READS = new Set(['GET', 'HEAD', 'OPTIONS']);
+const MARK_LINES = new RegExp(`(?<=\\n)${EXECUTION_HEADER}:[^\\n]*\\n`, 'gi');
+
+/** The start line and header fields of a message whose framing has already been checked. */
+export class Head {
+  readonly startLine: string;
+  readonly headers: [name: string, value: string][] = [];
+  private readonly text: string;
+
+  constructor(readonly bytes: Buffer) {
+    const text = (this.text = bytes.toString('latin1'));
+    let at = 0;
+    while (text[at] === '\r' || text[at] === '\n') at++;
+    let end = text.indexOf('\n', at);
+    this.startLine = text.slice(at, end).trimEnd();
+    for (at = end + 1; (end = text.indexOf('\n', at)) > at + 1; at = end + 1) {
+      const colon = text.indexOf(':', at);
+      // RFC 9112 §5.2: a line that starts with white space continues the one before.
+      const continued = text[at] === ' ' || text[at] === '\t' ? this.headers.at(-1) : undefined;
+      if (continued) continued[1] += ` ${text.slice(at, end).trim()}`;
+      else this.headers.push([text.slice(at, colon), text.slice(colon + 1, end).trim()]);
+    }
+  }
+
+  /** The first value of a field, whose name is given in lower case. */
+  get(name: string): string | undefined {
+    for (const header of this.headers) {
+      if (header[0].length === name.length && header[0].toLowerCase() === name) return header[1];
+    }
+    return undefined;
+  }
+
+  /** The same bytes but for the execution header: a value to set, null to remove it. */
+  withMark(mark: string | null | undefined): Buffer {
+    if (mark === undefined) return this.bytes;
+    const text = this.text.replace(MARK_LINES, '');
+    const blank = text.endsWith('\r\n') ? '\r\n' : '\n';
+    const line = mark === null ? '' : `${EXECUTION_HEADER}: ${mark}\r\n`;
+    return Buffer.from(text.slice(0, -blank.length) + line + blank, 'latin1');
+  }
+}
+
+export function describeRequest(head: Head, upgrade: boolean): CallHead {
+  const { startLine } = head;
+  const space = startLine.indexOf(' ');
+  const method = startLine.slice(0, space);
+  const target = startLine.slice(space, startLine.lastIndexOf(' ')).trim();
+  const question = target.indexOf('?');
+  const path = question < 0 ? target : target.slice(0, question);
+  return {
+    protocol: 'http',
+    operation: `${method} ${path}`,
+    query: question < 0 ? undefined : target.slice(question + 1),
+    write: !READS.has(method),
+    mark: head.get(EXECUTION_HEADER),
+    traceparent: head.get('traceparent'),
+    authority: head.get('host'),
+    streaming: upgrade || head.get('accept') === 'text/event-stream',
+  };
+}

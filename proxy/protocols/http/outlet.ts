@@ -1,0 +1,44 @@
+import type { Socket } from 'node:net';
+
+/** Copying up to this much is cheaper than a vectored write. */
+const WORTH_COPYING = 16 * 1024;
+
+/** Writes to a socket in as few packets as the bytes arrived in, and reports back-pressure. */
+export class Outlet {
+  private parts: Buffer[] = [];
+  private size = 0;
+
+  constructor(
+    readonly socket: Socket,
+    private readonly throttle: (on: boolean) => void,
+  ) {
+    socket.on('drain', () => throttle(false));
+  }
+
+  send(bytes: Buffer): void {
+    if (bytes.length === 0) return;
+    this.parts.push(bytes);
+    this.size += bytes.length;
+  }
+
+  flush(): void {
+    const { socket, parts, size } = this;
+    if (size === 0) return;
+    this.parts = [];
+    this.size = 0;
+    if (!socket.writable) return;
+    if (parts.length === 1) socket.write(parts[0] as Buffer);
+    else if (size <= WORTH_COPYING) socket.write(Buffer.concat(parts, size));
+    else {
+      socket.cork();
+      for (const part of parts) socket.write(part);
+      socket.uncork();
+    }
+    if (socket.writableNeedDrain) this.throttle(true);
+  }
+
+  end(): void {
+    this.flush();
+    this.socket.end();
+  }
+}

@@ -1,0 +1,70 @@
+import { STATUS_CODES } from 'node:http';
+import type { ErrorReply } from '../../../wire/arming';
+import { decode } from '../../content-coding';
+import { garble } from '../../garble';
+import { HttpReplyCapture } from './capture';
+import type { Exchange } from './exchange';
+import { Head } from './head';
+
+const DEFAULT_STATUS = '503';
+/** These describe a body or a connection, so they cannot be carried over to another. */
+const FRAMING_FIELDS = /^(content-length|transfer-encoding|trailer|connection)$/i;
+const BODY_FIELDS = /^(content-(type|encoding|md5|digest)|etag)$/i;
+
+/** A reply that the dependency never gave. */
+export interface Substitute {
+  status: number;
+  headers: [name: string, value: string][];
+  body: string;
+}
+
+export function errorReply(
+  code: string | undefined,
+  configured: Record<string, ErrorReply> = {},
+): Substitute {
+  const status = Number(code ?? DEFAULT_STATUS);
+  const custom = configured[status] ?? configured.default ?? {};
+  const body = custom.body ?? JSON.stringify({ error: STATUS_CODES[status] ?? 'Error' });
+  const headers = Object.entries(custom.headers ?? {});
+  const unlessGiven = (name: string, value: string): void => {
+    if (!headers.some(([it]) => it.toLowerCase() === name.toLowerCase()))
+      headers.push([name, value]);
+  };
+  unlessGiven('Content-Type', /^\s*[{[]/.test(body) ? 'application/json' : 'text/plain');
+  if (status === 429) unlessGiven('Retry-After', '1');
+  return { status, headers, body };
+}
+
+/** Null when the reply may have no body, and so cannot have a wrong one. */
+export function garbledReply(reply: HttpReplyCapture): Substitute | null {
+  const status = Number(reply.result);
+  if (status < 200) return null;
+  const plain = decode(reply.body, reply.head.get('content-encoding') ?? 'identity');
+  const { body, contentType } = garble(plain?.bytes.toString() ?? '');
+  const kept = reply.headers.filter(([name]) => !BODY_FIELDS.test(name));
+  return {
+    // RFC 9110 §15.3.5, §15.4.5: these two cannot carry a body.
+    status: status === 204 || status === 304 ? 200 : status,
+    headers: [...kept, ['Content-Type', contentType]],
+    body,
+  };
+}
+
+export function render(
+  { status, headers, body }: Substitute,
+  { method }: Exchange,
+  keepAlive: boolean,
+): { bytes: Buffer; capture: HttpReplyCapture } {
+  const content = Buffer.from(body);
+  const lines = [
+    `HTTP/1.1 ${status} ${STATUS_CODES[status] ?? 'Error'}`,
+    ...headers.filter(([name]) => !FRAMING_FIELDS.test(name)).map((field) => field.join(': ')),
+    `Content-Length: ${content.length}`,
+    `Connection: ${keepAlive ? 'keep-alive' : 'close'}`,
+  ].map((line) => line.replace(/[\r\n]+/g, ' '));
+  const head = Buffer.from(`${lines.join('\r\n')}\r\n\r\n`, 'latin1');
+  const capture = new HttpReplyCapture(new Head(head), status);
+  if (method === 'HEAD') return { bytes: head, capture };
+  capture.add(content, 0, content.length);
+  return { bytes: Buffer.concat([head, content]), capture };
+}

@@ -1,0 +1,8 @@
+import type { Protocol } from '../protocol';
+import { http } from './http';
+
+/** The first to recognise a connection relays it. */
+export const PROTOCOL_REGISTRY: readonly Protocol[] = [
+  // One line a protocol.
+  http,
+];

@@ -1,0 +1,135 @@
+import { BlockList, isIPv6 } from 'node:net';
+import { networkInterfaces } from 'node:os';
+import type { Arming, SidecarSettings } from '../wire/arming';
+import type { Bus, Notice, Order, Status, Tally } from '../wire/bus';
+import { BlindSpots } from './blind-spots';
+import { Connection, type Intercepted, type Post } from './connection';
+import { Execution } from './execution';
+import { plainAddress } from './route';
+
+export type { Intercepted };
+
+export interface SidecarOptions {
+  id: string;
+  service: string;
+  /** The sidecar's own IP addresses. */
+  addresses: () => string[];
+  /** Applies until the first arming says otherwise. */
+  blockOutside?: boolean;
+}
+
+const NO_WORK = { inFlight: 0, quietMs: null };
+const UNARMED = { marked: NO_WORK, unmarked: NO_WORK, holding: 0, fired: [] };
+
+/** Relays one service's connections, and does with them what the controller orders. */
+export class Sidecar {
+  private readonly post: Post;
+  private readonly connections = new Set<Connection>();
+  private bus: Bus | null = null;
+  /** From the latest arming. They outlast its execution. */
+  private settings: SidecarSettings | null = null;
+  private lease: NodeJS.Timeout | undefined;
+
+  constructor(private readonly options: SidecarOptions) {
+    const { service } = options;
+    this.post = { service, blindSpots: new BlindSpots(service), execution: null };
+  }
+
+  async connect(bus: Bus): Promise<void> {
+    this.bus = bus;
+    await bus.subscribe('orders', (order) => {
+      if (this.bus === bus) this.obey(order);
+    });
+  }
+
+  intercept(intercepted: Intercepted): void {
+    const connection: Connection = new Connection(this.post, intercepted, () =>
+      this.connections.delete(connection),
+    );
+    this.connections.add(connection);
+    connection.start();
+  }
+
+  /** Whether a connection to this destination must be refused. One that is gets listed. */
+  refuses(address: string, port: number): boolean {
+    if (!(this.settings ?? this.options).blockOutside) return false;
+    const host = plainAddress(address);
+    if (this.settings ? host in this.settings.addresses : isOnOwnSubnet(host)) return false;
+    this.post.blindSpots.add('outbound', { address, port }, 'blocked');
+    return true;
+  }
+
+  /** Cuts every connection. The bus stays open, since others may share it. */
+  close(): void {
+    this.bus = null;
+    this.disarm();
+    for (const connection of this.connections) connection.cut();
+  }
+
+  private obey(order: Order): void {
+    switch (order.type) {
+      case 'admit':
+        return this.post.execution?.admission.admit(order.ticket);
+      case 'arm':
+        this.arm(order.arming);
+        return this.report(order.round);
+      case 'poll':
+        this.lease?.refresh();
+        return this.report(order.round);
+      case 'disarm': {
+        const { execution } = this.post;
+        const tally = this.disarm();
+        return this.report(order.round, { ...execution?.progress(), tally });
+      }
+    }
+  }
+
+  private arm(arming: Arming): void {
+    this.disarm();
+    this.settings = arming;
+    try {
+      this.post.execution = new Execution(arming, this.options.id, (it) => this.notify(it));
+    } catch {
+      // A pattern or fault that this version cannot read. The status then says "not armed".
+      return;
+    }
+    this.lease = setTimeout(() => this.disarm(), arming.leaseMs).unref();
+  }
+
+  private disarm(): Tally | undefined {
+    const { execution, blindSpots } = this.post;
+    clearTimeout(this.lease);
+    this.lease = undefined;
+    this.post.execution = null;
+    if (!execution) return undefined;
+    return { ...execution.end(), blindSpots: blindSpots.list(execution.arming.addresses) };
+  }
+
+  private report(round: string, final?: Partial<Status>): void {
+    const { execution } = this.post;
+    this.notify({
+      type: 'status',
+      round,
+      sidecar: this.options.id,
+      service: this.options.service,
+      addresses: this.options.addresses(),
+      execution: execution?.arming.execution ?? null,
+      ...(execution?.progress() ?? UNARMED),
+      ...final,
+    });
+  }
+
+  private notify(notice: Notice): void {
+    this.bus?.publish('notices', notice);
+  }
+}
+
+function isOnOwnSubnet(address: string): boolean {
+  const subnets = new BlockList();
+  for (const own of Object.values(networkInterfaces()).flat()) {
+    if (!own?.cidr) continue;
+    const family = own.family === 'IPv6' ? 'ipv6' : 'ipv4';
+    subnets.addSubnet(own.address, Number(own.cidr.split('/')[1]), family);
+  }
+  return subnets.check(address, isIPv6(address) ? 'ipv6' : 'ipv4');
+}

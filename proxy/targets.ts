@@ -1,0 +1,87 @@
+import type { Target } from '../wire/arming';
+import type { CallShape } from '../wire/call';
+import type { Content } from '../wire/content';
+import { type FaultKind, parseFault } from '../wire/faults';
+import { anchored } from './patterns';
+
+/** The call that caused another. */
+export interface Parent {
+  key: string;
+  target?: string;
+}
+
+export interface Match {
+  /** The target that the call matched. */
+  target?: string;
+  /** The fault that is due, and the target that planned it. */
+  planned?: { fault: FaultKind; by: string };
+}
+
+class Matcher {
+  readonly fault: FaultKind | null;
+  readonly readsBody: boolean;
+  private readonly operation: RegExp;
+  private readonly except: RegExp[];
+  private readonly content: [field: string, expected: RegExp][];
+  private readonly fitsByParent = new Map<string | undefined, number>();
+
+  constructor(readonly target: Target) {
+    this.fault = target.fault === undefined ? null : parseFault(target.fault);
+    this.operation = anchored(target.operation);
+    this.except = target.except.map(anchored);
+    this.content = Object.entries(target.content).map(([field, it]) => [field, anchored(it)]);
+    this.readsBody = this.content.some(([field]) => field.startsWith('body'));
+  }
+
+  fitsShape({ from, to, protocol, operation }: CallShape): boolean {
+    return (
+      from === this.target.from &&
+      to === this.target.to &&
+      protocol === this.target.protocol &&
+      this.operation.test(operation) &&
+      !this.except.some((other) => other.test(operation))
+    );
+  }
+
+  /** Counts the call if it fits, and gives its occurrence under its parent; otherwise 0. */
+  count(shape: CallShape, parent: Parent | null, content: () => Content): number {
+    const fits =
+      this.target.parent === (parent === null ? null : parent.target) &&
+      this.fitsShape(shape) &&
+      this.content.every(([field, expected]) => expected.test(content()[field] ?? ''));
+    if (!fits) return 0;
+    const occurrence = (this.fitsByParent.get(parent?.key) ?? 0) + 1;
+    this.fitsByParent.set(parent?.key, occurrence);
+    return occurrence;
+  }
+}
+
+/** Recognises the calls that one execution's plan names. */
+export class Targets {
+  private readonly matchers: Matcher[];
+
+  constructor(targets: Target[]) {
+    this.matchers = targets.map((target) => new Matcher(target));
+  }
+
+  needBody(shape: CallShape): boolean {
+    return this.matchers.some((matcher) => matcher.readsBody && matcher.fitsShape(shape));
+  }
+
+  /** Call this once for each call, in the order in which they start. */
+  match(shape: CallShape, parent: Parent | null, readContent: () => Content): Match {
+    const match: Match = {};
+    let content: Content | undefined;
+    for (const matcher of this.matchers) {
+      const { fault, target } = matcher;
+      const occurrence = matcher.count(shape, parent, () => (content ??= readContent()));
+      if (occurrence === target.occurrence && match.target === undefined) {
+        match.target = target.id;
+        if (fault) match.planned = { fault, by: target.id };
+      } else if (occurrence > target.occurrence && fault?.definition.persistent) {
+        match.planned ??= { fault, by: target.id };
+      }
+    }
+    return match;
+  }
+}
