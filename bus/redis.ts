@@ -2,7 +2,7 @@ import { Socket } from 'node:net';
 import { AbstractConnector, Redis } from 'ioredis';
 import type { Bus, Topics } from '../wire/bus';
 
-const COMMAND_TIMEOUT_MS = 5000;
+const COMMAND_TIMEOUT_MS = 2000;
 const LONGEST_RETRY_MS = 250;
 
 export interface RedisBusOptions {
@@ -106,7 +106,6 @@ function openClient({ host, port, password, connect = connectPlainly }: RedisBus
     autoResendUnfulfilledCommands: false,
     maxRetriesPerRequest: 0,
     autoResubscribe: false,
-    enableReadyCheck: true,
     disableClientInfo: true,
   });
   // The controller learns of an outage from missing answers, and reconnecting never stops.
