@@ -1,0 +1,59 @@
+import { isIPv6, Socket, type SocketConstructorOpts } from 'node:net';
+import { type Endpoint, type Flow, formatAddress } from './flow';
+import { AF, getOption, openSocket, setOption, SOCK, SOL_SOCKET } from './libc';
+import { MARKS } from './rules';
+
+const SO_MARK = 36;
+const SO_ORIGINAL_DST = 80;
+const SOL_IP = 0;
+const SOL_IPV6 = 41;
+
+/** A Node socket on a descriptor that is not ready to be read yet. */
+export function adopt(fd: number, options: SocketConstructorOpts = {}): Socket {
+  return new Socket({ ...options, fd, manualStart: true } as SocketConstructorOpts);
+}
+
+/** Starts a connection that the rules leave alone. A host name is resolved to IPv4. */
+export function connectExempt(
+  host: string,
+  port: number,
+  { mark = MARKS.own, allowHalfOpen = false }: { mark?: number; allowHalfOpen?: boolean } = {},
+): Socket {
+  // Node makes its descriptor only as it connects, which is too late to mark the SYN.
+  const fd = openSocket(isIPv6(host) ? AF.ipv6 : AF.ipv4, SOCK.stream);
+  setOption(fd, SOL_SOCKET, SO_MARK, mark);
+  return adopt(fd, { allowHalfOpen }).connect({ host, port, family: 4, noDelay: true });
+}
+
+export function dial({ address, port }: Endpoint, mark: number): Promise<Socket> {
+  return new Promise((resolve, reject) => {
+    const socket = connectExempt(address, port, { mark, allowHalfOpen: true });
+    socket.on('error', reject).once('connect', () => resolve(socket));
+  });
+}
+
+/** Where a redirected connection was going. Null if it has already been reset. */
+export function flowOfSocket(socket: Socket): Flow | null {
+  const { remoteAddress, remotePort, localAddress } = socket;
+  if (!remoteAddress || !remotePort || !localAddress) return null;
+  const source = { address: unmapped(remoteAddress), port: remotePort };
+  // REDIRECT sends what leaves to loopback, and what arrives to the address of its interface.
+  const direction = ['127.0.0.1', '::1'].includes(unmapped(localAddress)) ? 'outbound' : 'inbound';
+  try {
+    return { direction, source, destination: originalDestination(socket, isIPv6(source.address)) };
+  } catch {
+    return null;
+  }
+}
+
+function originalDestination(socket: Socket, ipv6: boolean): Endpoint {
+  const { fd } = (socket as Socket & { _handle: { fd: number } })._handle;
+  // A sockaddr_in6 or a sockaddr_in.
+  const found = getOption(fd, ipv6 ? SOL_IPV6 : SOL_IP, SO_ORIGINAL_DST, ipv6 ? 28 : 16);
+  const address = formatAddress(ipv6 ? found.subarray(8, 24) : found.subarray(4, 8));
+  return { address, port: found.readUInt16BE(2) };
+}
+
+function unmapped(address: string): string {
+  return address.replace(/^::ffff:(?=\d+\.)/, '');
+}

@@ -1,0 +1,41 @@
+// The process in a sidecar's container.
+import { writeFileSync, writeSync } from 'node:fs';
+import { RedisBus } from '../bus/redis';
+import { messageOf } from '../wire/errors';
+import { FATAL_EXIT_CODE, LOG_PREFIXES, READY_FILE } from '../wire/sidecar-process';
+import { ownAddresses, startCapture } from './capture';
+import { connectExempt } from './capture/sockets';
+import { Sidecar } from './sidecar';
+
+async function start(): Promise<void> {
+  const sidecar = new Sidecar({
+    id: variable('HECKLER_SIDECAR'),
+    service: variable('HECKLER_SERVICE'),
+    addresses: ownAddresses,
+    blockOutside: process.env.HECKLER_BLOCK_OUTSIDE === '1',
+  });
+  const [, host, port] = /^(.+):(\d+)$/.exec(variable('HECKLER_BUS')) ?? [];
+  if (!host) throw new Error('HECKLER_BUS is not of the form host:port');
+  const password = variable('HECKLER_BUS_PASSWORD');
+
+  await startCapture(sidecar, (sentence) => report('warning', sentence));
+  writeFileSync(READY_FILE, '');
+  await sidecar.connect(
+    new RedisBus({ host, port: Number(port), password, connect: connectExempt }),
+  );
+}
+
+function variable(name: string): string {
+  const value = process.env[name];
+  if (!value) throw new Error(`${name} is not set`);
+  return value;
+}
+
+function report(kind: keyof typeof LOG_PREFIXES, sentence: string): void {
+  writeSync(1, `${LOG_PREFIXES[kind]} ${sentence}\n`);
+}
+
+start().catch((error: unknown) => {
+  report('error', `The sidecar cannot start: ${messageOf(error)}.`);
+  process.exit(FATAL_EXIT_CODE);
+});
