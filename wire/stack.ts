@@ -38,6 +38,8 @@ export interface Stack {
   readonly warnings: string[];
   /** Services that run without a sidecar. */
   readonly unwrapped: { service: string; reason: string }[];
+  /** The unwrapped service at each IP address. It may change in `prepare`. */
+  readonly addresses?: Record<string, string>;
   /** Changes with the resolved definition and its images, but not between copies of the stack. */
   readonly fingerprint: string;
   /** Where the controller's API must listen, and the host by which the test then reaches it. */

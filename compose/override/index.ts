@@ -1,0 +1,40 @@
+import { BUS } from '../project/layout';
+import { privateNetworks } from './networks';
+import { replicaService, serviceChanges } from './service';
+import { busService, sidecarService } from './sidecar';
+import { copierService, privateVolumes } from './storage';
+import type { Wrapping } from './wrapping';
+import { toYaml, type Fields } from './yaml';
+
+export interface Override {
+  yaml: string;
+  /** What the file leaves to Compose's environment, beside the bus's password. */
+  variables: Record<string, string>;
+}
+
+/** The Compose file that, after the user's own, turns their stack into a private, wrapped one. */
+export function overrideFor(wrapping: Wrapping): Override {
+  const { model, members, copies, project } = wrapping;
+  const variables: Record<string, string> = {};
+  const services: Fields = {};
+  for (const name of Object.keys(model.services)) {
+    const member = members.find((member) => member.name === name);
+    services[name] = serviceChanges(wrapping, name, member);
+  }
+  for (const member of members) {
+    if (member.replica > 1) services[member.name] = replicaService(wrapping, member, variables);
+    if (member.sidecar) services[member.sidecar] = sidecarService(wrapping, member, member.sidecar);
+  }
+  for (const copy of copies) {
+    if (copy.kind === 'folder') services[copy.name] = copierService(wrapping, copy);
+  }
+  const bus = busService(wrapping);
+  const override = {
+    name: project,
+    services: { ...services, [BUS]: bus.service },
+    networks: { ...privateNetworks(wrapping), ...bus.networks },
+    volumes: privateVolumes(wrapping),
+  };
+  const comment = `Written by Heckler. It goes after the app's own files, with \`-p ${project}\`.`;
+  return { yaml: toYaml(override, comment), variables };
+}

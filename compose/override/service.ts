@@ -1,0 +1,116 @@
+import { sidecarAround, type Member } from '../project/layout';
+import { mapStrings, mapValues, type Service } from '../project/model';
+import { ownNetworking } from './networks';
+import { MOVED, sysctls } from './sidecar';
+import { copiersFor, copiesFor, privateMounts } from './storage';
+import type { Wrapping } from './wrapping';
+import { REMOVE, Replace, Variable, type Fields } from './yaml';
+
+/** What to change in a service that the user declared. `member` is absent if we do not start it. */
+export function serviceChanges(wrapping: Wrapping, name: string, member?: Member): Fields {
+  const service = wrapping.model.services[name] ?? {};
+  const copied = copiesFor(wrapping, service).length > 0;
+  return {
+    labels: wrapping.labels,
+    container_name: service.container_name && REMOVE,
+    ...imageChanges(wrapping, name, service),
+    ...(member?.sidecar
+      ? joinSidecar(service, member.sidecar)
+      : withoutSidecar(wrapping, service, member)),
+    volumes: copied ? new Replace(privateMounts(wrapping, service)) : undefined,
+    depends_on: new Replace(dependencies(wrapping, service, member?.sidecar)),
+  };
+}
+
+function joinSidecar(service: Service, sidecar: string): Fields {
+  const others = sysctls(service, false);
+  return {
+    network_mode: `service:${sidecar}`,
+    ...Object.fromEntries(MOVED.filter((field) => field in service).map((key) => [key, REMOVE])),
+    sysctls: service.sysctls && (others ? new Replace(others) : REMOVE),
+    scale: service.scale && 1,
+    deploy: service.deploy?.replicas && { replicas: 1 },
+  };
+}
+
+function withoutSidecar(wrapping: Wrapping, service: Service, member?: Member): Fields {
+  const joined = service.network_mode?.match(/^service:(.+)/)?.[1];
+  const sidecar = joined && sidecarAround(wrapping.members, joined);
+  return sidecar
+    ? { network_mode: `service:${sidecar}` }
+    : ownNetworking(wrapping, service, member);
+}
+
+/** The service whose build makes this one's image. Services with the same build share one. */
+export function builderOf({ model }: Wrapping, name: string): string | undefined {
+  const own = model.services[name] ?? {};
+  const recipe = ({ build, platform }: Service): string => JSON.stringify([build, platform]);
+  const tagged = ([other, { build, image }]: [string, Service]): boolean =>
+    Boolean(build) && (image ?? `${model.name}-${other}`) === own.image;
+  const services = Object.entries(model.services);
+  const source = own.build ? own : services.find(tagged)?.[1];
+  return source && services.find(([, other]) => recipe(other) === recipe(source))?.[0];
+}
+
+/** The image that a service runs in the private stack. Building must move none of the user's tags. */
+export function imageOf(wrapping: Wrapping, name: string): string | undefined {
+  const builder = builderOf(wrapping, name);
+  return builder ? `${wrapping.imagePrefix}:${builder}` : wrapping.model.services[name]?.image;
+}
+
+function imageChanges(wrapping: Wrapping, name: string, service: Service): Fields {
+  const image = imageOf(wrapping, name);
+  if (image === service.image) {
+    return { pull_policy: service.pull_policy === 'always' ? 'missing' : undefined };
+  }
+  const build = service.build && { tags: REMOVE, labels: wrapping.imageLabels };
+  return { image, build, pull_policy: 'never' };
+}
+
+function dependencies(wrapping: Wrapping, service: Service, sidecar?: string): Fields {
+  const all: Fields = { ...service.depends_on };
+  for (const { name, service: declared } of wrapping.members) {
+    all[name] = service.depends_on?.[declared];
+  }
+  for (const copier of copiersFor(wrapping, service)) {
+    all[copier] = { condition: 'service_completed_successfully' };
+  }
+  if (sidecar) {
+    all[sidecar] = { condition: wrapping.standalone ? 'service_healthy' : 'service_started' };
+  }
+  return all;
+}
+
+/** Fields that may hold a secret once Compose has resolved them. */
+const SENSITIVE = [
+  ...['environment', 'command', 'entrypoint', 'healthcheck', 'labels', 'annotations', 'logging'],
+  ...['post_start', 'pre_stop'],
+];
+/** Strings inside those that Compose validates, so that they cannot be left empty. */
+const STRUCTURAL = /^(CMD|CMD-SHELL|NONE|(\d+(\.\d+)?(h|m|s|ms|us|µs|ns))+)$/;
+
+/**
+ * A further replica, written out in full: `extends` cannot see a service as several files have
+ * merged it. Its sensitive strings are added to `variables`, and the file only names them.
+ */
+export function replicaService(
+  wrapping: Wrapping,
+  member: Member,
+  variables: Record<string, string>,
+): Fields {
+  const hide = (text: string): unknown => {
+    if (STRUCTURAL.test(text)) return text;
+    const name = `HECKLER_VALUE_${Object.keys(variables).length + 1}`;
+    variables[name] = text;
+    return new Variable(name);
+  };
+  const replica = mapValues(member.definition, (value, field) =>
+    SENSITIVE.includes(field) ? mapStrings(value, hide) : value,
+  );
+  for (const [field, change] of Object.entries(serviceChanges(wrapping, member.service, member))) {
+    if (change instanceof Replace) replica[field] = change.value ?? undefined;
+    else if (typeof change === 'object') replica[field] = { ...(replica[field] ?? {}), ...change };
+    else replica[field] = change ?? replica[field];
+  }
+  return { ...replica, build: undefined, develop: undefined };
+}

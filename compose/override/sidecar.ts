@@ -1,0 +1,76 @@
+import { BUS, type Member } from '../project/layout';
+import type { Service } from '../project/model';
+import { attachments, externalLinks, links, ports } from './networks';
+import { containerName, type Wrapping } from './wrapping';
+import { Variable, type Fields } from './yaml';
+
+export const BUS_IMAGE = 'redis:7';
+export const BUS_PORT = 6379;
+export const BUS_PASSWORD = 'HECKLER_BUS_PASSWORD';
+
+/** What belongs to a network namespace, and so moves from a service to its sidecar. */
+export const MOVED = [
+  ...['hostname', 'domainname', 'mac_address', 'extra_hosts', 'dns', 'dns_search', 'dns_opt'],
+  ...['expose', 'ports', 'networks', 'links', 'external_links'],
+];
+
+/** The sysctls that belong to the network namespace, or the others. */
+export function sysctls(service: Service, ofNetwork: boolean): Fields | undefined {
+  const chosen = Object.entries(service.sysctls ?? {}).filter(
+    ([name]) => name.startsWith('net.') === ofNetwork,
+  );
+  return chosen.length > 0 ? Object.fromEntries(chosen) : undefined;
+}
+
+export function sidecarService(wrapping: Wrapping, member: Member, name: string): Fields {
+  const { definition } = member;
+  return {
+    image: wrapping.sidecarImage,
+    pull_policy: 'never',
+    container_name: containerName(wrapping, name),
+    labels: wrapping.labels,
+    cap_add: ['NET_ADMIN'],
+    stop_grace_period: '1s',
+    // Warnings and restarts are read from the log, whatever the engine's default driver.
+    logging: { driver: 'json-file' },
+    environment: {
+      HECKLER_SIDECAR: member.name,
+      HECKLER_SERVICE: member.service,
+      HECKLER_BUS: `${containerName(wrapping, BUS)}:${BUS_PORT}`,
+      [BUS_PASSWORD]: new Variable(BUS_PASSWORD),
+      HECKLER_BLOCK_OUTSIDE: wrapping.blockOutside ? '1' : undefined,
+    },
+    healthcheck: wrapping.standalone
+      ? { test: ['CMD', 'heckler-ready'], interval: '1s', retries: 60 }
+      : { disable: true },
+    ...Object.fromEntries(MOVED.map((field) => [field, definition[field]])),
+    sysctls: sysctls(definition, true),
+    ports: ports(wrapping, definition),
+    networks: attachments(wrapping, definition, member),
+    links: links(wrapping, definition),
+    external_links: externalLinks(wrapping, definition),
+  };
+}
+
+/** Redis joins the app's networks, so that those stay apart from each other. */
+export function busService(wrapping: Wrapping): { service: Fields; networks: Fields } {
+  const { model, members, labels, project } = wrapping;
+  const joined = members.flatMap(({ definition }) => Object.keys(definition.networks ?? {}));
+  // Only an ordinary bridge carries published ports. Address pools are few, so reuse one if we can.
+  const publishes = joined.some((key) => {
+    const { internal, external, driver = 'bridge' } = model.networks[key] ?? {};
+    return !internal && !external && driver === 'bridge';
+  });
+  const networks = publishes ? {} : { [BUS]: { name: `${project}_${BUS}`, labels } };
+  const password = new Variable(BUS_PASSWORD);
+  const service = {
+    image: BUS_IMAGE,
+    container_name: containerName(wrapping, BUS),
+    labels,
+    command: ['redis-server', '--save', '', '--requirepass', password],
+    environment: { [BUS_PASSWORD]: password },
+    ports: [{ target: BUS_PORT, host_ip: '127.0.0.1' }],
+    networks: [...new Set([...joined, ...Object.keys(networks)])],
+  };
+  return { service, networks };
+}

@@ -1,0 +1,33 @@
+import type { Member } from '../project/layout';
+import type { Model } from '../project/model';
+import type { DataCopy } from '../project/storage';
+
+/** Everything that an override is made from. */
+export interface Wrapping {
+  model: Model;
+  members: Member[];
+  copies: DataCopy[];
+  /** The private stack's name. */
+  project: string;
+  /** Where its private copies of single files are. */
+  folder: string;
+  /** For its containers, networks and volumes. */
+  labels: Record<string, string>;
+  sidecarImage: string;
+  /** Starts the names of built images. The same for every stack of one project, to share a cache. */
+  imagePrefix: string;
+  imageLabels: Record<string, string>;
+  freePorts: boolean;
+  /** Leave subnets and addresses to the engine. */
+  freeAddresses: boolean;
+  blockOutside: boolean;
+  /**
+   * Let Compose wait for the sidecars, by health checks. Heckler does without when it starts the
+   * stack: checks that are frequent enough for a quick start would load the machine for good.
+   */
+  standalone: boolean;
+}
+
+/** The container of one of Heckler's own services. */
+export const containerName = ({ project }: Wrapping, service: string): string =>
+  `${project}-${service.replace(/^heckler-/, '')}`;

@@ -1,0 +1,113 @@
+// The parts of `docker compose config --format json` that Heckler reads.
+
+export interface Port {
+  target: number;
+  /** A port or a range. Absent when the engine chooses. */
+  published?: string;
+  host_ip?: string;
+  protocol?: string;
+}
+
+export interface Mount {
+  type: string;
+  source?: string;
+  target: string;
+  read_only?: boolean;
+  volume?: { nocopy?: boolean };
+}
+
+export interface Attachment {
+  aliases?: string[];
+  ipv4_address?: string;
+  ipv6_address?: string;
+}
+
+export interface Dependency {
+  condition: string;
+  required?: boolean;
+}
+
+export interface Service {
+  [field: string]: unknown;
+  image?: string;
+  build?: object;
+  container_name?: string;
+  hostname?: string;
+  network_mode?: string;
+  networks?: Record<string, Attachment | null>;
+  ports?: Port[];
+  expose?: string[];
+  links?: string[];
+  external_links?: string[];
+  sysctls?: Record<string, string>;
+  depends_on?: Record<string, Dependency>;
+  volumes?: Mount[];
+  volumes_from?: string[];
+  labels?: Record<string, string>;
+  scale?: number;
+  deploy?: { replicas?: number };
+  runtime?: string;
+  pull_policy?: string;
+}
+
+export interface Network {
+  name: string;
+  external?: boolean;
+  internal?: boolean;
+  driver?: string;
+  driver_opts?: Record<string, string>;
+  ipam?: { config?: { subnet?: string }[] };
+}
+
+export interface Volume {
+  name: string;
+  external?: boolean;
+  driver?: string;
+  driver_opts?: Record<string, string>;
+}
+
+/** Holds the project's secrets, so it stays in memory. Dollar signs are literal. */
+export interface Model {
+  /** The name of the developer's own stack. */
+  name: string;
+  /** Those of inactive profiles too, since a test may start one. */
+  services: Record<string, Service>;
+  networks: Record<string, Network>;
+  volumes: Record<string, Volume>;
+  /** The services that `docker compose up` would start. */
+  active: string[];
+}
+
+export function mapValues<A, B>(
+  record: Record<string, A>,
+  change: (value: A, key: string) => B,
+): Record<string, B> {
+  return Object.fromEntries(
+    Object.entries(record).map(([key, value]) => [key, change(value, key)]),
+  );
+}
+
+/** Changes every string inside plain data. Instances of classes stay as they are. */
+export function mapStrings(data: unknown, change: (text: string) => unknown): unknown {
+  if (typeof data === 'string') return change(data);
+  if (Array.isArray(data)) return data.map((item) => mapStrings(item, change));
+  if (typeof data !== 'object' || data === null || data.constructor?.name !== 'Object') return data;
+  return mapValues(data as Record<string, unknown>, (value) => mapStrings(value, change));
+}
+
+export const isTcp = (port: Port): boolean => (port.protocol ?? 'tcp') === 'tcp';
+
+/** The TCP ports that a service publishes, then those that it exposes. Ranges say too little. */
+export function declaredPorts(service: Service): number[] {
+  const published = (service.ports ?? []).filter(isTcp).map((port) => port.target);
+  return [...new Set([...published, ...tcpPorts(service.expose ?? [])])];
+}
+
+/** Reads `80` and `80/tcp`. */
+export function tcpPorts(specs: string[]): number[] {
+  return specs.filter((spec) => /^\d+(\/tcp)?$/.test(spec)).map((spec) => parseInt(spec));
+}
+
+export function hasStaticAddress(service: Service): boolean {
+  return Object.values(service.networks ?? {}).some((on) => on?.ipv4_address ?? on?.ipv6_address);
+}

@@ -1,0 +1,175 @@
+import { RedisBus } from '../../bus/redis';
+import type { Bus } from '../../wire/bus';
+import { unlessRefused } from '../engine/api';
+import { isFinished, isRunning, removeContainer, type Container } from '../engine/containers';
+import { copiersFor } from '../override/storage';
+import { BUS, sidecarAround, type Member } from '../project/layout';
+import { hasStaticAddress } from '../project/model';
+import { clashesOnSubnet, sidecarFailure, upFailure } from './failures';
+import type { PrivateCopy } from './private-copy';
+import type { Reach } from './reach';
+import { Readiness } from './readiness';
+import { RollCall } from './roll-call';
+
+/** A running sidecar that is silent for this long is stuck. */
+const SILENCE_LIMIT_MS = 5000;
+
+/** Gets a stack's containers running and ready, from nothing or from whatever state they are in. */
+export class BringUp {
+  readonly readiness: Readiness;
+  private link?: { bus: Bus; rollCall: RollCall };
+  private readonly members: Member[];
+  private readonly wrapped: (Member & { sidecar: string })[];
+
+  constructor(
+    private readonly copy: PrivateCopy,
+    private readonly reach: Reach,
+    private readonly warn: (sentence: string) => void,
+  ) {
+    this.readiness = new Readiness(copy, warn);
+    this.members = copy.wrapping.members;
+    this.wrapped = this.members.flatMap(({ sidecar, ...rest }) =>
+      sidecar ? [{ ...rest, sidecar }] : [],
+    );
+  }
+
+  get bus(): Bus | undefined {
+    return this.link?.bus;
+  }
+
+  /** As `docker compose up` does: creates what is absent, and recreates what has changed. */
+  async everything(mayFreeAddresses: boolean, limit: AbortSignal): Promise<void> {
+    await this.unpause();
+    // First, so that the engine does not hand their addresses to others.
+    const fixed = this.wrapped.filter(({ definition }) => hasStaticAddress(definition));
+    const anyFixed = this.members.some(({ definition }) => hasStaticAddress(definition));
+    for (const services of [fixed.map(({ sidecar }) => sidecar), this.ownParts()]) {
+      await this.up(services, limit, { mayFreeAddresses: mayFreeAddresses || !anyFixed });
+    }
+    await this.awaitSidecars(limit);
+    await this.stopStranded();
+    await this.start(this.members, [], limit);
+    await this.readiness.waitFor(this.members, limit);
+  }
+
+  /** Brings back what has died, is stuck or was removed. Leaves the rest, and finished work, alone. */
+  async revive(checkSidecars: boolean, limit: AbortSignal): Promise<void> {
+    await this.unpause();
+    const before = await this.copy.containers();
+    const down = this.ownParts().filter((name) => !isRunning(before.get(name)));
+    if (checkSidecars || down.length > 0) {
+      await this.up(down, limit, { flags: ['--no-deps', '--no-recreate'] });
+      await this.restartSilent(down, limit);
+      await this.awaitSidecars(limit);
+    }
+    const stranded = await this.stopStranded();
+    const containers = await this.copy.containers();
+    const dead = this.members.filter(({ name }) => {
+      const container = containers.get(name);
+      if (!container || stranded.includes(name)) return true;
+      if (isFinished(container)) return this.readiness.servers.has(name);
+      return !isRunning(container) && container.State.Status !== 'restarting';
+    });
+    await this.start(dead, ['--no-deps', '--no-recreate'], limit);
+    await this.readiness.waitFor(this.members, limit);
+  }
+
+  private ownParts(): string[] {
+    return [BUS, ...this.wrapped.map(({ sidecar }) => sidecar)];
+  }
+
+  private async start(members: Member[], flags: string[], limit: AbortSignal): Promise<void> {
+    this.copy.copyDataFiles();
+    const services = members.flatMap(({ name, definition }) => [
+      name,
+      ...copiersFor(this.copy.wrapping, definition),
+    ]);
+    await this.up(services, limit, { flags });
+  }
+
+  private async up(
+    services: string[],
+    limit: AbortSignal,
+    { flags = [], mayFreeAddresses }: { flags?: string[]; mayFreeAddresses?: boolean },
+  ): Promise<void> {
+    if (services.length === 0) return;
+    const command = ['up', '--detach', '--no-build', ...flags, ...new Set(services)];
+    const { ok, stderr } = await this.copy.compose(command, limit);
+    if (ok) return;
+    if (!mayFreeAddresses || !clashesOnSubnet(stderr)) throw await upFailure(this.copy, stderr);
+    this.warn("The app's subnets are taken, so the private stack has other addresses.");
+    this.copy.wrapping.freeAddresses = true;
+    this.copy.writeOverride();
+    await this.up(services, limit, { flags });
+  }
+
+  private async unpause(): Promise<void> {
+    for (const container of (await this.copy.containers()).values()) {
+      if (container.State.Status === 'paused') await this.tell(container, 'unpause');
+    }
+  }
+
+  private async tell(container: Container | undefined, action: string): Promise<void> {
+    if (!container) return;
+    const path = `/containers/${container.Id}/${action}`;
+    await this.copy.engine.call('POST', path).catch(unlessRefused);
+  }
+
+  /** The wrapped members whose sidecar does not answer in time. */
+  private async silent(limitMs: number): Promise<typeof this.wrapped> {
+    const container = (await this.copy.containers()).get(BUS);
+    if (!container || !isRunning(container)) throw await upFailure(this.copy, '');
+    const address = await this.reach.bus(container);
+    if (!this.link) {
+      const bus = new RedisBus({ ...address, password: this.copy.password });
+      this.link = { bus, rollCall: new RollCall(bus) };
+    }
+    const names = this.wrapped.map(({ name }) => name);
+    const absent = await this.link.rollCall.absent(names, limitMs);
+    return this.wrapped.filter(({ name }) => absent.includes(name));
+  }
+
+  /** A process can be stuck inside a container that runs. */
+  private async restartSilent(justStarted: string[], limit: AbortSignal): Promise<void> {
+    let silent = await this.silent(SILENCE_LIMIT_MS);
+    const containers = await this.copy.containers();
+    if (silent.length > 0 && silent.length === this.wrapped.length) {
+      await this.tell(containers.get(BUS), 'restart?t=0');
+      silent = await this.silent(SILENCE_LIMIT_MS);
+    }
+    for (const { sidecar } of silent) {
+      if (justStarted.includes(sidecar) || limit.aborted) continue;
+      await this.tell(containers.get(sidecar), 'restart?t=0');
+    }
+  }
+
+  private async awaitSidecars(limit: AbortSignal): Promise<void> {
+    for (let silent; (silent = await this.silent(1000)).length > 0;) {
+      const containers = await this.copy.containers();
+      const failed = silent.find(
+        ({ sidecar }) => limit.aborted || !isRunning(containers.get(sidecar)),
+      );
+      if (!failed) continue;
+      throw await sidecarFailure(this.copy.engine, failed.service, containers.get(failed.sidecar));
+    }
+  }
+
+  /** A sidecar that starts again gets a new network, and leaves its services in the old one. */
+  private async stopStranded(): Promise<string[]> {
+    const containers = await this.copy.containers();
+    const stranded = [];
+    for (const { name } of this.members) {
+      const container = containers.get(name);
+      const sidecar = containers.get(sidecarAround(this.members, name) ?? '');
+      if (!container || !sidecar) continue;
+      if (isFinished(container) && !this.readiness.servers.has(name)) continue;
+      if (container.HostConfig.NetworkMode !== `container:${sidecar.Id}`) {
+        await removeContainer(this.copy.engine, container.Id);
+      } else if (Date.parse(container.State.StartedAt) < Date.parse(sidecar.State.StartedAt)) {
+        await this.tell(container, 'stop?t=0');
+      } else continue;
+      stranded.push(name);
+    }
+    return stranded;
+  }
+}

@@ -1,0 +1,202 @@
+import { rm } from 'node:fs/promises';
+import type { Bus } from '../../wire/bus';
+import type { Launch, Stack, StackEvents, StackOptions } from '../../wire/stack';
+import { lastLog, removeContainer } from '../engine/containers';
+import { copiersFor } from '../override/storage';
+import type { ComposeProject } from '../project/files';
+import { BUS } from '../project/layout';
+import { storageWarnings } from '../project/storage';
+import { BringUp } from './bring-up';
+import { provideImages, removeOldImages } from './images';
+import type { PrivateCopy } from './private-copy';
+import { Reach } from './reach';
+import { discard } from './recreate';
+import { removeStack } from './removal';
+import { apiFor, launchAsService, LOOPBACK_API } from './test-service';
+import { reported, Watch } from './watch';
+
+export interface ComposeOptions extends StackOptions, ComposeProject {
+  /** Runs the test as this service, not on the host. */
+  testService?: string;
+  /** Services to recreate, with their data, before each execution. */
+  recreate: string[];
+  /** Recreate every service and volume before each execution. */
+  freshStack: boolean;
+  allowExternalVolumes: boolean;
+  /** Use the stack that `heckler up` left, unless a live run holds it. It then stays running. */
+  reuseKept: boolean;
+}
+
+/** On what terms this process has a stack. */
+export interface Tenure {
+  /** The container that Heckler runs in, unless that shares the host's network. */
+  guest?: string;
+  /** An earlier command started it, so it may hold state. */
+  inherited: boolean;
+  /** For a kept stack: gives it up, running. */
+  release?: () => void;
+}
+
+export class ComposeStack implements Stack {
+  readonly kind = 'compose';
+  readonly sidecars: string[];
+  readonly unwrapped: Stack['unwrapped'];
+  readonly portsMoved: boolean;
+  readonly warnings: string[] = [];
+  readonly env: Record<string, string> = {};
+  readonly addresses: Record<string, string> = {};
+  fingerprint = '';
+  api = LOOPBACK_API;
+  private readonly reach: Reach;
+  private readonly bringUp: BringUp;
+  private readonly watch: Watch;
+  private started = false;
+  private used: boolean;
+  private readonly stopping = new AbortController();
+  private stopped?: Promise<void>;
+
+  constructor(
+    private readonly copy: PrivateCopy,
+    private readonly options: ComposeOptions,
+    private readonly tenure: Tenure,
+  ) {
+    const { members } = copy.wrapping;
+    this.sidecars = members.filter(({ sidecar }) => sidecar).map(({ name }) => name);
+    this.unwrapped = members.flatMap(({ service, unwrappable: reason }) =>
+      reason ? [{ service, reason }] : [],
+    );
+    this.portsMoved = options.freePorts;
+    this.used = tenure.inherited;
+    this.reach = new Reach(copy.engine, tenure.guest, options.freePorts);
+    this.bringUp = new BringUp(copy, this.reach, this.warn);
+    this.watch = new Watch(copy, this.bringUp.readiness.servers, this.warn);
+  }
+
+  get bus(): Bus {
+    if (!this.bringUp.bus) throw new Error('The stack has not started.');
+    return this.bringUp.bus;
+  }
+
+  /** Cleans up if it fails, and keeps the first error. */
+  async start(): Promise<this> {
+    const { copy, options } = this;
+    const { model, members, copies } = copy.wrapping;
+    const { testService, progress } = options;
+    const services = [...new Set(members.map(({ service }) => service))];
+    const withTest = testService ? [...services, testService] : services;
+    try {
+      storageWarnings(model, withTest, copies, options.root).forEach(this.warn);
+      copy.writeOverride();
+      this.fingerprint = await provideImages(copy, withTest, options);
+      if (this.tenure.inherited) await this.removeStrangers();
+      progress(
+        `${this.tenure.inherited ? 'Updating the kept' : 'Starting a private'} stack: ${services.join(', ')}`,
+      );
+      await this.inTime((limit) => this.bringUp.everything(options.freePorts, limit));
+      await this.takeStock();
+      if (testService) this.api = await apiFor(copy, testService, this.reach);
+      this.started = true;
+      return this;
+    } catch (error) {
+      await this.stop().catch(() => {});
+      options.signal.throwIfAborted();
+      throw error;
+    }
+  }
+
+  launchTest(command: string[], env: Record<string, string>): Launch {
+    const { testService } = this.options;
+    return testService
+      ? launchAsService(this.copy, testService, command, env)
+      : { command, env: { ...this.env, ...env } };
+  }
+
+  async prepare({ afterTrouble }: { afterTrouble: boolean }): Promise<void> {
+    const { freshStack, recreate } = this.options;
+    const chosen = freshStack ? Object.keys(this.copy.wrapping.model.services) : recreate;
+    const recreating = this.used && chosen.length > 0;
+    const suspect = afterTrouble || this.watch.disturbed;
+    this.used = true;
+    if (recreating) await discard(this.copy, chosen);
+    if (recreating || suspect) {
+      await this.inTime((limit) => this.bringUp.revive(suspect, limit));
+      await this.takeStock();
+    }
+    this.watch.forget();
+  }
+
+  events(): Promise<StackEvents> {
+    return this.watch.collect();
+  }
+
+  stop(): Promise<void> {
+    return (this.stopped ??= this.tearDown());
+  }
+
+  private readonly warn = (sentence: string): void => {
+    if (!this.warnings.includes(sentence)) this.warnings.push(sentence);
+  };
+
+  private async inTime(work: (limit: AbortSignal) => Promise<void>): Promise<void> {
+    const { signal, startTimeoutMs } = this.options;
+    const late = new AbortController();
+    const timer = setTimeout(() => late.abort(), startTimeoutMs);
+    try {
+      await work(AbortSignal.any([signal, this.stopping.signal, late.signal]));
+    } finally {
+      clearTimeout(timer);
+      signal.throwIfAborted();
+    }
+  }
+
+  /** Reads what a start can change: ports, addresses, and what the sidecars have to say. */
+  private async takeStock(): Promise<void> {
+    const { members } = this.copy.wrapping;
+    const containers = await this.watch.reset();
+    Object.assign(this.env, this.copy.env, await this.reach.urls(members, containers));
+    for (const address of Object.keys(this.addresses)) delete this.addresses[address];
+    for (const { name, service, sidecar } of members) {
+      const container = containers.get(sidecar ?? name);
+      if (!container) continue;
+      if (sidecar) {
+        reported(await lastLog(this.copy.engine, container), 'warning').forEach(this.warn);
+        continue;
+      }
+      for (const network of Object.values(container.NetworkSettings.Networks)) {
+        for (const address of [network.IPAddress, network.GlobalIPv6Address]) {
+          if (address) this.addresses[address] = service;
+        }
+      }
+    }
+  }
+
+  /** A kept stack may hold services that have since been removed, or left out by a profile. */
+  private async removeStrangers(): Promise<void> {
+    const { wrapping, engine } = this.copy;
+    const wanted = wrapping.members.flatMap(({ name, sidecar, definition }) => [
+      ...[name, sidecar],
+      ...copiersFor(wrapping, definition),
+    ]);
+    for (const [service, { Id }] of await this.copy.containers()) {
+      if (service !== BUS && !wanted.includes(service)) await removeContainer(engine, Id);
+    }
+  }
+
+  private async tearDown(): Promise<void> {
+    const { engine, wrapping } = this.copy;
+    const { release, inherited } = this.tenure;
+    this.stopping.abort();
+    this.watch.close();
+    try {
+      await this.bringUp.bus?.close();
+      await this.reach.close();
+      if (!release || !(inherited || this.started)) {
+        await removeStack(engine, wrapping.project);
+        await rm(wrapping.folder, { recursive: true, force: true });
+      }
+      await removeOldImages(engine, this.options.root);
+    } finally {
+      release?.();
+    }
+  }
+}

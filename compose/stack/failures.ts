@@ -1,0 +1,102 @@
+import { HecklerError } from '../../wire/errors';
+import { LOG_PREFIXES } from '../../wire/sidecar-process';
+import type { Engine } from '../engine/api';
+import { lastLog, serviceOf, type Container } from '../engine/containers';
+import { lastLines } from '../engine/docker';
+import type { PrivateCopy } from './private-copy';
+
+export function portTaken(port: string | number, detail?: string): HecklerError {
+  return new HecklerError(
+    'port-taken',
+    `Host port ${port} is taken, perhaps by your own running stack.`,
+    'Stop what uses it, or pass --free-ports and have the test read the HECKLER_URL_* variables.',
+    detail,
+  );
+}
+
+export const clashesOnSubnet = (stderr: string): boolean => /pool overlaps/i.test(stderr);
+
+/** Explains a `docker compose up` that failed, or that ran out of time. */
+export async function upFailure(copy: PrivateCopy, stderr: string): Promise<HecklerError> {
+  const detail = lastLines(stderr, 3);
+  const port =
+    /:(\d+)(?:\/\w+)?(?: failed: port is already allocated|: (?:bind: )?address already in use)/i.exec(
+      stderr,
+    )?.[1];
+  if (port) return portTaken(port, detail);
+  if (clashesOnSubnet(stderr)) {
+    const subnets = Object.values(copy.wrapping.model.networks)
+      .flatMap(({ ipam }) => ipam?.config ?? [])
+      .flatMap(({ subnet }) => subnet ?? []);
+    return new HecklerError(
+      'subnet-taken',
+      `The app has static addresses in ${subnets.join(', ')}, where another network already is, perhaps that of your own stack.`,
+      'Remove that network with `docker compose down`. If the services call each other only by name, --free-ports frees their addresses too.',
+      detail,
+    );
+  }
+  if (/non-overlapping IPv4 address pool|fully subnetted/.test(stderr)) {
+    return new HecklerError(
+      'no-address-pool',
+      'Docker has no addresses left for another network.',
+      'Use fewer workers, or remove networks that you no longer need (`docker network ls`).',
+      detail,
+    );
+  }
+  const containers = [...(await copy.containers()).values()];
+  const culprit =
+    containers.find(hasFailed) ??
+    containers.find(({ State }) => State.Health?.Status === 'starting');
+  if (culprit && !/Error response from daemon/.test(stderr)) {
+    return serviceFailure(copy.engine, culprit);
+  }
+  return new HecklerError(
+    /NET_ADMIN/.test(stderr) ? 'no-net-admin' : 'start-failed',
+    'Compose could not start the stack.',
+    'Check that `docker compose up` works without Heckler, then run `heckler doctor`.',
+    lastLines(stderr, 10),
+  );
+}
+
+export function hasFailed({ State }: Container): boolean {
+  return State.Status === 'exited' ? State.ExitCode !== 0 : State.Health?.Status === 'unhealthy';
+}
+
+/** For a service that failed, or that is still not ready when the time is up. */
+export async function serviceFailure(engine: Engine, container: Container): Promise<HecklerError> {
+  const { Status, ExitCode, Health } = container.State;
+  const service = serviceOf(container);
+  const log = (await lastLog(engine, container)) || '(Its log is empty.)';
+  const next = 'Check that `docker compose up --wait` passes without Heckler.';
+  if (Status === 'exited' || Status === 'restarting') {
+    const message = `The service ${service} exited with code ${ExitCode} while starting.`;
+    return new HecklerError('service-exited', message, next, log);
+  }
+  const check = Health?.Log?.at(-1)?.Output.trim();
+  return new HecklerError(
+    'never-healthy',
+    `The service ${service} never ${Health ? 'got healthy' : 'listened on its ports'}.`,
+    `${next} If it is only slow, raise --start-timeout.`,
+    check ? `${log}\nIts last health check said: ${lastLines(check, 5)}` : log,
+  );
+}
+
+/** For a sidecar that has ended, or that does not answer. */
+export async function sidecarFailure(
+  engine: Engine,
+  service: string,
+  container?: Container,
+): Promise<HecklerError> {
+  const log = container ? await lastLog(engine, container) : '';
+  const detail = log.replaceAll(`${LOG_PREFIXES.error} `, '');
+  if (/NET_ADMIN/.test(log)) {
+    return new HecklerError(
+      'no-net-admin',
+      `The sidecar of ${service} was denied the NET_ADMIN capability, which it needs to intercept calls.`,
+      'Use an engine that grants `cap_add: [NET_ADMIN]`, or describe the app under `local` in heckler.yaml.',
+      detail,
+    );
+  }
+  const message = `The sidecar of ${service} did not get ready.`;
+  return new HecklerError('sidecar-failed', message, 'Run `heckler doctor`.', detail);
+}

@@ -1,0 +1,43 @@
+import { once } from 'node:events';
+import { connect, createServer, type AddressInfo, type Socket } from 'node:net';
+
+export interface Address {
+  host: string;
+  port: number;
+}
+
+/** A port on our loopback that leads to an address which may change. */
+export class Forwarder {
+  target?: Address;
+  private readonly sockets = new Set<Socket>();
+  private readonly server = createServer({ allowHalfOpen: true, noDelay: true }, (client) => {
+    if (!this.target) return void client.destroy();
+    const upstream = connect({ ...this.target, allowHalfOpen: true, noDelay: true });
+    this.relay(client, upstream);
+    this.relay(upstream, client);
+  });
+
+  async listen(port: number): Promise<this> {
+    await once(this.server.listen(port, '127.0.0.1'), 'listening');
+    return this;
+  }
+
+  get address(): Address {
+    return { host: '127.0.0.1', port: (this.server.address() as AddressInfo).port };
+  }
+
+  close(): void {
+    this.server.close();
+    for (const socket of this.sockets) socket.destroy();
+  }
+
+  private relay(from: Socket, to: Socket): void {
+    this.sockets.add(from);
+    from.on('close', () => this.sockets.delete(from));
+    // A cut connection is a fault's whole effect, so it must arrive as one.
+    from.on('error', () =>
+      to.connecting || to.writableEnded ? to.destroy() : to.resetAndDestroy(),
+    );
+    from.pipe(to);
+  }
+}

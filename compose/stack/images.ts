@@ -1,0 +1,117 @@
+import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { HecklerError } from '../../wire/errors';
+import type { StackOptions } from '../../wire/stack';
+import { filtered, unlessRefused, type Engine } from '../engine/api';
+import { lastLines } from '../engine/docker';
+import { ensureSidecarImage } from '../image';
+import { builderOf, imageOf } from '../override/service';
+import { BUS_IMAGE } from '../override/sidecar';
+import { BUS } from '../project/layout';
+import { thisHost } from './owner';
+import type { PrivateCopy } from './private-copy';
+
+const ROOT_LABEL = 'heckler.root';
+const HOST_LABEL = 'heckler.host';
+
+export const imageLabels = (root: string): Record<string, string> => ({
+  [ROOT_LABEL]: root,
+  [HOST_LABEL]: thisHost(),
+});
+
+interface Image {
+  RootFS: object;
+  Config: { Env?: string[]; Cmd?: string[]; Entrypoint?: string[] };
+}
+
+function inspectImage(engine: Engine, name?: string): Promise<Image | undefined> {
+  return engine.call<Image>('GET', `/images/${name}/json`).catch(unlessRefused);
+}
+
+/** Workers take turns, so that all but the first find the cache full and get the same images. */
+let turn: Promise<unknown> = Promise.resolve();
+
+/** Builds and pulls what these services run, and returns the stack's fingerprint. */
+export function provideImages(
+  copy: PrivateCopy,
+  services: string[],
+  options: StackOptions,
+): Promise<string> {
+  const provided = turn.then(async () => {
+    await ensureSidecarImage(options.progress, options.signal);
+    await build(copy, services, options);
+    await pull(copy, services, options);
+    return fingerprint(copy, services);
+  });
+  turn = provided.catch(() => {});
+  return provided;
+}
+
+async function build(copy: PrivateCopy, services: string[], options: StackOptions): Promise<void> {
+  const { imagePrefix } = copy.wrapping;
+  const built = [...new Set(services.flatMap((name) => builderOf(copy.wrapping, name) ?? []))];
+  if (built.length === 0) return;
+  options.progress("Building the app's images");
+  // The project's name and an attestation would each make every build a new image.
+  const env = { COMPOSE_PROJECT_NAME: imagePrefix, BUILDX_NO_DEFAULT_ATTESTATIONS: '1' };
+  const { ok, stdout, stderr } = await copy.compose(['build', ...built], options.signal, env);
+  options.signal.throwIfAborted();
+  if (ok) return;
+  throw new HecklerError(
+    'build-failed',
+    "Compose could not build the app's images.",
+    'Mend the build until `docker compose build` passes.',
+    lastLines(`${stdout}\n${stderr}`, 30),
+  );
+}
+
+async function pull(copy: PrivateCopy, services: string[], options: StackOptions): Promise<void> {
+  const missing = new Map<string, string>();
+  for (const service of [...services, BUS]) {
+    const image = service === BUS ? BUS_IMAGE : imageOf(copy.wrapping, service);
+    if (image && !(await inspectImage(copy.engine, image))) missing.set(image, service);
+  }
+  if (missing.size === 0) return;
+  const images = [...missing.keys()].join(', ');
+  options.progress(`Pulling ${images}`);
+  const { ok, stderr } = await copy.compose(['pull', '-q', ...missing.values()], options.signal);
+  options.signal.throwIfAborted();
+  if (ok) return;
+  throw new HecklerError(
+    'pull-failed',
+    `Docker could not pull ${images}.`,
+    "Check the image's name, your network and `docker login`.",
+    lastLines(stderr),
+  );
+}
+
+async function fingerprint({ engine, wrapping }: PrivateCopy, services: string[]): Promise<string> {
+  const images = await Promise.all(
+    services.map((name) => inspectImage(engine, imageOf(wrapping, name))),
+  );
+  const contents = images.map((image) => {
+    const { Env, Cmd, Entrypoint } = image?.Config ?? {};
+    return [image?.RootFS, Env, Cmd, Entrypoint];
+  });
+  return createHash('sha256')
+    .update(JSON.stringify([wrapping.model, contents]))
+    .digest('hex');
+}
+
+/**
+ * Each project keeps its latest images, as its build cache. This removes those that they replaced,
+ * and those of projects whose folder is gone. The engine refuses any that a container uses.
+ */
+export async function removeOldImages(engine: Engine, root: string): Promise<void> {
+  type Listed = { Id: string; RepoTags: string[] | null; Labels: Record<string, string> };
+  const label = [ROOT_LABEL, `${HOST_LABEL}=${thisHost()}`];
+  const images = await engine.call<Listed[]>('GET', filtered('/images/json', { label }));
+  for (const { Id, RepoTags, Labels } of images) {
+    const tags = (RepoTags ?? []).filter((tag) => !tag.startsWith('<none>'));
+    const owner = Labels[ROOT_LABEL] ?? '';
+    if (owner === root ? tags.length > 0 : existsSync(owner)) continue;
+    for (const name of tags.length > 0 ? tags.filter((tag) => tag.startsWith('heckler-')) : [Id]) {
+      await engine.call('DELETE', `/images/${name}`).catch(unlessRefused);
+    }
+  }
+}

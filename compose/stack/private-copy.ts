@@ -1,0 +1,79 @@
+import { chmodSync, chownSync, copyFileSync, existsSync, mkdirSync } from 'node:fs';
+import { statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Engine } from '../engine/api';
+import { containersOf, serviceOf, type Container } from '../engine/containers';
+import { docker, type Output } from '../engine/docker';
+import { overrideFor } from '../override';
+import { BUS_PASSWORD } from '../override/sidecar';
+import type { Wrapping } from '../override/wrapping';
+import { invocation, type Invocation } from '../project/command';
+import type { ComposeProject } from '../project/files';
+
+export type Containers = Map<string, Container>;
+
+/** Creates a folder under `.heckler/`, which git is told to ignore. */
+export function makeFolder(root: string, folder: string): void {
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  const ignore = join(root, '.heckler', '.gitignore');
+  if (!existsSync(ignore)) writeFileSync(ignore, '*\n');
+}
+
+/** The user's project with our override on top, under its own name. */
+export class PrivateCopy {
+  readonly invocation: Invocation;
+  private readonly file: string;
+  private variables: Record<string, string> = {};
+
+  constructor(
+    readonly engine: Engine,
+    readonly wrapping: Wrapping,
+    readonly password: string,
+    project: ComposeProject,
+    files: string[],
+  ) {
+    this.file = join(wrapping.folder, 'override.yaml');
+    this.invocation = invocation(project, [...files, this.file]);
+  }
+
+  /** Makes any `docker compose` act on this stack. */
+  get env(): Record<string, string> {
+    return {
+      ...this.invocation.env,
+      ...this.variables,
+      COMPOSE_PROJECT_NAME: this.wrapping.project,
+      [BUS_PASSWORD]: this.password,
+    };
+  }
+
+  writeOverride(): void {
+    const { yaml, variables } = overrideFor(this.wrapping);
+    this.variables = variables;
+    makeFolder(this.invocation.cwd, this.wrapping.folder);
+    writeFileSync(this.file, yaml);
+  }
+
+  /** Copies the datastores that are single files, which no volume can stand in for. */
+  copyDataFiles(): void {
+    for (const { kind, name, source } of this.wrapping.copies) {
+      const copy = join(this.wrapping.folder, name);
+      if (kind !== 'file' || existsSync(copy)) continue;
+      copyFileSync(source, copy);
+      const { uid, gid } = statSync(source);
+      // The service's user must be able to write it. Its folder keeps the host's other users out.
+      if (process.getuid?.() === 0) chownSync(copy, uid, gid);
+      else chmodSync(copy, 0o666);
+    }
+  }
+
+  compose(command: string[], signal: AbortSignal, env?: Record<string, string>): Promise<Output> {
+    const { cwd, args } = this.invocation;
+    return docker([...args, ...command], { cwd, signal, env: { ...this.env, ...env } });
+  }
+
+  /** By Compose service. */
+  async containers(): Promise<Containers> {
+    const all = await containersOf(this.engine, this.wrapping.project);
+    return new Map(all.map((container) => [serviceOf(container), container]));
+  }
+}

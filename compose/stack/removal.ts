@@ -1,0 +1,80 @@
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { filtered, unlessRefused, type Engine } from '../engine/api';
+import { PROJECT_LABEL, removeContainer } from '../engine/containers';
+import { isDead, OWNER_LABEL } from './owner';
+
+interface Resource {
+  Id: string;
+  Name: string;
+  Labels: Record<string, string>;
+}
+
+type Resources = Record<'containers' | 'networks' | 'volumes', Resource[]>;
+
+/** Finds only what carries Heckler's own label, so nothing of the developer's can be removed. */
+export async function resourcesOf(engine: Engine, project?: string): Promise<Resources> {
+  const label = project ? [OWNER_LABEL, `${PROJECT_LABEL}=${project}`] : [OWNER_LABEL];
+  const [containers, networks, { Volumes }] = await Promise.all([
+    engine.call<Resource[]>('GET', `${filtered('/containers/json', { label })}&all=1`),
+    engine.call<Resource[]>('GET', filtered('/networks', { label })),
+    engine.call<{ Volumes: Resource[] | null }>('GET', filtered('/volumes', { label })),
+  ]);
+  return { containers, networks, volumes: Volumes ?? [] };
+}
+
+/** Where a stack's generated files are. */
+export const stackFolder = (root: string, project: string): string =>
+  join(root, '.heckler', 'stacks', project);
+
+/** Leaves a volume that a container still uses. */
+export async function removeVolume(engine: Engine, name: string): Promise<void> {
+  await engine.call('DELETE', `/volumes/${name}`).catch(unlessRefused);
+}
+
+async function removeNetwork(engine: Engine, id: string): Promise<void> {
+  const path = `/networks/${id}`;
+  const { Containers: guests } = await engine.call<{ Containers: object | null }>('GET', path);
+  for (const Container of Object.keys(guests ?? {})) {
+    await engine.call('POST', `${path}/disconnect`, { Container, Force: true });
+  }
+  await engine.call('DELETE', path);
+}
+
+const REMOVAL_LIMIT_MS = 60_000;
+
+/** Removes a stack's containers, networks and volumes. Returns whether it had any. */
+export async function removeStack(engine: Engine, project: string): Promise<boolean> {
+  const deadline = Date.now() + REMOVAL_LIMIT_MS;
+  // The engine may still be creating something for an interrupted Compose, so look until it is empty.
+  for (let pass = 0; ; pass++) {
+    const { containers, networks, volumes } = await resourcesOf(engine, project);
+    const left = containers.length + networks.length + volumes.length;
+    if (left === 0 || Date.now() > deadline) return pass > 0;
+    if (pass > 0) await sleep(200);
+    await Promise.all(containers.map(({ Id }) => removeContainer(engine, Id)));
+    await Promise.all([
+      ...networks.map(({ Id }) => removeNetwork(engine, Id).catch(unlessRefused)),
+      ...volumes.map(({ Name }) => removeVolume(engine, Name)),
+    ]);
+  }
+}
+
+/** Removes the stacks of runs that were killed. */
+export async function removeLeftovers(
+  engine: Engine,
+  root: string,
+  progress: (line: string) => void,
+): Promise<void> {
+  const resources = Object.values(await resourcesOf(engine)).flat();
+  const owners = new Map(
+    resources.map(({ Labels }) => [Labels[PROJECT_LABEL], Labels[OWNER_LABEL]]),
+  );
+  for (const [project, owner] of owners) {
+    if (!project || !owner || !(await isDead(engine, owner))) continue;
+    progress(`Removing ${project}, which a killed run left behind`);
+    await removeStack(engine, project);
+    await rm(stackFolder(root, project), { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,127 @@
+import { randomBytes } from 'node:crypto';
+import { rm } from 'node:fs/promises';
+import { HecklerError } from '../../wire/errors';
+import type { Stack } from '../../wire/stack';
+import { Engine } from '../engine/api';
+import { sidecarImageTag } from '../image';
+import { BUS_PASSWORD } from '../override/sidecar';
+import type { Wrapping } from '../override/wrapping';
+import { layOut, requireService } from '../project/layout';
+import type { Model } from '../project/model';
+import { resolveProject } from '../project/resolve';
+import { findDataCopies, refuseExternalVolumes } from '../project/storage';
+import { ComposeStack, type ComposeOptions } from './compose-stack';
+import { imageLabels } from './images';
+import { findKept, FREE_PORTS_LABEL, holdKept, KEPT_OWNER, keptIsBusy } from './kept';
+import { keptName, stableName, uniqueName } from './names';
+import { OWNER_LABEL, ownContainer, thisOwner } from './owner';
+import { PrivateCopy } from './private-copy';
+import { removeLeftovers, removeStack, stackFolder } from './removal';
+
+export function startComposeStack(options: ComposeOptions): Promise<Stack> {
+  return start(options, false);
+}
+
+/** Starts the stack that later runs reuse, or brings it up to date. */
+export async function keepStack(
+  options: ComposeOptions,
+): Promise<{ project: string; env: Record<string, string>; warnings: string[] }> {
+  const stack = await start(options, true);
+  await stack.stop();
+  // It is printed, and `docker compose exec` works without the secrets.
+  const isSecret = (name: string): boolean =>
+    name === BUS_PASSWORD || name.startsWith('HECKLER_VALUE_');
+  const env = Object.fromEntries(Object.entries(stack.env).filter(([name]) => !isSecret(name)));
+  return { project: keptName(options.root), env, warnings: stack.warnings };
+}
+
+/** Returns whether there was one. */
+export async function removeKeptStack(root: string): Promise<boolean> {
+  const engine = await Engine.connect();
+  const release = await holdKept(engine, root, thisOwner(await ownContainer(engine)));
+  if (!release) throw keptIsBusy();
+  try {
+    await removeLeftovers(engine, root, () => {});
+    const existed = await removeStack(engine, keptName(root));
+    await rm(stackFolder(root, keptName(root)), { recursive: true, force: true });
+    return existed;
+  } finally {
+    release();
+  }
+}
+
+/** The wrapping of a project before any option has a say. */
+export function plainWrapping(
+  root: string,
+  model: Model,
+  project: string,
+  testService?: string,
+): Wrapping {
+  return {
+    model,
+    members: layOut(model, testService),
+    copies: findDataCopies(model),
+    project,
+    folder: stackFolder(root, project),
+    labels: {},
+    sidecarImage: sidecarImageTag(),
+    imagePrefix: stableName(root),
+    imageLabels: {},
+    freePorts: false,
+    freeAddresses: false,
+    blockOutside: false,
+    standalone: true,
+  };
+}
+
+async function start(options: ComposeOptions, keep: boolean): Promise<ComposeStack> {
+  const { root, testService } = options;
+  const { files, model } = await resolveProject(options);
+  const plain = plainWrapping(root, model, uniqueName(root), testService);
+  check(plain, options);
+  const engine = await Engine.connect();
+  await removeLeftovers(engine, root, options.progress);
+
+  const container = await ownContainer(engine);
+  const guest = container?.HostConfig.NetworkMode === 'host' ? undefined : container?.Id;
+  const owner = thisOwner(container);
+  const found = keep || options.reuseKept ? await findKept(engine, root) : undefined;
+  const release = keep || found ? await holdKept(engine, root, owner) : undefined;
+  if (keep && !release) throw keptIsBusy();
+  const kept = release && found;
+  const project = release ? keptName(root) : plain.project;
+  const freePorts = kept && !keep ? kept.freePorts : options.freePorts;
+  const wrapping: Wrapping = {
+    ...plain,
+    project,
+    folder: stackFolder(root, project),
+    labels: release
+      ? { [OWNER_LABEL]: KEPT_OWNER, [FREE_PORTS_LABEL]: String(freePorts) }
+      : { [OWNER_LABEL]: owner },
+    imageLabels: imageLabels(root),
+    // A guest publishes the declared ports on its own loopback, and leaves the host's alone.
+    freePorts: freePorts || guest !== undefined,
+    blockOutside: options.blockOutside,
+    standalone: false,
+  };
+  const password = kept?.password ?? randomBytes(18).toString('hex');
+  const copy = new PrivateCopy(engine, wrapping, password, options, files);
+  const tenure = { guest, inherited: kept !== undefined, release };
+  return new ComposeStack(copy, { ...options, freePorts }, tenure).start();
+}
+
+function check({ model, members }: Wrapping, options: ComposeOptions): void {
+  for (const service of options.recreate) requireService(model, service, '--recreate');
+  if (!members.some(({ sidecar }) => sidecar)) {
+    throw new HecklerError(
+      'nothing-to-wrap',
+      'The project starts no service that can have a sidecar.',
+      'If its services are under a profile, pass --profile.',
+      members.map(({ service, unwrappable }) => `${service}: ${unwrappable}`).join('\n'),
+    );
+  }
+  if (options.allowExternalVolumes) return;
+  const services = new Set(members.map(({ service }) => service));
+  if (options.testService) services.add(options.testService);
+  refuseExternalVolumes(model, [...services]);
+}
