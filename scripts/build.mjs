@@ -17,6 +17,17 @@ const parts = {
       banner: { js: '#!/usr/bin/env node' },
     }),
 
+  // Gives page.js and page.css, which the CLI inlines in the live page and in reports.
+  page: () =>
+    build({
+      entryPoints: ['controller/page/main.tsx'],
+      outfile: 'dist/page.js',
+      bundle: true,
+      minify: true,
+      target: 'es2022',
+      logLevel: 'warning',
+    }),
+
   // Self-contained but for koffi's binaries, because the image installs nothing from npm.
   sidecar: () =>
     build({

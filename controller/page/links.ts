@@ -1,0 +1,29 @@
+import { useEffect, useState } from 'preact/hooks';
+
+/** What `#/view/id?query` names. */
+export interface Place {
+  view: string;
+  id: string;
+  query: URLSearchParams;
+}
+
+export const questionLink = (id: string): string => `#/question/${id}`;
+
+export const executionLink = (id: string): string => `#/execution/${id}`;
+
+export function plansLink(filter: Record<string, string>): string {
+  return `#/plans?${new URLSearchParams(filter)}`;
+}
+
+export function usePlace(): Place {
+  const [hash, setHash] = useState(location.hash);
+  useEffect(() => {
+    const follow = (): void => setHash(location.hash);
+    follow();
+    addEventListener('hashchange', follow);
+    return () => removeEventListener('hashchange', follow);
+  }, []);
+  const [path = '', query] = hash.split('?');
+  const [, view = '', id = ''] = path.split('/');
+  return { view, id, query: new URLSearchParams(query) };
+}

@@ -1,0 +1,93 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { countStates, STATE_NAMES, type Plan, type PlannedFault } from '../../view/plans';
+import { executionLink, plansLink } from '../links';
+import { counted } from '../wording';
+import { Icon } from './icon';
+import { More } from './layout';
+
+const PAGE = 100;
+
+interface GridRow {
+  call: PlannedFault;
+  /** By fault kind. */
+  cells: Map<string, Plan[]>;
+}
+
+/** Calls against fault kinds, for plans of one size. A cell holds the plans with that fault. */
+export function FaultGrid({ plans, size }: { plans: Plan[]; size: number }): VNode {
+  const [shown, setShown] = useState(PAGE);
+  const rows = rowsOf(plans);
+  const kinds = [...new Set(rows.flatMap(({ cells }) => [...cells.keys()]))];
+  return (
+    <>
+      <div class="grid">
+        <table>
+          <thead>
+            <tr>
+              <th scope="col">Call</th>
+              {kinds.map((kind) => (
+                <th scope="col">{kind}</th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {rows.slice(0, shown).map(({ call: { call, from, to, label }, cells }) => (
+              <tr>
+                <th scope="row">
+                  <small>
+                    {from} → {to}
+                  </small>
+                  {label}
+                </th>
+                {kinds.map((kind) => (
+                  <td>
+                    <Cell
+                      plans={cells.get(kind)}
+                      all={plansLink({ call, kind, size: `${size}` })}
+                    />
+                  </td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+      <More left={rows.length - shown} onClick={() => setShown(shown + PAGE)} />
+    </>
+  );
+}
+
+function Cell({ plans = [], all }: { plans?: Plan[]; all: string }): VNode {
+  const [only, ...others] = plans;
+  if (!only) return <span class="unseen">No plan</span>;
+  const counts = countStates(plans);
+  const name = counts
+    .map(([state, count]) => `${STATE_NAMES[state]}: ${counted(count, 'plan')}`)
+    .join(', ');
+  const link = others.length === 0 && only.state !== 'pruned' && only.execution;
+  return (
+    <a class="cell" href={link ? executionLink(link) : all} aria-label={name} title={name}>
+      {counts.map(([state, count]) => (
+        <span class={`tone-${state}`}>
+          <Icon name={state} />
+          {others.length > 0 && count}
+        </span>
+      ))}
+    </a>
+  );
+}
+
+function rowsOf(plans: Plan[]): GridRow[] {
+  const rows = new Map<string, GridRow>();
+  for (const plan of plans) {
+    for (const fault of plan.faults) {
+      const row = rows.get(fault.call) ?? { call: fault, cells: new Map<string, Plan[]>() };
+      const cell = row.cells.get(fault.kind) ?? [];
+      cell.push(plan);
+      row.cells.set(fault.kind, cell);
+      rows.set(fault.call, row);
+    }
+  }
+  return [...rows.values()];
+}

@@ -1,0 +1,58 @@
+import type { VNode } from 'preact';
+import type { Effect, RunResult } from '../../judge/result';
+import { capitalised } from '../wording';
+
+/** What the customer got and what was left behind, against the healthy execution. */
+export function OutcomeTable({
+  result,
+  customer,
+  effects,
+}: {
+  result: RunResult;
+  customer: string;
+  effects: Effect[];
+}): VNode {
+  const healthy = result.executions[0]?.customer ?? customer;
+  const reply: Effect = {
+    name: 'Customer got',
+    value: capitalised(customer),
+    healthy: capitalised(healthy),
+    change: customer === healthy ? 'same' : 'changed',
+    details: [],
+  };
+  return (
+    <>
+      <table class="outcome">
+        <thead>
+          <tr>
+            <td />
+            <th scope="col">Healthy</th>
+            <th scope="col">This outcome</th>
+          </tr>
+        </thead>
+        <tbody>
+          {[reply, ...effects].map(({ name, value, healthy, change, details }) => (
+            <tr class={`is-${change}`}>
+              <th scope="row">{name}</th>
+              <td>{healthy}</td>
+              <td>
+                <span class="outcome-value">
+                  {value} {change !== 'same' && <span class="tag">{change}</span>}
+                </span>
+                {details.map((detail) => (
+                  <small>{detail}</small>
+                ))}
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      {result.basis === 'writes' && (
+        <p class="about">
+          These are the writes that dependencies acknowledged, which is weaker evidence than
+          observations declared in heckler.yaml.
+        </p>
+      )}
+    </>
+  );
+}

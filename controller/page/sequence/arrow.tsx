@@ -1,0 +1,98 @@
+import type { ComponentChildren, VNode } from 'preact';
+import type { CallDetail } from '../../judge/result';
+import { Icon } from '../parts/icon';
+import type { Step } from './steps';
+
+/** How far along its way a fault is drawn. */
+const FAULT_AT = 0.55;
+
+const ENDINGS = {
+  reset: 'connection cut',
+  abandoned: 'gave up waiting',
+  'hold-limit': 'cut at the hold limit',
+  unfinished: 'still running',
+};
+
+export const PHASES = { before: 'before the work', after: 'after the work' };
+
+/** Positions are percentages of the diagram's width. */
+interface Way {
+  step: Step;
+  caller: number;
+  callee: number;
+}
+
+export function Arrow(way: Way): VNode {
+  return way.step.part === 'request' ? <RequestArrow {...way} /> : <ReplyArrow {...way} />;
+}
+
+function RequestArrow({ step: { call, missing }, caller, callee }: Way): VNode {
+  const stopped = call.fault?.phase === 'before';
+  const end = stopped ? faultPoint(caller, callee) : callee;
+  return (
+    <>
+      <Line from={caller} to={end} />
+      {stopped && <Mark at={end} />}
+      <Label at={Math.min(caller, callee)}>
+        <span class="step-name">{call.label}</span>
+        {missing && <span class="tag">missing</span>}
+        {call.change === 'added' && <span class="tag">added</span>}
+        {call.fault && <span class="tag solid">{call.fault.kind}</span>}
+      </Label>
+    </>
+  );
+}
+
+function ReplyArrow({ step: { call }, caller, callee }: Way): VNode {
+  const { fault, reply, ending, change } = call;
+  const point = faultPoint(caller, callee);
+  return (
+    <>
+      {fault?.phase === 'after' && reply && <Line from={callee} to={point} />}
+      {ending === 'replied' && <Line from={fault ? point : callee} to={caller} />}
+      {fault?.phase === 'after' && <Mark at={point} />}
+      <Label at={Math.min(caller, callee)}>
+        <span class="step-name">{replyText(call)}</span>
+        {change === 'changed' && <span class="tag">changed</span>}
+        {fault && <span class="tag">{PHASES[fault.phase]}</span>}
+      </Label>
+    </>
+  );
+}
+
+/** What the caller got, after what the dependency really answered if the two differ. */
+export function replyText({ reply, substitute, ending, result }: CallDetail): string {
+  const got = ending === 'replied' ? result : ENDINGS[ending];
+  return reply && (substitute || ending !== 'replied') ? `${reply.result} → ${got}` : got;
+}
+
+function faultPoint(caller: number, callee: number): number {
+  return caller + (callee - caller) * FAULT_AT;
+}
+
+function Line({ from, to }: { from: number; to: number }): VNode {
+  return (
+    <span
+      class={`line ${to < from ? 'leftwards' : 'rightwards'}`}
+      style={{ left: `${Math.min(from, to)}%`, width: `${Math.abs(to - from)}%` }}
+    />
+  );
+}
+
+function Mark({ at }: { at: number }): VNode {
+  return (
+    <span class="mark" style={{ left: `${at}%` }}>
+      <Icon name="fault" />
+    </span>
+  );
+}
+
+/** Starts at its arrow, and moves left when it would not fit. */
+function Label({ at, children }: { at: number; children: ComponentChildren }): VNode {
+  return (
+    <span class="label">
+      <span style={{ flexBasis: `${at}%` }} />
+      <span class="label-text">{children}</span>
+    </span>
+  );
+}

@@ -1,0 +1,104 @@
+import type { VNode } from 'preact';
+import { counted } from '../wording';
+import { Arrow, PHASES, replyText } from './arrow';
+import type { Fold, Level, Step } from './steps';
+
+/** With more lanes than this, the diagram scrolls sideways. */
+const LANES_THAT_FIT = 9;
+const NARROWEST_LANE = 64;
+
+interface Props {
+  side: keyof Level;
+  title: string;
+  lanes: string[];
+  levels: (Level | Fold)[];
+  selected?: string;
+  onSelect(step: Step): void;
+  onUnfold(): void;
+}
+
+export function Diagram(props: Props): VNode {
+  const { side, title, lanes, levels, selected, onSelect, onUnfold } = props;
+  const wide = lanes.length > LANES_THAT_FIT;
+  const positionOf = (lane: string): number => ((lanes.indexOf(lane) + 0.5) / lanes.length) * 100;
+
+  const draw = (level: Level | Fold): VNode => {
+    if ('calls' in level) {
+      return (
+        <button type="button" class="step fold" onClick={onUnfold}>
+          <span>{counted(level.calls, 'unchanged call')}</span>
+        </button>
+      );
+    }
+    const step = level[side];
+    const { part } = (level.healthy ?? level.faulted) as Step;
+    const shape = `step ${part} ${level.faulted?.call.fault ? 'tall' : ''}`;
+    if (!step || (step.missing && part === 'reply')) return <div class={`${shape} gap`} />;
+    const { call, missing } = step;
+    const arrow = <Arrow step={step} caller={positionOf(call.from)} callee={positionOf(call.to)} />;
+    const classes = [
+      `${shape} is-${changeOf(step)}`,
+      part === 'reply' && !call.succeeded && 'unsuccessful',
+      call.id === selected && 'selected',
+    ];
+    const shared = { class: classes.filter(Boolean).join(' '), onClick: () => onSelect(step) };
+    // A call is one stop for the keyboard, and its request's name tells of the reply too.
+    if (part === 'reply') {
+      return (
+        <div {...shared} aria-hidden="true">
+          {arrow}
+        </div>
+      );
+    }
+    return (
+      <button
+        type="button"
+        {...shared}
+        aria-label={nameOf(step)}
+        aria-expanded={call.id === selected}
+        title={missing ? undefined : call.actual}
+      >
+        {arrow}
+      </button>
+    );
+  };
+
+  return (
+    <figure class={`diagram ${side} ${wide ? 'wide' : ''}`} aria-label={title}>
+      <figcaption>{title}</figcaption>
+      <div style={{ minWidth: wide ? `${lanes.length * NARROWEST_LANE}px` : undefined }}>
+        <div class="lanes" aria-hidden="true">
+          {lanes.map((lane) => (
+            <span title={lane}>{lane}</span>
+          ))}
+        </div>
+        <div class="steps" onKeyDown={moveFocus}>
+          {lanes.map((lane) => (
+            <span class="lifeline" style={{ left: `${positionOf(lane)}%` }} />
+          ))}
+          {levels.map(draw)}
+        </div>
+      </div>
+    </figure>
+  );
+}
+
+function changeOf({ call, part, missing }: Step): string {
+  if (missing) return 'missing';
+  return call.change === 'changed' && part === 'request' ? 'same' : call.change;
+}
+
+function nameOf({ call, missing }: Step): string {
+  const name = `${call.label}, ${call.from} to ${call.to}`;
+  if (missing) return `${name}: missing`;
+  const change = call.fault ? `${call.fault.kind} ${PHASES[call.fault.phase]}` : call.change;
+  return `${name}: ${replyText(call)}${change === 'same' ? '' : `, ${change}`}`;
+}
+
+function moveFocus(event: KeyboardEvent): void {
+  const by = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (!by) return;
+  event.preventDefault();
+  const buttons = [...(event.currentTarget as HTMLElement).querySelectorAll('button')];
+  buttons[buttons.indexOf(event.target as HTMLButtonElement) + by]?.focus();
+}
