@@ -1,0 +1,100 @@
+import type { Ending } from '../../../wire/call';
+import type { Link } from '../../protocol';
+import { cut, wasCut } from '../../sockets';
+import type { Exchange } from './exchange';
+import { Flow, Stopped, Unreadable } from './flow';
+
+/**
+ * A connection on which replies come in the order of their requests. A protocol supplies one loop
+ * for each direction; this runs them, and sees to every way in which the connection can end.
+ */
+export abstract class Conversation {
+  readonly requests: Flow;
+  readonly replies: Flow;
+  /** The calls that have begun and not finished. */
+  readonly open = new Set<Exchange>();
+  private over = false;
+  private waiting: (() => void)[] = [];
+
+  constructor(
+    readonly link: Link,
+    private readonly protocol: string,
+  ) {
+    const { client, upstream } = link;
+    this.requests = new Flow(client, upstream);
+    this.replies = new Flow(upstream, client);
+    client.on('end', () => {
+      this.callerGaveUp();
+      this.notify();
+    });
+    client.on('close', () => {
+      if (wasCut(client)) this.cut('abandoned');
+    });
+    upstream.on('close', () => {
+      if (wasCut(upstream)) this.cut('reset');
+    });
+  }
+
+  /** Each loop runs until its flow stops it. */
+  protected abstract relayRequests(): Promise<void>;
+  protected abstract relayReplies(): Promise<void>;
+
+  run(): void {
+    this.relayRequests().catch((error: unknown) => {
+      // A client that has finished sending still gets its replies.
+      if (error instanceof Stopped) this.requests.pipe();
+      else this.fail(error);
+    });
+    this.relayReplies().catch((error: unknown) => {
+      if (error instanceof Stopped) this.pipe(this.requests.ended ? 'abandoned' : 'reset');
+      else this.fail(error);
+    });
+  }
+
+  /** Waits for the other loop, which must call `notify` after anything that a condition reads. */
+  async until(condition: () => boolean): Promise<void> {
+    while (!this.over && !condition()) await new Promise<void>((wake) => this.waiting.push(wake));
+    if (this.over) throw new Stopped();
+  }
+
+  notify(): void {
+    for (const wake of this.waiting.splice(0)) wake();
+  }
+
+  callerGaveUp(): void {
+    if ([...this.open].some((exchange) => exchange.held)) this.cut('abandoned');
+  }
+
+  /** Closes both ends, after sending the client any `lastBytes`. */
+  cut(ending: Ending, lastBytes?: Buffer): void {
+    const { client, upstream } = this.link;
+    this.end(ending);
+    this.requests.discard();
+    this.replies.discard();
+    for (const [socket, bytes] of [[upstream], [client, lastBytes]] as const) {
+      if (socket.destroyed) continue;
+      // A reset would discard what is still queued.
+      if (socket.writable) socket.write(bytes ?? '', () => cut(socket));
+      else socket.destroySoon();
+    }
+  }
+
+  private fail(error: unknown): void {
+    if (this.over) return;
+    const reason = error instanceof Unreadable ? error.message : `unreadable ${this.protocol}`;
+    this.link.tap.passThrough(reason);
+    this.pipe('unfinished');
+  }
+
+  private pipe(ending: Ending): void {
+    this.end(ending);
+    this.requests.pipe();
+    this.replies.pipe();
+  }
+
+  private end(ending: Ending): void {
+    this.over = true;
+    for (const exchange of this.open) exchange.finish(ending);
+    this.notify();
+  }
+}

@@ -1,0 +1,55 @@
+import { Fields, type Message } from './messages';
+import { Query, type Value } from './query';
+
+/** SQL can drop statements and portals unseen, so the longest unused are forgotten past this. */
+const MOST_NAMES = 2000;
+
+export interface Portal {
+  query: Query;
+  parameters: Value[];
+  size: number;
+}
+
+/** The statements and portals of the extended protocol, by name. */
+export class Prepared {
+  private readonly statements = new Map<string, Query>();
+  private readonly portals = new Map<string, Portal>();
+
+  parse({ body }: Message): void {
+    const fields = new Fields(body);
+    remember(this.statements, fields.string(), new Query(fields.string()));
+  }
+
+  bind({ body, size }: Message): void {
+    const fields = new Fields(body);
+    const portal = fields.string();
+    const statement = fields.string();
+    // SQL's own PREPARE makes statements that can be bound too.
+    const query = this.statements.get(statement) ?? new Query(`EXECUTE ${statement}`);
+    remember(this.statements, statement, query);
+    fields.list(() => fields.int(2));
+    remember(this.portals, portal, { query, parameters: fields.list(() => fields.value()), size });
+  }
+
+  /** The query that a Describe asks about. */
+  described({ body }: Message): Query | undefined {
+    const name = new Fields(body.subarray(1)).string();
+    return body.toString('latin1', 0, 1) === 'S'
+      ? this.statements.get(name)
+      : this.portals.get(name)?.query;
+  }
+
+  /** Gives a portal only once: executing it again just fetches more of the same reply. */
+  execute({ body }: Message): Portal | undefined {
+    const name = new Fields(body).string();
+    const portal = this.portals.get(name);
+    this.portals.delete(name);
+    return portal;
+  }
+}
+
+function remember<Item>(names: Map<string, Item>, name: string, item: Item): void {
+  names.delete(name);
+  names.set(name, item);
+  if (names.size > MOST_NAMES) names.delete(names.keys().next().value ?? '');
+}

@@ -1,0 +1,65 @@
+import type { Conversation } from '../ordered/conversation';
+import { Exchange } from '../ordered/exchange';
+import { encode, type Message } from './messages';
+import type { Portal } from './prepared';
+import { type Query, refusal, Result } from './query';
+
+/** Not SQL and not a portal, so the server fails on it, and names it in the error. */
+const STAND_IN = 'heckler_injected_fault';
+
+/** A Query or Execute message that awaits its reply. */
+export class Statement {
+  readonly query?: Query;
+  readonly exchange: Exchange | null = null;
+  readonly result?: Result;
+  /** The server is answering a stand-in. */
+  standingIn = false;
+  /** The server is answering a ROLLBACK that the client never sent. */
+  rollingBack = false;
+
+  constructor(
+    private readonly conversation: Conversation,
+    readonly type: 'Q' | 'E',
+    portal?: Portal,
+  ) {
+    this.query = portal?.query;
+    if (!portal || !conversation.link.tap.settings) return;
+    const { query, parameters, size } = portal;
+    const { isCall, operation, write } = query.meaning;
+    if (!isCall) return;
+    const head = { protocol: 'postgres', operation, write } as const;
+    this.exchange = Exchange.begin(conversation, head, query.capture(parameters, size), refusal);
+    if (this.exchange) this.result = new Result(query);
+  }
+
+  get faulted(): boolean {
+    return Boolean(this.exchange?.answer);
+  }
+
+  async conclude(): Promise<void> {
+    await this.exchange?.conclude(this.result?.capture() ?? null);
+  }
+
+  /** The server never came to this statement, because of an earlier `error`. */
+  skip(error: Message): void {
+    this.result?.add(error);
+    this.exchange?.release(this.result?.capture() ?? null);
+  }
+
+  /**
+   * Makes the server fail for real, so that it aborts the transaction and skips to the next Sync
+   * by its own rules. A COMMIT that fails ends its transaction, and a BEGIN that fails opens none.
+   */
+  standIn(): void {
+    const { requests } = this.conversation;
+    const undoes = this.exchange?.fate === 'deliver' ? 'opens' : 'closes';
+    this.standingIn = true;
+    this.rollingBack = this.query?.meaning.transaction === undoes;
+    if (this.rollingBack) requests.send(encode('Q', 'ROLLBACK\0'));
+    requests.send(encode(this.type, this.type === 'Q' ? `${STAND_IN}\0` : `${STAND_IN}\0\0\0\0\0`));
+  }
+}
+
+export function answersStandIn({ body }: Message): boolean {
+  return body.includes(STAND_IN);
+}

@@ -1,0 +1,81 @@
+import type { CallHead, Capture, ReplyCapture } from '../../protocol';
+import { isSecretName, REDACTED } from '../../../wire/redaction';
+import { captureJson, clip, TEXT_BUDGET } from '../ordered/evidence';
+import type { Refusal } from '../ordered/exchange';
+import { type Command, firstKey, isCall, mayWrite } from './commands';
+import type { Value, ValueReader } from './value';
+
+const LONGEST_KEY = 200;
+/** Prefixes that blame the command, not the server. */
+const CLIENT_ERRORS = /^(ERR|WRONG\w+|NO(AUTH|PERM|SCRIPT|GROUP)|EXECABORT|BUSY(KEY|GROUP))$/;
+
+/** What one call asks for: a command, or all the commands of a transaction. */
+export class Request {
+  private readonly commands: Value[][] = [];
+  private key?: string;
+  private write = false;
+  private size = 0;
+  private room = TEXT_BUDGET;
+  /** It names a secret, which its reply may therefore hold. */
+  secret = false;
+
+  add(command: Command, size: number): this {
+    this.size += size;
+    if (!isCall(command)) return this;
+    this.key ??= firstKey(command);
+    this.write ||= mayWrite(command);
+    this.secret ||= command.slice(1).some(namesSecret);
+    if (this.room <= 0) return this;
+    // MIGRATE carries another server's password after AUTH or AUTH2.
+    const args = command[0] === 'MIGRATE' ? command.slice(0, 4) : redact(command);
+    this.room -= JSON.stringify(args).length;
+    this.commands.push(args);
+    return this;
+  }
+
+  head(name: string): CallHead {
+    const operation = this.key === undefined ? name : `${name} ${clip(this.key, LONGEST_KEY)}`;
+    return { protocol: 'redis', operation, write: this.write };
+  }
+
+  capture(name: string): Capture {
+    const args = name === 'EXEC' ? [name, ...this.commands] : this.commands[0];
+    return captureJson({ args }, this.size);
+  }
+}
+
+export function captureReply({ type, value, size }: ValueReader, secret: boolean): ReplyCapture {
+  if (type === '-' || type === '!') return captureError(String(value), size, secret);
+  const shown = secret && value !== null && '$=*%~'.includes(type) ? REDACTED : redact([value])[0];
+  return { ...captureJson({ value: shown }, size), result: 'OK', class: 'success' };
+}
+
+/** Stands for the reply to a blocking command that is still waiting. */
+export const BLOCKED: ReplyCapture = { ...captureJson({}, 0), result: 'BLOCKED', class: 'success' };
+
+export function refusal(code = 'ERR', closes = false): Refusal {
+  const text = `${code} fault injected by Heckler`;
+  const bytes = Buffer.from(`-${text}\r\n`);
+  const capture = { ...captureError(text, bytes.length), class: 'server-error' } as const;
+  return { bytes, capture, closes };
+}
+
+function captureError(text: string, size: number, secret = false): ReplyCapture {
+  const result = /^[A-Z]+\b/.exec(text)?.[0] ?? 'ERR';
+  const blame = CLIENT_ERRORS.test(result) ? 'client-error' : 'server-error';
+  return { ...captureJson({ error: secret ? result : text }, size), result, class: blame };
+}
+
+/** Keys and fields come just before their values, in commands and in replies alike. */
+function redact(values: Value[]): Value[] {
+  return values.map((value, index) => {
+    if (namesSecret(values[index - 1])) return REDACTED;
+    return Array.isArray(value) ? redact(value) : value;
+  });
+}
+
+function namesSecret(value: Value | undefined): boolean {
+  return (
+    typeof value === 'string' && /^[\w:.{}-]+$/.test(value) && value.split(':').some(isSecretName)
+  );
+}

@@ -1,0 +1,127 @@
+import { Conversation } from '../ordered/conversation';
+import { Exchange } from '../ordered/exchange';
+import { Unreadable } from '../ordered/flow';
+import { Queue } from '../ordered/queue';
+import { breaksPairing, type Command, isCall, mayBlock } from './commands';
+import { BLOCKED, captureReply, refusal, Request } from './evidence';
+import { Subscriptions } from './subscriptions';
+import { ValueReader } from './value';
+
+const ARRAY = '*'.charCodeAt(0);
+
+/** A blocking command with no reply after this long is a worker waiting, not work in flight. */
+const BLOCKED_AFTER_MS = 1000;
+
+/** A command that awaits its reply. */
+interface Turn {
+  name: string;
+  /** How many arguments it has. A subscription is confirmed once for each. */
+  arguments: number;
+  exchange: Exchange | null;
+  secret: boolean;
+  timer?: NodeJS.Timeout;
+}
+
+export class RedisRelay extends Conversation {
+  private readonly turns = new Queue<Turn>();
+  private readonly subscriptions = new Subscriptions();
+  /** The commands queued since MULTI. They do nothing until EXEC, so together they are one call. */
+  private transaction: Request | null = null;
+
+  protected async relayRequests(): Promise<void> {
+    for (;;) {
+      const exchange = (await this.relayCommand())?.exchange;
+      // Later commands of a pipeline wait, so that a fault affects the work of one call only.
+      if (exchange?.answer) await this.until(() => !exchange.answer);
+    }
+  }
+
+  protected async relayReplies(): Promise<void> {
+    const { replies, subscriptions, turns } = this;
+    const turnOf = (reader: ValueReader): Turn | undefined =>
+      subscriptions.isPush(reader, turns.first?.name) ? undefined : turns.first;
+    const spill = (reader: ValueReader): Promise<void> =>
+      turnOf(reader)?.exchange?.spill() ?? replies.pass();
+    for (;;) {
+      const reader = new ValueReader(replies, spill);
+      await reader.read();
+      const turn = turnOf(reader);
+      if (!turn) subscriptions.confirm(reader);
+      if (turn && this.completes(turn, reader)) {
+        turns.shift();
+        clearTimeout(turn.timer);
+        await (turn.exchange?.conclude(captureReply(reader, turn.secret)) ?? replies.pass());
+        this.notify();
+      } else if (!turn?.exchange?.answer) await replies.pass();
+    }
+  }
+
+  private async relayCommand(): Promise<Turn | null> {
+    const { requests } = this;
+    let turn = undefined as Turn | null | undefined;
+    const forward = async (reader: ValueReader): Promise<void> => {
+      if (turn === undefined) turn = this.begin(reader);
+      if ((turn?.exchange?.fate ?? 'deliver') === 'deliver') await requests.pass();
+      else requests.take();
+    };
+    const reader = new ValueReader(requests, forward);
+    await ((await requests.peek()) === ARRAY ? reader.read() : reader.readInline());
+    await forward(reader);
+
+    if (turn?.exchange?.fate === 'refuse') {
+      // A refused EXEC ends its transaction, as it does when the server refuses it.
+      requests.send(turn.name === 'EXEC' ? '*1\r\n$7\r\nDISCARD\r\n' : '*1\r\n$4\r\nPING\r\n');
+    } else if (turn?.exchange?.fate === 'drop') {
+      await this.until(() => this.turns.first === turn);
+      await turn.exchange.conclude(null);
+    }
+    return turn ?? null;
+  }
+
+  /** Null for an empty command, which the server ignores. */
+  private begin({ value, length, size }: ValueReader): Turn | null {
+    if (!Array.isArray(value) || value.length === 0) return null;
+    const [word = '', ...args] = value.map(String);
+    const name = word.toUpperCase();
+    const command: Command = [name, ...args];
+    const blindSpot = breaksPairing(command, this.transaction !== null);
+    if (blindSpot) throw new Unreadable(blindSpot);
+
+    const turn: Turn = { name, arguments: length - 1, exchange: null, secret: false };
+    this.turns.push(turn);
+    const request = this.requestOf(command, size);
+    if (!request) return turn;
+    turn.secret = request.secret;
+    // Only hanging up undoes a subscription that the client is told has failed.
+    const exchange = Exchange.begin(this, request.head(name), request.capture(name), (code) =>
+      refusal(code, name.endsWith('SUBSCRIBE') && exchange?.fate === 'deliver'),
+    );
+    turn.exchange = exchange;
+    if (exchange?.fate === 'deliver' && mayBlock(command)) {
+      turn.timer = setTimeout(() => exchange.release(BLOCKED), BLOCKED_AFTER_MS).unref();
+    }
+    return turn;
+  }
+
+  /** The call that this command makes, if it makes one during an execution. */
+  private requestOf(command: Command, size: number): Request | null {
+    const [name] = command;
+    const { transaction } = this;
+    const executing = this.link.tap.settings !== null;
+    if (name === 'MULTI') this.transaction ??= new Request();
+    else if (name === 'EXEC' || name === 'DISCARD' || name === 'RESET') {
+      this.transaction = null;
+      if (name === 'EXEC' && executing) return transaction;
+    } else if (transaction) transaction.add(command, size);
+    else if (executing && isCall(command)) return new Request().add(command, size);
+    return null;
+  }
+
+  private completes(turn: Turn, reader: ValueReader): boolean {
+    if (turn.name === 'RESET' && reader.type === '+') this.subscriptions.reset();
+    const left = turn.name.endsWith('SUBSCRIBE') ? this.subscriptions.confirm(reader) : null;
+    if (left === null) return true;
+    // With no arguments, the server confirms each subscription that it ends.
+    return turn.arguments === 0 ? !(left > 0) : --turn.arguments === 0;
+  }
+}

@@ -1,0 +1,100 @@
+import { CAPTURE_LIMIT } from '../../../wire/call';
+import { clip, TEXT_BUDGET } from '../ordered/evidence';
+import { type Flow, Unreadable } from '../ordered/flow';
+
+export type Value = string | null | Value[];
+
+const DEEPEST = 128;
+const LONGEST_STRING = 1000;
+const MOST_ITEMS = 256;
+
+/** RESP2 and RESP3 types, by their first byte. */
+const LINES = '+-:,#(_';
+const BLOBS = '$!=';
+const LISTS = '*~>';
+const MAPS = '%|';
+
+/** Reads one RESP value of any size, and keeps the start of it. A map becomes a flat list. */
+export class ValueReader {
+  /** The first byte of the value, apart from any attributes. */
+  type = '';
+  /** How many items the value declares, if it is a list. */
+  length = 0;
+  private readonly root: Value[] = [];
+  private readonly start: number;
+  private room = TEXT_BUDGET;
+  private items = 0;
+
+  /** `spill` must empty the flow of withheld bytes, and runs whenever there are too many. */
+  constructor(
+    private readonly flow: Flow,
+    private readonly spill: (reader: ValueReader) => unknown,
+  ) {
+    this.start = flow.position;
+  }
+
+  /** What has been read so far. */
+  get value(): Value {
+    return this.root[0] ?? null;
+  }
+
+  get size(): number {
+    return this.flow.position - this.start;
+  }
+
+  read(): Promise<void> {
+    return this.readInto(this.root, 0);
+  }
+
+  /** A command typed by hand: words on one line. */
+  async readInline(): Promise<void> {
+    const line = (await this.flow.line()).toString();
+    if (!line.endsWith('\n')) throw new Unreadable('malformed Redis');
+    const words: Value[] = [];
+    for (const [word] of line.matchAll(/"(?:[^"\\]|\\.)*"|'[^']*'|[^ \t-\r]+/g)) {
+      this.keep(words, clip(word.replace(/^(["'])(.*)\1$/, '$2'), LONGEST_STRING));
+      this.length++;
+    }
+    this.root.push(words);
+  }
+
+  private async readInto(list: Value[], depth: number): Promise<void> {
+    const line = await this.flow.line();
+    const type = line.toString('latin1', 0, 1);
+    if (depth === 0) this.type = type;
+    if (depth > DEEPEST || line.at(-2) !== 0x0d || line.at(-1) !== 0x0a) {
+      throw new Unreadable('malformed Redis');
+    }
+    const text = line.toString('utf8', 1, line.length - 2);
+    if (LINES.includes(type)) this.keep(list, type === '_' ? null : clip(text, LONGEST_STRING));
+    else if (!/^(-1|\d{1,12})$/.test(text)) throw new Unreadable('malformed Redis');
+    else if (text === '-1') this.keep(list, null);
+    else if (BLOBS.includes(type)) await this.readBlob(list, Number(text));
+    else if (LISTS.includes(type) || MAPS.includes(type)) {
+      const items: Value[] = [];
+      const length = Number(text) * (MAPS.includes(type) ? 2 : 1);
+      if (type !== '|') this.keep(list, items);
+      if (depth === 0) this.length = length;
+      for (let left = length; left > 0; left--) await this.readInto(items, depth + 1);
+      // Attributes only annotate the value that follows them.
+      if (type === '|') await this.readInto(list, depth);
+    } else throw new Unreadable('malformed Redis');
+    if (this.flow.withheld > CAPTURE_LIMIT) await this.spill(this);
+  }
+
+  private async readBlob(list: Value[], length: number): Promise<void> {
+    const start = await this.flow.read(Math.min(length, LONGEST_STRING) + 2);
+    const text = start.toString('utf8', 0, start.length - 2);
+    this.keep(list, length > LONGEST_STRING ? `${text}…` : text);
+    if (length <= LONGEST_STRING) return;
+    await this.flow.stream(length - LONGEST_STRING, () =>
+      this.flow.withheld > CAPTURE_LIMIT ? this.spill(this) : null,
+    );
+  }
+
+  private keep(list: Value[], value: Value): void {
+    if (this.room <= 0 || ++this.items > MOST_ITEMS) return;
+    if (typeof value === 'string') this.room -= value.length;
+    list.push(value);
+  }
+}
