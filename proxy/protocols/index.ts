@@ -1,10 +1,14 @@
 import type { Protocol } from '../protocol';
 import { http } from './http';
+import { postgres } from './postgres';
+import { redis } from './redis';
 import { smtp } from './smtp';
 
 /** The first to recognise a connection relays it. */
 export const PROTOCOL_REGISTRY: readonly Protocol[] = [
   // One line a protocol.
   http,
+  postgres,
+  redis,
   smtp,
 ];

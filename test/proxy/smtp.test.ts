@@ -173,12 +173,12 @@ describe('transparency', () => {
   });
 
   test('FTP, which greets in the same way, is listed', async () => {
-    const { tally } = await play([
+    const { stack } = await play([
       ['server', '220 FTP\r\n'],
       ['client', 'USER ann\r\n'],
       ['server', '150 Opening\r\n226 Done\r\n'],
     ]);
-    expect(tally.blindSpots).toMatchObject([{ reason: 'unknown protocol' }]);
+    expect((await stack.disarm()).tally.blindSpots).toMatchObject([{ reason: 'unknown protocol' }]);
   });
 
   describeWith(['python:smtplib'], 'smtplib', () => {
@@ -217,7 +217,10 @@ describe('parsing', () => {
     ['server', '250 OK\r\n'],
   ];
   testParsing({
-    opening: 1,
+    upload: () => [
+      [['server', '220 Ready\r\n'], ...envelope, ['client', 'DATA\r\n'], ['server', '354 Go\r\n']],
+      '',
+    ],
     script: [
       ['server', '220-Hello\r\n220 Ready\r\n'],
       ['client', 'EHLO shop\r\n'],

@@ -34,13 +34,13 @@ export function secretsIn(tokens: Token[]): Set<Token> {
 
 export function redactSql(sql: string, secrets: Set<Token>): string {
   const literals = [...secrets].filter(({ kind }) => kind === 'literal');
-  return literals
-    .sort((a, b) => b.at - a.at)
-    .reduce(
-      (text, { at, text: { length } }) =>
-        `${text.slice(0, at)}'${REDACTED}'${text.slice(at + length)}`,
-      sql,
-    );
+  let redacted = '';
+  let copied = 0;
+  for (const { at, text } of literals.sort((a, b) => a.at - b.at)) {
+    redacted += `${sql.slice(copied, at)}'${REDACTED}'`;
+    copied = at + text.length;
+  }
+  return redacted + sql.slice(copied);
 }
 
 function namesSecret(token: Token | undefined): boolean {

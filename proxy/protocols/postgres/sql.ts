@@ -70,7 +70,7 @@ function normalise(tokens: Token[]): string {
   });
   return words
     .join('')
-    .replace(/([(,=<>[] ?)-\?/g, '$1?')
+    .replace(/([(,=<>[+*/-] ?)-\?/g, '$1?')
     .replace(/\b(in ?\(|array ?\[)\?(::\w+)?(, \?(::\w+)?)*(?=[)\]])/gi, '$1?')
     .replace(/(\((?:[^()]|\([^()]*\))*\))(, \1)+/g, '$1')
     .replace(/(?<!;);+$/, '');

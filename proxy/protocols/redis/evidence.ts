@@ -26,8 +26,7 @@ export class Request {
     this.write ||= mayWrite(command);
     this.secret ||= command.slice(1).some(namesSecret);
     if (this.room <= 0) return this;
-    // MIGRATE carries another server's password after AUTH or AUTH2.
-    const args = command[0] === 'MIGRATE' ? command.slice(0, 4) : redact(command);
+    const args = redactCommand(command);
     this.room -= JSON.stringify(args).length;
     this.commands.push(args);
     return this;
@@ -64,6 +63,12 @@ function captureError(text: string, size: number, secret = false): ReplyCapture 
   const result = /^[A-Z]+\b/.exec(text)?.[0] ?? 'ERR';
   const blame = CLIENT_ERRORS.test(result) ? 'client-error' : 'server-error';
   return { ...captureJson({ error: secret ? result : text }, size), result, class: blame };
+}
+
+function redactCommand(command: Command): Value[] {
+  // MIGRATE carries another server's password among its options.
+  if (command[0] !== 'MIGRATE' && !namesSecret(command[1])) return redact(command);
+  return command.map((arg, index) => (index < 2 ? arg : REDACTED));
 }
 
 /** Keys and fields come just before their values, in commands and in replies alike. */

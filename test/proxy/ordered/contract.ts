@@ -120,13 +120,13 @@ export function received(socket) {
   });
 }
 
-/** Plays both ends of `[speaker, latin1 text]` turns through a sidecar, and gives what it recorded. */
-export async function play(script, { seed, settings } = {}) {
+/** Plays both ends of `[speaker, latin1 text]` turns through a sidecar. */
+export async function play(script, seed) {
   const server = createServer({ allowHalfOpen: true, noDelay: true });
   const port = await listen(server);
   const accepted = once(server, 'connection');
   const stack = await proxied(port);
-  await stack.arm(settings);
+  await stack.arm();
   const ends = { client: await dial(stack.port), server: (await accepted)[0] };
   const heard = { client: '', server: '' };
   const said = { client: '', server: '' };
@@ -140,7 +140,7 @@ export async function play(script, { seed, settings } = {}) {
     while (heard[listener].length < said[listener].length) await once(ends[listener], 'data');
   }
   expect(heard).toEqual(said);
-  return stack.disarm();
+  return { stack, ends };
 }
 
 export const essence = (calls) =>
@@ -150,12 +150,35 @@ export const essence = (calls) =>
     reply?.result,
   ]);
 
-/** `script` is a well-formed conversation for `play`, whose first `opening` turns name the protocol. */
-export function testParsing({ script, opening, calls }) {
+/**
+ * `script` is a well-formed conversation for `play`. `upload(size)` gives the turns before a request
+ * with that much data, and the start of the request.
+ */
+export function testParsing({ script, calls, upload }) {
+  test('a slow server slows a long request down', async () => {
+    const piece = Buffer.alloc(1 << 20, 'x');
+    const [turns, start] = upload(96 * piece.length);
+    const { ends } = await play(turns);
+    ends.server.removeAllListeners('data');
+    ends.client.write(start, 'latin1');
+    let [sent, arrived, backlog] = [0, 0, 0];
+    ends.server.on('data', ({ length }) => {
+      arrived += length;
+      setTimeout(() => ends.server.resume(), 1);
+      ends.server.pause();
+    });
+    for (; sent < 96 * piece.length; sent += piece.length) {
+      await new Promise((resolve) => ends.client.write(piece, resolve));
+      backlog = Math.max(backlog, sent - arrived);
+    }
+    // Less than this is in the kernel's buffers.
+    expect(backlog).toBeLessThan(48 * piece.length);
+  });
+
   test('bytes split anywhere give the same calls and the same bytes', () =>
     fc.assert(
       fc.asyncProperty(fc.integer({ min: 1 }), async (seed) => {
-        const played = await play(script, { seed });
+        const played = await (await play(script, seed)).stack.disarm();
         expect(essence(played.calls)).toEqual(calls);
         expect(played.tally.blindSpots).toEqual([]);
       }),
@@ -170,7 +193,7 @@ export function testParsing({ script, opening, calls }) {
     const property = fc.asyncProperty(damage, async (changes) => {
       const turns = script.map(([speaker, text]) => [speaker, Buffer.from(text, 'latin1')]);
       for (const [turn, at, byte] of changes) {
-        const [, bytes] = turns[opening + (turn % (turns.length - opening))];
+        const [, bytes] = turns[1 + (turn % (turns.length - 1))];
         bytes[at % bytes.length] = byte;
       }
       const accepted = once(server, 'connection');

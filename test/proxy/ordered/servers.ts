@@ -1,0 +1,74 @@
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { chmodSync, existsSync, readdirSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+import { repository, scratch } from '../../support/heckler';
+
+/** Debian keeps the server's programs off PATH. */
+export function postgresProgram(name) {
+  const root = '/usr/lib/postgresql';
+  return existsSync(root) ? join(root, readdirSync(root).sort().at(-1), 'bin', name) : name;
+}
+
+async function freePort() {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address();
+  await once(server.close(), 'close');
+  return port;
+}
+
+async function start(program, args, ready, options = {}) {
+  const child = spawn(program, args.map(String), options);
+  const exited = once(child, 'exit');
+  let log = '';
+  await new Promise((resolve, reject) => {
+    for (const stream of [child.stdout, child.stderr]) {
+      stream.on('data', (text) => ready.test((log = log.slice(-2000) + text)) && resolve());
+    }
+    exited.then(() => reject(new Error(`${program} exited: ${log}`)), reject);
+  });
+  return () => child.kill('SIGINT') && exited;
+}
+
+export async function startRedis() {
+  const port = await freePort();
+  const args = ['--port', port, '--bind', '127.0.0.1', '--save', ''];
+  return { port, stop: await start('redis-server', args, /Ready to accept/, { cwd: scratch() }) };
+}
+
+/** The embedded PostgreSQL that an app can use where there is no Docker. */
+export async function startPglite() {
+  const port = await freePort();
+  const source = `
+    const db = new (require('@electric-sql/pglite').PGlite)();
+    const { PGLiteSocketServer } = require('@electric-sql/pglite-socket');
+    const server = new PGLiteSocketServer({ db, host: '127.0.0.1', port: ${port}, maxConnections: 20 });
+    db.waitReady.then(() => server.start()).then(() => console.log('Listening'));`;
+  return {
+    port,
+    stop: await start(process.execPath, ['-e', source], /Listening/, { cwd: repository }),
+  };
+}
+
+/** A new cluster whose user `postgres` has this password, checked by SCRAM. */
+export async function startPostgres(password) {
+  const cwd = scratch();
+  const port = await freePort();
+  // The server refuses to run as root.
+  const options = { cwd, ...(process.getuid() === 0 && { uid: 65534, gid: 65534 }) };
+  chmodSync(cwd, 0o777);
+  const run = (script, ...args) =>
+    execFileSync('sh', ['-c', script, ...args], { ...options, stdio: 'pipe' });
+  run(
+    'echo "$1" > password && "$0" -N -D data -U postgres -A scram-sha-256 --pwfile password --no-locale -E UTF8',
+    postgresProgram('initdb'),
+    password,
+  );
+  run(
+    'cd data && openssl req -x509 -nodes -subj /CN=test -newkey ec -pkeyopt ec_paramgen_curve:P-256 -keyout server.key -out server.crt',
+  );
+  const args = ['-D', 'data', '-p', port, '-h', '127.0.0.1', '-k', '', '-F', '-l'];
+  return { port, stop: await start(postgresProgram('postgres'), args, /ready to accept/, options) };
+}
