@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client } from 'pg';
 import { scratch } from '../support/heckler';
-import { expectTransparent, proxied, resplit } from '../support/proxied';
+import { CALLEE, expectTransparent, proxied, resplit } from '../support/proxied';
 import { describeWith } from '../support/requires';
 import { essence, testFaults, uniqueName } from './ordered/contract';
 import { output, runPython } from './ordered/programs';
@@ -200,6 +200,14 @@ describeWith([postgresProgram('initdb'), 'openssl'], 'PostgreSQL', () => {
       expect((await client.query(sql)).rows).toEqual([{ ssl: true }]);
     });
     expect([calls, tally.blindSpots]).toMatchObject([[], [{ reason: 'TLS' }]]);
+  });
+
+  test('a session under TLS can still be cut, once its dependency is opted in', async () => {
+    const stack = await proxied(server.port);
+    const client = await open(stack.port, { ssl: { rejectUnauthorized: false } });
+    await stack.arm({ fault: 'reset', protocol: 'tcp', opaque: [CALLEE] });
+    const name = uniqueName();
+    expect([await outcome(client.query(insert(name))), await timesDone(name)]).toEqual(['cut', 0]);
   });
 
   describeWith(['python:psycopg2'], 'psycopg2', () => {

@@ -1,6 +1,7 @@
 import type { Ending } from '../../../wire/call';
 import type { Link } from '../../protocol';
 import { cut, wasCut } from '../../sockets';
+import { relayOpaque } from '../opaque';
 import type { Exchange } from './exchange';
 import { Flow, Stopped, Unreadable } from './flow';
 
@@ -83,7 +84,11 @@ export abstract class Conversation {
     if (this.over) return;
     const reason = error instanceof Unreadable ? error.message : `unreadable ${this.protocol}`;
     this.link.tap.passThrough(reason);
-    this.pipe('unfinished');
+    if (this.requests.ended || this.replies.ended) return this.pipe('unfinished');
+    this.end('unfinished');
+    this.requests.flush();
+    this.replies.flush();
+    relayOpaque(this.link, this.link.upstream.remotePort ?? 0);
   }
 
   private pipe(ending: Ending): void {

@@ -105,10 +105,15 @@ export class Flow {
     this.target.write(bytes);
   }
 
-  /** Stops the parser, and relays everything that it has not passed or taken. */
+  /** Stops the parser, and forwards what has arrived and has not been passed or taken. */
+  flush(): void {
+    this.send(this.stop());
+  }
+
+  /** Flushes, and relays the rest unread. */
   pipe(): void {
     if (this.stopped) return;
-    this.send(this.stop());
+    this.flush();
     this.source.pipe(this.target);
   }
 
