@@ -1,7 +1,7 @@
 import { BUS } from '../project/layout';
 import { privateNetworks } from './networks';
 import { replicaService, serviceChanges } from './service';
-import { busService, sidecarService } from './sidecar';
+import { BUS_PASSWORD, busService, sidecarService } from './sidecar';
 import { copierService, privateVolumes } from './storage';
 import type { Wrapping } from './wrapping';
 import { toYaml, type Fields } from './yaml';
@@ -35,6 +35,9 @@ export function overrideFor(wrapping: Wrapping): Override {
     networks: { ...privateNetworks(wrapping), ...bus.networks },
     volumes: privateVolumes(wrapping),
   };
-  const comment = `Written by Heckler. It goes after the app's own files, with \`-p ${project}\`.`;
+  const comment = [
+    `Written by Heckler. It goes after the app's own files, with \`-p ${project}\`.`,
+    `It takes these from the environment: ${[BUS_PASSWORD, ...Object.keys(variables)].join(', ')}.`,
+  ].join('\n');
   return { yaml: toYaml(override, comment), variables };
 }

@@ -75,10 +75,10 @@ export function links({ members }: Wrapping, service: Service): string[] | undef
   });
 }
 
-export function ports({ freePorts }: Wrapping, service: Service): Port[] | undefined {
-  return service.ports?.map((port) =>
-    freePorts ? { target: port.target, protocol: port.protocol, host_ip: '127.0.0.1' } : port,
-  );
+export function ports({ freePorts }: Wrapping, { ports: declared }: Service): Port[] | undefined {
+  if (!freePorts || !declared) return declared;
+  const free = declared.map(({ target, protocol }) => ({ target, protocol, host_ip: '127.0.0.1' }));
+  return [...new Map(free.map((port) => [`${port.target}/${port.protocol}`, port])).values()];
 }
 
 /** The network settings of a service that has no sidecar. */

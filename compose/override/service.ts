@@ -81,6 +81,8 @@ function dependencies(wrapping: Wrapping, service: Service, sidecar?: string): F
   return all;
 }
 
+export const VALUE_PREFIX = 'HECKLER_VALUE_';
+
 /** Fields that may hold a secret once Compose has resolved them. */
 const SENSITIVE = [
   ...['environment', 'command', 'entrypoint', 'healthcheck', 'labels', 'annotations', 'logging'],
@@ -100,7 +102,7 @@ export function replicaService(
 ): Fields {
   const hide = (text: string): unknown => {
     if (STRUCTURAL.test(text)) return text;
-    const name = `HECKLER_VALUE_${Object.keys(variables).length + 1}`;
+    const name = `${VALUE_PREFIX}${Object.keys(variables).length + 1}`;
     variables[name] = text;
     return new Variable(name);
   };

@@ -5,6 +5,8 @@ import type { Engine } from '../engine/api';
 import { inspect, type Container } from '../engine/containers';
 
 export const OWNER_LABEL = 'heckler.owner';
+/** Says the same of a stack's folder, which another project's run would not find. */
+export const OWNER_FILE = 'owner';
 
 /** The process that a stack belongs to. */
 interface Owner {

@@ -1,5 +1,12 @@
-import { chmodSync, chownSync, copyFileSync, existsSync, mkdirSync } from 'node:fs';
-import { statSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  chownSync,
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import type { Engine } from '../engine/api';
 import { containersOf, serviceOf, type Container } from '../engine/containers';
@@ -9,6 +16,7 @@ import { BUS_PASSWORD } from '../override/sidecar';
 import type { Wrapping } from '../override/wrapping';
 import { invocation, type Invocation } from '../project/command';
 import type { ComposeProject } from '../project/files';
+import { OWNER_FILE, OWNER_LABEL } from './owner';
 
 export type Containers = Map<string, Container>;
 
@@ -50,6 +58,7 @@ export class PrivateCopy {
     const { yaml, variables } = overrideFor(this.wrapping);
     this.variables = variables;
     makeFolder(this.invocation.cwd, this.wrapping.folder);
+    writeFileSync(join(this.wrapping.folder, OWNER_FILE), this.wrapping.labels[OWNER_LABEL] ?? '');
     writeFileSync(this.file, yaml);
   }
 

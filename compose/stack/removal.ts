@@ -1,9 +1,9 @@
-import { rm } from 'node:fs/promises';
+import { readdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { filtered, unlessRefused, type Engine } from '../engine/api';
 import { PROJECT_LABEL, removeContainer } from '../engine/containers';
-import { isDead, OWNER_LABEL } from './owner';
+import { isDead, OWNER_FILE, OWNER_LABEL } from './owner';
 
 interface Resource {
   Id: string;
@@ -75,6 +75,10 @@ export async function removeLeftovers(
     if (!project || !owner || !(await isDead(engine, owner))) continue;
     progress(`Removing ${project}, which a killed run left behind`);
     await removeStack(engine, project);
-    await rm(stackFolder(root, project), { recursive: true, force: true });
+  }
+  for (const project of await readdir(stackFolder(root, '')).catch(() => [])) {
+    const folder = stackFolder(root, project);
+    const owner = await readFile(join(folder, OWNER_FILE), 'utf8').catch(() => '');
+    if (await isDead(engine, owner)) await rm(folder, { recursive: true, force: true });
   }
 }

@@ -4,7 +4,7 @@ import { HecklerError } from '../../wire/errors';
 import type { Stack } from '../../wire/stack';
 import { Engine } from '../engine/api';
 import { sidecarImageTag } from '../image';
-import { BUS_PASSWORD } from '../override/sidecar';
+import { VALUE_PREFIX } from '../override/service';
 import type { Wrapping } from '../override/wrapping';
 import { layOut, requireService } from '../project/layout';
 import type { Model } from '../project/model';
@@ -28,10 +28,10 @@ export async function keepStack(
 ): Promise<{ project: string; env: Record<string, string>; warnings: string[] }> {
   const stack = await start(options, true);
   await stack.stop();
-  // It is printed, and `docker compose exec` works without the secrets.
-  const isSecret = (name: string): boolean =>
-    name === BUS_PASSWORD || name.startsWith('HECKLER_VALUE_');
-  const env = Object.fromEntries(Object.entries(stack.env).filter(([name]) => !isSecret(name)));
+  // It is printed, so it must not hold the app's secrets.
+  const env = Object.fromEntries(
+    Object.entries(stack.env).filter(([name]) => !name.startsWith(VALUE_PREFIX)),
+  );
   return { project: keptName(options.root), env, warnings: stack.warnings };
 }
 
@@ -104,7 +104,7 @@ async function start(options: ComposeOptions, keep: boolean): Promise<ComposeSta
     blockOutside: options.blockOutside,
     standalone: false,
   };
-  const password = kept?.password ?? randomBytes(18).toString('hex');
+  const password = kept?.password || randomBytes(18).toString('hex');
   const copy = new PrivateCopy(engine, wrapping, password, options, files);
   const tenure = { guest, inherited: kept !== undefined, release };
   return new ComposeStack(copy, { ...options, freePorts }, tenure).start();

@@ -4,8 +4,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { LOG_PREFIXES } from '../../wire/sidecar-process';
 import type { Crash, StackEvents } from '../../wire/stack';
 import { filtered, unlessRefused } from '../engine/api';
-import { inspect, isRunning, ofProject, outputOf } from '../engine/containers';
-import { SERVICE_LABEL, serviceOf, type Container } from '../engine/containers';
+import {
+  inspect,
+  isRunning,
+  ofProject,
+  outputOf,
+  SERVICE_LABEL,
+  serviceOf,
+  type Container,
+} from '../engine/containers';
 import { lastLines } from '../engine/docker';
 import { BUS, type Member } from '../project/layout';
 import type { Containers, PrivateCopy } from './private-copy';
