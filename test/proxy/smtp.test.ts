@@ -4,7 +4,7 @@ import { createTransport } from 'nodemailer';
 import { SMTPServer } from 'smtp-server';
 import { dial, expectTransparent, listen, proxied } from '../support/proxied';
 import { describeWith } from '../support/requires';
-import { essence, play, testFaults, testParsing } from './ordered/contract';
+import { essence, play, received, testFaults, testParsing } from './ordered/contract';
 import { output, runPython } from './ordered/programs';
 
 let port;
@@ -22,8 +22,7 @@ beforeAll(async () => {
     async onData(stream, { envelope }, done) {
       const content = Buffer.concat(await stream.toArray()).toString();
       accepted.push({ to: envelope.rcptTo.map(({ address }) => address), content });
-      // Half of this reply is too short to pass for a whole one.
-      done(null, 'OK');
+      done();
     },
   });
   port = await listen(server.on('error', () => {}).server);
@@ -44,11 +43,16 @@ const mail = (fields) => ({
 /** A client that can stay connected between executions, and hang up in the middle of a mail. */
 async function connect(port) {
   const socket = await dial(port);
-  const lines = createInterface({ input: socket }).on('error', () => lines.close());
-  const replies = lines[Symbol.asyncIterator]();
+  let heard = '';
+  let wake = () => {};
+  socket.on('data', (text) => (heard += text));
+  for (const event of ['data', 'end', 'close']) socket.on(event, () => wake());
   const reply = async () => {
-    const { value = '' } = await replies.next().catch(() => ({}));
-    return value[3] === '-' ? reply() : /^\d{3} ./.test(value) ? value.slice(0, 3) : 'cut';
+    const lastLine = () => /^(\d{3}) .*\r\n/m.exec(heard);
+    while (!lastLine() && socket.readable) await new Promise((resolve) => (wake = resolve));
+    const line = lastLine();
+    heard = line ? heard.slice(line.index + line[0].length) : '';
+    return line?.[1] ?? 'cut';
   };
   const ask = async (text, count = 1) => {
     socket.write(text);
@@ -83,6 +87,7 @@ describe('faults', () => {
   test.each([
     ['error', { responseCode: 451 }, ['Ticket', 'Survey']],
     ['reset', { command: 'CONN' }, ['Ticket', 'Survey']],
+    ['truncate', { command: 'CONN' }, ['Ticket', 'Receipt', 'Survey']],
     ['reply-lost', { command: 'CONN' }, ['Ticket', 'Receipt', 'Survey']],
   ])('%s lands on the mail with the chosen subject, however long', async (fault, error, kept) => {
     const stack = await proxied(port);
@@ -170,6 +175,12 @@ describe('transparency', () => {
     });
     expect(calls).toEqual([]);
     expect(tally.blindSpots).toMatchObject([{ reason: 'STARTTLS' }]);
+  });
+
+  test('a hang-up reaches a server that has not answered yet', async () => {
+    const { ends } = await play([['server', '220 Ready\r\n']]);
+    ends.client.end('EHLO shop\r\n');
+    expect(await received(ends.server)).toBe('EHLO shop\r\n');
   });
 
   test('FTP, which greets in the same way, is listed', async () => {

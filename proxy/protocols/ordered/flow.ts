@@ -41,6 +41,11 @@ export class Flow {
     return this.cursor;
   }
 
+  /** The source has ended, and all that it sent has been passed or taken. */
+  get spent(): boolean {
+    return this.ended && this.buffer.length === 0;
+  }
+
   private get unread(): number {
     return this.buffer.length - this.cursor;
   }

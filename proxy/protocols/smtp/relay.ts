@@ -2,7 +2,7 @@ import { CAPTURE_LIMIT } from '../../../wire/call';
 import type { CallHead, Capture } from '../../protocol';
 import { Conversation } from '../ordered/conversation';
 import { Exchange } from '../ordered/exchange';
-import { Unreadable } from '../ordered/flow';
+import { Stopped, Unreadable } from '../ordered/flow';
 import { addressIn, Mail } from './mail';
 import { captureReply, isPositive, readReply, refusal, type SmtpReply } from './reply';
 
@@ -185,7 +185,9 @@ export class SmtpRelay extends Conversation {
     let answer!: SmtpReply;
     this.onReply = (reply) => handle((answer = reply));
     await this.requests.pass(length);
-    await this.until(() => this.onReply === null);
+    await this.until(() => this.onReply === null || this.requests.spent);
+    // A slow server hears of a client's hang-up without having to answer first.
+    if (this.onReply !== null) throw new Stopped();
     return answer;
   }
 }

@@ -113,7 +113,7 @@ export function testFaults({ protocol, port, operation, connect, timesDone, code
 /** Everything that a socket receives, once its peer has finished. */
 export function received(socket) {
   const chunks = [];
-  socket.on('data', (chunk) => chunks.push(chunk));
+  socket.on('data', (chunk) => chunks.push(Buffer.from(chunk)));
   return new Promise((resolve) => {
     const done = () => resolve(Buffer.concat(chunks).toString('latin1'));
     socket.on('end', done).on('close', done);
