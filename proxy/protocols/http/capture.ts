@@ -6,6 +6,7 @@ import type { Head } from './head';
 export class MessageCapture implements Capture {
   readonly headers: Capture['headers'];
   size = 0;
+  complete = false;
   private readonly parts: Buffer[] = [];
 
   constructor(readonly head: Head) {
@@ -23,7 +24,7 @@ export class MessageCapture implements Capture {
   }
 
   get truncated(): boolean {
-    return this.size > CAPTURE_LIMIT;
+    return !this.complete || this.size > CAPTURE_LIMIT;
   }
 }
 

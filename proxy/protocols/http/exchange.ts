@@ -3,6 +3,11 @@ import type { OpenCall, ReplyCapture } from '../../protocol';
 import type { HttpReplyCapture, MessageCapture } from './capture';
 import type { Framing } from './framing';
 
+/** RFC 9110 §15.2: any number of these may precede the reply. 101 ends HTTP, so it is the reply. */
+export function isInterim(status: number): boolean {
+  return status < 200 && status !== 101;
+}
+
 /** One request and its reply. */
 export class Exchange {
   readonly method: Framing['method'];
@@ -31,6 +36,11 @@ export class Exchange {
   /** Whether the connection stops being HTTP after a reply with this status. */
   switchesAt(status: number): boolean {
     return status === 101 || (this.method === 'CONNECT' && status >= 200 && status < 300);
+  }
+
+  /** RFC 9112 §6.3: such a reply ends with its head, whatever its header fields say. */
+  hasNoBodyAt(status: number): boolean {
+    return status < 200 || this.method === 'HEAD' || this.switchesAt(status);
   }
 
   finish(ending: Ending, substitute?: ReplyCapture): void {

@@ -14,6 +14,7 @@ interface Llhttp {
   llhttp_message_needs_eof(parser: number): number;
   llhttp_set_lenient_headers(parser: number, on: number): void;
   llhttp_set_lenient_optional_cr_before_lf(parser: number, on: number): void;
+  llhttp_set_lenient_optional_crlf_after_chunk(parser: number, on: number): void;
   llhttp_set_lenient_spaces_after_chunk_size(parser: number, on: number): void;
 }
 
@@ -25,7 +26,7 @@ const [OK, SKIP_BODY, PAUSED] = [0, 1, 21];
 export const WINDOW = 64 * 1024;
 
 /** Where `advance` stopped: after a head, after a message, at the chunk's end, or at nonsense. */
-export type Stop = 'head' | 'end' | 'more' | 'error';
+type Stop = 'head' | 'end' | 'more' | 'error';
 
 export interface FramingWatcher {
   /** RFC 9112 §6.3: whether this reply has no body whatever its headers say. */
@@ -78,6 +79,8 @@ export class Framing {
     // Whether to accept a sloppy message is for its receiver to say.
     llhttp.llhttp_set_lenient_headers(this.parser, 1);
     llhttp.llhttp_set_lenient_optional_cr_before_lf(this.parser, 1);
+    // Despite its name, llhttp also needs this one to accept a request line that ends in a bare LF.
+    llhttp.llhttp_set_lenient_optional_crlf_after_chunk(this.parser, 1);
     llhttp.llhttp_set_lenient_spaces_after_chunk_size(this.parser, 1);
   }
 
@@ -94,6 +97,7 @@ export class Framing {
 
   /** Reads on from `from` to the next stop, and returns its offset. */
   advance(chunk: Buffer, from: number): number {
+    if (this.stop === 'error') return from;
     if (this.bodiless) {
       this.bodiless = false;
       this.stop = 'end';

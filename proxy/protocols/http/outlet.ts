@@ -37,6 +37,11 @@ export class Outlet {
     if (socket.writableNeedDrain) this.throttle(true);
   }
 
+  write(bytes: Buffer): void {
+    this.send(bytes);
+    this.flush();
+  }
+
   end(): void {
     this.flush();
     this.socket.end();

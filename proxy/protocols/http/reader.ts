@@ -7,9 +7,11 @@ const LONGEST_HEAD = 1024 * 1024;
 const READ_AHEAD = 256 * 1024;
 /** A body that takes longer than this to arrive is treated as a stream. */
 const GATHER_MS = 2000;
+/** A message is kept whole up to this size, to be sent twice, late or in part. */
+export const GATHER_LIMIT = 8 * 1024 * 1024;
 const EMPTY = Buffer.alloc(0);
 
-export interface MessageSink extends FramingWatcher {
+interface MessageSink extends FramingWatcher {
   head(bytes: Buffer): void;
   /** Bytes of the body as they were on the wire, trailers included. */
   body(bytes: Buffer): void;
@@ -22,7 +24,7 @@ export interface MessageSink extends FramingWatcher {
 }
 
 /** The start of a body, or all of it, as it was on the wire. */
-export interface Gathered {
+interface Gathered {
   bytes: Buffer;
   complete: boolean;
 }
@@ -84,6 +86,7 @@ export class MessageReader {
   /** Collects the body under way instead of reporting it, up to about `limit` bytes, then stops. */
   gather(limit: number): Promise<Gathered> {
     return new Promise((resolve) => {
+      if (this.detached) return resolve({ bytes: EMPTY, complete: false });
       const timer = setTimeout(() => this.endGathering(), GATHER_MS);
       this.gathering = { parts: [], room: limit, timer, resolve };
       this.proceed();
@@ -96,9 +99,8 @@ export class MessageReader {
     this.detached = true;
     this.socket.off('data', this.receive).off('end', this.ended).off('close', this.gone).pause();
     this.framing.free();
-    clearTimeout(this.gathering?.timer);
-    const unreported = [...(this.gathering?.parts ?? []), ...this.headParts];
-    return Buffer.concat([...unreported, this.chunk.subarray(this.offset), ...this.backlog]);
+    this.endGathering();
+    return Buffer.concat([...this.headParts, this.chunk.subarray(this.offset), ...this.backlog]);
   }
 
   private readonly receive = (chunk: Buffer): void => {
@@ -150,6 +152,8 @@ export class MessageReader {
     const { stop } = this.framing;
     if (stop === 'error' || this.headSize > LONGEST_HEAD) {
       this.offset = from;
+      // Whoever gathers must pass on what it holds first. The parser will then refuse again.
+      if (this.gathering) return this.endGathering();
       this.sink.malformed();
       return false;
     }

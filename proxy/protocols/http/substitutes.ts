@@ -35,10 +35,10 @@ export function errorReply(
   return { status, headers, body };
 }
 
-/** Null when the reply may have no body, and so cannot have a wrong one. */
+/** Null for a stream or an upgrade, which has no whole body to get wrong. */
 export function garbledReply(reply: HttpReplyCapture): Substitute | null {
   const status = Number(reply.result);
-  if (status < 200) return null;
+  if (status < 200 || !reply.complete) return null;
   const plain = decode(reply.body, reply.head.get('content-encoding') ?? 'identity');
   const { body, contentType } = garble(plain?.bytes.toString() ?? '');
   const kept = reply.headers.filter(([name]) => !BODY_FIELDS.test(name));
@@ -64,6 +64,7 @@ export function render(
   ].map((line) => line.replace(/[\r\n]+/g, ' '));
   const head = Buffer.from(`${lines.join('\r\n')}\r\n\r\n`, 'latin1');
   const capture = new HttpReplyCapture(new Head(head), status);
+  capture.complete = true;
   if (method === 'HEAD') return { bytes: head, capture };
   capture.add(content, 0, content.length);
   return { bytes: Buffer.concat([head, content]), capture };

@@ -1,0 +1,89 @@
+import type { Ending } from '../../../wire/call';
+import type { Answer } from '../../../wire/faults/definition';
+import type { OpenCall } from '../../protocol';
+import type { HttpReplyCapture } from './capture';
+import type { Exchange } from './exchange';
+import type { HttpRelay } from './relay';
+import { errorReply, garbledReply, render, type Substitute } from './substitutes';
+
+/** The dependency's reply, which the caller has not seen. */
+interface Real {
+  reply: HttpReplyCapture;
+  /** As it was on the wire. */
+  body: Buffer;
+  keepAlive: boolean;
+}
+
+/** A caller that is due an answer, on a relay whose replies are stopped. */
+interface Waiting {
+  relay: HttpRelay;
+  exchange: Exchange;
+  call: OpenCall;
+  /** Null when the dependency never got the request. */
+  real: Real | null;
+}
+
+export function answerWith(answer: Answer, waiting: Waiting): void {
+  const { relay, exchange, call, real } = waiting;
+  if (answer.type === 'reply') return letThrough(waiting);
+  if (answer.type === 'garbled') {
+    const garbled = real && exchange.method !== 'HEAD' && garbledReply(real.reply);
+    if (!garbled) return letThrough(waiting);
+    call.fired();
+    return replace(waiting, garbled);
+  }
+  call.fired();
+  switch (answer.type) {
+    case 'error':
+      return replace(waiting, errorReply(answer.code, relay.link.tap.settings?.errorReplies));
+    case 'late':
+      return hold(waiting, () => letThrough(waiting), answer.ms);
+    case 'silence':
+      // Keep reading, unheeded: a caller's leaving shows only after all that it sent.
+      relay.requests.detach();
+      relay.link.client.resume();
+      return hold(waiting, () => cutOff(waiting, 'hold-limit'));
+    case 'half':
+      if (real) relay.toClient.send(firstHalf(real));
+      return cutOff(waiting, 'reset');
+    case 'cut':
+      return cutOff(waiting, 'reset');
+  }
+}
+
+function hold({ relay, exchange, call }: Waiting, then: () => void, ms?: number): void {
+  if (relay.link.client.readableEnded) return relay.abort('abandoned');
+  exchange.held = true;
+  call.hold(then, ms);
+}
+
+function cutOff({ relay, exchange }: Waiting, ending: Ending): void {
+  exchange.finish(ending);
+  relay.hangUp('cut');
+}
+
+function letThrough({ relay, exchange, real }: Waiting): void {
+  exchange.held = false;
+  if (real) relay.toClient.send(Buffer.concat([real.reply.head.bytes, real.body]));
+  if (real?.reply.isEventStream) exchange.finish('replied');
+  relay.replies.proceed();
+}
+
+function replace({ relay, exchange, real }: Waiting, substitute: Substitute): void {
+  const reusable = !real || (real.reply.complete && real.keepAlive && !exchange.upgrade);
+  const keepAlive = exchange.keepAlive && reusable;
+  const { bytes, capture } = render(substitute, exchange, keepAlive);
+  exchange.dropReply = true;
+  exchange.finish('replied', capture);
+  relay.toClient.send(bytes);
+  if (!keepAlive) return relay.hangUp('ended');
+  relay.replies.proceed();
+  if (!real) relay.requests.proceed();
+}
+
+/** The head and half of the body; half of the head where there is no body. */
+function firstHalf({ reply, body }: Real): Buffer {
+  const head = reply.head.bytes;
+  if (body.length === 0) return head.subarray(0, head.length >> 1);
+  return Buffer.concat([head, body.subarray(0, body.length >> 1)]);
+}

@@ -1,0 +1,142 @@
+import { once } from 'node:events';
+import { createServer } from 'node:net';
+import { http } from '../../../proxy/protocols/http';
+import { Sidecar } from '../../../proxy/sidecar';
+import { dial, listen, proxied, Rig } from '../../support/proxied';
+import { bothEnds, get, httpDependency, rawClient, rawServer } from '../../support/raw-http';
+
+const echo = () => listen(createServer((socket) => socket.pipe(socket)));
+
+describe('a dependency that no parser follows', () => {
+  async function pooled() {
+    const dependency = await rawServer();
+    const stack = await proxied(dependency.port);
+    const { client, server } = await bothEnds(stack.port, dependency);
+    const ask = async (text) => {
+      client.send(`\x01${text}`);
+      await server.hears(text);
+      server.send(`re:${text}`);
+      await client.hears(`re:${text}`);
+    };
+    await ask('hello');
+    return { stack, client, server, ask, port: dependency.port };
+  }
+
+  test('has no calls unless it is opted in', async () => {
+    const { stack, ask } = await pooled();
+    await stack.arm({ fault: 'reset', protocol: 'tcp', opaque: ['dependency:1'] });
+    await ask('one');
+    expect(await stack.disarm()).toMatchObject({ calls: [], fired: [] });
+  });
+
+  test('has a call for each burst, whose bytes stay out of the evidence', async () => {
+    const { stack, ask, port } = await pooled();
+    await stack.arm({ opaque: [`dependency:${port}`], settleMs: 600_000 });
+    await ask('one');
+    await ask('three');
+    expect((await stack.disarm()).calls).toMatchObject([
+      { protocol: 'tcp', operation: `TCP ${port}`, request: { body: '', size: 4 } },
+      { ending: 'replied', request: { size: 6 }, reply: { body: '', size: 8 } },
+    ]);
+  });
+
+  test('ends a burst that expects no answer', async () => {
+    const { stack, client } = await pooled();
+    await stack.arm({ opaque: ['dependency'], settleMs: 1 });
+    client.send('publish');
+    expect(await stack.recorded()).toMatchObject([{ reply: null, ending: 'replied' }]);
+  });
+
+  test.each([
+    ['reset', 'reset'],
+    ['timeout', 'hold-limit'],
+  ])('never gets a burst under %s', async (fault, ending) => {
+    const { stack, client, server, ask } = await pooled();
+    const plan = { fault, protocol: 'tcp', occurrence: 2, holdLimitMs: 20 };
+    await stack.arm({ ...plan, opaque: ['dependency'] });
+    await ask('one');
+    client.send('two');
+    expect(await client.closes()).toBe('reset');
+    await server.closes();
+    expect(server.text).not.toContain('two');
+    expect((await stack.disarm()).calls[1]).toMatchObject({ fault, ending });
+  });
+
+  test('is held only until the caller leaves', async () => {
+    const { stack, client } = await pooled();
+    await stack.arm({ fault: 'timeout', protocol: 'tcp', opaque: ['dependency'] });
+    client.socket.end('one');
+    expect(await stack.recorded()).toMatchObject([{ ending: 'abandoned' }]);
+  });
+});
+
+test("blind spots include the test's own connections and outside hosts, named late", async () => {
+  const rig = new Rig();
+  const port = await echo();
+  const peers = [
+    ['inbound', { address: '10.0.0.1', port: 443 }],
+    ['inbound', { address: '10.0.0.2', port: 444 }],
+    ['outbound', { address: '10.0.0.2', port: 5672 }],
+    ['outbound', { address: '2001:db8::1', port: 443 }],
+  ];
+  for (const [direction, peer] of peers) {
+    const client = await rawClient(await rig.through('app', direction, port, peer));
+    client.send('\x16\x03\x01');
+    await client.hears('\x16');
+  }
+  await rig.arm({ addresses: { '10.0.0.2': 'queue' } });
+  expect((await rig.disarm()).tally.blindSpots).toEqual([
+    { from: 'test', to: 'app:443', reason: 'TLS' },
+    { from: 'app', to: 'queue:5672', reason: 'TLS' },
+    { from: 'app', to: '[2001:db8::1]:443', reason: 'TLS', outside: true },
+  ]);
+});
+
+test('a connection that closes unused is no blind spot', async () => {
+  const stack = await proxied(await echo());
+  await once((await dial(stack.port)).end().resume(), 'close');
+  await stack.arm();
+  expect((await stack.disarm()).tally.blindSpots).toEqual([]);
+});
+
+describe('blocking outside hosts', () => {
+  test('before any arming spares the subnets of own interfaces', () => {
+    const options = { id: 'app', service: 'app', addresses: () => [] };
+    const sidecar = new Sidecar({ ...options, blockOutside: true });
+    expect(['127.0.0.5', '203.0.113.7'].map((it) => sidecar.refuses(it, 80))).toEqual([false, true]);
+    expect(new Sidecar(options).refuses('203.0.113.7', 80)).toBe(false);
+  });
+
+  test('then goes by the address book, between executions too, and is listed', async () => {
+    const rig = new Rig();
+    await rig.through('app', 'outbound', await echo());
+    const settings = { blockOutside: true, addresses: { '203.0.113.1': 'pay' } };
+    await rig.arm(settings);
+    await rig.disarm();
+    const refused = ['203.0.113.1', '203.0.113.7'].map((it) => rig.sidecars.get('app').refuses(it, 80));
+    expect(refused).toEqual([false, true]);
+    await rig.arm(settings);
+    expect((await rig.disarm()).tally.blindSpots).toEqual([
+      { from: 'app', to: '203.0.113.7:80', reason: 'blocked', outside: true },
+    ]);
+  });
+});
+
+test('a relay that throws loses its own connection only, and is listed', async () => {
+  const stack = await proxied((await httpDependency()).port);
+  await stack.arm();
+  jest.spyOn(http, 'relay').mockImplementationOnce(({ client, tap }) => {
+    const request = { headers: [], body: '', size: 0, truncated: false };
+    tap.begin({ protocol: 'http', operation: 'GET /doomed', write: false }, request);
+    client.on('data', () => JSON.parse('{')).resume();
+  });
+  const [doomed, next] = [await rawClient(stack.port), await rawClient(stack.port)];
+  doomed.send(get('/doomed'));
+  expect(await doomed.closes()).toBe('reset');
+  next.send(get('/next'));
+  await next.hears('200 OK');
+  expect(await stack.disarm()).toMatchObject({
+    calls: [{ ending: 'reset' }, { ending: 'replied' }],
+    tally: { blindSpots: [{ reason: expect.stringContaining('relay failed') }] },
+  });
+});
