@@ -42,6 +42,7 @@ export class Connection implements Tap, Carrier {
     const link: Link = {
       client: this.adopt(this.intercepted.client),
       upstream: this.adopt(this.intercepted.upstream),
+      port: this.intercepted.peer.port,
       redial: async () => this.adopt(await this.intercepted.redial()),
       tap: this,
     };
@@ -94,7 +95,7 @@ export class Connection implements Tap, Carrier {
     }
     if (sniffed.type === 'unknown') {
       this.passThrough(sniffed.reason);
-      if (outbound) return relayOpaque(link, this.intercepted.peer.port);
+      if (outbound) return relayOpaque(link);
     }
     splice(link.client, link.upstream);
   }

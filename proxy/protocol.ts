@@ -20,6 +20,8 @@ export interface Protocol {
 export interface Link {
   client: Socket;
   upstream: Socket;
+  /** The port that the client dialled, which is not always the one that `upstream` reached. */
+  port: number;
   /** Opens another connection to the same destination, for a second delivery. */
   redial(): Promise<Socket>;
   tap: Tap;

@@ -12,25 +12,28 @@ export type Sniffed =
   /** One end closed first. Whatever was said has been forwarded. */
   | { type: 'closed' };
 
+interface End {
+  speaker: 'client' | 'server';
+  socket: Socket;
+  other: Socket;
+  opening: Buffer;
+  hear: (chunk: Buffer) => void;
+}
+
 /** Names a connection's protocol from its first bytes, and leaves both sockets paused and unread. */
 export function sniff(client: Socket, upstream: Socket, done: (sniffed: Sniffed) => void): void {
-  const ends = [end('client', client, upstream), end('server', upstream, client)];
+  const ends = [endOf('client', client, upstream), endOf('server', upstream, client)];
   let timer: NodeJS.Timeout | undefined;
 
-  function end(speaker: 'client' | 'server', socket: Socket, other: Socket): End {
-    const self: End = {
-      socket,
-      other,
-      opening: Buffer.alloc(0),
-      hear: (chunk) => {
-        self.opening = Buffer.concat([self.opening, chunk]);
-        const bothSpoke = ends.every(({ opening }) => opening.length > 0);
-        const verdict = bothSpoke ? unknown(self.opening) : judge(speaker, self.opening);
-        if (verdict) conclude(verdict);
-        else timer ??= setTimeout(() => conclude(unknown(self.opening)), PATIENCE_MS);
-      },
+  function endOf(speaker: End['speaker'], socket: Socket, other: Socket): End {
+    const hear = (chunk: Buffer): void => {
+      end.opening = Buffer.concat([end.opening, chunk]);
+      const verdict = judge(ends);
+      if (verdict) conclude(verdict);
+      else timer ??= setTimeout(() => conclude(unknown(ends)), PATIENCE_MS);
     };
-    return self;
+    const end: End = { speaker, socket, other, opening: Buffer.alloc(0), hear };
+    return end;
   }
 
   function conclude(sniffed: Sniffed): void {
@@ -54,25 +57,21 @@ export function sniff(client: Socket, upstream: Socket, done: (sniffed: Sniffed)
   }
 }
 
-interface End {
-  socket: Socket;
-  other: Socket;
-  opening: Buffer;
-  hear: (chunk: Buffer) => void;
-}
-
-function judge(speaker: 'client' | 'server', opening: Buffer): Sniffed | null {
+/** Both ends may have spoken: an HTTP/2 server sends its settings without waiting for the client. */
+function judge(ends: End[]): Sniffed | null {
   let undecided = false;
-  for (const protocol of PROTOCOL_REGISTRY) {
-    const answer = protocol.recognise(speaker, opening);
-    if (answer === 'yes') return { type: 'known', protocol };
-    undecided ||= answer === 'need-more';
+  for (const { speaker, opening } of ends.filter((end) => end.opening.length > 0)) {
+    for (const protocol of PROTOCOL_REGISTRY) {
+      const answer = protocol.recognise(speaker, opening);
+      if (answer === 'yes') return { type: 'known', protocol };
+      undecided ||= answer === 'need-more' && opening.length < LONGEST_OPENING;
+    }
   }
-  return undecided && opening.length < LONGEST_OPENING ? null : unknown(opening);
+  return undecided ? null : unknown(ends);
 }
 
-function unknown(opening: Buffer): Sniffed {
+function unknown(ends: End[]): Sniffed {
   // RFC 8446 §5.1: a handshake record, then major version 3.
-  const tls = opening[0] === 0x16 && (opening[1] ?? 3) === 3;
+  const tls = ends.some(({ opening }) => opening[0] === 0x16 && (opening[1] ?? 3) === 3);
   return { type: 'unknown', reason: tls ? 'TLS' : 'unknown protocol' };
 }

@@ -11,6 +11,8 @@ const ORDINARY_NAME = /idempoten|(page|next|continuation)token$/;
 const ASSIGNMENT = /(?<![\w.%[\]-])([\w.%[\]-]{1,80})\\?["']?[ \t]*(?:=>|[:=])[ \t]*/g;
 const ASSIGNED =
   /(\\?["'])(?:(?!\1)(?:\\.|[^\n]))*|\[redacted\]|(?:(?:Bearer|Basic|Token) +)?[^\s&,;"'{}[\]()<>]+/y;
+/** Flags, SQL placeholders, and a scheme whose credentials have already gone. */
+const NO_VALUE = /^(true|false|null|undefined|\?|\$\d+|Bearer|Basic)$/;
 const CARD = /(?<![\w-]|\d\.)[2-6]\d{3}(?:(?:[ +-]|%20)?\d){9,12}(?![\w-]|\.\d)/g;
 /** Issuers' prefixes and lengths, which keep a tenth of all long ids from passing for cards. */
 const ISSUED = /^(?:(?:4\d|5[1-5]|2[2-7]|35|6\d)\d{14}|3[47]\d{13}|3[0689]\d{12})$/;
@@ -139,7 +141,7 @@ function redactAssignments(text: string): string {
     if (index < copied || !isSecretName(name)) continue;
     const start = (ASSIGNED.lastIndex = index + lead.length);
     const value = ASSIGNED.exec(text);
-    if (!value || /^(true|false|null|undefined|Bearer|Basic)$/.test(value[0])) continue;
+    if (!value || NO_VALUE.test(value[0])) continue;
     result += text.slice(copied, start) + (value[1] ?? '') + REDACTED;
     copied = start + value[0].length;
   }

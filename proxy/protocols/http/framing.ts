@@ -1,4 +1,6 @@
-import wasm from 'undici/lib/llhttp/llhttp-wasm.js';
+// A bundled default import would define a getter for each byte of this Buffer: 30 MiB of them.
+// eslint-disable-next-line @typescript-eslint/no-require-imports
+import wasm = require('undici/lib/llhttp/llhttp-wasm.js');
 
 /** What the WebAssembly build of llhttp exports. A parser is an address in its memory. */
 interface Llhttp {
@@ -14,7 +16,6 @@ interface Llhttp {
   llhttp_message_needs_eof(parser: number): number;
   llhttp_set_lenient_headers(parser: number, on: number): void;
   llhttp_set_lenient_optional_cr_before_lf(parser: number, on: number): void;
-  llhttp_set_lenient_optional_crlf_after_chunk(parser: number, on: number): void;
   llhttp_set_lenient_spaces_after_chunk_size(parser: number, on: number): void;
 }
 
@@ -78,10 +79,9 @@ export class Framing {
     this.parser = llhttp.llhttp_alloc(TYPES[type]);
     // Whether to accept a sloppy message is for its receiver to say.
     llhttp.llhttp_set_lenient_headers(this.parser, 1);
-    llhttp.llhttp_set_lenient_optional_cr_before_lf(this.parser, 1);
-    // Despite its name, llhttp also needs this one to accept a request line that ends in a bare LF.
-    llhttp.llhttp_set_lenient_optional_crlf_after_chunk(this.parser, 1);
     llhttp.llhttp_set_lenient_spaces_after_chunk_size(this.parser, 1);
+    // Not for requests: llhttp would take `GET / HTTP/1.1\n\n` for a head that is yet to end.
+    llhttp.llhttp_set_lenient_optional_cr_before_lf(this.parser, type === 'reply' ? 1 : 0);
   }
 
   /** The two methods that change how a reply is framed. */

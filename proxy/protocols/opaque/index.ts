@@ -16,7 +16,7 @@ const unread = (size: number): Capture => ({ headers: [], body: '', size, trunca
  * Relays traffic that no parser follows. Each burst from the client is offered as a `tcp` call,
  * which the tap takes only for a dependency that the user opted in.
  */
-export function relayOpaque({ client, upstream, tap }: Link, port: number): void {
+export function relayOpaque({ client, upstream, port, tap }: Link): void {
   let burst: Burst | null = null;
   let silenced = false;
 

@@ -88,7 +88,7 @@ export abstract class Conversation {
     this.end('unfinished');
     this.requests.flush();
     this.replies.flush();
-    relayOpaque(this.link, this.link.upstream.remotePort ?? 0);
+    relayOpaque(this.link);
   }
 
   private pipe(ending: Ending): void {

@@ -85,7 +85,11 @@ describe.each([
   test('is decoded only as far as the limit', async () => {
     const text = randomBytes(CAPTURE_LIMIT * 2).toString('hex');
     const { body, truncated } = await decoded(text);
-    expect([body.length, body.slice(0, 12), truncated]).toEqual([CAPTURE_LIMIT, text.slice(0, 12), true]);
+    expect([body.length, body.slice(0, 12), truncated]).toEqual([
+      CAPTURE_LIMIT,
+      text.slice(0, 12),
+      true,
+    ]);
     const bomb = await decoded('z'.repeat(20_000_000));
     expect(bomb.body.length).toBeLessThanOrEqual(CAPTURE_LIMIT);
     expect(bomb.truncated).toBe(true);

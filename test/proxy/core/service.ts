@@ -8,7 +8,9 @@ export function send(port, path, headers = {}, body = undefined) {
   const method = body === undefined ? 'GET' : 'POST';
   return new Promise((resolve, reject) => {
     const options = { host: '127.0.0.1', port, method, path, headers, agent: false };
-    const asked = request(options, (reply) => reply.resume().on('end', () => resolve(reply.statusCode)));
+    const asked = request(options, (reply) =>
+      reply.resume().on('end', () => resolve(reply.statusCode)),
+    );
     asked.on('error', reject).end(body);
   });
 }
@@ -22,7 +24,12 @@ export async function service({ peers = {}, handle = undefined } = {}) {
   const ports = {
     test: await rig.through('app', 'inbound', app.port, peers.entry ?? { service: null }),
     other: await rig.through('app', 'inbound', app.port, { service: 'other' }),
-    out: await rig.through('app', 'outbound', dependency.port, peers.out ?? { service: 'dependency' }),
+    out: await rig.through(
+      'app',
+      'outbound',
+      dependency.port,
+      peers.out ?? { service: 'dependency' },
+    ),
   };
 
   return Object.assign(rig, {

@@ -73,7 +73,8 @@ test('only calls under the planned parent fit, and each parent counts its own', 
   const parents = [await app.enter('/a', { mark }), await app.enter('/b', { mark })];
   const marks = [...parents.map((parent) => parent.mark), `${mark};elsewhere;entry`];
   const seen = [];
-  for (const it of [...marks, ...marks]) seen.push(await app.call('/', { 'heckler-execution': it }));
+  for (const it of [...marks, ...marks])
+    seen.push(await app.call('/', { 'heckler-execution': it }));
   expect(seen).toEqual([200, 503, 503, 200, 200, 200]);
 });
 

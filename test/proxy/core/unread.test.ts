@@ -103,7 +103,10 @@ describe('blocking outside hosts', () => {
   test('before any arming spares the subnets of own interfaces', () => {
     const options = { id: 'app', service: 'app', addresses: () => [] };
     const sidecar = new Sidecar({ ...options, blockOutside: true });
-    expect(['127.0.0.5', '203.0.113.7'].map((it) => sidecar.refuses(it, 80))).toEqual([false, true]);
+    expect(['127.0.0.5', '203.0.113.7'].map((it) => sidecar.refuses(it, 80))).toEqual([
+      false,
+      true,
+    ]);
     expect(new Sidecar(options).refuses('203.0.113.7', 80)).toBe(false);
   });
 
@@ -113,7 +116,9 @@ describe('blocking outside hosts', () => {
     const settings = { blockOutside: true, addresses: { '203.0.113.1': 'pay' } };
     await rig.arm(settings);
     await rig.disarm();
-    const refused = ['203.0.113.1', '203.0.113.7'].map((it) => rig.sidecars.get('app').refuses(it, 80));
+    const refused = ['203.0.113.1', '203.0.113.7'].map((it) =>
+      rig.sidecars.get('app').refuses(it, 80),
+    );
     expect(refused).toEqual([false, true]);
     await rig.arm(settings);
     expect((await rig.disarm()).tally.blindSpots).toEqual([

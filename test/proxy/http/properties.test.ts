@@ -18,7 +18,11 @@ const body = fc
     const text = pieces.join('');
     if (framing === 'length') return { text, head: `Content-Length: ${text.length}`, wire: text };
     const trailers = framing === 'trailers' ? 'Sum: 1\r\n' : '';
-    return { text, head: 'Transfer-Encoding: chunked', wire: `${chunks(pieces)}0\r\n${trailers}\r\n` };
+    return {
+      text,
+      head: 'Transfer-Encoding: chunked',
+      wire: `${chunks(pieces)}0\r\n${trailers}\r\n`,
+    };
   });
 
 const exchange = fc.record({

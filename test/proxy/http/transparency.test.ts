@@ -17,7 +17,10 @@ const CONVERSATIONS = {
   ],
   'the case, order, spacing and duplicates of headers': [
     ['>', get('/', 'x-B: 1\r\nX-a:2\r\nx-B:   3 \r\nEmpty:\r\nLatin: caf\xe9\r\n')],
-    ['<', 'HTTP/1.1 200 Fine Thanks\r\nset-COOKIE: a\r\nSet-Cookie: b\r\ncontent-length: 0\r\n\r\n'],
+    [
+      '<',
+      'HTTP/1.1 200 Fine Thanks\r\nset-COOKIE: a\r\nSet-Cookie: b\r\ncontent-length: 0\r\n\r\n',
+    ],
   ],
   'chunks, their extensions, and trailers both ways': [
     ['>', `POST / HTTP/1.1\r\nTrailer: Sum\r\n${CHUNKED}3;x=y\r\nabc\r\n`],
@@ -78,9 +81,11 @@ const CONVERSATIONS = {
     ['>', get('/')],
     ['<', ok('plain')],
   ],
-  'bare line feeds and a leading empty line': [
-    ['>', '\r\nGET / HTTP/1.1\nHost: shop\n\n'],
+  'a leading empty line, and replies with bare line feeds': [
+    ['>', `\r\n${get('/')}`],
     ['<', 'HTTP/1.1 200 OK\nContent-Length: 1\n\nx'],
+    ['>', get('/')],
+    ['<', 'HTTP/1.1 204 No Content\n\n'],
   ],
   'a reply that nobody asked for': [
     ['>', get('/')],
@@ -133,6 +138,7 @@ const UNREAD = {
     ['<', 'HTTP/1.1 400 Bad Request\r\n\r\n'],
     ['<', END],
   ],
+  'a request with bare line feeds': ['malformed HTTP', ['>', 'GET / HTTP/1.1\n\n'], ['<', ok('')]],
   'a reply that is not HTTP': ['malformed HTTP', ['>', get('/')], ['<', 'ICY 200\r\n'], ['>', '?']],
   'an unknown protocol whose client speaks first': [
     'unknown protocol',
