@@ -67,7 +67,11 @@ export function busService(wrapping: Wrapping): { service: Fields; networks: Fie
     image: BUS_IMAGE,
     container_name: containerName(wrapping, BUS),
     labels,
-    command: ['redis-server', '--save', '', '--requirepass', password],
+    command: [
+      ...['redis-server', '--save', '', '--requirepass', password],
+      // By default, Redis drops a subscriber that falls 32 MB behind.
+      ...['--client-output-buffer-limit', 'pubsub 512mb 0 0'],
+    ],
     environment: { [BUS_PASSWORD]: password },
     ports: [{ target: BUS_PORT, host_ip: '127.0.0.1' }],
     networks: [...new Set([...joined, ...Object.keys(networks)])],

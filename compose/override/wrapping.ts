@@ -19,7 +19,7 @@ export interface Wrapping {
   imageLabels: Record<string, string>;
   freePorts: boolean;
   /** Leave subnets and addresses to the engine. */
-  freeAddresses: boolean;
+  freeAddresses?: boolean;
   blockOutside: boolean;
   /**
    * Let Compose wait for the sidecars, by health checks. Heckler does without when it starts the

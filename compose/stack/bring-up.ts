@@ -5,7 +5,7 @@ import { isFinished, isRunning, removeContainer, type Container } from '../engin
 import { copiersFor } from '../override/storage';
 import { BUS, sidecarAround, type Member } from '../project/layout';
 import { hasStaticAddress } from '../project/model';
-import { clashesOnSubnet, sidecarFailure, upFailure } from './failures';
+import { clashesOnSubnet, hasFailed, sidecarFailure, upFailure } from './failures';
 import type { PrivateCopy } from './private-copy';
 import type { Reach } from './reach';
 import { Readiness } from './readiness';
@@ -13,6 +13,7 @@ import { RollCall } from './roll-call';
 
 /** A running sidecar that is silent for this long is stuck. */
 const SILENCE_LIMIT_MS = 5000;
+const REVIVAL_ATTEMPTS = 3;
 
 /** Gets a stack's containers running and ready, from nothing or from whatever state they are in. */
 export class BringUp {
@@ -62,16 +63,30 @@ export class BringUp {
       await this.restartSilent(down, limit);
       await this.awaitSidecars(limit);
     }
+    // One that is still up may yet fall, for the loss of a dependency.
+    for (let attempt = 1; ; attempt++) {
+      try {
+        await this.start(await this.deadMembers(), ['--no-deps', '--no-recreate'], limit);
+        return await this.readiness.waitFor(this.members, limit);
+      } catch (error) {
+        if (attempt === REVIVAL_ATTEMPTS || limit.aborted) throw error;
+      }
+    }
+  }
+
+  /** Stops the unhealthy and the stranded, and returns all that must be started. */
+  private async deadMembers(): Promise<Member[]> {
     const stranded = await this.stopStranded();
+    for (const container of (await this.copy.containers()).values()) {
+      if (isRunning(container) && hasFailed(container)) await this.tell(container, 'stop?t=0');
+    }
     const containers = await this.copy.containers();
-    const dead = this.members.filter(({ name }) => {
+    return this.members.filter(({ name }) => {
       const container = containers.get(name);
       if (!container || stranded.includes(name)) return true;
       if (isFinished(container)) return this.readiness.servers.has(name);
       return !isRunning(container) && container.State.Status !== 'restarting';
     });
-    await this.start(dead, ['--no-deps', '--no-recreate'], limit);
-    await this.readiness.waitFor(this.members, limit);
   }
 
   private ownParts(): string[] {
@@ -98,8 +113,7 @@ export class BringUp {
     if (ok) return;
     if (!mayFreeAddresses || !clashesOnSubnet(stderr)) throw await upFailure(this.copy, stderr);
     this.warn("The app's subnets are taken, so the private stack has other addresses.");
-    this.copy.wrapping.freeAddresses = true;
-    this.copy.writeOverride();
+    this.copy.freeAddresses();
     await this.up(services, limit, { flags });
   }
 

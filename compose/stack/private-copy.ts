@@ -18,6 +18,8 @@ import { invocation, type Invocation } from '../project/command';
 import type { ComposeProject } from '../project/files';
 import { OWNER_FILE, OWNER_LABEL } from './owner';
 
+const FREE_ADDRESSES_FILE = 'free-addresses';
+
 export type Containers = Map<string, Container>;
 
 /** Creates a folder under `.heckler/`, which git is told to ignore. */
@@ -55,11 +57,18 @@ export class PrivateCopy {
   }
 
   writeOverride(): void {
-    const { yaml, variables } = overrideFor(this.wrapping);
+    const freeAddresses = existsSync(join(this.wrapping.folder, FREE_ADDRESSES_FILE));
+    const { yaml, variables } = overrideFor({ ...this.wrapping, freeAddresses });
     this.variables = variables;
     makeFolder(this.invocation.cwd, this.wrapping.folder);
     writeFileSync(join(this.wrapping.folder, OWNER_FILE), this.wrapping.labels[OWNER_LABEL] ?? '');
     writeFileSync(this.file, yaml);
+  }
+
+  /** Gives up the app's own subnets. A kept stack remembers that for later runs. */
+  freeAddresses(): void {
+    writeFileSync(join(this.wrapping.folder, FREE_ADDRESSES_FILE), '');
+    this.writeOverride();
   }
 
   /** Copies the datastores that are single files, which no volume can stand in for. */

@@ -68,7 +68,6 @@ export function plainWrapping(
     imagePrefix: stableName(root),
     imageLabels: {},
     freePorts: false,
-    freeAddresses: false,
     blockOutside: false,
     standalone: true,
   };
