@@ -2,6 +2,9 @@ import { Agent, createServer } from 'node:http';
 import httpProxy from 'http-proxy';
 import { host, port, setting } from './service';
 
+// http-proxy calls functions that Node 24 warns about, which would clutter the log.
+process.noDeprecation = true;
+
 const proxy = httpProxy.createProxyServer({
   target: setting('TICKETS_URL'),
   agent: new Agent({ keepAlive: true }),
