@@ -1,5 +1,6 @@
 import type { Protocol } from '../protocol';
 import { http } from './http';
+import { http2 } from './http2';
 import { postgres } from './postgres';
 import { redis } from './redis';
 import { smtp } from './smtp';
@@ -8,6 +9,7 @@ import { smtp } from './smtp';
 export const PROTOCOL_REGISTRY: readonly Protocol[] = [
   // One line a protocol.
   http,
+  http2,
   postgres,
   redis,
   smtp,

@@ -1,0 +1,55 @@
+import type { ClientHttp2Session, ClientHttp2Stream, IncomingHttpHeaders } from 'node:http2';
+import { EXECUTION_HEADER } from '../../../wire/mark';
+import type { OpenCall } from '../../protocol';
+import { Head } from './head';
+import { Inflow } from './inflow';
+
+export interface DeliveryWatcher {
+  interim(head: Head): void;
+  /** The stream is over, with its reply complete or not. */
+  closed(delivery: Delivery): void;
+}
+
+/** One stream that takes a request to the dependency. */
+export class Delivery {
+  readonly stream: ClientHttp2Stream;
+  reply: Inflow | null = null;
+  /** Resolves with the head of the reply, or with null when the stream closes without one. */
+  readonly answered: Promise<Inflow | null>;
+
+  constructor(
+    dependency: ClientHttp2Session,
+    request: Inflow,
+    call: OpenCall | null,
+    watcher: DeliveryWatcher,
+  ) {
+    const headers = request.head.outgoing();
+    if (call?.mark === null) delete headers[EXECUTION_HEADER];
+    else if (call?.mark !== undefined) headers[EXECUTION_HEADER] = call.mark;
+    const { endsStream } = request.head;
+    const stream = dependency.request(headers, {
+      endStream: endsStream,
+      waitForTrailers: !endsStream,
+    });
+    this.stream = stream.on('error', () => {});
+    stream.on('headers', (interim: IncomingHttpHeaders, flags: number, raw?: string[]) =>
+      watcher.interim(new Head(interim, flags, raw)),
+    );
+    this.answered = new Promise((resolve) => {
+      stream.on('response', (final: IncomingHttpHeaders, flags: number, raw?: string[]) => {
+        this.reply = new Inflow(stream, new Head(final, flags, raw), call !== null);
+        resolve(this.reply);
+      });
+      stream.on('close', () => {
+        watcher.closed(this);
+        resolve(null);
+      });
+    });
+    // Node never lets go of a stream that was closed while some of its request was still unsent.
+    const release = (): void => {
+      if (stream.closed && (stream.readableEnded || !this.reply)) stream.destroy();
+    };
+    stream.on('aborted', () => setImmediate(release)).on('end', release);
+    request.sendTo(stream);
+  }
+}

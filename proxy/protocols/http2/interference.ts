@@ -1,0 +1,88 @@
+import { CAPTURE_LIMIT, type Ending } from '../../../wire/call';
+import type { Answer, Interference } from '../../../wire/faults/definition';
+import type { OpenCall } from '../../protocol';
+import type { Dialect } from './dialect';
+import type { Head } from './head';
+import type { Inflow, Message } from './inflow';
+
+/** A message is kept whole up to this size, to be sent twice, late or in part. */
+const WITHHOLD_LIMIT = 8 * 1024 * 1024;
+
+/** What a fault can do with one stream. None of it touches the stream's neighbours. */
+export interface Stage {
+  readonly request: Inflow;
+  /** One of the two ends has cut the stream. */
+  readonly over: boolean;
+  /** Resolves with the start of the dependency's reply, which the caller does not see yet. */
+  deliver(): Promise<Inflow | null>;
+  pass(reply: Inflow): void;
+  replace(substitute: Message): void;
+  sendPart(head: Head, body: Buffer): void;
+  cut(ending: Ending): void;
+}
+
+export async function interfere(
+  { deliveries, together, answer }: Interference,
+  call: OpenCall,
+  dialect: Dialect,
+  stage: Stage,
+): Promise<void> {
+  const { request } = stage;
+  const deliver = async (): Promise<Inflow | null> => {
+    const reply = await stage.deliver();
+    await reply?.gather(WITHHOLD_LIMIT, dialect.patience(reply.head));
+    return stage.over ? null : reply;
+  };
+
+  if (deliveries === 0) {
+    await request.gather(CAPTURE_LIMIT, dialect.patience());
+    request.discard();
+    if (!stage.over) answerWith(answer, null, call, dialect, stage);
+    return;
+  }
+  if (deliveries === 2) await request.gather(WITHHOLD_LIMIT, dialect.patience());
+  const repeatable = deliveries === 2 && dialect.isSingle(request);
+  if (repeatable && together) call.fired();
+  const replies = await Promise.all(repeatable && together ? [deliver(), deliver()] : [deliver()]);
+  let reply = replies.at(-1);
+  if (!reply) return;
+  if (deliveries === 2 && replies.length === 1) {
+    // Without protos, only its reply shows that an RPC is a stream, which is not delivered again.
+    if (!repeatable || !dialect.isSingle(reply)) return stage.pass(reply);
+    const second = deliver();
+    if (!stage.over) call.fired();
+    reply = await second;
+  }
+  if (replies.length === 2) replies[0]?.discard();
+  if (reply) answerWith(answer, reply, call, dialect, stage);
+}
+
+/** `real` is null when the dependency never got the request. */
+function answerWith(
+  answer: Answer,
+  real: Inflow | null,
+  call: OpenCall,
+  dialect: Dialect,
+  stage: Stage,
+): void {
+  const letThrough = (): void => (real ? stage.pass(real) : stage.cut('reset'));
+  const garbled =
+    answer.type === 'garbled' && real && dialect.isSingle(real) && dialect.garbled(real);
+  if (answer.type === 'garbled' && !garbled) return letThrough();
+  call.fired();
+  switch (answer.type) {
+    case 'cut':
+      return stage.cut('reset');
+    case 'silence':
+      return call.hold(() => stage.cut('hold-limit'));
+    case 'late':
+      return call.hold(letThrough, answer.ms);
+    case 'error':
+      return stage.replace(dialect.error(answer.code));
+    case 'half':
+      if (real?.size) stage.sendPart(real.head, real.unsent.subarray(0, real.size >> 1));
+      return stage.cut('reset');
+    default:
+      return garbled ? stage.replace(garbled) : letThrough();
+  }
+}

@@ -1,0 +1,97 @@
+import type { SidecarSettings } from '../../../wire/arming';
+import { decode } from '../../content-coding';
+import { garble } from '../../garble';
+import type { Capture, ReplyCapture } from '../../protocol';
+import { errorReply, type Substitute } from '../http/substitutes';
+import { type Dialect, MessageCapture, substitute } from './dialect';
+import { Head } from './head';
+import type { Message, Patience } from './inflow';
+
+const READS = new Set(['GET', 'HEAD', 'OPTIONS']);
+/** RFC 9113 §8.2.2 forbids the fields that describe a connection. */
+const NOT_CARRIED = /^(content-length|connection|keep-alive|transfer-encoding|upgrade|trailer)$/i;
+const OF_THE_BODY = /^(content-.*|etag)$/;
+const BODILESS = new Set([204, 205, 304]);
+const GATHER_MS = 2000;
+
+/** An HTTP request that happens to travel on HTTP/2. Its faults are those of HTTP/1.1. */
+export class PlainDialect implements Dialect {
+  private readonly method: string;
+
+  constructor(
+    private readonly head: Head,
+    private readonly settings: SidecarSettings,
+  ) {
+    this.method = head.get(':method') ?? '';
+  }
+
+  describe(): ReturnType<Dialect['describe']> {
+    const target = this.head.get(':path') ?? this.head.get(':authority') ?? '';
+    const [path, query] = target.split(/\?(.*)/s);
+    return {
+      protocol: 'http',
+      operation: `${this.method} ${path}`,
+      query,
+      write: !READS.has(this.method),
+      streaming: this.method === 'CONNECT' || this.head.get('accept') === 'text/event-stream',
+    };
+  }
+
+  requestCapture(request: Message): Capture {
+    return new MessageCapture(request);
+  }
+
+  replyCapture(reply: Message): ReplyCapture {
+    const status = Number(reply.head.get(':status'));
+    return Object.assign(new MessageCapture(reply), {
+      result: String(status),
+      class: status >= 500 ? 'server-error' : status >= 400 ? 'client-error' : 'success',
+    } as const);
+  }
+
+  patience(reply?: Head): Patience {
+    return { ms: reply && this.opensStream(reply) ? 0 : GATHER_MS };
+  }
+
+  isEndless(_: Message, reply: Message | null): boolean {
+    return reply !== null && this.opensStream(reply.head);
+  }
+
+  isSingle(message: Message): boolean {
+    return message.complete;
+  }
+
+  error(code: string | undefined): Message {
+    return this.render(errorReply(code, this.settings.errorReplies));
+  }
+
+  garbled({ head, body: real }: Message): Message {
+    const plain = decode(real, head.get('content-encoding') ?? 'identity');
+    const { body, contentType } = garble(plain?.bytes.toString() ?? '');
+    const kept = head.fields.filter(([name]) => !OF_THE_BODY.test(name));
+    const status = Number(head.get(':status'));
+    return this.render({
+      status: BODILESS.has(status) ? 200 : status,
+      headers: [...kept, ['content-type', contentType]],
+      body,
+    });
+  }
+
+  private opensStream(reply: Head): boolean {
+    return this.method === 'CONNECT' || /^text\/event-stream/.test(reply.get('content-type') ?? '');
+  }
+
+  private render({ status, headers, body }: Substitute): Message {
+    const content = Buffer.from(body);
+    const bodiless = this.method === 'HEAD';
+    const head = Head.of(
+      [
+        [':status', String(status)],
+        ...headers.filter(([name]) => !NOT_CARRIED.test(name)),
+        ['content-length', String(content.length)],
+      ],
+      bodiless,
+    );
+    return substitute(head, bodiless ? Buffer.alloc(0) : content);
+  }
+}
