@@ -1,12 +1,10 @@
 import { CAPTURE_LIMIT, type Ending } from '../../../wire/call';
 import type { Answer, Interference } from '../../../wire/faults/definition';
 import type { OpenCall } from '../../protocol';
+import { GATHER_LIMIT } from '../http/reader';
 import type { Dialect } from './dialect';
 import type { Head } from './head';
 import type { Inflow, Message } from './inflow';
-
-/** A message is kept whole up to this size, to be sent twice, late or in part. */
-const WITHHOLD_LIMIT = 8 * 1024 * 1024;
 
 /** What a fault can do with one stream. None of it touches the stream's neighbours. */
 export interface Stage {
@@ -30,7 +28,7 @@ export async function interfere(
   const { request } = stage;
   const deliver = async (): Promise<Inflow | null> => {
     const reply = await stage.deliver();
-    await reply?.gather(WITHHOLD_LIMIT, dialect.patience(reply.head));
+    await reply?.gather(GATHER_LIMIT, dialect.patience(reply.head));
     return stage.over ? null : reply;
   };
 
@@ -40,7 +38,7 @@ export async function interfere(
     if (!stage.over) answerWith(answer, null, call, dialect, stage);
     return;
   }
-  if (deliveries === 2) await request.gather(WITHHOLD_LIMIT, dialect.patience());
+  if (deliveries === 2) await request.gather(GATHER_LIMIT, dialect.patience());
   const repeatable = deliveries === 2 && dialect.isSingle(request);
   if (repeatable && together) call.fired();
   const replies = await Promise.all(repeatable && together ? [deliver(), deliver()] : [deliver()]);
