@@ -1,0 +1,158 @@
+// An outcome in business terms, against the healthy one.
+import { canonical, isRecord } from '../fingerprint';
+import { groupBy } from '../group';
+import type { Effect } from '../judge/result';
+import type { CustomerReply, Outcome } from './outcome';
+
+const MOST_DETAILS = 6;
+const SYMBOLS: Record<string, string> = { USD: '$', EUR: '€', GBP: '£' };
+const GOT: Record<CustomerReply['got'], string> = {
+  success: 'a success',
+  'client-error': 'a client error',
+  'server-error': 'a server error',
+  nothing: 'no reply',
+};
+
+export const AMOUNT_KEY = /^(amount|total|price)(_cents|Cents)?$/;
+
+/** `names` are the observations to show even when both outcomes have none of them. */
+export function effectsOf(outcome: Outcome, healthy: Outcome, names: string[] = []): Effect[] {
+  const all = new Set([
+    ...names,
+    ...Object.keys(healthy.observations),
+    ...Object.keys(outcome.observations),
+  ]);
+  return [...all].map((name) => {
+    const records = outcome.observations[name] ?? [];
+    const expected = healthy.observations[name] ?? [];
+    const base = { name, healthy: quantity(expected) };
+    if (outcome.unreported?.includes(name))
+      return { ...base, value: 'not reported', change: 'changed', details: [] };
+    const details = differences(records, expected).slice(0, MOST_DETAILS);
+    const growth = records.length - expected.length;
+    const change =
+      growth < 0 ? 'missing' : growth > 0 ? 'added' : details.length > 0 ? 'changed' : 'same';
+    return { ...base, value: quantity(records), change, details };
+  });
+}
+
+/** `Charge 1 × $10, Order 0`. A long list keeps only what differs and what involves money. */
+export function effectsSentence(outcome: Outcome, healthy: Outcome): string {
+  const effects = effectsOf(outcome, healthy);
+  const shown =
+    effects.length > 8
+      ? effects.filter(({ change, value }) => change !== 'same' || value.includes('×'))
+      : effects;
+  const parts = shown.map(({ name, value, change, details }) => {
+    // A count alone would not show what is wrong.
+    const needsDetail = change === 'changed' || (change === 'missing' && value !== '0');
+    return `${name} ${value}${needsDetail && details[0] ? ` (${details[0]})` : ''}`;
+  });
+  if (shown.length < effects.length)
+    parts.push(shown.length > 0 ? 'the rest as when healthy' : 'all as when healthy');
+  for (const service of outcome.crashed ?? []) parts.push(`${service} crashed`);
+  return parts.join(', ') || 'no effects';
+}
+
+/** `a server error`, or with several entry requests, the ones that differ from the healthy run. */
+export function customerSentence({ customer }: Outcome, healthy: Outcome): string {
+  const phrase = (reply: CustomerReply): string => {
+    const expected = healthy.customer.find(({ request }) => request === reply.request);
+    if (reply.got !== 'success' || expected?.got !== 'success') return GOT[reply.got];
+    const [change] = fieldChanges(reply.body, expected.body);
+    return change ? `a success with a different body (${change})` : GOT.success;
+  };
+  const [only] = customer;
+  if (!only) return GOT.nothing;
+  if (customer.length === 1 && healthy.customer.length <= 1) return phrase(only);
+
+  const usual = new Set(healthy.customer.map(canonical));
+  const unusual = customer.filter((reply) => !usual.has(canonical(reply)));
+  if (unusual.length > 0)
+    return unusual.map((reply) => `${phrase(reply)} for ${reply.request}`).join(' and ');
+  return customer.length < healthy.customer.length
+    ? 'the usual replies until the test stopped'
+    : 'the usual replies';
+}
+
+/** Higher is worse: half-done work, above all with money in it, and then doubled work. */
+export function severityOf(outcome: Outcome, healthy: Outcome): number {
+  const effects = effectsOf(outcome, healthy);
+  const count = (test: (effect: Effect) => boolean): number => effects.filter(test).length;
+  const missing = count(({ change }) => change === 'missing');
+  const done = count(({ value, healthy: usual }) => value !== '0' && usual !== '0');
+  const moneyMoved = count(({ value, healthy: usual }) => value.includes('×') && usual !== '0') > 0;
+  const doubled = count(({ change, healthy: usual }) => change === 'added' && usual !== '0');
+  const refused = outcome.customer.some(({ got }) => got !== 'success');
+  return (
+    (missing > 0 && done > 0 ? missing * (moneyMoved ? 20 : 5) : 0) +
+    doubled * 40 +
+    (refused && moneyMoved ? 30 : 0) +
+    (outcome.crashed ? 25 : 0) +
+    count(({ change }) => change === 'added' || change === 'changed')
+  );
+}
+
+function quantity(records: unknown[]): string {
+  const amounts = groupBy(records, moneyIn);
+  if (records.length === 0 || amounts.has(undefined) || amounts.size > 3)
+    return String(records.length);
+  return [...amounts].map(([amount, group]) => `${group.length} × ${amount}`).join(' + ');
+}
+
+function moneyIn(record: unknown): string | undefined {
+  if (!isRecord(record)) return undefined;
+  const key = Object.keys(record).find((name) => AMOUNT_KEY.test(name));
+  if (key === undefined || record[key] === null || !Number.isFinite(Number(record[key])))
+    return undefined;
+  const amount = Number(record[key]) / (/cents$/i.test(key) ? 100 : 1);
+  const figure = Number.isInteger(amount) ? String(amount) : amount.toFixed(2);
+  const currency = typeof record.currency === 'string' ? record.currency.toUpperCase() : '';
+  return SYMBOLS[currency] ? `${SYMBOLS[currency]}${figure}` : `${figure} ${currency}`.trim();
+}
+
+function differences(records: unknown[], expected: unknown[]): string[] {
+  const extra = without(records, expected);
+  const lacking = without(expected, records);
+  if (extra.length === lacking.length)
+    return extra.flatMap((record, at) => fieldChanges(record, lacking[at]));
+  return [
+    ...lacking.map((record) => `missing: ${brief(record, expected)}`),
+    ...extra.map((record) => `extra: ${brief(record, records)}`),
+  ];
+}
+
+function without(records: unknown[], others: unknown[]): unknown[] {
+  const remaining = groupBy(others.map(nameless), (text) => text);
+  return records.filter((record) => remaining.get(nameless(record))?.pop() === undefined);
+}
+
+/** A record's own number shifts when an earlier record is missing, without it having changed. */
+const nameless = (record: unknown): string =>
+  canonical(isRecord(record) && /^<.*>$/.test(String(record.id)) ? { ...record, id: '' } : record);
+
+function fieldChanges(value: unknown, expected: unknown, path = ''): string[] {
+  if (canonical(value) === canonical(expected)) return [];
+  if (isRecord(value) && isRecord(expected)) {
+    return Object.keys({ ...expected, ...value }).flatMap((key) =>
+      fieldChanges(value[key], expected[key], path ? `${path}.${key}` : key),
+    );
+  }
+  return [`${path && `${path} `}${show(value)} instead of ${show(expected)}`];
+}
+
+/** What sets a record apart from the others of its kind, or failing that, the record. */
+function brief(record: unknown, kind: unknown[]): string {
+  if (!isRecord(record)) return show(record);
+  const fields = Object.entries(record).filter(([, value]) => !/^<[^<>]*>$/.test(String(value)));
+  const telling = fields.filter(([key, value]) =>
+    kind.some((other) => isRecord(other) && canonical(other[key]) !== canonical(value)),
+  );
+  const shown = telling.length > 0 ? telling.slice(0, 1) : fields.slice(0, 4);
+  return shown.map(([key, value]) => `${key} ${show(value)}`).join(', ') || 'one record';
+}
+
+function show(value: unknown): string {
+  const text = value === undefined ? 'nothing' : JSON.stringify(value);
+  return text.length > 60 ? `${text.slice(0, 59)}…` : text;
+}

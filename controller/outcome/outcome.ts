@@ -1,0 +1,107 @@
+import type { ReplyClass } from '../../wire/call';
+import { parseBody } from '../../wire/content';
+import { parseFault } from '../../wire/faults';
+import { compare, fingerprint } from '../fingerprint';
+import { groupBy } from '../group';
+import type { Identified } from '../identity/identify';
+import { attemptKey, labelOf } from '../identity/name';
+import type { Tables } from './leaves';
+import { normalise } from './normalise';
+import type { Volatility } from './volatility';
+
+export interface CustomerReply {
+  /** The entry request. */
+  request: string;
+  got: ReplyClass | 'nothing';
+  /** Only of a success. */
+  body?: unknown;
+}
+
+/** What the customer got and what became of the business. The calls are evidence, not part of it. */
+export interface Outcome {
+  customer: CustomerReply[];
+  observations: Tables;
+  /** Observations that the healthy test reported, and this one failed before reporting. */
+  unreported?: string[];
+  crashed?: string[];
+}
+
+/** An outcome before normalisation. */
+export type RawOutcome = Outcome;
+
+/** Also the id of the question that asks about it. */
+export const outcomeId = (outcome: Outcome): string => fingerprint(outcome);
+
+/** One reply for each entry request; of a read that the test repeats, only the last. */
+export function customerReplies(calls: Identified[]): CustomerReply[] {
+  const entries = calls.filter(({ parent }) => parent === null);
+  const attempts = groupBy(entries, ({ name, record }) =>
+    record.write ? name.id : attemptKey(name),
+  );
+  return [...attempts.values()]
+    .map((group): CustomerReply => {
+      const { name } = group[0];
+      const { ending, reply, substitute } = (group.at(-1) ?? group[0]).record;
+      const request = `${name.to} ${labelOf(name)}`;
+      const got = ending === 'replied' ? (substitute ?? reply) : null;
+      if (got?.class !== 'success') return { request, got: got?.class ?? 'nothing' };
+      return { request, got: 'success', body: parseBody(got.body, got.headers) };
+    })
+    .sort((a, b) => compare(a.request, b.request));
+}
+
+/** Stands in for observations where there are none: each write that a dependency acknowledged. */
+export function acknowledgedWrites(calls: Identified[]): Tables {
+  const writes = calls.filter(
+    ({ parent, record }) => parent !== null && record.write && record.reply?.class === 'success',
+  );
+  const byName = groupBy(writes, ({ name }) => `${name.to} ${labelOf({ ...name, occurrence: 1 })}`);
+  return Object.fromEntries(
+    [...byName].map(([name, group]) => [
+      name,
+      // The dependency answered both deliveries of a duplicate, though only one reply is recorded.
+      group.flatMap(({ record }) =>
+        Array<string>(record.fault ? parseFault(record.fault).interference.deliveries : 1).fill(
+          'acknowledged',
+        ),
+      ),
+    ]),
+  );
+}
+
+/** An observation is a list of records; anything else is one record, or none. */
+export function asTables(observations: Record<string, unknown>): Tables {
+  return Object.fromEntries(
+    Object.entries(observations).map(([name, value]) => [
+      name,
+      Array.isArray(value) ? value : value === null ? [] : [value],
+    ]),
+  );
+}
+
+const replyTable = ({ request }: CustomerReply): string => `reply to ${request}`;
+
+export function tablesOf({ customer, observations }: RawOutcome): Tables {
+  const replies = customer
+    .filter(({ got }) => got === 'success')
+    .map((reply) => [replyTable(reply), [reply.body]]);
+  return { ...observations, ...(Object.fromEntries(replies) as Tables) };
+}
+
+export function normaliseOutcome(raw: RawOutcome, volatility: Volatility): Outcome {
+  const names = Object.keys(raw.observations);
+  const tables = normalise(tablesOf(raw), names, volatility);
+  return {
+    customer: raw.customer.map((reply) =>
+      reply.got === 'success' ? { ...reply, body: tables[replyTable(reply)]?.[0] } : reply,
+    ),
+    // Leaving out what is empty lets a decision outlive a new observation that stays empty.
+    observations: Object.fromEntries(
+      names
+        .map((name) => [name, tables[name] ?? []] as const)
+        .filter(([, records]) => records.length > 0),
+    ),
+    ...(raw.unreported?.length && { unreported: [...raw.unreported].sort() }),
+    ...(raw.crashed?.length && { crashed: [...new Set(raw.crashed)].sort() }),
+  };
+}
