@@ -1,0 +1,73 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { ProjectDescription } from '../../compose';
+import { urlVariable } from '../../wire/stack';
+import { isRecord } from '../fingerprint';
+import { listOf } from '../judge/sentences';
+import type { Config } from './schema';
+
+const SCRIPTS = ['test:e2e', 'e2e', 'test:integration', 'test'];
+
+/** A short heckler.yaml for a project. What cannot be seen from outside stays a comment. */
+export function initialConfig(
+  root: string,
+  { services }: ProjectDescription,
+  { files, profiles, envFiles }: Config,
+): string {
+  const test = guessTest(root);
+  const stores = services.filter(({ datastore }) => datastore).map(({ name }) => name);
+  const published = services.filter(
+    ({ ports, datastore }) => !datastore && ports.some((port) => port.published),
+  );
+  const url = urlVariable(published[0]?.name ?? 'api');
+  return [
+    '# yaml-language-server: $schema=node_modules/heckler/heckler.schema.json',
+    `# Services: ${services.map(({ name }) => name).join(', ')}`,
+    ...services.flatMap(({ name, unwrappable }) =>
+      unwrappable ? `# ${name} will run with no sidecar: ${unwrappable}` : [],
+    ),
+    ...Object.entries({ files, profiles, envFiles }).flatMap(([key, given]) =>
+      given.length > 0 ? `${key}: ${JSON.stringify(given)}` : [],
+    ),
+    '',
+    '# The end-to-end test. It should pass again and again on the same stack.',
+    ...(published.length > 0
+      ? [
+          `# It finds the stack at its usual ports, or in ${listOf(published.map(({ name }) => urlVariable(name)))}.`,
+        ]
+      : []),
+    test ? `test: ${test}` : '# test: ./e2e.sh',
+    '',
+    '# State must not leak between executions. A reset command is quickest; recreating is simplest.',
+    '# reset: ./reset.sh',
+    `# recreate: [${stores.join(', ') || 'db'}]`,
+    '',
+    '# Business state, read after each execution. Without it, outcomes rest on acknowledged writes.',
+    '# observations:',
+    '#   Order:',
+    `#     http: \${${url}}/orders`,
+    '',
+    'faults: [error, reset, timeout, reply-lost]',
+    'maxFaults: 1',
+    '',
+  ].join('\n');
+}
+
+function guessTest(root: string): string | undefined {
+  const has = (name: string): boolean => existsSync(join(root, name));
+  const scripts = has('package.json') ? scriptsOf(join(root, 'package.json')) : {};
+  const script = SCRIPTS.find((name) => name in scripts);
+  if (script) return `npm run ${script}`;
+  if (['pytest.ini', 'conftest.py', 'tests/conftest.py'].some(has)) return 'pytest';
+  const shell = ['e2e.sh', 'test.sh'].find(has);
+  return shell && `sh ${shell}`;
+}
+
+function scriptsOf(manifest: string): Record<string, unknown> {
+  try {
+    const { scripts } = JSON.parse(readFileSync(manifest, 'utf8')) as { scripts?: unknown };
+    return isRecord(scripts) ? scripts : {};
+  } catch {
+    return {};
+  }
+}

@@ -1,0 +1,51 @@
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { HecklerError } from '../../wire/errors';
+import type { Bound } from '../search/bound';
+import { type Config, configSchema, type Flags } from './schema';
+import { readYaml, sentence } from './yaml';
+
+const SIZE_LIMIT = 1024 * 1024;
+export const CONFIG_FILE = 'heckler.yaml';
+
+/** What the user asked for on the command line. */
+export interface Invocation {
+  flags: Flags;
+  configFile?: string;
+}
+
+export function findConfigFile(root: string): string | undefined {
+  return [CONFIG_FILE, 'heckler.yml']
+    .map((name) => join(root, name))
+    .find((path) => existsSync(path));
+}
+
+/** The config file's options, overridden by flags, over the defaults. */
+export function loadConfig(root: string, { flags, configFile }: Invocation): Config {
+  const file = configFile ? resolve(root, configFile) : findConfigFile(root);
+  const written = file ? readYaml(file, 'bad-config', SIZE_LIMIT).as(configSchema) : {};
+
+  const parsed = configSchema.safeParse({ ...written, ...flags });
+  if (parsed.success) return parsed.data;
+  const [issue] = parsed.error.issues;
+  const flag = String(issue?.path[0]).replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+  throw new HecklerError(
+    'bad-option',
+    `--${flag}: ${sentence(issue?.message ?? '')}`,
+    'See `heckler run --help`.',
+  );
+}
+
+export function boundOf(config: Config): Bound {
+  const { faults, customer, protocols, maxFaults, prune, services, operations, shard } = config;
+  const [index = 1, count = 1] = shard?.split('/').map(Number) ?? [];
+  return {
+    faults: [...new Set([...faults, ...customer.map((behaviour) => `customer-${behaviour}`)])],
+    protocols,
+    maxFaults,
+    prune,
+    services,
+    operations,
+    ...(count > 1 && { shard: { index, count } }),
+  };
+}

@@ -1,0 +1,110 @@
+// Reads the YAML files that people edit, with errors that name the line.
+import { readFileSync, statSync } from 'node:fs';
+import { relative } from 'node:path';
+import { closest, distance } from 'fastest-levenshtein';
+import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml';
+import { z } from 'zod';
+import { HecklerError, messageOf } from '../../wire/errors';
+
+export interface YamlFile {
+  /** Keeps comments, for editing in place. */
+  document: Document;
+  data: unknown;
+  /** Checks the data, and throws an error that names the line of the first fault. */
+  as<T>(schema: z.ZodType<T>): T;
+}
+
+export function readYaml(file: string, code: string, sizeLimit = Infinity): YamlFile {
+  const name = relative(process.cwd(), file);
+  const fail = (where: string, cause: string, next: string): never => {
+    throw new HecklerError(code, `${where}: ${cause}`, next);
+  };
+  const lines = new LineCounter();
+  const at = (offset = 0): string => `${name}, line ${lines.linePos(offset).line}`;
+
+  let document: Document;
+  let data: unknown;
+  try {
+    if (statSync(file).size > sizeLimit) {
+      fail(
+        name,
+        `the file is larger than ${sizeLimit / 1024} KiB.`,
+        'Move long queries and commands into scripts.',
+      );
+    }
+    document = parseDocument(decode(readFileSync(file)), {
+      lineCounter: lines,
+      prettyErrors: false,
+      merge: true,
+    });
+    const [error] = document.errors;
+    if (error)
+      fail(
+        at(error.pos[0]),
+        `${error.message}.`,
+        'Correct the YAML there. The file was left as it is.',
+      );
+    data = document.toJS() ?? {};
+  } catch (error) {
+    if (error instanceof HecklerError) throw error;
+    return fail(name, `${messageOf(error)}.`, 'Check that the file is readable YAML.');
+  }
+
+  return {
+    document,
+    data,
+    as(schema) {
+      const parsed = schema.safeParse(data);
+      if (parsed.success) return parsed.data;
+      const issues = parsed.error.issues;
+      const issue = (issues.find(({ code }) => code === 'unrecognized_keys') ??
+        issues[0]) as z.core.$ZodIssue;
+      if (issue.code !== 'unrecognized_keys') {
+        const where = at(offsetOf(document, issue.path));
+        return fail(
+          where,
+          `${issue.path.join('.') || 'the file'}: ${sentence(issue.message)}`,
+          'Correct that value.',
+        );
+      }
+      const [key = ''] = issue.keys;
+      const where = at(offsetOf(document, [...issue.path, key]));
+      return fail(where, `unknown key "${key}".`, suggest(key, keysAt(schema, issue.path)));
+    },
+  };
+}
+
+export const sentence = (message: string): string =>
+  message.replace(/^Invalid (input|option): /, '').replace(/\.?$/, '.');
+
+/** Windows PowerShell saves as UTF-16. Every decoder here drops a byte-order mark. */
+function decode(bytes: Buffer): string {
+  const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[bytes.toString('hex', 0, 2)];
+  return new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, '\n');
+}
+
+function offsetOf(document: Document, path: PropertyKey[]): number | undefined {
+  if (path.length === 0) return undefined;
+  const parent: unknown = document.getIn(path.slice(0, -1), true);
+  const node: unknown = isMap(parent)
+    ? parent.items.find(({ key }) => isScalar(key) && String(key.value) === path.at(-1))?.key
+    : document.getIn(path, true);
+  return isNode(node) ? node.range?.[0] : offsetOf(document, path.slice(0, -1));
+}
+
+function keysAt(schema: z.ZodType, path: PropertyKey[]): string[] {
+  type Json = z.core.JSONSchema.BaseSchema | undefined;
+  const found = path.reduce<Json>(
+    (at, key) => (at?.properties?.[String(key)] ?? at?.items ?? at?.additionalProperties) as Json,
+    z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' }),
+  );
+  return Object.keys(found?.properties ?? {});
+}
+
+function suggest(key: string, known: string[]): string {
+  if (known.length === 0) return 'Remove it.';
+  const guess = closest(key, known);
+  return distance(key, guess) <= Math.max(2, key.length / 2)
+    ? `Did you mean "${guess}"?`
+    : `Use one of: ${known.join(', ')}.`;
+}

@@ -1,0 +1,46 @@
+import type { Finished } from '../execution/execution';
+import { interpret, type Reference } from '../execution/interpret';
+import type { Worker } from '../execution/worker';
+import type { Plan } from '../search/plan';
+
+/** Runs one plan at a time, somewhere. */
+export type Executor = (plan: Plan) => Promise<Finished>;
+
+/** An execution spoilt by Heckler's own trouble gets one more try. */
+export function executorOf(worker: Worker, reference: Reference): Executor {
+  return async (plan) => {
+    let recording = await worker.record(plan, reference);
+    if (recording.troubles.length > 0) recording = await worker.record(plan, reference);
+    return interpret(plan, recording, reference, worker.redactor);
+  };
+}
+
+/**
+ * Hands items, in order, to whichever executor is free, until `mayStart` says no. An executor that
+ * is still starting joins in when it is ready. The first error stops them all, once they are idle.
+ */
+export async function share<T>(
+  items: T[],
+  executors: Promise<Executor>[],
+  mayStart: () => boolean,
+  work: (item: T, execute: Executor) => Promise<void>,
+): Promise<void> {
+  const queue = [...items].reverse();
+  const errors: unknown[] = [];
+  let drained = (): void => undefined;
+  const nothingLeft = new Promise<null>((resolve) => (drained = () => resolve(null)));
+
+  const serve = async (starting: Promise<Executor>): Promise<void> => {
+    const execute = await Promise.race([starting, nothingLeft]);
+    while (execute && queue.length > 0 && errors.length === 0 && mayStart())
+      await work(queue.pop() as T, execute);
+  };
+  await Promise.all(
+    executors.map((starting) =>
+      serve(starting)
+        .catch((error: unknown) => errors.push(error))
+        .finally(drained),
+    ),
+  );
+  if (errors.length > 0) throw errors[0];
+}

@@ -1,0 +1,83 @@
+import type { Stack } from '../../wire/stack';
+import type { Reference } from '../execution/interpret';
+import type { Context } from '../execution/start-stack';
+import { Worker } from '../execution/worker';
+import { type Executor, executorOf } from './executors';
+import { recordHealthy } from './reference';
+
+/** The workers on this machine, each with its own stack. */
+export class Fleet {
+  private readonly stopping = new AbortController();
+  private readonly workers: Promise<Worker>[] = [];
+  private readonly context: Context;
+
+  constructor(
+    private readonly mode: Stack['kind'],
+    context: Context,
+  ) {
+    this.context = { ...context, signal: AbortSignal.any([context.signal, this.stopping.signal]) };
+  }
+
+  /** Starts the first worker, and then the others in the background, once its images are built. */
+  async start(count: number): Promise<Worker> {
+    const first = await this.add(this.context);
+    for (let more = 1; more < count; more++)
+      void this.add({ ...this.context, progress: () => undefined });
+    return first;
+  }
+
+  executors(reference: Reference): Promise<Executor>[] {
+    return this.workers.map((starting, index) =>
+      awaitedLater(
+        starting.then(async (worker) => {
+          // The reference comes from a stack that has run the test before, so each must have.
+          if (index > 0) await recordHealthy(worker, this.context, reference, false);
+          return executorOf(worker, reference);
+        }),
+      ),
+    );
+  }
+
+  async stop(): Promise<void> {
+    this.stopping.abort();
+    await Promise.all(
+      this.workers.map((starting) =>
+        starting.then(
+          (worker) => worker.stop(),
+          () => undefined,
+        ),
+      ),
+    );
+  }
+
+  private add(context: Context): Promise<Worker> {
+    const starting = awaitedLater(Worker.start(this.mode, context));
+    this.workers.push(starting);
+    return starting;
+  }
+}
+
+/** Keeps Node from treating a rejection as unhandled before its turn to be awaited has come. */
+function awaitedLater<T>(promise: Promise<T>): Promise<T> {
+  promise.catch(() => undefined);
+  return promise;
+}
+
+/** Runs `use` with a fleet, and removes every stack afterwards, however it ends. */
+export async function withFleet<T>(
+  mode: Stack['kind'],
+  context: Context,
+  use: (fleet: Fleet) => Promise<T>,
+): Promise<T> {
+  context.progress(
+    mode === 'compose'
+      ? 'Starting a private copy of the stack on Docker Compose.'
+      : 'Starting the app as local processes, without Docker.',
+  );
+  const fleet = new Fleet(mode, context);
+  try {
+    return await use(fleet);
+  } finally {
+    await fleet.stop();
+  }
+}

@@ -1,0 +1,76 @@
+import { resolve } from 'node:path';
+import { HecklerError } from '../../wire/errors';
+import { canonical } from '../fingerprint';
+import { uniqueBy } from '../group';
+import { planRun } from '../judge/judge';
+import { HEALTHY, isConclusive } from '../search/plan';
+import { isRunFolder, runFolders, StoredRun } from '../store/runs';
+
+/** Joins shards into one run of this project. Plans that no shard ran are pending. */
+export function mergeShards(root: string, folders: string[]): StoredRun {
+  const shards = folders.map((folder) => openShard(folder));
+  const first = shards[0] as StoredRun;
+  const bound = { ...first.header.bound, shard: undefined };
+  const identity = ({ header }: StoredRun): string =>
+    canonical([
+      header.command,
+      header.provenance.commit,
+      header.subject,
+      { ...header.bound, shard: undefined },
+    ]);
+  const odd = shards.find((shard) => identity(shard) !== identity(first));
+  if (odd) {
+    const message = `${odd.folder} and ${first.folder} differ in their commit, their options or what the healthy test did.`;
+    throw new HecklerError(
+      'shards-differ',
+      message,
+      'Run every shard on the same revision with the same options.',
+    );
+  }
+
+  const headers = shards.map(({ header }) => header);
+  const merged = StoredRun.create(
+    root,
+    {
+      ...first.header,
+      bound,
+      error: undefined,
+      digest: undefined,
+      retained: uniqueBy(
+        headers.flatMap(({ retained }) => retained),
+        ({ id }) => id,
+      ),
+      audited: headers.flatMap(({ audited }) => audited),
+      notices: [...new Set(headers.flatMap(({ notices }) => notices))],
+    },
+    { execution: first.healthy, evidence: first.evidence(HEALTHY) },
+  );
+  for (const shard of shards) {
+    const news = [...shard.executions.values()].filter(({ id }) => {
+      const known = merged.executions.get(id);
+      return !known || !isConclusive(known);
+    });
+    merged.adopt(shard, news);
+  }
+  // A missing shard may have held retained cases, which no other shard knows of.
+  const shares = new Set(headers.map((header) => header.bound.shard?.index ?? 1));
+  const complete =
+    shares.size >= (first.header.bound.shard?.count ?? 1) &&
+    planRun(merged.header, merged.executions).pending.length === 0;
+  merged.end({ state: complete ? 'finished' : 'stopped' });
+  return merged;
+}
+
+/** A folder from `--out`, or a project whose last run is meant. */
+function openShard(folder: string): StoredRun {
+  const path = isRunFolder(folder) ? resolve(folder) : runFolders(folder)[0];
+  if (!path)
+    throw new HecklerError(
+      'no-run',
+      `${folder} holds no run.`,
+      'Give the folders that `heckler run --shard I/N --out FOLDER` wrote.',
+    );
+  const shard = StoredRun.open(path);
+  shard.verify();
+  return shard;
+}

@@ -1,0 +1,201 @@
+import { HecklerError } from '../../wire/errors';
+import type { Stack } from '../../wire/stack';
+import { boundOf, type Invocation } from '../config/load';
+import type { Config } from '../config/schema';
+import { chooseMode, type Context } from '../execution/start-stack';
+import { canonical, fingerprint } from '../fingerprint';
+import { Coverage } from '../judge/coverage';
+import { planRun } from '../judge/judge';
+import { boundSentence, callPhrase, plural } from '../judge/sentences';
+import { HEALTHY, isConclusive } from '../search/plan';
+import { behaviourOf } from '../search/reduction';
+import { readDecisions } from '../store/decisions';
+import { invocationToStore } from '../store/invocation';
+import { provenanceOf, sourceOf } from '../store/provenance';
+import { type RunHeader, StoredRun, storedRuns } from '../store/runs';
+import { readWaivers } from '../store/waivers';
+import { Campaign } from './campaign';
+import { withFleet } from './fleet';
+import { type Established, establishReference, type OfferToBlock } from './reference';
+import type { RetainedCase } from './retained';
+
+/** Options that cannot change what a plan's execution shows. */
+const INCIDENTAL: (keyof Config)[] = [
+  'suite',
+  'faults',
+  'protocols',
+  'maxFaults',
+  'customer',
+  'prune',
+  'audit',
+  'seed',
+  'services',
+  'operations',
+  'maxExecutions',
+  'maxTime',
+  'resume',
+  'workers',
+  'shard',
+  'queue',
+  'freePorts',
+  'startTimeout',
+  'silence',
+  'junit',
+  'markdown',
+  'out',
+];
+
+export interface RunRequest {
+  command: RunHeader['command'];
+  invocation: Invocation;
+  cases: RetainedCase[];
+  offerToBlock?: OfferToBlock;
+}
+
+/** Starts the stacks, learns the healthy test, runs every plan that is due, and cleans up. */
+export async function run(request: RunRequest, context: Context): Promise<StoredRun> {
+  const { root, config } = context;
+  // Read before anything starts, so that a damaged file costs no time.
+  const decisions = readDecisions(root);
+  readWaivers(root);
+  const previous = config.resume && request.command === 'run' ? stoppedRuns(root) : [];
+  const mode = await chooseMode(config);
+  const provenance = provenanceOf(root, config, mode);
+  const source = sourceOf(root, config);
+
+  return withFleet(mode, context, async (fleet) => {
+    const worker = await fleet.start(config.workers);
+    for (const warning of worker.stack.warnings) context.progress(`Warning: ${warning}`);
+    const established = await establishReference(worker, context, request.offerToBlock);
+    const coverage = new Coverage(decisions, established.healthy.execution);
+    const header = {
+      ...describeRun(request, config, worker.stack, established, coverage),
+      provenance,
+      source,
+    };
+    const stored = StoredRun.create(root, header, established.healthy);
+    try {
+      refuseEmptyBound(stored);
+      resume(stored, previous, context);
+      const complete = await new Campaign(
+        stored,
+        coverage,
+        fleet.executors(established.reference),
+        context,
+      ).complete();
+      stored.end({ state: complete ? 'finished' : 'stopped' });
+      return stored;
+    } catch (error) {
+      endAfter(error, stored, context.signal);
+      throw error;
+    }
+  });
+}
+
+function describeRun(
+  { command, invocation, cases }: RunRequest,
+  config: Config,
+  stack: Stack,
+  { reference, healthy, notices }: Established,
+  coverage: Coverage,
+): Omit<RunHeader, 'id' | 'owner' | 'state' | 'provenance' | 'source'> {
+  const bound = boundOf(config);
+  const stored = invocationToStore(invocation, config);
+  const options = Object.entries(config).filter(
+    ([name]) => !INCIDENTAL.includes(name as keyof Config),
+  );
+  const rebound = cases.map(({ id, plan, run }) => ({ id, plan: coverage.rebind(plan), run }));
+  const due = rebound.filter(
+    ({ plan, run }) =>
+      coverage.belongsToTest(plan) || canonical(run.flags.test) === canonical(stored.flags.test),
+  );
+  const others = rebound.filter((known) => !due.includes(known)).map(({ id }) => id);
+  return {
+    command,
+    bound,
+    invocation: stored,
+    subject: fingerprint([options, behaviourOf(healthy.execution)]),
+    stack: stack.fingerprint,
+    basis: reference.basis,
+    observations: reference.basis === 'writes' ? [] : Object.keys(healthy.evidence.observations),
+    retained: due
+      .filter(
+        ({ id, plan }) =>
+          plan.length > 0 &&
+          (!bound.shard || parseInt(id, 16) % bound.shard.count === bound.shard.index - 1),
+      )
+      .map(({ id, plan }) => ({ id, plan })),
+    skipped: others,
+    audited: [],
+    silence: config.silence,
+    notices: [
+      ...stack.warnings,
+      ...stack.unwrapped.map(
+        ({ service, reason }) =>
+          `${service} runs with no sidecar, so its own calls are not seen: ${reason}`,
+      ),
+      ...notices,
+      ...(others.length > 0
+        ? [
+            `${plural(others.length, 'retained case')} of another test did not run: heckler replay ${others.join(' ')}`,
+          ]
+        : []),
+    ],
+  };
+}
+
+/** A search of nothing would pass, having shown nothing. */
+function refuseEmptyBound({ header, executions, healthy }: StoredRun): void {
+  const whole = { ...header, retained: [], bound: { ...header.bound, shard: undefined } };
+  if (header.command !== 'run' || planRun(whole, executions).pending.length > 0) return;
+  const calls = healthy.calls.map((call) => `${call.protocol}: ${callPhrase(call)}`);
+  throw new HecklerError(
+    'no-calls',
+    `No call is within the bound: ${boundSentence(header.bound)}.`,
+    'Widen --protocols, --faults, --service or --operation to cover some of the calls listed.',
+    calls.join('\n'),
+  );
+}
+
+/** The stopped runs since the last one that finished. Shards may leave several. */
+function stoppedRuns(root: string): StoredRun[] {
+  const stopped = [];
+  for (const earlier of storedRuns(root)) {
+    if (earlier.header.command !== 'run') continue;
+    if (earlier.state === 'finished') break;
+    if (earlier.state === 'stopped') stopped.push(earlier);
+  }
+  return stopped;
+}
+
+function resume(stored: StoredRun, stopped: StoredRun[], { progress }: Context): void {
+  const identity = ({ header }: StoredRun): string =>
+    canonical([header.source, header.stack, header.subject, header.bound]);
+  const earlier = stopped.find((other) => identity(other) === identity(stored));
+  if (!earlier) {
+    if (stopped.length > 0)
+      progress(
+        'The last run was stopped, but the app, the test or the options have changed since: starting afresh.',
+      );
+    return;
+  }
+  const done = [...earlier.executions.values()].filter(
+    (execution) => execution.id !== HEALTHY && isConclusive(execution),
+  );
+  stored.adopt(earlier, done);
+  const notice = `Resumed the run ${earlier.header.id}, keeping ${plural(done.length, 'finished execution')}.`;
+  stored.update({ notices: [...stored.header.notices, notice] });
+  progress(notice);
+}
+
+function endAfter(error: unknown, stored: StoredRun, signal: AbortSignal): void {
+  const known = error instanceof HecklerError && !signal.aborted;
+  try {
+    stored.end({
+      state: 'stopped',
+      error: known ? { code: error.code, message: error.message, next: error.next } : undefined,
+    });
+  } catch {
+    // The first error is the one to report, and a run whose process has ended reads as stopped.
+  }
+}

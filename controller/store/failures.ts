@@ -1,0 +1,33 @@
+// Plans that failed and that nobody has decided on yet. They are replayed until they stop failing.
+import { rmSync } from 'node:fs';
+import type { Invocation } from '../config/load';
+import { NORMALISER_VERSION } from '../identity/name';
+import { type Plan, planId } from '../search/plan';
+import { filesIn, privateFolder, readStored, storedJson, writeWhole } from './files';
+
+export interface Failure {
+  plan: Plan;
+  /** The id of the outcome that it had. */
+  outcome: string;
+  flaky: boolean;
+  run: Invocation;
+}
+
+const fileOf = (root: string, id: string): string => privateFolder(root, 'cases', `${id}.json`);
+
+export function readFailures(root: string): Failure[] {
+  return filesIn(privateFolder(root, 'cases'), /\.json$/).map((file) =>
+    readStored<Failure>(file, ['plan', 'outcome', 'run']),
+  );
+}
+
+export function writeFailure(root: string, failure: Failure): void {
+  writeWhole(
+    fileOf(root, planId(failure.plan)),
+    storedJson({ normaliser: NORMALISER_VERSION, ...failure }),
+  );
+}
+
+export function removeFailure(root: string, id: string): void {
+  rmSync(fileOf(root, id), { force: true });
+}

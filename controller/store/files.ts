@@ -1,0 +1,123 @@
+// Stored files are replaced whole or not at all, and one that cannot be read is never touched.
+import { randomBytes } from 'node:crypto';
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import { codeOf, HecklerError, messageOf } from '../../wire/errors';
+import { isRecord } from '../fingerprint';
+
+export const FORMAT_VERSION = 1;
+
+/** What a team commits. */
+export const sharedFolder = (root: string, ...parts: string[]): string =>
+  join(root, 'heckler', ...parts);
+
+/** What stays on this machine. */
+export const privateFolder = (root: string, ...parts: string[]): string =>
+  join(root, '.heckler', ...parts);
+
+export function ensurePrivateFolder(root: string): void {
+  const ignore = privateFolder(root, '.gitignore');
+  if (!existsSync(ignore)) writeWhole(ignore, '*\n');
+}
+
+export function writeWhole(file: string, text: string): void {
+  const partial = `${file}.${randomBytes(4).toString('hex')}.partial`;
+  writing(file, () => {
+    mkdirSync(dirname(file), { recursive: true });
+    try {
+      writeFileSync(partial, text);
+      renameSync(partial, file);
+    } finally {
+      rmSync(partial, { force: true });
+    }
+  });
+}
+
+/** Turns a failure to write into an error that says what to do. */
+export function writing(file: string, write: () => void): void {
+  try {
+    write();
+  } catch (error) {
+    if (codeOf(error) === 'ENOSPC' || codeOf(error) === 'EDQUOT') {
+      throw new HecklerError(
+        'disk-full',
+        `The disk is full: cannot write ${shown(file)}.`,
+        'Free some space and run the command again. What was saved before is intact.',
+      );
+    }
+    throw new HecklerError(
+      'cannot-write',
+      `Cannot write ${shown(file)}: ${messageOf(error)}`,
+      'Check the path and its permissions.',
+    );
+  }
+}
+
+export const storedJson = (data: object): string =>
+  `${JSON.stringify({ formatVersion: FORMAT_VERSION, ...data })}\n`;
+
+/** `keys` must all be there, or the file counts as damaged. */
+export function parseStored<T>(text: string, file: string, keys: (keyof T & string)[]): T {
+  let data: unknown;
+  try {
+    data = JSON.parse(text);
+  } catch (error) {
+    throw damaged(file, messageOf(error));
+  }
+  checkVersion(data, file);
+  const missing = keys.find((key) => !(key in data));
+  if (missing) throw damaged(file, `it has no "${missing}"`);
+  return data as T;
+}
+
+export function readStored<T>(file: string, keys: (keyof T & string)[]): T {
+  return parseStored(readText(file), file, keys);
+}
+
+export function readText(file: string): string {
+  try {
+    return readFileSync(file, 'utf8');
+  } catch (error) {
+    throw damaged(file, messageOf(error));
+  }
+}
+
+export function checkVersion(data: unknown, file: string): asserts data is Record<string, unknown> {
+  const version = isRecord(data) ? data.formatVersion : undefined;
+  if (typeof version !== 'number') throw damaged(file, 'it has no formatVersion');
+  if (version > FORMAT_VERSION) {
+    const message = `${shown(file)} has format version ${version}, and this Heckler reads up to ${FORMAT_VERSION}.`;
+    throw new HecklerError('newer-file', message, 'Upgrade Heckler. The file was left as it is.');
+  }
+}
+
+export function damaged(file: string, cause: string): HecklerError {
+  return new HecklerError(
+    'damaged-file',
+    `${shown(file)} is damaged: ${cause}.`,
+    'Restore it, or move it away. It was left as it is.',
+  );
+}
+
+/** The paths in a folder whose names match, sorted. A missing folder has none. */
+export function filesIn(folder: string, name: RegExp): string[] {
+  if (!existsSync(folder)) return [];
+  return readdirSync(folder)
+    .filter((entry) => name.test(entry))
+    .sort()
+    .map((entry) => join(folder, entry));
+}
+
+/** A path as the user would type it. */
+export function shown(file: string): string {
+  const path = relative(process.cwd(), file);
+  return path.startsWith('..') ? file : path;
+}

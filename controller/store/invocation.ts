@@ -1,0 +1,42 @@
+import { z } from 'zod';
+import { configSchema, type Config, type Flags } from '../config/schema';
+import type { Invocation } from '../config/load';
+import { redactorFor } from '../config/secrets';
+
+/** The flags that say how to run the test. Those that choose plans or outputs are not kept. */
+const KEPT: (keyof Flags)[] = [
+  'test',
+  'reset',
+  'mode',
+  'files',
+  'profiles',
+  'envFiles',
+  'testService',
+  'recreate',
+  'freshStack',
+  'freePorts',
+  'allowExternalVolumes',
+  'blockOutside',
+  'opaque',
+  'settle',
+  'holdLimit',
+  'testTimeout',
+  'startTimeout',
+  'idle',
+];
+
+export const storedInvocation = z.object({
+  flags: z.custom<Flags>(
+    (flags) => configSchema.safeParse(flags).success,
+    'expected options as in heckler.yaml',
+  ),
+  configFile: z.string().optional(),
+});
+
+/** What `heckler replay` needs to run the same test again, without secrets. */
+export function invocationToStore({ flags, configFile }: Invocation, config: Config): Invocation {
+  const kept = Object.fromEntries(
+    Object.entries(flags).filter(([name]) => KEPT.includes(name as keyof Flags)),
+  );
+  return { flags: redactorFor(config).value(kept) as Flags, ...(configFile && { configFile }) };
+}

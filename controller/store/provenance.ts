@@ -1,0 +1,102 @@
+import { spawnSync } from 'node:child_process';
+import { createHash, type Hash } from 'node:crypto';
+import { lstatSync, readdirSync, readFileSync } from 'node:fs';
+import { userInfo } from 'node:os';
+import { join, resolve } from 'node:path';
+import { version } from '../../package.json';
+import { commandText } from '../config/command';
+import type { Config } from '../config/schema';
+import { redactorFor } from '../config/secrets';
+import type { Provenance } from '../judge/result';
+
+/** A larger file counts by its size and time, not its content. */
+const LARGEST_HASHED = 8 * 1024 * 1024;
+const NEVER_SOURCE = new Set([
+  'node_modules',
+  '.git',
+  '.heckler',
+  '.venv',
+  '__pycache__',
+  '.pytest_cache',
+]);
+
+export function provenanceOf(root: string, config: Config, mode: Provenance['mode']): Provenance {
+  const commit = inRepository(root) ? git(root, 'rev-parse', 'HEAD') : null;
+  const redactor = redactorFor(config);
+  return {
+    version,
+    commit,
+    dirty: commit === null ? null : git(root, 'status', '--porcelain') !== '',
+    testCommand: redactor.text(commandText(config.test ?? `the ${config.testService} service`)),
+    config: redactor.value({
+      ...config,
+      redact: config.redact.map(() => 'a pattern'),
+    }) as Provenance['config'],
+    mode,
+    startedAt: new Date().toISOString(),
+  };
+}
+
+/** Changes when the app or the test does. Decisions and Heckler's own outputs do not count. */
+export function sourceOf(root: string, { junit, markdown, out }: Config): string {
+  const skipped = ['heckler', junit, markdown, out].flatMap((path) =>
+    path ? resolve(root, path) : [],
+  );
+  const hash = createHash('sha256');
+  if (!inRepository(root)) return hashTree(hash, root, '.', skipped).digest('hex');
+
+  const paths = ['--', ':/', ':!heckler'];
+  hash.update(git(root, 'ls-files', '--stage', ...paths) ?? '');
+  for (const file of git(
+    root,
+    'ls-files',
+    '-z',
+    '--modified',
+    '--others',
+    '--exclude-standard',
+    ...paths,
+  )?.split('\0') ?? []) {
+    if (file !== '') hashTree(hash, root, file, skipped);
+  }
+  return hash.digest('hex');
+}
+
+/** Who is deciding, when they have not said. */
+export function currentUser(root: string): string {
+  try {
+    return git(root, 'config', 'user.name') || userInfo().username;
+  } catch {
+    // A container's user may have no entry in /etc/passwd.
+    return 'unknown';
+  }
+}
+
+function hashTree(hash: Hash, root: string, path: string, skipped: string[]): Hash {
+  const file = resolve(root, path);
+  if (skipped.some((other) => file === other || file.startsWith(`${other}/`))) return hash;
+  try {
+    const stats = lstatSync(file);
+    if (stats.isFile())
+      hash
+        .update(`\0${path}\0`)
+        .update(
+          stats.size > LARGEST_HASHED ? `${stats.size} ${stats.mtimeMs}` : readFileSync(file),
+        );
+    for (const name of stats.isDirectory() ? readdirSync(file).sort() : []) {
+      if (!NEVER_SOURCE.has(name)) hashTree(hash, root, join(path, name), skipped);
+    }
+  } catch {
+    // Deleted, or owned by a container's user.
+    hash.update(`\0${path}\0unreadable`);
+  }
+  return hash;
+}
+
+const inRepository = (root: string): boolean =>
+  git(root, 'rev-parse', '--is-inside-work-tree') === 'true' &&
+  git(root, 'check-ignore', '.') === null;
+
+function git(cwd: string, ...args: string[]): string | null {
+  const { status, stdout } = spawnSync('git', args, { cwd, encoding: 'utf8', maxBuffer: 2 ** 28 });
+  return status === 0 ? stdout.trim() : null;
+}

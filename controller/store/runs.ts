@@ -1,0 +1,224 @@
+// A run is a folder: run.json, a journal with one execution on each line, and their evidence.
+import { createHash, randomBytes } from 'node:crypto';
+import { appendFileSync, existsSync, readFileSync, rmSync } from 'node:fs';
+import { hostname } from 'node:os';
+import { basename, join } from 'node:path';
+import { codeOf, HecklerError } from '../../wire/errors';
+import type { Invocation } from '../config/load';
+import type { Evidence, Execution, Finished } from '../execution/execution';
+import { canonical } from '../fingerprint';
+import type { RunResult } from '../judge/result';
+import type { Audited } from '../search/audit';
+import type { Bound } from '../search/bound';
+import { HEALTHY, type Plan } from '../search/plan';
+import {
+  damaged,
+  ensurePrivateFolder,
+  filesIn,
+  parseStored,
+  privateFolder,
+  readStored,
+  readText,
+  shown,
+  storedJson,
+  writeWhole,
+  writing,
+} from './files';
+
+const RUNS_KEPT = 20;
+const HEADER = 'run.json';
+const JOURNAL = 'executions.jsonl';
+
+export interface RunHeader extends Pick<
+  RunResult,
+  'command' | 'state' | 'error' | 'basis' | 'notices' | 'provenance' | 'digest'
+> {
+  id: string;
+  owner: { host: string; pid: number };
+  bound: Bound;
+  invocation: Invocation;
+  /** Changes with the project's files. */
+  source: string;
+  /** Changes with the stack's definition and images. */
+  stack: string;
+  /** Changes with the options that affect an execution, and with what the healthy test does. */
+  subject: string;
+  /** Every observation, including those that were empty. */
+  observations: string[];
+  /** The retained cases that this run must replay: the id they are stored by, and today's plan. */
+  retained: { id: string; plan: Plan }[];
+  /** The ids of retained cases that were recorded with another test. */
+  skipped: string[];
+  audited: Audited[];
+  silence: string[];
+}
+
+export class StoredRun {
+  private journal?: Map<string, Execution>;
+
+  private constructor(
+    readonly folder: string,
+    public header: RunHeader,
+  ) {}
+
+  static open(folder: string): StoredRun {
+    const header = readStored<RunHeader>(join(folder, HEADER), [
+      'id',
+      'state',
+      'owner',
+      'bound',
+      'provenance',
+      'retained',
+      'audited',
+      'notices',
+    ]);
+    return new StoredRun(folder, header);
+  }
+
+  static create(
+    root: string,
+    header: Omit<RunHeader, 'id' | 'owner' | 'state'>,
+    healthy: Finished,
+  ): StoredRun {
+    ensurePrivateFolder(root);
+    for (const old of runFolders(root).slice(RUNS_KEPT - 1)) discard(old);
+    const id = `${new Date().toISOString().replace(/[-:.]/g, '')}-${randomBytes(2).toString('hex')}`;
+    const owner = { host: hostname(), pid: process.pid };
+    const run = new StoredRun(privateFolder(root, 'runs', id), {
+      ...header,
+      id,
+      owner,
+      state: 'running',
+    });
+    run.journal = new Map();
+    run.add(healthy);
+    // Written last, because it is what makes the folder a run.
+    run.update({});
+    return run;
+  }
+
+  /** A run whose process has died is stopped, whatever it last wrote. */
+  get state(): RunHeader['state'] {
+    const { state, owner } = this.header;
+    return state === 'running' && !isAlive(owner) ? 'stopped' : state;
+  }
+
+  get executions(): ReadonlyMap<string, Execution> {
+    return (this.journal ??= readJournal(join(this.folder, JOURNAL)));
+  }
+
+  get healthy(): Execution {
+    const healthy = this.executions.get(HEALTHY);
+    if (!healthy) throw damaged(join(this.folder, JOURNAL), 'it has no healthy execution');
+    return healthy;
+  }
+
+  evidence(id: string): Evidence {
+    return readStored<Evidence>(this.evidenceFile(id), [
+      'calls',
+      'observations',
+      'testOutput',
+      'logs',
+    ]);
+  }
+
+  add({ execution, evidence }: Finished): void {
+    writeWhole(this.evidenceFile(execution.id), storedJson(evidence));
+    const journal = join(this.folder, JOURNAL);
+    writing(journal, () => appendFileSync(journal, storedJson(execution)));
+    this.journal?.set(execution.id, execution);
+  }
+
+  /** Takes over executions of another run. */
+  adopt(other: StoredRun, executions: Execution[]): void {
+    for (const execution of executions)
+      this.add({ execution, evidence: other.evidence(execution.id) });
+  }
+
+  update(changes: Partial<RunHeader>): void {
+    this.header = { ...this.header, ...changes };
+    writeWhole(join(this.folder, HEADER), storedJson(this.header));
+  }
+
+  /** Records how the run ended, and seals it with its digest. */
+  end(changes: Pick<RunHeader, 'state' | 'error'>): void {
+    this.header = { ...this.header, ...changes };
+    this.update({ digest: this.computeDigest() });
+  }
+
+  /** Throws unless the run's files are as they were when it ended. */
+  verify(): void {
+    if (this.header.digest === undefined) {
+      throw new HecklerError(
+        'unsealed-run',
+        `The run in ${shown(this.folder)} never ended, so it has no digest.`,
+        'Run it again.',
+      );
+    }
+    if (this.header.digest !== this.computeDigest()) {
+      throw new HecklerError(
+        'digest-mismatch',
+        `The files in ${shown(this.folder)} have changed since the run ended.`,
+        'Do not rely on it: run it again.',
+      );
+    }
+  }
+
+  /** Covers the provenance and every execution's files. */
+  private computeDigest(): string {
+    const hash = createHash('sha256').update(
+      canonical({ ...this.header, formatVersion: undefined, digest: undefined }),
+    );
+    for (const file of [
+      join(this.folder, JOURNAL),
+      ...filesIn(join(this.folder, 'evidence'), /\.json$/),
+    ]) {
+      hash.update(`\0${basename(file)}\0`).update(readFileSync(file));
+    }
+    return `sha256:${hash.digest('hex')}`;
+  }
+
+  private evidenceFile(id: string): string {
+    return join(this.folder, 'evidence', `${basename(id)}.json`);
+  }
+}
+
+export const isRunFolder = (folder: string): boolean => existsSync(join(folder, HEADER));
+
+/** Newest first. */
+export function runFolders(root: string): string[] {
+  return filesIn(privateFolder(root, 'runs'), /^\d{8}T/)
+    .filter(isRunFolder)
+    .reverse();
+}
+
+/** Newest first, and opened only as far as they are asked for. */
+export function* storedRuns(root: string): Generator<StoredRun, undefined> {
+  for (const folder of runFolders(root)) yield StoredRun.open(folder);
+}
+
+function readJournal(file: string): Map<string, Execution> {
+  // What follows the last line break is an execution whose writing was cut short.
+  const lines = readText(file).split('\n').slice(0, -1);
+  const executions = lines.map((line) =>
+    parseStored<Execution>(line, file, ['id', 'plan', 'test', 'calls', 'outcome', 'troubles']),
+  );
+  return new Map(executions.map((execution) => [execution.id, execution]));
+}
+
+function discard(folder: string): void {
+  try {
+    if (StoredRun.open(folder).state !== 'running')
+      rmSync(folder, { recursive: true, force: true });
+  } catch {
+    // A damaged or newer run is left as it is.
+  }
+}
+
+function isAlive({ host, pid }: RunHeader['owner']): boolean {
+  try {
+    return host === hostname() && process.kill(pid, 0);
+  } catch (error) {
+    return codeOf(error) === 'EPERM';
+  }
+}

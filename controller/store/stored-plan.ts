@@ -1,0 +1,59 @@
+// Plans as they are written to files: each call once, by id, with its readable parts.
+import { z } from 'zod';
+import { PROTOCOLS } from '../../wire/call';
+import type { CallPath } from '../identity/name';
+import { callOf, type Plan } from '../search/plan';
+import { damaged } from './files';
+
+const content = z.record(z.string(), z.coerce.string());
+
+export const storedCalls = z.record(
+  z.string(),
+  z.object({
+    parent: z.string().optional(),
+    from: z.string(),
+    to: z.string(),
+    protocol: z.enum([...PROTOCOLS, 'tcp']),
+    operation: z.string(),
+    discriminator: content.optional(),
+    occurrence: z.int().min(1),
+    except: z.array(z.string()).optional(),
+    hint: content.optional(),
+  }),
+);
+
+export const storedFaults = z.array(z.object({ call: z.string(), kind: z.string() })).min(1);
+
+type StoredCalls = z.output<typeof storedCalls>;
+type StoredFaults = z.output<typeof storedFaults>;
+
+export const faultsToStore = (plan: Plan): StoredFaults =>
+  plan.map((fault) => ({ call: callOf(fault).id, kind: fault.kind }));
+
+export function callsToStore(plans: Plan[]): StoredCalls {
+  const entries = plans.flat().flatMap(({ path }) =>
+    path.map(({ id, discriminator, ...step }, depth) => [
+      id,
+      {
+        parent: path[depth - 1]?.id,
+        ...step,
+        ...(Object.keys(discriminator).length > 0 && { discriminator }),
+      },
+    ]),
+  );
+  return Object.fromEntries(entries) as StoredCalls;
+}
+
+export function restorePlan(faults: StoredFaults, calls: StoredCalls, file: string): Plan {
+  const pathTo = (id: string, depth: number): CallPath => {
+    const call = calls[id];
+    if (!call || depth > Object.keys(calls).length)
+      throw damaged(file, `the call ${id} is not properly described under "calls"`);
+    const { parent, discriminator = {}, ...step } = call;
+    return [
+      ...(parent === undefined ? [] : pathTo(parent, depth + 1)),
+      { id, ...step, discriminator },
+    ];
+  };
+  return faults.map(({ call, kind }) => ({ kind, path: pathTo(call, 0) }));
+}
