@@ -1,0 +1,76 @@
+import { HecklerError } from '../../wire/errors';
+import { lastLines } from '../execution/process';
+import { HEALTHY } from '../search/plan';
+import { currentRuns, type JudgedRun, judgeRun } from './open';
+import type { CallDetail, CallResult, Effect, ExecutionResult, Question } from './result';
+
+/** One execution against the healthy one, with its question if it has one, and no bodies. */
+export interface Explanation {
+  question?: Question;
+  execution: Omit<ExecutionResult, 'calls'>;
+  /** The calls that differ from the healthy execution, entry requests included. */
+  calls: (CallResult & {
+    change: CallDetail['change'] | 'missing';
+    healthy?: string;
+    dependency?: string;
+    fault?: CallDetail['fault'];
+  })[];
+  effects: Effect[];
+  /** Its last lines, when the test did not pass. */
+  testOutput?: string;
+  next: string;
+}
+
+/** `id` names a question or an execution. */
+export function explain(root: string, id: string): Explanation {
+  for (const stored of currentRuns(root)) {
+    const explanation = explainIn(judgeRun(root, stored), id);
+    if (explanation) return explanation;
+  }
+  throw new HecklerError(
+    'unknown-execution',
+    `The last run has no open question or execution "${id}".`,
+    'List them with `heckler questions`.',
+  );
+}
+
+export function explainIn({ result, detail }: JudgedRun, id: string): Explanation | undefined {
+  const found = result.executions.find(
+    (execution) => execution.id === id || execution.question === id,
+  );
+  if (!found) return undefined;
+  const question = result.questions.find((open) => open.id === found.question);
+  const { calls, missing, effects, testOutput } = detail(found.id);
+  const usual = new Map(detail(HEALTHY).calls.map((call) => [call.id, call]));
+  const brief = ({
+    id,
+    parent,
+    from,
+    to,
+    protocol,
+    operation,
+    label,
+    result,
+  }: CallDetail): CallResult => ({ id, parent, from, to, protocol, operation, label, result });
+  return {
+    question,
+    execution: { ...found, calls: undefined } as Explanation['execution'],
+    calls: [
+      ...calls
+        .filter(({ change }) => change !== 'same' || found.id === HEALTHY)
+        .map((call) => ({
+          ...brief(call),
+          change: call.change,
+          fault: call.fault,
+          healthy: usual.get(call.id)?.result,
+          dependency: call.fault && call.reply?.result,
+        })),
+      ...missing
+        .flatMap((gone) => usual.get(gone) ?? [])
+        .map((call) => ({ ...brief(call), change: 'missing' as const })),
+    ],
+    effects,
+    testOutput: found.test === 'passed' ? undefined : lastLines(testOutput, 25),
+    next: question ? `heckler decide ${question.id} allow|forbid --reason "..."` : found.replay,
+  };
+}

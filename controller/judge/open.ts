@@ -1,0 +1,78 @@
+// Reads stored runs, and judges them against today's decisions.
+import { statSync } from 'node:fs';
+import { HecklerError } from '../../wire/errors';
+import { readDecisions } from '../store/decisions';
+import { filesIn, sharedFolder } from '../store/files';
+import { runFolders, StoredRun, storedRuns } from '../store/runs';
+import { readWaivers } from '../store/waivers';
+import { detailOf } from './detail';
+import { judge } from './judge';
+import type { ExecutionDetail, RunResult } from './result';
+
+export interface JudgedRun {
+  result: RunResult;
+  /** Reads the execution's evidence from disk. */
+  detail(executionId: string): ExecutionDetail;
+}
+
+export function lastRun(root: string): StoredRun {
+  const run = storedRuns(root).next().value;
+  if (run) return run;
+  throw new HecklerError(
+    'no-run',
+    'There is no run in this folder yet.',
+    'Start with `heckler run -- TEST COMMAND`.',
+  );
+}
+
+export const openRun = (root: string): JudgedRun => judgeRun(root, lastRun(root));
+
+export function judgeRun(root: string, run: StoredRun): JudgedRun {
+  const { executions, healthy } = run;
+  const header = { ...run.header, state: run.state };
+  return {
+    result: judge({
+      root,
+      header,
+      executions,
+      decisions: readDecisions(root),
+      waivers: readWaivers(root),
+    }),
+    detail(id) {
+      const execution = executions.get(id);
+      if (execution) return detailOf(execution, run.evidence(id), healthy, header.observations);
+      throw new HecklerError(
+        'unknown-execution',
+        `The run has no execution "${id}".`,
+        'See `heckler questions`.',
+      );
+    },
+  };
+}
+
+/** The last search and the replays since, newest first: a replay does not hide what it left out. */
+export function currentRuns(root: string): StoredRun[] {
+  const runs = [];
+  for (const run of storedRuns(root)) {
+    runs.push(run);
+    if (run.header.command === 'run') break;
+  }
+  return runs.length > 0 ? runs : [lastRun(root)];
+}
+
+/** Differs whenever what `openRun` gives may differ, and is cheap. */
+export function lastChange(root: string): string {
+  const [run] = runFolders(root);
+  const folders = [
+    sharedFolder(root, 'decisions'),
+    sharedFolder(root, 'waivers'),
+    ...(run ? [run] : []),
+  ];
+  const stamps = folders
+    .flatMap((folder) => filesIn(folder, /\.(ya?ml|jsonl?)$/))
+    .map((file) => {
+      const stats = statSync(file, { throwIfNoEntry: false });
+      return `${file} ${stats?.size} ${stats?.mtimeMs}`;
+    });
+  return [run && StoredRun.open(run).state, ...stamps].join();
+}

@@ -1,0 +1,119 @@
+// What the calls alone show to be risky, whatever the test asserts.
+import { parseFault } from '../../wire/faults';
+import type { Call, Execution } from '../execution/execution';
+import { fingerprint } from '../fingerprint';
+import { groupBy } from '../group';
+import { attemptKey, shapeKey } from '../identity/name';
+import { CallTree } from '../identity/path';
+import { formatMs } from '../config/duration';
+import type { Warning } from './result';
+import { callPhrase } from './sentences';
+import { WARNING_RULES, type WarningRule } from './warning-rules';
+
+/** One execution's calls, with the retries among them. */
+interface Scene {
+  execution: Execution;
+  tree: CallTree;
+  /** The attempt that follows a failed one, where the healthy run has no such repeat. */
+  retryOf(call: Call): Call | undefined;
+}
+
+/** Gives the rest of the sentence and the other calls that show it, if a call breaks the rule. */
+type Rule = (call: Call, scene: Scene) => { says: string; with?: Call[] } | false | undefined;
+
+const RULES: Record<WarningRule, Rule> = {
+  'no-timeout': ({ ending, startMs, endMs }) =>
+    ending === 'hold-limit' && {
+      says: `was still waiting after ${formatMs(endMs - startMs)}, when Heckler cut it: it has no timeout, or a longer one`,
+    },
+
+  'unsafe-retry': (call, { retryOf }) => {
+    const retry = call.write && !call.idempotent && retryOf(call);
+    // A datastore's or mail server's own refusal proves that nothing was done. A 503 does not.
+    const refused =
+      call.ending === 'replied' && call.protocol !== 'http' && call.protocol !== 'grpc';
+    return (
+      retry &&
+      !refused && { says: 'is a write, and is retried with no idempotency key', with: [retry] }
+    );
+  },
+
+  'retry-storm': (call, { tree, retryOf }) => {
+    const retry = retryOf(call);
+    const inner = retry && [call, retry].flatMap(({ id }) => tree.descendantsOf(id)).find(retryOf);
+    return (
+      inner && {
+        says: `is retried, and so is ${callPhrase(inner)} beneath it: the attempts multiply`,
+        with: [retry, inner],
+      }
+    );
+  },
+
+  'hidden-write-failure': (call, { execution, retryOf }) => {
+    const neverDone =
+      call.write && call.fault !== undefined && parseFault(call.fault).phase === 'before';
+    let last: Call | undefined = call;
+    while (last && !last.succeeded) last = retryOf(last);
+    const redone =
+      last !== undefined ||
+      execution.calls.some(
+        (other) =>
+          other.succeeded && other.parent !== call.parent && attemptKey(other) === attemptKey(call),
+      );
+    const toldSuccess = execution.outcome.customer.every(({ got }) => got === 'success');
+    return (
+      neverDone &&
+      !redone &&
+      toldSuccess && { says: 'is a write that failed, yet the customer was told of success' }
+    );
+  },
+
+  'still-running': ({ outlivedTest, ending, parent }) =>
+    parent !== null &&
+    (outlivedTest || ending === 'unfinished') && { says: 'was still running when the test ended' },
+};
+
+/** One warning for each rule and call, citing the first execution that shows it. */
+export function warningsOf(
+  executions: Execution[],
+  healthy: Execution,
+  silence: string[],
+): Warning[] {
+  const usual = new Set(healthy.calls.map(({ id }) => id));
+  const warnings = new Map<string, Warning>();
+  for (const execution of executions) {
+    const scene = sceneOf(execution, usual);
+    for (const call of execution.calls) {
+      for (const rule of WARNING_RULES) {
+        const broken = RULES[rule](call, scene);
+        if (!broken) continue;
+        const id = fingerprint([
+          rule,
+          call.protocol === 'smtp' ? attemptKey(call) : shapeKey(call),
+        ]);
+        const evidence = {
+          execution: execution.id,
+          calls: [call, ...(broken.with ?? [])].map((cited) => cited.id),
+        };
+        if (!warnings.has(id))
+          warnings.set(id, { id, rule, sentence: `${callPhrase(call)} ${broken.says}.`, evidence });
+      }
+    }
+  }
+  return [...warnings.values()].filter(
+    ({ id, rule }) => !silence.includes(id) && !silence.includes(rule),
+  );
+}
+
+function sceneOf(execution: Execution, usual: Set<string>): Scene {
+  const keyOf = (call: Call): string => `${call.parent} ${attemptKey(call)}`;
+  const attempts = groupBy(execution.calls, keyOf);
+  return {
+    execution,
+    tree: new CallTree(execution.calls),
+    retryOf(call) {
+      const next = call.succeeded ? undefined : attempts.get(keyOf(call))?.[call.occurrence];
+      return next && next.parent !== null && !usual.has(next.id) ? next : undefined;
+    },
+  };
+}

@@ -1,0 +1,98 @@
+// What a run did not establish, and which experiment would establish the most.
+import { FAULTS, parseFault } from '../../wire/faults';
+import type { Call, Execution } from '../execution/execution';
+import { uniqueBy } from '../group';
+import { attemptKey } from '../identity/name';
+import type { RunResult } from '../judge/result';
+import { callPhrase, listOf, plural } from '../judge/sentences';
+import type { StoredRun } from '../store/runs';
+
+export interface Limit {
+  sentence: string;
+  /** The command that would go past it. */
+  experiment?: string;
+}
+
+/** The most worthwhile first. */
+export function limitsOf(
+  { header: { bound, command }, healthy, executions }: StoredRun,
+  result: RunResult,
+): Limit[] {
+  const kinds = bound.faults.map((text) => parseFault(text).definition);
+  const untried = FAULTS.filter((fault) => !fault.customer && !kinds.includes(fault)).map(
+    ({ name }) => name,
+  );
+  const inner = healthy.calls.filter(
+    ({ parent, protocol }) => parent !== null && protocol !== 'tcp',
+  );
+  const protocols = [...new Set(inner.map(({ protocol }) => protocol))].filter(
+    (protocol) => !bound.protocols.includes(protocol),
+  );
+  const retried = untried.includes('reply-error')
+    ? uniqueBy([...executions.values()].flatMap(retriedAfterError), attemptKey)
+    : [];
+  const inconclusive = result.executions.filter(({ verdict }) => verdict === 'inconclusive').length;
+  const deeper = bound.maxFaults === 'all' ? 0 : bound.maxFaults + 1;
+
+  const limits: (Limit | false)[] = [
+    command === 'replay' && {
+      sentence: 'The last run replayed retained cases only; no other plan is established.',
+      experiment: 'heckler run',
+    },
+    result.pending + inconclusive > 0 && {
+      sentence: `${plural(result.pending, 'plan')} pending and ${inconclusive} inconclusive, within the bound.`,
+      experiment: 'heckler run',
+    },
+    bound.services.length + bound.operations.length > 0 && {
+      sentence: 'Calls outside the filters were not faulted.',
+      experiment: 'heckler run',
+    },
+    deeper > 0 && {
+      sentence: `${deeper === 2 ? 'Two' : deeper}-fault plans, and larger ones, are not established.`,
+      experiment: `heckler run --max-faults ${deeper}`,
+    },
+    protocols.length > 0 && {
+      sentence: `The test causes ${listOf(protocols)} calls, which were not faulted.`,
+      experiment: `heckler run --protocols ${protocols.join(',')}`,
+    },
+    ...retried.map((call) => ({
+      sentence: `${callPhrase(call)} is retried after a ${call.result}. The injected one meant that nothing was done, but a real ${call.result} does not prove that nothing was accepted.`,
+      experiment: 'heckler run --faults reply-error',
+    })),
+    !kinds.some(({ customer }) => customer) && {
+      sentence: 'The customer never retried or sent a request twice.',
+      experiment: 'heckler run --customer retry,double',
+    },
+    untried.length > 0 && {
+      sentence: `These faults were not tried: ${untried.join(', ')}.`,
+      experiment: `heckler run --faults ${untried.join(',')}`,
+    },
+    result.pruned > 0 && {
+      sentence: `${plural(result.pruned, 'plan')} pruned by a heuristic, and not run.`,
+      experiment: `heckler run --max-faults ${bound.maxFaults} --audit 10`,
+    },
+    ...result.notIntercepted.map(({ from, to, reason }) => ({
+      sentence: `Traffic from ${from} to ${to} was not intercepted: ${reason}.`,
+    })),
+    result.notFaulted.length > 0 && {
+      sentence: `${plural(result.notFaulted.length, 'kind')} of call belonged to no execution, and went unfaulted.`,
+    },
+    { sentence: 'Whatever this test does not exercise.' },
+  ];
+  return limits.filter((limit) => limit !== false);
+}
+
+function retriedAfterError({ calls }: Execution): Call[] {
+  const isRetryOf = (call: Call, other: Call): boolean =>
+    other.parent === call.parent &&
+    other.occurrence === call.occurrence + 1 &&
+    attemptKey(other) === attemptKey(call);
+  return calls.filter(
+    (call) =>
+      call.write &&
+      call.fault &&
+      call.ending === 'replied' &&
+      parseFault(call.fault).phase === 'before' &&
+      calls.some((other) => isRetryOf(call, other)),
+  );
+}
