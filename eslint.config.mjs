@@ -14,7 +14,7 @@ const apart = (folder, others) => ({
 });
 
 export default ts.config(
-  { ignores: ['**/dist/', '**/.heckler/', '**/node_modules/'] },
+  { ignores: ['**/dist/', '.cache/', '**/.heckler/', '**/node_modules/'] },
   js.configs.recommended,
   ts.configs.recommended,
   { languageOptions: { globals: globals.node } },

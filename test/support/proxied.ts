@@ -10,6 +10,7 @@ import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { MemoryBus } from '../../bus/memory';
 import { Sidecar } from '../../proxy/sidecar';
+import { arming } from './arming';
 import { until } from './heckler';
 
 export const CALLER = 'app';
@@ -59,24 +60,6 @@ function forward(port, accept) {
     ),
   );
 }
-
-export const arming = (execution, overrides = {}) => ({
-  execution,
-  assumeMarked: false,
-  targets: [],
-  leaseMs: 120_000,
-  settleMs: 100,
-  holdLimitMs: 60_000,
-  addresses: {},
-  noise: [],
-  include: [],
-  exclude: [],
-  opaque: [],
-  blockOutside: false,
-  redact: [],
-  errorReplies: {},
-  ...overrides,
-});
 
 /** A target with defaults: the first HTTP call from the caller under the entry request. */
 export const target = (overrides) => ({
