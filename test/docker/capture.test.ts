@@ -1,25 +1,25 @@
-import { execFile, execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { get } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { promisify } from 'node:util';
 import { RedisBus } from '../../bus/redis';
 import { ensureSidecarImage, sidecarImageTag } from '../../compose/image';
 import { LISTENER_PORT } from '../../proxy/capture/rules';
+import { docker as runDocker, uniqueName } from '../support/compose';
 import { repository, until } from '../support/heckler';
+import { arming } from '../support/proxied';
 import { describeWith } from '../support/requires';
 
-const network = `heckler-capture-${randomBytes(4).toString('hex')}`;
+const network = uniqueName('heckler-capture');
 const subnet6 = `fd${randomBytes(5)
   .toString('hex')
   .replace(/(..)(....)/, '$1:$2:')}::/64`;
 const service = readFileSync(join(repository, 'test/fixtures/capture/service.js'), 'utf8');
 const password = 'secret';
 
-const docker = async (...args) => (await promisify(execFile)('docker', args)).stdout.trim();
+const docker = (...args) => runDocker(args);
 const container = (name) => `${network}-${name}`;
 const inspect = async (name) => JSON.parse(await docker('inspect', container(name)))[0];
 const logs = (name) => docker('logs', container(name));
@@ -93,19 +93,22 @@ describeWith(['docker'], 'capture in a container', () => {
     return until(() => answer() ?? bus.publish('orders', { ...message, round }), message.type);
   }
 
-  /** The calls that the sidecars record while `front` fetches from `host`. */
-  async function callsOfFetching(host) {
-    const execution = randomBytes(4).toString('hex');
+  /** Starts an execution in which only `front` and `back` are of the stack. */
+  async function arm(overrides = {}) {
     const addresses = Object.fromEntries(
       ['front', 'back'].flatMap((name) => [
         [places[name].ipv4, name],
         [places[name].ipv6, name],
       ]),
     );
-    const lists = { noise: [], include: [], exclude: [], opaque: [], redact: [], targets: [] };
-    const limits = { settleMs: 50, holdLimitMs: 30_000, leaseMs: 60_000 };
-    const arming = { execution, addresses, errorReplies: {}, ...lists, ...limits };
-    for (const sidecar of ['front', 'back']) await order(sidecar, { type: 'arm', arming });
+    const armed = arming(uniqueName('execution'), { addresses, ...overrides });
+    for (const sidecar of ['front', 'back']) await order(sidecar, { type: 'arm', arming: armed });
+    return armed.execution;
+  }
+
+  /** The calls that the sidecars record while `front` fetches from `host`. */
+  async function callsOfFetching(host) {
+    const execution = await arm();
     await ask('front', '/fetch', { host }, { 'heckler-execution': execution });
     await order('front', { type: 'disarm' });
     return notices
@@ -117,7 +120,6 @@ describeWith(['docker'], 'capture in a container', () => {
   }
 
   beforeAll(async () => {
-    execFileSync(process.execPath, [join(repository, 'scripts/build.mjs'), 'sidecar']);
     const build = () => ensureSidecarImage(() => {}, new AbortController().signal);
     expect(await Promise.all([build(), build()])).toEqual([sidecarImageTag(), sidecarImageTag()]);
     await docker('network', 'create', '--ipv6', '--subnet', subnet6, network);
@@ -193,6 +195,14 @@ describeWith(['docker'], 'capture in a container', () => {
       ports.map((port) => ask('front', '/talk', { host: 'back', port })),
     );
     expect(answers).toEqual(ports.map((port) => (port === 7000 ? greeted : refused)));
+  });
+
+  test('blocking the outside refuses a host that is not of the stack', async () => {
+    await arm({ blockOutside: true });
+    expect(await ask('front', '/talk', { host: 'plain', port: 7000 })).toEqual(refused);
+    expect(await ask('front', '/talk', { host: 'back', port: 7000 })).toEqual(greeted);
+    await arm();
+    expect(await ask('front', '/talk', { host: 'plain', port: 7000 })).toEqual(greeted);
   });
 
   test('the service carries on when the process of its sidecar is killed', async () => {
