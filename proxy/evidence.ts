@@ -6,9 +6,20 @@ import { isSecretName, REDACTED, Redactor } from '../wire/redaction';
 import { decode } from './content-coding';
 import type { Capture, ReplyCapture } from './protocol';
 
+const MOST_REMEMBERED_FIELDS = 256;
+
+/** A header field as it was last seen, and as evidence shows it. */
+interface Field {
+  lowerName: string;
+  value: string;
+  shown: [name: string, value: string];
+}
+
 /** Turns what relays capture into what may leave the sidecar: decoded, bounded and redacted. */
 export class Evidence {
   private readonly redactor: Redactor;
+  /** By name as written. Most fields are the same from one call to the next. */
+  private readonly fields = new Map<string, Field>();
 
   constructor(patterns: string[]) {
     this.redactor = new Redactor(patterns);
@@ -23,11 +34,10 @@ export class Evidence {
     let encoding: string | undefined;
     let type = '';
     for (const [name, value] of capture.headers) {
-      const lower = name.toLowerCase();
-      if (lower === EXECUTION_HEADER) continue;
-      if (lower === 'content-encoding') encoding = value;
-      if (lower === 'content-type') type = value;
-      headers.push([name, isSecretName(lower) ? REDACTED : this.text(value)]);
+      const { lowerName, shown } = this.field(name, value);
+      if (lowerName === 'content-encoding') encoding = value;
+      if (lowerName === 'content-type') type = value;
+      if (lowerName !== EXECUTION_HEADER) headers.push(shown);
     }
     const { body, truncated } = readable(capture, encoding, type);
     return { headers, body: this.text(body), size: capture.size, truncated };
@@ -36,6 +46,15 @@ export class Evidence {
   reply(capture: ReplyCapture): Reply {
     const { headers, body, size, truncated } = this.message(capture);
     return { headers, body, size, truncated, result: capture.result, class: capture.class };
+  }
+
+  private field(name: string, value: string): Field {
+    const known = this.fields.get(name);
+    if (known?.value === value) return known;
+    const shown = isSecretName(name) ? REDACTED : this.text(value);
+    const field: Field = { lowerName: name.toLowerCase(), value, shown: [name, shown] };
+    if (known || this.fields.size < MOST_REMEMBERED_FIELDS) this.fields.set(name, field);
+    return field;
   }
 }
 

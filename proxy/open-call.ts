@@ -84,14 +84,14 @@ export class TrackedCall implements OpenCall {
     for (const work of this.terms.work) work.end();
     const { record } = this.terms;
     if (!record) return;
-    ledger.record({
-      ...record.opening,
-      endedAt: now(),
-      request: evidence.message(request ?? record.request),
-      reply: reply && evidence.reply(reply),
-      substitute: substitute && evidence.reply(substitute),
-      ending: this.overtaken ? 'unfinished' : ending,
-    });
+    // Completed in place: spreading it into a new object was the dearest step of recording.
+    const call = record.opening as CallRecord;
+    call.endedAt = now();
+    call.request = evidence.message(request ?? record.request);
+    call.reply = reply && evidence.reply(reply);
+    call.ending = this.overtaken ? 'unfinished' : ending;
+    if (substitute) call.substitute = evidence.reply(substitute);
+    ledger.record(call);
   }
 
   /** The execution has ended first. Releasing comes first, so that a withheld reply is recorded. */

@@ -1,7 +1,5 @@
 export const REDACTED = '[redacted]';
 
-const SECRET_WORDS =
-  'pass|pwd|secret|token|api.?key|access.?key|private.?key|auth|cookie|credential|sess|cvv|cvc|card|signature|jwt';
 const SECRET_NAME =
   /password|passwd|passphrase|^(db|smtp|mail|redis|user)?pass$|^auth$|(pwd|secret|token|(api|access|private|secret)key|authorization|cookies?|credentials?|sess(ion)?id|cvv2?|cvc2?|cardnumber|signature|jwt)$/;
 /** Named like secrets, but needed to tell calls apart. */
@@ -31,11 +29,14 @@ const SHAPES = [
 /** Multipart fields and XML elements: what stays, the name within it, and then the value. */
 const NAMED = [/(\bname="([^"]{1,80})"\r?\n\r?\n)[^\r\n]+/g, /(<([\w:-]{1,80})>)[^<]+(?=<\/|$)/g];
 
-/** Most text holds nothing like a secret, and one scan shows that. */
-const SUSPECT = new RegExp(
-  `${SECRET_WORDS}|eyJ|Bearer |Basic |@|k_live|k_test|whsec_|gh[pousr]_|github_pat|xox|AKIA|\\\\u|[2-6]\\d{3}(?:(?:[ +-]|%20)?\\d){9}`,
-  'i',
-);
+/** Most text holds nothing like a secret. V8 runs these scans faster than one that joins them. */
+const SUSPECTS = [
+  /pass|pwd|secret|token|key|auth|cookie|credential|sess|cvv|cvc|card|signature|jwt/i,
+  /eyJ|Bearer |Basic |k_live|k_test|whsec_|gh[pousr]_|github_pat|xox|AKIA/,
+  /[2-6]\d{3}[\d +%-]{9}/,
+  // A URL, which may hold a password, and JSON escapes, which may spell anything.
+  /:\/\/|\\[u/]/,
+];
 /** The last token may be unfinished, because evidence is cut at the capture limit. */
 const JSON_TOKEN =
   /\s+|"[^"\\]*(?:\\.[^"\\]*)*(?:"|\\?$)|-?\d[\d.eE+-]*|[{}[\],:]|true|false|null|[a-z-]{1,4}$/y;
@@ -56,7 +57,7 @@ export class Redactor {
 
   /** Keeps the layout of the text, and JSON stays JSON. */
   text(text: string): string {
-    if (!SUSPECT.test(text) && this.patterns.length === 0) return text;
+    if (this.patterns.length === 0 && !SUSPECTS.some((it) => it.test(text))) return text;
     const json = /^\s*[{[]/.test(text) ? this.jsonText(text) : null;
     return this.patterns.reduce(redactMatches, json ?? redactPlain(text));
   }

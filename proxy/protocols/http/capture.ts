@@ -2,6 +2,8 @@ import { CAPTURE_LIMIT, type ReplyClass } from '../../../wire/call';
 import type { Capture, ReplyCapture } from '../../protocol';
 import type { Head } from './head';
 
+const NO_BODY = Buffer.alloc(0);
+
 /** A message as far as it has arrived. */
 export class MessageCapture implements Capture {
   readonly headers: Capture['headers'];
@@ -20,7 +22,7 @@ export class MessageCapture implements Capture {
   }
 
   get body(): Buffer {
-    return this.parts.length === 1 ? (this.parts[0] as Buffer) : Buffer.concat(this.parts);
+    return this.parts.length > 1 ? Buffer.concat(this.parts) : (this.parts[0] ?? NO_BODY);
   }
 
   get truncated(): boolean {
