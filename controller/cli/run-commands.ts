@@ -8,6 +8,7 @@ import { writeCiReports } from '../ci';
 import type { Invocation } from '../config/load';
 import type { Context } from '../execution/start-stack';
 import { judgeRun } from '../judge/open';
+import { plural } from '../judge/sentences';
 import { EXIT_CODES } from '../judge/status';
 import { listPlans } from '../run/list';
 import { mergeShards } from '../run/merge';
@@ -99,6 +100,25 @@ export function addRunCommands(program: Command): void {
     return answerOf(await run({ command: 'replay', invocation, cases }, context), context, call);
   });
 
+  const worker = program
+    .command('worker')
+    .usage('--queue URL [options] [-- TEST COMMAND...]')
+    .description('run executions for `heckler run --queue`, with the test of this checkout')
+    .argument('[test...]', 'the test command; by default `test` in heckler.yaml')
+    .option('--once', 'exit when the run that it served has ended');
+  const workerFlags = addFlags(worker, { Stack: STACK_FLAGS, Executions: EXECUTION_FLAGS });
+  action<{ once?: boolean }>(worker, async (call) => {
+    const context = testContext(call, withTest(workerFlags(), call.operands));
+    const { queue } = context.config;
+    if (queue === undefined)
+      throw new HecklerError('bad-usage', 'No queue was given.', 'Add --queue redis://HOST:PORT.');
+    const executions = await (
+      await import('../queue/serve')
+    ).serveQueue(queue, context, call.options.once ?? false);
+    call.signal.throwIfAborted();
+    return { json: { executions }, lines: [{ text: `Ran ${plural(executions, 'execution')}.` }] };
+  });
+
   const merge = program
     .command('merge')
     .description('join the shards of a run into one result')
@@ -109,10 +129,10 @@ export function addRunCommands(program: Command): void {
   );
 }
 
-export const withTest = (invocation: Invocation, test: string[]): Invocation =>
+const withTest = (invocation: Invocation, test: string[]): Invocation =>
   over(invocation, { flags: test.length > 0 ? { test } : {} });
 
-export function testContext(call: Call<unknown>, invocation: Invocation): Context {
+function testContext(call: Call<unknown>, invocation: Invocation): Context {
   const context = contextOf(call, invocation);
   const { test, testService, out } = context.config;
   if (test === undefined && testService === undefined) {

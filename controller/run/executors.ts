@@ -44,3 +44,9 @@ export async function share<T>(
   );
   if (errors.length > 0) throw errors[0];
 }
+
+/** Keeps Node from treating a rejection as unhandled before its turn to be awaited has come. */
+export function awaitedLater<T>(promise: Promise<T>): Promise<T> {
+  promise.catch(() => undefined);
+  return promise;
+}

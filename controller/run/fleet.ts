@@ -2,13 +2,13 @@ import type { Stack } from '../../wire/stack';
 import type { Reference } from '../execution/interpret';
 import type { Context } from '../execution/start-stack';
 import { Worker } from '../execution/worker';
-import { type Executor, executorOf } from './executors';
+import { awaitedLater, type Executor, executorOf } from './executors';
 import { recordHealthy } from './reference';
 
 /** The workers on this machine, each with its own stack. */
 export class Fleet {
   private readonly stopping = new AbortController();
-  private readonly workers: Promise<Worker>[] = [];
+  private readonly starting: Promise<Worker>[] = [];
   private readonly context: Context;
 
   constructor(
@@ -26,8 +26,12 @@ export class Fleet {
     return first;
   }
 
+  workers(): Promise<Worker[]> {
+    return Promise.all(this.starting);
+  }
+
   executors(reference: Reference): Promise<Executor>[] {
-    return this.workers.map((starting, index) =>
+    return this.starting.map((starting, index) =>
       awaitedLater(
         starting.then(async (worker) => {
           // The reference comes from a stack that has run the test before, so each must have.
@@ -41,7 +45,7 @@ export class Fleet {
   async stop(): Promise<void> {
     this.stopping.abort();
     await Promise.all(
-      this.workers.map((starting) =>
+      this.starting.map((starting) =>
         starting.then(
           (worker) => worker.stop(),
           () => undefined,
@@ -52,15 +56,9 @@ export class Fleet {
 
   private add(context: Context): Promise<Worker> {
     const starting = awaitedLater(Worker.start(this.mode, context));
-    this.workers.push(starting);
+    this.starting.push(starting);
     return starting;
   }
-}
-
-/** Keeps Node from treating a rejection as unhandled before its turn to be awaited has come. */
-function awaitedLater<T>(promise: Promise<T>): Promise<T> {
-  promise.catch(() => undefined);
-  return promise;
 }
 
 /** Runs `use` with a fleet, and removes every stack afterwards, however it ends. */

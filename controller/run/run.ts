@@ -63,8 +63,13 @@ export async function run(request: RunRequest, context: Context): Promise<Stored
   const provenance = provenanceOf(root, config, mode);
   const source = sourceOf(root, config);
 
+  const dispatcher =
+    config.queue === undefined
+      ? undefined
+      : await (await import('../queue/dispatcher')).Dispatcher.open(config.queue, context);
+
   return withFleet(mode, context, async (fleet) => {
-    const worker = await fleet.start(config.workers);
+    const worker = await fleet.start(dispatcher ? 1 : config.workers);
     for (const warning of worker.stack.warnings) context.progress(`Warning: ${warning}`);
     const established = await establishReference(worker, context, request.offerToBlock);
     const coverage = new Coverage(decisions, established.healthy.execution);
@@ -77,19 +82,17 @@ export async function run(request: RunRequest, context: Context): Promise<Stored
     try {
       refuseEmptyBound(stored);
       resume(stored, previous, context);
-      const complete = await new Campaign(
-        stored,
-        coverage,
-        fleet.executors(established.reference),
-        context,
-      ).complete();
+      if (dispatcher) await fleet.stop();
+      const executors =
+        dispatcher?.executors(established) ?? fleet.executors(established.reference);
+      const complete = await new Campaign(stored, coverage, executors, context).complete();
       stored.end({ state: complete ? 'finished' : 'stopped' });
       return stored;
     } catch (error) {
       endAfter(error, stored, context.signal);
       throw error;
     }
-  });
+  }).finally(() => dispatcher?.close());
 }
 
 function describeRun(

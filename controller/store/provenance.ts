@@ -7,6 +7,7 @@ import { version } from '../../package.json';
 import { commandText } from '../config/command';
 import type { Config } from '../config/schema';
 import { redactorFor } from '../config/secrets';
+import { fingerprint } from '../fingerprint';
 import type { Provenance } from '../judge/result';
 
 /** A larger file counts by its size and time, not its content. */
@@ -59,6 +60,14 @@ export function sourceOf(root: string, { junit, markdown, out }: Config): string
     if (file !== '') hashTree(hash, root, file, skipped);
   }
   return hash.digest('hex');
+}
+
+/** The same in two checkouts of the same code. Untracked files count only outside a repository. */
+export function revisionOf(root: string, config: Config): string {
+  const commit = inRepository(root) ? git(root, 'rev-parse', 'HEAD') : null;
+  if (commit === null) return sourceOf(root, config).slice(0, 12);
+  const changes = git(root, 'diff', 'HEAD', '--', ':/', ':!heckler');
+  return commit.slice(0, 12) + (changes ? `+${fingerprint(changes)}` : '');
 }
 
 /** Who is deciding, when they have not said. */

@@ -1,0 +1,126 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Queue } from 'bullmq';
+import { HecklerError } from '../../wire/errors';
+import { toMs } from '../config/duration';
+import type { Finished } from '../execution/execution';
+import type { Context } from '../execution/start-stack';
+import { outcomeId } from '../outcome/outcome';
+import { awaitedLater, type Executor } from '../run/executors';
+import type { Established } from '../run/reference';
+import { revisionOf } from '../store/provenance';
+import { type Assignment, QueueConnection } from './connection';
+
+const MOST_IN_FLIGHT = 64;
+const POLL_MS = 50;
+const KEPT = { age: 3600 };
+
+/** Hands executions to `heckler worker` processes, wherever they are. */
+export class Dispatcher {
+  private readonly queue: Queue<Assignment, Finished>;
+  private readonly ended = new AbortController();
+  private watchdog?: NodeJS.Timeout;
+  private staffedAt = 0;
+
+  private constructor(
+    private readonly connection: QueueConnection,
+    private readonly context: Context,
+  ) {
+    this.queue = new Queue(connection.queueName, {
+      connection: { ...connection.options, enableOfflineQueue: false, commandTimeout: 5000 },
+    });
+    // The watchdog reports an outage that lasts.
+    this.queue.on('error', () => undefined);
+  }
+
+  static async open(url: string, context: Context): Promise<Dispatcher> {
+    const revision = revisionOf(context.root, context.config);
+    return new Dispatcher(
+      await QueueConnection.open(url, { role: 'controller', revision, stacks: 0 }),
+      context,
+    );
+  }
+
+  /** One for each stack that the workers have, as they turn up, so that budgets still hold. */
+  executors({ reference, healthy }: Established): Promise<Executor>[] {
+    this.context.progress(
+      `Handing executions to the workers on revision ${this.connection.self.revision}.`,
+    );
+    this.staffedAt = performance.now();
+    this.watchdog = setInterval(() => this.watch(), 200);
+    const common = {
+      owner: this.connection.self.id,
+      reference,
+      healthy: outcomeId(healthy.execution.outcome),
+    };
+    const slot = async (index: number): Promise<Executor> => {
+      while (this.stacks() <= index) await this.pause(200);
+      return (plan) => this.execute({ ...common, plan });
+    };
+    return Array.from({ length: MOST_IN_FLIGHT }, (_, index) => awaitedLater(slot(index)));
+  }
+
+  async close(): Promise<void> {
+    clearInterval(this.watchdog);
+    this.ended.abort();
+    await this.connection.close();
+    await this.queue.close().catch(() => undefined);
+  }
+
+  private async execute(assignment: Assignment): Promise<Finished> {
+    const jobId = `job-${crypto.randomUUID()}`;
+    for (; ; await this.pause(POLL_MS)) {
+      const job = await this.fetch(jobId, assignment);
+      if (job?.finishedOn === undefined) continue;
+      await job.remove().catch(() => undefined);
+      if (job.returnvalue) return job.returnvalue;
+      throw new HecklerError(
+        'worker-failed',
+        `No worker could run an execution: ${job.failedReason}`,
+        "See the workers' output, then run the same command to go on.",
+      );
+    }
+  }
+
+  /** Adds the job if Redis has not got it, whether not yet or no longer. Nothing during an outage. */
+  private async fetch(
+    jobId: string,
+    assignment: Assignment,
+  ): Promise<Awaited<ReturnType<typeof this.queue.getJob>>> {
+    const options = { jobId, attempts: 3, removeOnComplete: KEPT, removeOnFail: KEPT };
+    const attempt = this.queue
+      .getJob(jobId)
+      .then((job) => job ?? this.queue.add('execution', assignment, options));
+    return Promise.race([attempt.catch(() => undefined), sleep(5000, undefined, { ref: false })]);
+  }
+
+  private async pause(ms: number): Promise<void> {
+    await sleep(ms);
+    this.context.signal.throwIfAborted();
+    this.ended.signal.throwIfAborted();
+  }
+
+  private stacks(): number {
+    return this.connection.present('worker', 'same').reduce((sum, { stacks }) => sum + stacks, 0);
+  }
+
+  private watch(): void {
+    const { answeredAt, self } = this.connection;
+    if (this.stacks() > 0) this.staffedAt = Math.max(this.staffedAt, answeredAt);
+    const { startTimeout } = this.context.config;
+    if (performance.now() - this.staffedAt < toMs(startTimeout)) return;
+    const others = [
+      ...new Set(this.connection.present('worker', 'other').map(({ revision }) => revision)),
+    ];
+    const refusals =
+      others.length > 0
+        ? ` Workers on other revisions refuse its executions: ${others.join(', ')}.`
+        : '';
+    this.ended.abort(
+      new HecklerError(
+        'no-workers',
+        `No worker on revision ${self.revision} has been seen on the queue for ${startTimeout}.${refusals}`,
+        'Check that Redis is up, start `heckler worker` in a checkout of this revision, and run the same command to go on.',
+      ),
+    );
+  }
+}
