@@ -60,6 +60,7 @@ export class Watch {
     this.disturbed = false;
     const containers = await this.copy.containers();
     this.running.clear();
+    this.omens.clear();
     const running = [...containers.values()].filter(isRunning);
     for (const container of running) {
       if (this.member(serviceOf(container))) this.running.set(container.Id, container);
