@@ -11,7 +11,7 @@ export class BlindSpots {
 
   add(direction: Direction, peer: Peer, reason: string): void {
     if (this.seen.size >= MOST_BLIND_SPOTS) return;
-    const key = [direction, peer.service ?? peer.address, peer.port, reason].join(' ');
+    const key = [direction, peer.service ?? peer.host ?? peer.address, peer.port, reason].join(' ');
     this.seen.set(key, { direction, peer, reason });
   }
 

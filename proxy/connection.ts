@@ -6,7 +6,15 @@ import type { Execution } from './execution';
 import type { Carrier } from './open-call';
 import type { CallHead, Capture, Link, OpenCall, Tap } from './protocol';
 import { relayOpaque } from './protocols/opaque';
-import { type Direction, leavesStack, namedBy, type Peer, type Route, routeOf } from './route';
+import {
+  type Direction,
+  leadsToAny,
+  leavesStack,
+  namedBy,
+  type Peer,
+  type Route,
+  routeOf,
+} from './route';
 import { sniff, type Sniffed } from './sniff';
 import { cut, prepare, splice } from './sockets';
 
@@ -30,19 +38,22 @@ export interface Post {
 /** Hands one connection to the relay of its protocol, and is that relay's tap. */
 export class Connection implements Tap, Carrier {
   private readonly sockets = new Set<Socket>();
+  private peer: Peer;
   private known: { addresses: object; route: Route } | undefined;
 
   constructor(
     private readonly post: Post,
     private readonly intercepted: Intercepted,
     private readonly closed: () => void,
-  ) {}
+  ) {
+    this.peer = intercepted.peer;
+  }
 
   start(): void {
     const link: Link = {
       client: this.adopt(this.intercepted.client),
       upstream: this.adopt(this.intercepted.upstream),
-      port: this.intercepted.peer.port,
+      port: this.peer.port,
       redial: async () => this.adopt(await this.intercepted.redial()),
       tap: this,
     };
@@ -68,13 +79,12 @@ export class Connection implements Tap, Carrier {
     const { execution } = this.post;
     if (!execution) return null;
     const route = this.route(execution, head);
-    const optedIn = (name: string): boolean => name === route.to || name === route.endpoint;
-    if (head.protocol === 'tcp' && !execution.arming.opaque.some(optedIn)) return null;
+    if (head.protocol === 'tcp' && !leadsToAny(route, execution.arming.opaque)) return null;
     return execution.begin(route, { head, capture }, this);
   }
 
   passThrough(reason: string): void {
-    this.post.blindSpots.add(this.intercepted.direction, this.intercepted.peer, reason);
+    this.post.blindSpots.add(this.intercepted.direction, this.peer, reason);
   }
 
   fail(error: unknown): void {
@@ -94,6 +104,7 @@ export class Connection implements Tap, Carrier {
       return sniffed.protocol.relay(link);
     }
     if (sniffed.type === 'unknown') {
+      if (outbound) this.peer = { ...this.peer, host: sniffed.host };
       this.passThrough(sniffed.reason);
       if (outbound) return relayOpaque(link);
     }
@@ -101,10 +112,10 @@ export class Connection implements Tap, Carrier {
   }
 
   private route(execution: Execution, { authority }: CallHead): Route {
-    const { direction, peer } = this.intercepted;
+    const { peer } = this;
     const { addresses } = execution.arming;
     if (this.known?.addresses !== addresses) {
-      const route = routeOf(this.post.service, direction, peer, addresses);
+      const route = routeOf(this.post.service, this.intercepted.direction, peer, addresses);
       this.known = { addresses, route };
     }
     const { route } = this.known;

@@ -54,7 +54,8 @@ export class Ledger {
     this.flush();
     return {
       recorded: this.recorded,
-      dropped: Math.max(0, this.reserved - CALL_LIMIT),
+      // Also any call whose evidence could not be made: no loss may pass unnoticed.
+      dropped: this.reserved - this.recorded,
       sightings: [...this.sightings.values()],
     };
   }

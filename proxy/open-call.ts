@@ -98,7 +98,7 @@ export class TrackedCall implements OpenCall {
   overtake(): void {
     this.overtaken = true;
     this.release();
-    this.finish({ reply: null, ending: 'unfinished' });
+    this.guarded(() => this.finish({ reply: null, ending: 'unfinished' }));
   }
 
   private release(): void {
@@ -106,8 +106,13 @@ export class TrackedCall implements OpenCall {
     if (!held) return;
     clearTimeout(held.timer);
     this.held = null;
+    this.guarded(held.then);
+  }
+
+  /** Runs a relay's code, such as a capture that decodes lazily, from outside its sockets' events. */
+  private guarded(work: () => void): void {
     try {
-      held.then();
+      work();
     } catch (error) {
       this.carrier.fail(error);
     }

@@ -9,6 +9,8 @@ export interface Peer {
   port: number;
   /** Given where addresses do not tell services apart. Null is the test, or an outside host. */
   service?: string | null;
+  /** The name that the client asked for, where its first bytes tell. */
+  host?: string;
 }
 
 export type Direction = 'inbound' | 'outbound';
@@ -37,7 +39,7 @@ export function routeOf(
     const endpoint = `${service}:${peer.port}`;
     return { direction, from: known ?? TEST_CALLER, to: service, endpoint, stranger };
   }
-  const endpoint = `${known ?? (isIPv6(address) ? `[${address}]` : address)}:${peer.port}`;
+  const endpoint = `${known ?? peer.host ?? (isIPv6(address) ? `[${address}]` : address)}:${peer.port}`;
   return { direction, from: service, to: known ?? endpoint, endpoint, stranger };
 }
 
@@ -46,6 +48,11 @@ export function namedBy(route: Route, authority: string, port: number): Route {
   const host = authority.replace(/^.*@/, '').toLowerCase();
   const to = /:\d+$/.test(host) ? host : `${host}:${port}`;
   return { ...route, to, endpoint: to };
+}
+
+/** Whether the route leads out to one of these dependencies: `service`, `service:port`, `host:port`. */
+export function leadsToAny({ direction, to, endpoint }: Route, dependencies: string[]): boolean {
+  return direction === 'outbound' && (dependencies.includes(to) || dependencies.includes(endpoint));
 }
 
 export function leavesStack(route: Route): boolean {

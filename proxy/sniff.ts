@@ -1,6 +1,7 @@
 import type { Socket } from 'node:net';
 import type { Protocol } from './protocol';
 import { PROTOCOL_REGISTRY } from './protocols';
+import { isTls, serverName } from './server-name';
 
 /** An opening that stays undecided this long, or this far, is no protocol that we know. */
 const PATIENCE_MS = 1000;
@@ -8,7 +9,7 @@ const LONGEST_OPENING = 64 * 1024;
 
 export type Sniffed =
   | { type: 'known'; protocol: Protocol }
-  | { type: 'unknown'; reason: 'TLS' | 'unknown protocol' }
+  | { type: 'unknown'; reason: 'TLS' | 'unknown protocol'; host?: string }
   /** One end closed first. Whatever was said has been forwarded. */
   | { type: 'closed' };
 
@@ -71,7 +72,7 @@ function judge(ends: End[]): Sniffed | null {
 }
 
 function unknown(ends: End[]): Sniffed {
-  // RFC 8446 §5.1: a handshake record, then major version 3.
-  const tls = ends.some(({ opening }) => opening[0] === 0x16 && (opening[1] ?? 3) === 3);
-  return { type: 'unknown', reason: tls ? 'TLS' : 'unknown protocol' };
+  const hello = ends.find(({ opening }) => isTls(opening))?.opening;
+  if (!hello) return { type: 'unknown', reason: 'unknown protocol' };
+  return { type: 'unknown', reason: 'TLS', host: serverName(hello) };
 }

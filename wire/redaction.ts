@@ -18,7 +18,7 @@ const ISSUED = /^(?:(?:4\d|5[1-5]|2[2-7]|35|6\d)\d{14}|3[47]\d{13}|3[0689]\d{12}
 /** Secrets known by their shape. The first group is what stays. */
 const SHAPES = [
   /(-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----)[^-]+/g,
-  /()(?<![\w-])eyJ[\w-]{5,}(?:\.[\w-]*){1,4}/g,
+  /()(?:(?<![\w-])|(?<=%20))eyJ[\w-]{5,}(?:\.[\w-]*){1,4}/g,
   /(\bBearer +)[\w.~+/-]{8,}=*/g,
   /(\bBasic +)(?=[A-Za-z]{0,64}[\d+/=])[A-Za-z\d+/]{8,}=*/g,
   /(:\/\/[^\s:/@"]{0,200}:)[^\s/"]{1,200}(?=@)/g,

@@ -27,10 +27,11 @@ export function answerWith(answer: Answer, waiting: Waiting): void {
   const { relay, exchange, call, real } = waiting;
   if (answer.type === 'reply') return letThrough(waiting);
   if (answer.type === 'garbled') {
-    const garbled = real && exchange.method !== 'HEAD' && garbledReply(real.reply);
-    if (!garbled) return letThrough(waiting);
+    const status = Number(real?.reply.result);
+    // Only a whole body can be got wrong.
+    if (!real?.reply.complete || exchange.hasNoBodyAt(status)) return letThrough(waiting);
     call.fired();
-    return replace(waiting, garbled);
+    return replace(waiting, garbledReply(status, real.reply.headers, real.reply.body));
   }
   call.fired();
   switch (answer.type) {
@@ -65,7 +66,7 @@ function cutOff({ relay, exchange }: Waiting, ending: Ending): void {
 function letThrough({ relay, exchange, real }: Waiting): void {
   exchange.held = false;
   if (real) relay.toClient.send(Buffer.concat([real.reply.head.bytes, real.body]));
-  if (real?.reply.isEventStream) exchange.finish('replied');
+  if (real?.reply.head.opensEventStream) exchange.finish('replied');
   relay.replies.proceed();
 }
 

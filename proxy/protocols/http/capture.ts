@@ -39,8 +39,4 @@ export class HttpReplyCapture extends MessageCapture implements ReplyCapture {
     this.result = String(status);
     this.class = status >= 500 ? 'server-error' : status >= 400 ? 'client-error' : 'success';
   }
-
-  get isEventStream(): boolean {
-    return this.head.get('content-type')?.startsWith('text/event-stream') ?? false;
-  }
 }

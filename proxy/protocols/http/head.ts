@@ -33,6 +33,10 @@ export class Head {
     return undefined;
   }
 
+  get opensEventStream(): boolean {
+    return this.get('content-type')?.startsWith('text/event-stream') ?? false;
+  }
+
   /** The same bytes but for the execution header: a value to set, null to remove it. */
   withMark(mark: string | null | undefined): Buffer {
     if (mark === undefined) return this.bytes;
@@ -58,6 +62,8 @@ export function describeRequest(head: Head, upgrade: boolean): CallHead {
     mark: head.get(EXECUTION_HEADER),
     traceparent: head.get('traceparent'),
     authority: head.get('host'),
-    streaming: upgrade || head.get('accept') === 'text/event-stream',
+    // Some clients offer h2c with every ordinary request, and few servers take it.
+    streaming:
+      (upgrade && head.get('upgrade') !== 'h2c') || head.get('accept') === 'text/event-stream',
   };
 }

@@ -2,7 +2,8 @@ import type { Socket } from 'node:net';
 import type { Ending } from '../../../wire/call';
 import { now } from '../../clock';
 import type { Link } from '../../protocol';
-import { cut, splice, wasCut } from '../../sockets';
+import { cut, wasCut } from '../../sockets';
+import { relayOpaque } from '../opaque';
 import { HttpReplyCapture, MessageCapture } from './capture';
 import { Exchange, isInterim } from './exchange';
 import { describeRequest, Head } from './head';
@@ -150,7 +151,7 @@ export class HttpRelay {
     if (call.interference?.deliveries === 1) {
       return this.guard(withholdReply(this, exchange, reply, call, call.interference.answer));
     }
-    if (reply.isEventStream) exchange.finish('replied');
+    if (reply.head.opensEventStream) exchange.finish('replied');
     this.toClient.send(bytes);
   }
 
@@ -182,7 +183,7 @@ export class HttpRelay {
     const [requests, replies] = this.leave('unfinished');
     this.toUpstream.write(requests);
     this.toClient.write(replies);
-    splice(this.link.client, this.toUpstream.socket);
+    relayOpaque({ ...this.link, upstream: this.toUpstream.socket });
   }
 
   /** Stops reading HTTP, and returns the bytes that each direction still holds. */

@@ -10,6 +10,8 @@ const DEFAULT_STATUS = '503';
 /** These describe a body or a connection, so they cannot be carried over to another. */
 const FRAMING_FIELDS = /^(content-length|transfer-encoding|trailer|connection)$/i;
 const BODY_FIELDS = /^(content-(type|encoding|md5|digest)|etag)$/i;
+/** RFC 9110 §15.3.5, §15.3.6, §15.4.5: these cannot carry a body, right or wrong. */
+const BODILESS = new Set([204, 205, 304]);
 
 /** A reply that the dependency never gave. */
 export interface Substitute {
@@ -35,17 +37,18 @@ export function errorReply(
   return { status, headers, body };
 }
 
-/** Null for a stream or an upgrade, which has no whole body to get wrong. */
-export function garbledReply(reply: HttpReplyCapture): Substitute | null {
-  const status = Number(reply.result);
-  if (status < 200 || !reply.complete) return null;
-  const plain = decode(reply.body, reply.head.get('content-encoding') ?? 'identity');
+/** The real reply's status and fields, around a wrong body. */
+export function garbledReply(
+  status: number,
+  fields: Substitute['headers'],
+  real: Buffer,
+): Substitute {
+  const encoding = fields.find(([name]) => name.toLowerCase() === 'content-encoding')?.[1];
+  const plain = decode(real, encoding ?? 'identity');
   const { body, contentType } = garble(plain?.bytes.toString() ?? '');
-  const kept = reply.headers.filter(([name]) => !BODY_FIELDS.test(name));
   return {
-    // RFC 9110 §15.3.5, §15.4.5: these two cannot carry a body.
-    status: status === 204 || status === 304 ? 200 : status,
-    headers: [...kept, ['Content-Type', contentType]],
+    status: BODILESS.has(status) ? 200 : status,
+    headers: [...fields.filter(([name]) => !BODY_FIELDS.test(name)), ['Content-Type', contentType]],
     body,
   };
 }

@@ -15,7 +15,7 @@ export async function withholdReply(
   answer: Answer,
 ): Promise<void> {
   const { keepAlive } = relay.replies.framing;
-  const body = await relay.replies.gather(reply.isEventStream ? 0 : GATHER_LIMIT);
+  const body = await relay.replies.gather(reply.head.opensEventStream ? 0 : GATHER_LIMIT);
   if (relay.over) return;
   reply.complete = body.complete;
   answerWith(answer, { relay, exchange, call, real: { reply, body: body.bytes, keepAlive } });

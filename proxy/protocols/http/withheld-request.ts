@@ -4,6 +4,7 @@ import type { CallHead, OpenCall } from '../../protocol';
 import { answerWith } from './answer';
 import type { MessageCapture } from './capture';
 import { type Exchange, isInterim } from './exchange';
+import { Head } from './head';
 import { GATHER_LIMIT, MessageReader } from './reader';
 import type { HttpRelay } from './relay';
 
@@ -100,7 +101,7 @@ function deliverAndDiscard(socket: Socket, request: Buffer, exchange: Exchange):
     const ignore = (): void => {};
     const reader: MessageReader = new MessageReader(socket, 'reply', {
       isBodiless: (status) => exchange.hasNoBodyAt(status),
-      head: ignore,
+      head: (bytes) => (new Head(bytes).opensEventStream ? done() : undefined),
       payload: ignore,
       body: ignore,
       caughtUp: ignore,

@@ -1,3 +1,4 @@
+import type { Socket } from 'node:net';
 import type { Ending } from '../../../wire/call';
 import type { Capture, Link, OpenCall } from '../../protocol';
 import { cut, shareFate } from '../../sockets';
@@ -65,11 +66,17 @@ export function relayOpaque({ client, upstream, port, tap }: Link): void {
   });
   client.on('drain', () => upstream.resume());
   upstream.on('drain', () => client.resume());
-  client.on('end', () => (silenced ? drop('abandoned') : upstream.end()));
-  upstream.on('end', () => silenced || client.end());
+  whenEnded(client, () => (silenced ? drop('abandoned') : upstream.end()));
+  whenEnded(upstream, () => silenced || client.end());
   client.on('close', () => finish('abandoned'));
   upstream.on('close', () => finish('reset'));
   shareFate(client, upstream);
   client.resume();
   upstream.resume();
+}
+
+/** Another relay may hand over a socket that has already ended. */
+function whenEnded(socket: Socket, then: () => void): void {
+  if (socket.readableEnded) then();
+  else socket.once('end', then);
 }

@@ -1,6 +1,9 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
+import { connect as connectTls } from 'node:tls';
+import fc from 'fast-check';
 import { http } from '../../../proxy/protocols/http';
+import { serverName } from '../../../proxy/server-name';
 import { Sidecar } from '../../../proxy/sidecar';
 import { dial, listen, proxied, Rig } from '../../support/proxied';
 import { bothEnds, get, httpDependency, rawClient, rawServer } from '../../support/raw-http';
@@ -92,6 +95,53 @@ test("blind spots include the test's own connections and outside hosts, named la
   ]);
 });
 
+describe('TLS to an outside host', () => {
+  async function greet() {
+    const rig = new Rig();
+    const outside = await rawServer();
+    const peer = { address: '203.0.113.7', port: 443 };
+    const socket = await dial(await rig.through('app', 'outbound', outside.port, peer));
+    connectTls({ socket, servername: 'API.example.com' }).on('error', () => {});
+    const server = await outside.next();
+    await server.hears('example.com');
+    return { rig, hello: Buffer.from(server.text, 'latin1') };
+  }
+
+  test('is listed by the name that the client asked for', async () => {
+    const { rig } = await greet();
+    await rig.arm();
+    expect((await rig.disarm()).tally.blindSpots).toEqual([
+      { from: 'app', to: 'api.example.com:443', reason: 'TLS', outside: true },
+    ]);
+  });
+
+  test('gives the whole name or none when its greeting is cut short, and survives damage', async () => {
+    const { hello } = await greet();
+    const names = [...hello.keys()].map((length) => serverName(hello.subarray(0, length)));
+    expect(new Set(names)).toEqual(new Set([undefined, 'api.example.com']));
+    fc.assert(
+      fc.property(fc.nat(hello.length - 1), fc.nat(255), (at, byte) => {
+        const damaged = Buffer.from(hello).fill(byte, at, at + 1);
+        expect(serverName(damaged) ?? '').toMatch(/^[\w.-]*$/);
+      }),
+      { seed: 3, numRuns: 1000 },
+    );
+  });
+});
+
+test('an upgraded HTTP connection can be cut once its dependency is opted in', async () => {
+  const dependency = await rawServer();
+  const stack = await proxied(dependency.port, { sidecars: 2 });
+  const { client, server } = await bothEnds(stack.port, dependency);
+  client.send(get('/', 'Connection: Upgrade\r\nUpgrade: websocket\r\n'));
+  await server.hears('websocket');
+  server.send('HTTP/1.1 101 Switching Protocols\r\n\r\n');
+  await client.hears('101');
+  await stack.arm({ fault: 'reset', protocol: 'tcp', opaque: ['dependency'] });
+  client.send('frame');
+  expect(await client.closes()).toBe('reset');
+});
+
 test('a connection that closes unused is no blind spot', async () => {
   const stack = await proxied(await echo());
   await once((await dial(stack.port)).end().resume(), 'close');
@@ -144,4 +194,17 @@ test('a relay that throws loses its own connection only, and is listed', async (
     calls: [{ ending: 'reset' }, { ending: 'replied' }],
     tally: { blindSpots: [{ reason: expect.stringContaining('relay failed') }] },
   });
+});
+
+test('a call whose evidence throws is counted as lost', async () => {
+  const stack = await proxied(await echo());
+  await stack.arm();
+  jest.spyOn(http, 'relay').mockImplementationOnce(({ client, tap }) => {
+    tap.begin({ protocol: 'http', operation: 'GET /', write: false }, { headers: null });
+    client.write('begun');
+  });
+  const client = await rawClient(stack.port);
+  client.send(get('/'));
+  await client.hears('begun');
+  expect((await stack.disarm()).tally).toMatchObject({ recorded: 1, dropped: 1 });
 });

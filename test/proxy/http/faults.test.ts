@@ -203,6 +203,33 @@ test.each(['corrupt', 'duplicate'])('%s leaves an event stream alone', async (fa
   expect(handled).toHaveLength(1);
 });
 
+test.each([
+  ['a request that offers h2c', 'Connection: Upgrade\r\nUpgrade: h2c\r\n', 'text/plain'],
+  ['a request that turns out to open an event stream', '', 'text/event-stream'],
+])('duplicate repeats %s', async (_, fields, type) => {
+  const { stack } = await faulted({ fault: 'duplicate' }, ({ number }, response) => {
+    response.writeHead(200, { 'Content-Type': type }).write(`delivery ${number}`);
+    if (type === 'text/plain') response.end();
+  });
+  const client = await rawClient(stack.port);
+  client.send(get('/', fields));
+  await client.hears('delivery');
+  expect(client.text).toContain('delivery 2');
+});
+
+test('a fault on the reply of an endless stream acts on what has arrived', async () => {
+  const { stack } = await faulted({ fault: 'truncate' }, (_, response) =>
+    response.write('abcdefgh'),
+  );
+  const client = await rawClient(stack.port);
+  client.send(get('/'));
+  await client.closes();
+  expect(client.text).toMatch(/\r\n\r\n8\r\nabc$/);
+  expect((await stack.disarm()).calls).toMatchObject([
+    { reply: { body: 'abcdefgh', truncated: true } },
+  ]);
+});
+
 test('a fault on the reply does not count as fired when no reply comes', async () => {
   const { stack } = await faulted({ fault: 'reply-lost' }, (_, response) => response.destroy());
   expect(await caller(stack.port).ask()).toBe('no reply, cut');
@@ -210,6 +237,21 @@ test('a fault on the reply does not count as fired when no reply comes', async (
   expect(fired).toEqual([]);
   expect(calls).toMatchObject([{ target: 'faulted', ending: 'reset', reply: null }]);
   expect(calls[0].fault).toBeUndefined();
+});
+
+test('a caller that times out on a healthy call is recorded as having given up', async () => {
+  const dependency = await rawServer();
+  const stack = await proxied(dependency.port);
+  await stack.arm();
+  const { client, server } = await bothEnds(stack.port, dependency);
+  client.send(get('/'));
+  await server.hears('\r\n\r\n');
+  setTimeout(() => client.socket.end(), 100);
+  await server.closes();
+  server.send(ok('too late'));
+  expect(await stack.recorded()).toMatchObject([
+    { ending: 'abandoned', reply: { body: 'too late' } },
+  ]);
 });
 
 test('duplicate frees the first connection for a server that serves one at a time', async () => {

@@ -78,6 +78,8 @@ const CONVERSATIONS = {
   'an upgrade that is declined': [
     ['>', get('/', UPGRADE)],
     ['<', ok('no')],
+    ['>', post('/', 'abc', 'Connection: Upgrade\r\nUpgrade: h2c\r\n')],
+    ['<', ok('only offered', 'Connection: Upgrade\r\nUpgrade: h2\r\n')],
     ['>', get('/')],
     ['<', ok('plain')],
   ],

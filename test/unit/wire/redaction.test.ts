@@ -18,7 +18,7 @@ test.each([
   'Authorization: Bearer «abc.def-123»',
   'Authorization: Basic «YW5uOmh1bnRlcjI=»',
   'Cookie: «a=1; b=2»\nnext line',
-  `/verify/«${JWT}»`,
+  `/verify/«${JWT}»?as=Bearer%20«${JWT}»`,
   `key «${'sk'}_test_abcdefgh12345678» used`,
   'paid with «4242 4242 4242 4242», «5555-5555-5555-4444» and «378282246310005».',
   'number=«4242+4242+4242+4242»&cvc=«123»',

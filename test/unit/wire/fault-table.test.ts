@@ -1,0 +1,26 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { PROTOCOLS } from '../../../wire/call';
+import { FAULTS } from '../../../wire/faults';
+import { repository } from '../../support/heckler';
+
+test("the manual's table of protocols and faults says what the code does", () => {
+  const page = readFileSync(join(repository, 'docs', 'protocols.md'), 'utf8');
+  const [header, , ...rows] = /^\| Fault .*\n(\|.*\n)+/m
+    .exec(page)[0]
+    .trim()
+    .split('\n')
+    .map((line) => line.split('|').map((cell) => cell.replace(/`|\[:\w+\]/g, '').trim()));
+  const documented = rows.map((cells) => ({
+    name: cells[1],
+    deliveries: ['no', 'once', 'twice'].indexOf(cells[2]),
+    protocols: header.filter((_, column) => cells[column] === 'yes'),
+  }));
+  expect(documented).toEqual(
+    FAULTS.map(({ name, interference, protocols }) => ({
+      name,
+      deliveries: interference().deliveries,
+      protocols: [...PROTOCOLS, 'tcp'].filter((it) => protocols.includes(it)),
+    })),
+  );
+});
