@@ -4,6 +4,7 @@ import { createServer, isIPv6, type Socket } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import { messageOf } from '../../wire/errors';
 import type { Sidecar } from '../sidecar';
+import { cut } from '../sockets';
 import { Callers } from './callers';
 import { Firewall } from './firewall';
 import type { Flow } from './flow';
@@ -40,7 +41,7 @@ export async function startCapture(sidecar: Sidecar, warn: Warn): Promise<void> 
     if (!flow || isListenerItself(flow)) throw new Error('not a redirected connection');
     const upstream = await upstreams.claim(flow);
     if (client.destroyed || upstream.destroyed) {
-      reset(upstream);
+      cut(upstream);
       throw new Error('reset before it was relayed');
     }
     const { direction, source, destination } = flow;
@@ -49,7 +50,7 @@ export async function startCapture(sidecar: Sidecar, warn: Warn): Promise<void> 
   };
   const listener = createServer({ allowHalfOpen: true, noDelay: true }, (client) => {
     client.on('error', () => {});
-    accept(client).catch(() => reset(client));
+    accept(client).catch(() => cut(client));
   }).listen({ port: LISTENER_PORT, backlog: 4096 });
 
   await Promise.all([once(listener, 'listening'), installed]);
@@ -109,8 +110,4 @@ function isListenerItself({ destination: { address, port } }: Flow): boolean {
   return (
     port === LISTENER_PORT && (/^(127\.|::1$)/.test(address) || ownAddresses().includes(address))
   );
-}
-
-function reset(socket: Socket): void {
-  if (!socket.destroyed) socket.resetAndDestroy();
 }

@@ -1,4 +1,5 @@
 import { isIPv6, Socket, type SocketConstructorOpts } from 'node:net';
+import { plainAddress } from '../route';
 import { type Endpoint, type Flow, formatAddress } from './flow';
 import { AF, getOption, openSocket, setOption, SOCK, SOL_SOCKET } from './libc';
 import { MARKS } from './rules';
@@ -36,9 +37,11 @@ export function dial({ address, port }: Endpoint, mark: number): Promise<Socket>
 export function flowOfSocket(socket: Socket): Flow | null {
   const { remoteAddress, remotePort, localAddress } = socket;
   if (!remoteAddress || !remotePort || !localAddress) return null;
-  const source = { address: unmapped(remoteAddress), port: remotePort };
+  const source = { address: plainAddress(remoteAddress), port: remotePort };
   // REDIRECT sends what leaves to loopback, and what arrives to the address of its interface.
-  const direction = ['127.0.0.1', '::1'].includes(unmapped(localAddress)) ? 'outbound' : 'inbound';
+  const direction = ['127.0.0.1', '::1'].includes(plainAddress(localAddress))
+    ? 'outbound'
+    : 'inbound';
   try {
     return { direction, source, destination: originalDestination(socket, isIPv6(source.address)) };
   } catch {
@@ -52,8 +55,4 @@ function originalDestination(socket: Socket, ipv6: boolean): Endpoint {
   const found = getOption(fd, ipv6 ? SOL_IPV6 : SOL_IP, SO_ORIGINAL_DST, ipv6 ? 28 : 16);
   const address = formatAddress(ipv6 ? found.subarray(8, 24) : found.subarray(4, 8));
   return { address, port: found.readUInt16BE(2) };
-}
-
-function unmapped(address: string): string {
-  return address.replace(/^::ffff:(?=\d+\.)/, '');
 }

@@ -1,10 +1,14 @@
 // Unary RPCs through one relay on one core. Needs Linux, two cores, h2load and redis-server.
+import { writeFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { loneSidecar, MARK } from '../support/lone-sidecar';
 import { Processes } from '../support/processes';
-import { cached, ON_FIRST_CORE, ON_OTHER_CORES, run } from './http-load';
+import { ON_FIRST_CORE, run } from './http-load';
 import { type Figure, interleave, median, ratio } from './rounds';
 
 const SECONDS = 2;
+const ON_OTHER_CORES = ['taskset', '--cpu-list', `1-${availableParallelism() - 1}`];
+const MESSAGE_FILE = '.cache/bench/message.grpc';
 const METHOD = '/shop.Seats/Reserve';
 
 /** Echoes the request's message. It is bare node:http2, so that it is not the slowest part. */
@@ -44,10 +48,11 @@ function framedMessage(): Buffer {
 /** Marked RPCs on 4 connections, 8 at a time on each. */
 async function load(port: number) {
   const message = framedMessage();
+  writeFileSync(MESSAGE_FILE, message);
   const headers = ['content-type: application/grpc', 'te: trailers', `heckler-execution: ${MARK}`];
   const [program, ...args] = [
     ...[...ON_OTHER_CORES, 'h2load', '--clients=4', '--max-concurrent-streams=8'],
-    ...[`--duration=${SECONDS}`, `--data=${cached('message.grpc', message)}`],
+    ...[`--duration=${SECONDS}`, `--data=${MESSAGE_FILE}`],
     ...headers.map((header) => `--header=${header}`),
     `http://127.0.0.1:${port}${METHOD}`,
   ];

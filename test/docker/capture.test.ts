@@ -7,9 +7,9 @@ import { text } from 'node:stream/consumers';
 import { RedisBus } from '../../bus/redis';
 import { ensureSidecarImage, sidecarImageTag } from '../../compose/image';
 import { LISTENER_PORT } from '../../proxy/capture/rules';
+import { arming } from '../support/arming';
 import { docker as runDocker, uniqueName } from '../support/compose';
 import { repository, until } from '../support/heckler';
-import { arming } from '../support/proxied';
 import { describeWith } from '../support/requires';
 
 const network = uniqueName('heckler-capture');

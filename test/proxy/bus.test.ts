@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { createServer } from 'node:net';
 import { MemoryBus } from '../../bus/memory';
 import { RedisBus } from '../../bus/redis';
+import { freePort } from '../support/compose';
 import { until } from '../support/heckler';
 import { describeWith } from '../support/requires';
 
@@ -23,14 +23,6 @@ async function inbox(bus, topic = 'orders') {
   const received = [];
   await bus.subscribe(topic, (message) => received.push(message));
   return received;
-}
-
-async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
 }
 
 function startRedis(port) {
@@ -98,7 +90,7 @@ describe('the in-memory bus', () => {
 
 describeWith(['redis-server'], 'the Redis bus', () => {
   let port;
-  beforeEach(async () => (port = await freePort()));
+  beforeEach(async () => (port = Number(await freePort())));
 
   keepsTheContract(() => (startRedis(port), [redisBus(port), redisBus(port)]));
 
