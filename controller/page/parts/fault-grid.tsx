@@ -2,7 +2,6 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { countStates, STATE_NAMES, type Plan, type PlannedFault } from '../../view/plans';
 import { executionLink, plansLink } from '../links';
-import { counted } from '../wording';
 import { Icon } from './icon';
 import { More } from './layout';
 
@@ -61,17 +60,13 @@ export function FaultGrid({ plans, size }: { plans: Plan[]; size: number }): VNo
 function Cell({ plans = [], all }: { plans?: Plan[]; all: string }): VNode {
   const [only, ...others] = plans;
   if (!only) return <span class="unseen">No plan</span>;
-  const counts = countStates(plans);
-  const name = counts
-    .map(([state, count]) => `${STATE_NAMES[state]}: ${counted(count, 'plan')}`)
-    .join(', ');
   const link = others.length === 0 && only.state !== 'pruned' && only.execution;
   return (
-    <a class="cell" href={link ? executionLink(link) : all} aria-label={name} title={name}>
-      {counts.map(([state, count]) => (
-        <span class={`tone-${state}`}>
+    <a class="cell" href={link ? executionLink(link) : all}>
+      {countStates(plans).map(([state, count]) => (
+        <span class={`tone-${state}`} title={STATE_NAMES[state]}>
           <Icon name={state} />
-          {others.length > 0 && count}
+          {others.length > 0 && count} <span class="unseen">{STATE_NAMES[state]}</span>
         </span>
       ))}
     </a>

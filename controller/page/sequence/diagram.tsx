@@ -54,11 +54,11 @@ export function Diagram(props: Props): VNode {
       <button
         type="button"
         {...shared}
-        aria-label={nameOf(step)}
         aria-expanded={call.id === selected}
         title={missing ? undefined : call.actual}
       >
         {arrow}
+        <span class="unseen">{spoken(step)}</span>
       </button>
     );
   };
@@ -88,11 +88,14 @@ function changeOf({ call, part, missing }: Step): string {
   return call.change === 'changed' && part === 'request' ? 'same' : call.change;
 }
 
-function nameOf({ call, missing }: Step): string {
-  const name = `${call.label}, ${call.from} to ${call.to}`;
-  if (missing) return `${name}: missing`;
-  const change = call.fault ? `${call.fault.kind} ${PHASES[call.fault.phase]}` : call.change;
-  return `${name}: ${replyText(call)}${change === 'same' ? '' : `, ${change}`}`;
+/** What the arrows show, for a screen reader. */
+function spoken({ call, missing }: Step): string {
+  const way = `${call.from} to ${call.to}`;
+  if (missing) return way;
+  const phase = call.fault && PHASES[call.fault.phase];
+  return [way, replyText(call), phase, call.change === 'changed' && 'changed']
+    .filter(Boolean)
+    .join(', ');
 }
 
 function moveFocus(event: KeyboardEvent): void {
