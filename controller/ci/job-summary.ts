@@ -14,7 +14,7 @@ export function jobSummaryOf(result: RunResult): string {
   const blocks = [
     `## Heckler: ${STATUS_NAMES[result.status]}`,
     markdownText(result.headline),
-    markdownText(result.bound.sentence),
+    `Bound: ${markdownText(result.bound.sentence)}.`,
     ...countsTable(result),
     ...Object.entries(PROBLEM_TITLES).flatMap(([kind, title]) =>
       section(title, problems.filter((problem) => problem.kind === kind).map(problemItem)),

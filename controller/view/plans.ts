@@ -58,7 +58,7 @@ export function plansOf({ executions, pendingPlans, prunedPlans }: RunResult): P
       state: verdict,
       faults,
       execution: id,
-      note: `The customer got ${customer}. ${effects}`,
+      note: `The customer gets ${customer}. ${effects}`,
     })),
     ...pendingPlans.map(({ id, faults }): Plan => ({ id, state: 'pending', faults, note: '' })),
     ...prunedPlans.map(({ id, faults, standIn, reason }): Plan => ({

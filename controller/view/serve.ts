@@ -1,4 +1,3 @@
-import { HecklerError } from '../../wire/errors';
 import { route, type Route } from '../api/route';
 import { serve } from '../api/server';
 import { decide, decisionInput } from '../decisions/decide';
@@ -63,12 +62,7 @@ function runRoutes(root: string): Route[] {
         summary: 'The evidence of one execution',
         returns: 'Its calls with their bodies, its effects, test output and service logs',
       },
-      ({ params: { id = '' } }) => {
-        const run = current();
-        if (run.result.executions.some((execution) => execution.id === id)) return run.detail(id);
-        const next = 'Take an id from /v1/run.';
-        throw new HecklerError('unknown-execution', `The last run has no execution ${id}.`, next);
-      },
+      ({ params: { id = '' } }) => current().detail(id),
     ),
     route(
       {

@@ -30,7 +30,6 @@ describeWith([CHROMIUM], 'the evidence page, on the demo', () => {
   const heading = (page, name) => page.getByRole('heading', { level: 1, name }).waitFor();
   const faulted = (page) => page.getByRole('figure', { name: 'With the fault' });
   const lostReply = (page) => faulted(page).getByRole('button', { name: /confirm.*reply-lost/ });
-  const chargedQuestion = () => result.questions.find(({ id }) => id === charged.question);
 
   test('follows a run from before it starts to its verdict', async () => {
     const page = await open(view.link);
@@ -50,7 +49,7 @@ describeWith([CHROMIUM], 'the evidence page, on the demo', () => {
 
   test('leads from the overview to the lost reply that left a charge and no ticket', async () => {
     const page = await open(view.link);
-    await page.getByRole('link', { name: chargedQuestion().text }).click();
+    await page.getByRole('link', { name: /server error.*Charge 1 × \$10.*Order 0/ }).click();
     await page.getByRole('link', { name: /Open the execution/ }).click();
     expect(page.url()).toBe(`${view.origin}/#/execution/${charged.id}`);
 
@@ -68,7 +67,7 @@ describeWith([CHROMIUM], 'the evidence page, on the demo', () => {
     const call = await page.getByRole('dialog').innerText();
     expect(call).toContain('reply-lost, after the work');
     expect(call).toMatch(/What tickets got\s+A cut connection/);
-    expect(call).toMatch(/What pay really answered\s+200.*succeeded/s);
+    expect(call).toMatch(/What pay really answered\s+200.*"paid"/s);
     expect(call).toMatch(/Took\s+[\d.]+ m?s/);
     expect(call).toMatch(/Attribution\s+\w+/);
   });
@@ -184,7 +183,7 @@ describeWith([CHROMIUM], 'the evidence page, on the demo', () => {
 
     await page.getByRole('link', { name: /^Forbidden/ }).click();
     await lostReply(page).click();
-    expect(await page.getByRole('dialog').innerText()).toContain('succeeded');
+    expect(await page.getByRole('dialog').innerText()).toContain('"paid"');
     await page.getByRole('link', { name: 'Overview' }).click();
     await page.locator('a[href^="#/question/"]').first().click();
     await page.getByText(/heckler decide \S+ forbid/).waitFor();

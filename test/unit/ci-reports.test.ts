@@ -47,7 +47,7 @@ describe('Markdown', () => {
 
   test('gives the verdict and the bound first, and says how many questions it leaves out', () => {
     const summary = jobSummaryOf(largeRun(200).result);
-    expect(summary).toMatch(/^## Heckler: Failed\n\n.*\n\nUp to 3 faults\./);
+    expect(summary).toMatch(/^## Heckler: Failed\n\n.*\n\nBound: up to 3 faults\./);
     expect(summary).toContain('| Pending | 100 |');
     expect(summary).toMatch(/### Inconclusive execution \(33\)[^#]*- and 8 more/);
   });

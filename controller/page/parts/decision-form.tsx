@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { messageOf } from '../../../wire/errors';
+import type { DecisionInput } from '../../decisions/decide';
 import type { Question } from '../../judge/result';
-import type { DecisionInput } from '../source/source';
 import { capitalised } from '../wording';
 import { CHANGES } from './decision';
 import { Icon } from './icon';
@@ -52,7 +52,13 @@ export function DecisionForm({
       </div>
       <label class="field">
         Reason
-        <input name="reason" required pattern=".*\S.*" autocomplete="off" />
+        <input
+          name="reason"
+          required
+          pattern=".*\S.*"
+          autocomplete="off"
+          placeholder="Why, in a few words"
+        />
       </label>
       <details>
         <summary>More options</summary>
@@ -74,7 +80,7 @@ function Particulars({ question }: { question: Question }): VNode {
       <label class="field">
         What must change
         <select name="change">
-          <option value="">Not stated</option>
+          <option value="">What the answer implies</option>
           {Object.entries(CHANGES).map(([value, name]) => (
             <option value={value}>{name}</option>
           ))}
@@ -96,7 +102,7 @@ function Particulars({ question }: { question: Question }): VNode {
       )}
       {question.when.length > 1 && (
         <label class="field">
-          Answer only for calls that match
+          Answer only for calls that contain this text
           <input name="call" autocomplete="off" />
         </label>
       )}

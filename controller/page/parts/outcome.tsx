@@ -14,7 +14,7 @@ export function OutcomeTable({
 }): VNode {
   const healthy = result.executions[0]?.customer ?? customer;
   const reply: Effect = {
-    name: 'Customer got',
+    name: 'Customer gets',
     value: capitalised(customer),
     healthy: capitalised(healthy),
     change: customer === healthy ? 'same' : 'changed',
@@ -39,9 +39,8 @@ export function OutcomeTable({
                 <span class="outcome-value">
                   {value} {change !== 'same' && <span class="tag">{change}</span>}
                 </span>
-                {details.map((detail) => (
-                  <small>{detail}</small>
-                ))}
+                {/* When no record is left, naming each adds nothing. */}
+                {value !== '0' && details.map((detail) => <small>{detail}</small>)}
               </td>
             </tr>
           ))}
@@ -54,5 +53,23 @@ export function OutcomeTable({
         </p>
       )}
     </>
+  );
+}
+
+const SIGNS = { same: '', missing: '−', added: '+', changed: '≠' };
+
+/** The same at a glance, without what is empty here and when healthy too. */
+export function EffectChips({ effects }: { effects: Effect[] }): VNode {
+  return (
+    <span class="effects">
+      {effects
+        .filter(({ value, change }) => change !== 'same' || value !== '0')
+        .map(({ name, value, change }) => (
+          <span class={`is-${change}`}>
+            {SIGNS[change]} {name} {value}
+            {change !== 'same' && <span class="unseen">({change})</span>}
+          </span>
+        ))}
+    </span>
   );
 }

@@ -41,7 +41,10 @@ export function ServiceMap({ result, plans }: { result: RunResult; plans: Plan[]
           />
         ))}
       </svg>
-      {edges.some(({ blind }) => blind) && <p class="about">Dashed: not intercepted.</p>}
+      <small>
+        Marks give the worst result of a fault on calls to that service.
+        {edges.some(({ blind }) => blind) && ' Dashed traffic is not intercepted.'}
+      </small>
     </div>
   );
 }

@@ -37,7 +37,6 @@ function RequestArrow({ step: { call, missing }, caller, callee }: Way): VNode {
         <span class="step-name">{call.label}</span>
         {missing && <span class="tag">missing</span>}
         {call.change === 'added' && <span class="tag">added</span>}
-        {call.fault && <span class="tag solid">{call.fault.kind}</span>}
       </Label>
     </>
   );
@@ -54,7 +53,11 @@ function ReplyArrow({ step: { call }, caller, callee }: Way): VNode {
       <Label at={Math.min(caller, callee)}>
         <span class="step-name">{replyText(call)}</span>
         {change === 'changed' && <span class="tag">changed</span>}
-        {fault && <span class="tag">{PHASES[fault.phase]}</span>}
+        {fault && (
+          <span class="tag solid">
+            {fault.kind}, {PHASES[fault.phase]}
+          </span>
+        )}
       </Label>
     </>
   );
@@ -87,12 +90,10 @@ function Mark({ at }: { at: number }): VNode {
   );
 }
 
-/** Starts at its arrow, and moves left when it would not fit. */
+/** Starts at its arrow. It is cut short at the edge, or moves left where too little would remain. */
 function Label({ at, children }: { at: number; children: ComponentChildren }): VNode {
   return (
-    <span class="label">
-      <span style={{ flexBasis: `${at}%` }} />
-      <span class="label-text">{children}</span>
+    <span class="label" style={{ '--at': `${at}%` }}><span class="label-text">{children}</span>
     </span>
   );
 }

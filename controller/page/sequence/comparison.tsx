@@ -4,7 +4,7 @@ import { More } from '../parts/layout';
 import type { Details } from '../source/details';
 import { Diagram } from './diagram';
 import { Inspector } from './inspector';
-import { align, foldUnchanged, stepsOf, type Level, type Step } from './steps';
+import { align, foldUnchanged, stepsOf, workOf, type Level, type Step } from './steps';
 
 /** A diagram with no more levels than this is shown whole. */
 const SHORT = 40;
@@ -28,6 +28,7 @@ export function Comparison({ details: { own, healthy } }: { details: Details }):
       title={title}
       lanes={lanes}
       levels={levels.slice(0, shown)}
+      work={workOf(all, side)}
       selected={selected?.side === side ? selected.step.call.id : undefined}
       onSelect={(step) => setSelected({ side, step })}
       onUnfold={() => setUnfolded(true)}

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { counted } from '../wording';
 import { Arrow, PHASES, replyText } from './arrow';
-import type { Fold, Level, Step } from './steps';
+import type { Fold, Level, Step, Work } from './steps';
 
 /** With more lanes than this, the diagram scrolls sideways. */
 const LANES_THAT_FIT = 9;
@@ -12,13 +12,14 @@ interface Props {
   title: string;
   lanes: string[];
   levels: (Level | Fold)[];
+  work: Map<Level, Work[]>;
   selected?: string;
   onSelect(step: Step): void;
   onUnfold(): void;
 }
 
 export function Diagram(props: Props): VNode {
-  const { side, title, lanes, levels, selected, onSelect, onUnfold } = props;
+  const { side, title, lanes, levels, work, selected, onSelect, onUnfold } = props;
   const wide = lanes.length > LANES_THAT_FIT;
   const positionOf = (lane: string): number => ((lanes.indexOf(lane) + 0.5) / lanes.length) * 100;
 
@@ -33,8 +34,14 @@ export function Diagram(props: Props): VNode {
     const step = level[side];
     const { part } = (level.healthy ?? level.faulted) as Step;
     const shape = `step ${part} ${level.faulted?.call.fault ? 'tall' : ''}`;
-    if (!step || (step.missing && part === 'reply')) return <div class={`${shape} gap`} />;
-    const { call, missing } = step;
+    const bars = work
+      .get(level)
+      ?.map(({ lane, span }) => (
+        <span class={`work ${span}`} style={{ left: `${positionOf(lane)}%` }} />
+      ));
+    if (!step || (step.missing && part === 'reply'))
+      return <div class={`${shape} gap`}>{bars}</div>;
+    const { call } = step;
     const arrow = <Arrow step={step} caller={positionOf(call.from)} callee={positionOf(call.to)} />;
     const classes = [
       `${shape} is-${changeOf(step)}`,
@@ -46,6 +53,7 @@ export function Diagram(props: Props): VNode {
     if (part === 'reply') {
       return (
         <div {...shared} aria-hidden="true">
+          {bars}
           {arrow}
         </div>
       );
@@ -55,8 +63,9 @@ export function Diagram(props: Props): VNode {
         type="button"
         {...shared}
         aria-expanded={call.id === selected}
-        title={missing ? undefined : call.actual}
+        title={call.label}
       >
+        {bars}
         {arrow}
         <span class="unseen">{spoken(step)}</span>
       </button>
@@ -92,8 +101,8 @@ function changeOf({ call, part, missing }: Step): string {
 function spoken({ call, missing }: Step): string {
   const way = `${call.from} to ${call.to}`;
   if (missing) return way;
-  const phase = call.fault && PHASES[call.fault.phase];
-  return [way, replyText(call), phase, call.change === 'changed' && 'changed']
+  const fault = call.fault && `${call.fault.kind} ${PHASES[call.fault.phase]}`;
+  return [way, replyText(call), fault, call.change === 'changed' && 'changed']
     .filter(Boolean)
     .join(', ');
 }

@@ -19,6 +19,12 @@ export interface Fold {
   calls: number;
 }
 
+/** A stretch of a lane in which its service is handling a call. */
+export interface Work {
+  lane: string;
+  span: 'starts' | 'goes-on' | 'ends';
+}
+
 const CONTEXT = 4;
 const SHORTEST_FOLD = 8;
 
@@ -85,4 +91,18 @@ export function foldUnchanged(levels: Level[]): (Level | Fold)[] {
   }
   endStretch();
   return folded;
+}
+
+/** The work under way at each level of one diagram. A call that never arrived causes none. */
+export function workOf(levels: Level[], side: keyof Level): Map<Level, Work[]> {
+  const open = new Set<CallDetail>();
+  const workAt = ({ [side]: step }: Level): Work[] => {
+    const own = step?.missing || step?.call.fault?.phase === 'before' ? undefined : step;
+    if (own) open.delete(own.call);
+    const work = [...open].map(({ to }): Work => ({ lane: to, span: 'goes-on' }));
+    if (!own) return work;
+    if (own.part === 'request') open.add(own.call);
+    return [...work, { lane: own.call.to, span: own.part === 'request' ? 'starts' : 'ends' }];
+  };
+  return new Map(levels.map((level) => [level, workAt(level)]));
 }

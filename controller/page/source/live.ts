@@ -1,6 +1,7 @@
 import { HecklerError, messageOf } from '../../../wire/errors';
+import type { Decided } from '../../decisions/decide';
 import type { RunResult } from '../../judge/result';
-import { parseVisibly, type Recorded, type Snapshot, type Source } from './source';
+import { parseVisibly, type Snapshot, type Source } from './source';
 
 const POLL_MS = 500;
 
@@ -35,10 +36,10 @@ export function liveSource(): Source {
     },
     detail: (execution) => ask(`/v1/run/executions/${encodeURIComponent(execution)}`),
     async decide(input) {
-      const recorded = await ask<Recorded & { result: RunResult }>('/v1/decisions', input);
-      result = recorded.result;
+      const decided = await ask<Decided>('/v1/decisions', input);
+      result = decided.result;
       listener({ result });
-      return recorded;
+      return decided;
     },
   };
 }

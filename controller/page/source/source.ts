@@ -1,16 +1,8 @@
 import { createContext } from 'preact';
 import { useContext } from 'preact/hooks';
-import type { z } from 'zod';
-import type { decisionInput } from '../../decisions/decide';
-import type { DecisionResult, ExecutionDetail, RunResult } from '../../judge/result';
+import type { Decided, DecisionInput } from '../../decisions/decide';
+import type { ExecutionDetail, RunResult } from '../../judge/result';
 import { visibleText } from '../../view/visible-text';
-
-export type DecisionInput = z.input<typeof decisionInput>;
-
-export interface Recorded {
-  decision: DecisionResult;
-  cautions: string[];
-}
 
 export interface Snapshot {
   /** Absent until a run has been read. */
@@ -25,7 +17,7 @@ export interface Source {
   follow(listener: (snapshot: Snapshot) => void): void;
   detail(execution: string): Promise<ExecutionDetail>;
   /** Absent in a report. */
-  decide?: (input: DecisionInput) => Promise<Recorded>;
+  decide?: (input: DecisionInput) => Promise<Decided>;
 }
 
 export const SourceContext = createContext<Source | null>(null);

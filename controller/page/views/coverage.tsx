@@ -19,7 +19,7 @@ export function CoverageView({ result }: { result: RunResult }): VNode {
     <div class="columns">
       <div class="head stack">
         <h1>Coverage</h1>
-        <p class="about">{result.bound.sentence}</p>
+        <p class="about">Bound: {result.bound.sentence}.</p>
       </div>
       <div class="body">
         <Section title="Calls against faults">

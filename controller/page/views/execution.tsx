@@ -50,7 +50,7 @@ function Execution({
             {TEST_RESULTS[test]} · {duration(durationMs)} · <code>{id}</code>
           </small>
         </div>
-        <h1>{sentence}</h1>
+        <h1 class="sentence">{sentence}</h1>
         <Remarks result={result} execution={execution} />
         {error && <Note tone="inconclusive">{error}</Note>}
       </div>

@@ -6,6 +6,7 @@ import { executionLink, questionLink } from '../links';
 import { Code, Command } from '../parts/code';
 import { Badge, Icon } from '../parts/icon';
 import { ListSection, Note, Row, Section } from '../parts/layout';
+import { EffectChips } from '../parts/outcome';
 import { ServiceMap } from '../parts/service-map';
 import { Tally } from '../parts/tally';
 import { counted } from '../wording';
@@ -38,14 +39,19 @@ export function Overview({ result }: { result: RunResult }): VNode {
           {state === 'running' ? 'Running' : STATUS_NAMES[status]}
         </h1>
         <p class="lead">{result.headline}</p>
-        <p class="about">{result.bound.sentence}</p>
+        <p class="about">Bound: {result.bound.sentence}.</p>
         {error && <Note tone="inconclusive">{error.next}</Note>}
         {error?.detail && <Code text={error.detail} />}
         <Tally plans={plans} />
       </div>
       <div class="body">
         <ListSection title="Findings" items={findings} draw={findingRow} />
-        <ListSection title="Open questions" items={questions} draw={questionRow} />
+        <ListSection
+          title="Open questions"
+          about="Nobody has said whether these outcomes are acceptable. Worst first."
+          items={questions}
+          draw={questionRow}
+        />
         <SurvivingControls result={result} />
         <Doubts result={result} />
       </div>
@@ -80,17 +86,17 @@ function findingRow({ type, sentence, executions, flaky }: Finding): VNode {
   );
 }
 
-function questionRow({ id, text, when, executions, testFailed }: Question): VNode {
+function questionRow({ id, customer, effects, when, testFailed }: Question): VNode {
   return (
     <Row link={questionLink(id)}>
-      <span class="badges">
+      <span class="row-title">
+        <strong>The customer gets {customer}</strong>
         <QuestionBadge testFailed={testFailed} />
-        <small>{counted(executions.length, 'execution')}</small>
       </span>
-      <strong>{text}</strong>
+      <EffectChips effects={effects} />
       <small>
         When {when[0]}
-        {when.length > 1 && `, and ${counted(when.length - 1, 'other way')}`}
+        {when.length > 1 && ` (and ${counted(when.length - 1, 'other way')})`}
       </small>
     </Row>
   );
@@ -100,7 +106,7 @@ export function QuestionBadge({ testFailed }: { testFailed: boolean }): VNode {
   return testFailed ? (
     <Badge state="failed" text="Test failed" />
   ) : (
-    <Badge state="question" text="Test passed, not approved" />
+    <Badge state="question" text="Test passed" />
   );
 }
 

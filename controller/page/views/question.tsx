@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { Decided } from '../../decisions/decide';
 import type { Question, RunResult } from '../../judge/result';
 import { describeFaults } from '../../view/plans';
 import { executionLink, questionLink } from '../links';
@@ -11,7 +12,7 @@ import { Absent, Note, Section } from '../parts/layout';
 import { OutcomeTable } from '../parts/outcome';
 import { Comparison } from '../sequence/comparison';
 import { useDetails } from '../source/details';
-import { useSource, type Recorded } from '../source/source';
+import { useSource } from '../source/source';
 import { capitalised, counted } from '../wording';
 import { QuestionBadge } from './overview';
 
@@ -19,7 +20,7 @@ const WAYS_SHOWN = 4;
 
 export function QuestionView({ result, id }: { result: RunResult; id: string }): VNode {
   const { decide } = useSource();
-  const [recorded, setRecorded] = useState<Recorded>();
+  const [recorded, setRecorded] = useState<Decided>();
   const index = result.questions.findIndex((open) => open.id === id);
   const question = result.questions[index];
   if (recorded) {
@@ -46,11 +47,11 @@ export function QuestionView({ result, id }: { result: RunResult; id: string }):
           <QuestionBadge testFailed={question.testFailed} />
           <Pager questions={result.questions} index={index} />
         </div>
-        <h1>{question.text}</h1>
+        <h1 class="sentence">{question.text}</h1>
         <Ways when={question.when} />
-        <OutcomeTable result={result} customer={question.customer} effects={question.effects} />
       </div>
-      <div class="side sticky">
+      <div class="side">
+        <OutcomeTable result={result} customer={question.customer} effects={question.effects} />
         <Section title="Your decision">
           {decide ? (
             <DecisionForm
@@ -139,7 +140,7 @@ function Evidence({ result, question }: { result: RunResult; question: Question 
   const { details, error } = useDetails(result, id);
   return (
     <Section title="Evidence">
-      <div class="toolbar">
+      <div class="toolbar evidence">
         {ids.size > 1 && (
           <select
             aria-label="Execution"
@@ -153,7 +154,8 @@ function Evidence({ result, question }: { result: RunResult; question: Question 
               ))}
           </select>
         )}
-        <a href={executionLink(id)}>Open the execution, with its output and logs</a>
+        {ids.size === 1 && <span class="about">Select a call to see its request and reply.</span>}
+        <a href={executionLink(id)}>Open the execution</a>
       </div>
       {error && <Note tone="inconclusive">{error}</Note>}
       {details && <Comparison key={id} details={details} />}
@@ -161,9 +163,7 @@ function Evidence({ result, question }: { result: RunResult; question: Question 
   );
 }
 
-function Receipt(
-  props: Recorded & { result: RunResult; rest?: Question; onRest: () => void },
-): VNode {
+function Receipt(props: Decided & { rest?: Question; onRest: () => void }): VNode {
   const { decision, cautions, result, rest, onRest } = props;
   const next = result.questions[0];
   const heading = useRef<HTMLHeadingElement>(null);

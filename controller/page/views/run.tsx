@@ -28,7 +28,7 @@ export function RunView({ result }: { result: RunResult }): VNode {
         />
         <FoldedCode title="Options in force" text={JSON.stringify(provenance.config, null, 2)} />
       </Section>
-      <Section title="Bound" about={bound.sentence}>
+      <Section title="Bound">
         <Facts
           of={[
             ['Faults', bound.faults.join(', ')],
