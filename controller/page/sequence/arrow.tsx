@@ -93,7 +93,8 @@ function Mark({ at }: { at: number }): VNode {
 /** Starts at its arrow. It is cut short at the edge, or moves left where too little would remain. */
 function Label({ at, children }: { at: number; children: ComponentChildren }): VNode {
   return (
-    <span class="label" style={{ '--at': `${at}%` }}><span class="label-text">{children}</span>
+    <span class="label" style={{ '--at': `${at}%` }}>
+      <span class="label-text">{children}</span>
     </span>
   );
 }

@@ -59,12 +59,7 @@ export function Diagram(props: Props): VNode {
       );
     }
     return (
-      <button
-        type="button"
-        {...shared}
-        aria-expanded={call.id === selected}
-        title={call.label}
-      >
+      <button type="button" {...shared} aria-expanded={call.id === selected} title={call.label}>
         {bars}
         {arrow}
         <span class="unseen">{spoken(step)}</span>
