@@ -8,7 +8,7 @@ import type { Match } from './targets';
 import type { Work } from './work';
 
 /** What is known of a call when it begins. */
-export type Opening = Omit<CallRecord, 'endedAt' | 'request' | 'reply' | 'substitute' | 'ending'>;
+type Opening = Omit<CallRecord, 'endedAt' | 'request' | 'reply' | 'substitute' | 'ending'>;
 
 /** The connection that a call is on. */
 export interface Carrier {

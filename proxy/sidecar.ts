@@ -9,7 +9,7 @@ import { plainAddress } from './route';
 
 export type { Intercepted };
 
-export interface SidecarOptions {
+interface SidecarOptions {
   id: string;
   service: string;
   /** The sidecar's own IP addresses. */

@@ -62,7 +62,7 @@ async function measure(processes: Processes): Promise<Figure[]> {
     WireMock: timed(mock),
   };
   await load(mock.port, WIREMOCK_WARM_UP_SECONDS);
-  await interleave(contenders, 1);
+  await interleave(contenders, 2);
 
   const results = await interleave(contenders);
   const rates = (name) => results[name].map(({ rate }) => rate);
