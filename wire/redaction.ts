@@ -7,10 +7,11 @@ const ORDINARY_NAME = /idempoten|(page|next|continuation)token$/;
 
 /** `name=value`, `name: value` and their quoted forms, as in queries, logs and source code. */
 const ASSIGNMENT = /(?<![\w.%[\]-])([\w.%[\]-]{1,80})\\?["']?[ \t]*(?:=>|[:=])[ \t]*/g;
+/** A quoted value, one in a form (where brackets need no escape), or a word. */
 const ASSIGNED =
-  /(\\?["'])(?:(?!\1)(?:\\.|[^\n]))*|\[redacted\]|(?:(?:Bearer|Basic|Token) +)?[^\s&,;"'{}[\]()<>]+/y;
+  /(\\?["'])(?:(?!\1)(?:\\.|[^\n]))*|\[redacted\]|(?<==)(?:(?:Bearer|Basic) )?[^\s&"]+|(?:(?:Bearer|Basic|Token) +)?[^\s&,;"'{}[\]()<>]+/y;
 /** Flags, SQL placeholders, and a scheme whose credentials have already gone. */
-const NO_VALUE = /^(true|false|null|undefined|\?|\$\d+|Bearer|Basic)$/;
+const NO_VALUE = /^(true|false|null|undefined|(\?|\$\d+)[,;)]*|Bearer|Basic)$/;
 const CARD = /(?<![\w-]|\d\.)[2-6]\d{3}(?:(?:[ +-]|%20)?\d){9,12}(?![\w-]|\.\d)/g;
 /** Issuers' prefixes and lengths, which keep a tenth of all long ids from passing for cards. */
 const ISSUED = /^(?:(?:4\d|5[1-5]|2[2-7]|35|6\d)\d{14}|3[47]\d{13}|3[0689]\d{12})$/;
@@ -57,9 +58,10 @@ export class Redactor {
 
   /** Keeps the layout of the text, and JSON stays JSON. */
   text(text: string): string {
-    if (this.patterns.length === 0 && !SUSPECTS.some((it) => it.test(text))) return text;
+    const suspect = SUSPECTS.some((it) => it.test(text));
+    if (!suspect && this.patterns.length === 0) return text;
     const json = /^\s*[{[]/.test(text) ? this.jsonText(text) : null;
-    return this.patterns.reduce(redactMatches, json ?? redactPlain(text));
+    return this.patterns.reduce(redactMatches, json ?? (suspect ? redactPlain(text) : text));
   }
 
   value(json: unknown): unknown {

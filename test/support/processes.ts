@@ -1,23 +1,8 @@
 // Servers as processes of their own, for measuring them. Benchmarks use this too, so it needs no Jest.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { connect, createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-
-async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
-}
-
-async function accepts(port) {
-  const socket = connect(port, '127.0.0.1');
-  const connected = await once(socket, 'connect').then(Boolean, () => false);
-  socket.destroy();
-  return connected;
-}
+import { freePort, isListening } from '../../local/ports';
 
 /** Stops all that was started through it. */
 export class Processes {
@@ -41,7 +26,7 @@ export class Processes {
     });
     this.#children.push(child);
     await once(child, 'spawn').catch(() => Promise.reject(new Error(`${program} is missing`)));
-    for (const deadline = Date.now() + 90_000; !(await accepts(port)); await sleep(25)) {
+    for (const deadline = Date.now() + 90_000; !(await isListening(port)); await sleep(25)) {
       if (child.exitCode !== null || Date.now() > deadline) throw new Error(`${program} failed`);
     }
     return { port, child };

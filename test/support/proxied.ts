@@ -7,8 +7,9 @@
 //
 // Whatever is started here is closed after each test, or after the suite if started in beforeAll.
 import { once } from 'node:events';
-import { connect, createServer } from 'node:net';
+import { createServer } from 'node:net';
 import { MemoryBus } from '../../bus/memory';
+import { dial as dialLoopback } from '../../local/ports';
 import { Sidecar } from '../../proxy/sidecar';
 import { arming } from './arming';
 import { until } from './heckler';
@@ -42,8 +43,7 @@ export async function listen(server) {
 
 /** A connected socket that stays open when its peer half-closes. */
 export async function dial(port) {
-  const socket = connect({ port, host: '127.0.0.1', allowHalfOpen: true, noDelay: true });
-  await once(socket, 'connect');
+  const socket = await dialLoopback(port);
   closers.push(() => socket.destroy());
   return socket.on('error', () => {});
 }

@@ -9,6 +9,7 @@ const JWT = ['eyJhbGciOiJIUzI1NiJ9', 'eyJzdWIiOiIxIn0', 'c2lnbmF0dXJl'].join('.'
 test.each([
   'user=ann&password=«hunter2»&next=/home',
   'user%5Bpassword%5D=«hunter2»&user[api_key]=«k»',
+  "password=«a(b)'c!*»&auth=«(x)»",
   'PGPASSWORD=«hunter2» psql',
   "logged in { token: '«two words»', id: 7 }",
   'sent {\\"client_secret\\":\\"«abc»\\"} to pay',
@@ -40,6 +41,7 @@ test.each([
   'order 12345678-4242-4242-4242-424242424242 for ann@example.com',
   'Basic information about http://shop:8080/a@b',
   '# pass 3',
+  'UPDATE users SET password=$1, token=? WHERE id=2',
   'UPDATE users SET password = $1 WHERE token = ?',
 ])('leaves %j alone', (text) => {
   expect(redactor.text(text)).toBe(text);
