@@ -1,8 +1,6 @@
 import type { SidecarSettings } from '../../../wire/arming';
-import { decode } from '../../content-coding';
-import { garble } from '../../garble';
 import type { Capture, ReplyCapture } from '../../protocol';
-import { errorReply, type Substitute } from '../http/substitutes';
+import { errorReply, garbledReply, type Substitute } from '../http/substitutes';
 import { type Dialect, MessageCapture, substitute } from './dialect';
 import { Head } from './head';
 import type { Message, Patience } from './inflow';
@@ -10,8 +8,6 @@ import type { Message, Patience } from './inflow';
 const READS = new Set(['GET', 'HEAD', 'OPTIONS']);
 /** RFC 9113 §8.2.2 forbids the fields that describe a connection. */
 const NOT_CARRIED = /^(content-length|connection|keep-alive|transfer-encoding|upgrade|trailer)$/i;
-const OF_THE_BODY = /^(content-.*|etag)$/;
-const BODILESS = new Set([204, 205, 304]);
 const GATHER_MS = 2000;
 
 /** An HTTP request that happens to travel on HTTP/2. Its faults are those of HTTP/1.1. */
@@ -65,16 +61,8 @@ export class PlainDialect implements Dialect {
     return this.render(errorReply(code, this.settings.errorReplies));
   }
 
-  garbled({ head, body: real }: Message): Message {
-    const plain = decode(real, head.get('content-encoding') ?? 'identity');
-    const { body, contentType } = garble(plain?.bytes.toString() ?? '');
-    const kept = head.fields.filter(([name]) => !OF_THE_BODY.test(name));
-    const status = Number(head.get(':status'));
-    return this.render({
-      status: BODILESS.has(status) ? 200 : status,
-      headers: [...kept, ['content-type', contentType]],
-      body,
-    });
+  garbled({ head, body }: Message): Message {
+    return this.render(garbledReply(Number(head.get(':status')), head.fields, body));
   }
 
   private opensStream(reply: Head): boolean {
