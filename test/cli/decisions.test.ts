@@ -1,0 +1,236 @@
+import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { heckler, repository } from '../support/heckler';
+import { CHARGE, executionOf, kiosk, TEXT, verdictsOf } from '../support/kiosk';
+
+const decide = (app, run, plan, answer, ...more) =>
+  app.json('decide', [
+    executionOf(run, plan).question,
+    answer,
+    '--reason',
+    'A scripted answer',
+    '--by',
+    'the test',
+    ...more,
+  ]);
+
+test('a decision covers the faults that it lists, until it is widened on purpose', async () => {
+  const app = kiosk();
+  const run = await app.json('run', ['--faults', 'error,reset,error:500', '--service', 'phone']);
+  expect(run.questions).toHaveLength(1);
+  expect(existsSync(join(app.root, 'heckler'))).toBe(false);
+
+  const { decision, questions } = await decide(
+    app,
+    run,
+    'phone error',
+    'allow',
+    '--only',
+    'reset',
+    '--agent',
+    'a tool',
+  );
+  expect(decision).toMatchObject({ answer: 'allow', by: 'the test', agent: 'a tool' });
+  expect(questions).toMatchObject([{ id: run.questions[0].id, kinds: ['error', 'error:500'] }]);
+
+  const file = join(app.root, decision.file);
+  appendFileSync(file, '# Texts are a courtesy.\n');
+  expect(
+    await app.json('widen', [decision.id, '--service', 'bank', '--reason', 'typo']),
+  ).toMatchObject({ code: 2, error: { code: 'rule-misses' } });
+  await app.json('widen', [
+    decision.id,
+    '--service',
+    'phone',
+    '--phase',
+    'before',
+    '--reason',
+    'any failure',
+  ]);
+  expect(readFileSync(file, 'utf8')).toContain('# Texts are a courtesy.');
+
+  const widened = readFileSync(file, 'utf8');
+  expect(verdictsOf(await app.json('run', ['--faults', 'outage']))).toEqual({
+    'phone reset': 'allowed',
+    'bank outage': 'question',
+    'phone outage': 'allowed',
+  });
+  expect(readFileSync(file, 'utf8')).toBe(widened);
+});
+
+test('allowing a failed test covers those failed checks and no others', async () => {
+  const app = kiosk();
+  const args = ['--faults', 'reply-lost', '--service', 'bank', '--', 'node', 'node.spec.js'];
+  const run = await app.json('run', args);
+  expect(run).toMatchObject({ code: 1, executions: [{}, { failedChecks: ['reply'] }] });
+
+  const { decision, cautions } = await decide(app, run, 'bank reply-lost', 'allow');
+  expect(decision.change).toBe('test');
+  expect(cautions.join()).toMatch(/later checks may not have run/);
+  expect(await app.json('replay')).toMatchObject({
+    code: 0,
+    notices: [expect.stringMatching(/later checks/)],
+  });
+  expect(verdictsOf(await app.json('replay', [], { env: { EXTRA_CHECK: '1' } }))).toEqual({
+    'bank reply-lost': 'failed',
+  });
+});
+
+test('cases survive a repair, replay failures first on a fresh clone, and are reported when their call is gone', async () => {
+  const app = kiosk();
+  const run = await app.json('run', ['--', 'sh', 'buy.sh', '--no-buffer']);
+  await decide(app, run, 'bank error', 'allow');
+  await decide(app, run, 'phone error', 'forbid');
+  rmSync(join(app.root, '.heckler'), { recursive: true });
+  const before = await app.json('replay');
+  expect(before).toMatchObject({ code: 1, provenance: { testCommand: 'sh buy.sh --no-buffer' } });
+  expect(Object.entries(verdictsOf(before))).toEqual([
+    ['phone error', 'forbidden'],
+    ['bank error', 'allowed'],
+  ]);
+
+  app.steps([{ ...CHARGE, path: '/lookups' }, CHARGE, { ...TEXT, tries: 2 }]);
+  const repaired = await app.json('replay');
+  expect([repaired.code, verdictsOf(repaired)]).toEqual([
+    0,
+    { 'phone error': 'recovered', 'bank error': 'allowed' },
+  ]);
+
+  app.steps([CHARGE]);
+  const gone = await app.json('replay');
+  const lost = gone.cases.find(({ state }) => state === 'gone');
+  expect(gone).toMatchObject({
+    code: 4,
+    next: expect.stringContaining(`heckler retire ${lost.id}`),
+  });
+  expect(gone.decisions.filter(({ problem }) => problem?.type === 'stale')).toHaveLength(1);
+  await app.json('retire', [lost.id, '--reason', 'No more texts']);
+  expect(await app.json('replay')).toMatchObject({ code: 0, cases: [{ state: 'allowed' }] });
+});
+
+test('an undecided failure is retained until it stops failing', async () => {
+  const app = kiosk();
+  await app.json('run', ['--', 'sh', 'buy.sh', '--fail']);
+  expect(verdictsOf(await app.json('replay'))).toEqual({ 'bank error': 'failed' });
+  app.steps([{ ...CHARGE, tries: 2 }, TEXT]);
+  expect(verdictsOf(await app.json('replay'))).toEqual({ 'bank error': 'recovered' });
+  expect(verdictsOf(await app.json('replay'))).toEqual({});
+});
+
+test('contradictory decisions are reported, and forbidding wins; a stale allowance is reported too', async () => {
+  const app = kiosk();
+  const { decision } = await decide(
+    app,
+    await app.json('run', ['--service', 'phone']),
+    'phone error',
+    'allow',
+  );
+  const allowing = readFileSync(join(app.root, decision.file), 'utf8');
+  const other = join(app.root, 'heckler', 'decisions', 'from-another-branch.yaml');
+  writeFileSync(
+    other,
+    allowing.replace('answer: allow', 'answer: forbid').replace(decision.id, 'other'),
+  );
+  const torn = await app.json('replay');
+  expect(torn).toMatchObject({
+    code: 1,
+    decisions: [{ problem: { type: 'contradictory' } }, { problem: { type: 'contradictory' } }],
+  });
+
+  rmSync(other);
+  app.steps([CHARGE, { ...TEXT, tries: 2 }]);
+  expect(await app.json('replay')).toMatchObject({
+    code: 0,
+    decisions: [{ problem: { type: 'stale' } }],
+  });
+});
+
+test('review records each answer as it is given, and leaves the rest open', async () => {
+  const app = kiosk();
+  await app.json('run', ['--faults', 'error,reset']);
+  const input = ['forbid', 'error', 'Retry it', 'app', 'allow', 'Too risky to retry', 'skip'].join(
+    '\n',
+  );
+  const { json, stderr } = await heckler(app.root, ['review', '--json', '--by', 'the test'], {
+    input,
+  });
+
+  expect(stderr).toMatch(/injected kiosk → phone POST \/texts/);
+  expect(json.decisions).toMatchObject([
+    { answer: 'forbid', reason: 'Retry it', change: 'app' },
+    { answer: 'allow', reason: 'Too risky to retry' },
+  ]);
+  expect(json.questions).toMatchObject([{ customer: 'a server error' }]);
+});
+
+describe.each([
+  ['node:test', ['node', '--test', 'node.spec.js']],
+  [
+    'Jest',
+    [
+      'node',
+      join(repository, 'node_modules/jest/bin/jest.js'),
+      '--config',
+      '{"testMatch":["**/jest.spec.js"],"transform":{}}',
+    ],
+  ],
+])('under %s', (_runner, command) => {
+  test('a test asks which faults fired, and its checks reject every control', async () => {
+    const run = await kiosk().json('run', [
+      '--faults',
+      'error,reply-lost',
+      '--service',
+      'bank',
+      '--',
+      ...command,
+    ]);
+    expect(verdictsOf(run)).toEqual({ 'bank error': 'question', 'bank reply-lost': 'failed' });
+    expect(run.controls).toMatchObject({ offered: true, total: 5, rejected: 5, survived: 0 });
+  });
+});
+
+test('a control that survives fails the run until it is waived', async () => {
+  const app = kiosk();
+  app.steps([
+    { ...CHARGE, tries: 2 },
+    { ...TEXT, tries: 2 },
+  ]);
+  const run = await app.json('run', ['--service', 'phone', '--', 'node', 'node.spec.js'], {
+    env: { SKIP_CHECK: 'amount' },
+  });
+  expect(run).toMatchObject({
+    code: 1,
+    controls: { survived: 2, survivors: [{ change: 'Charge with a wrong amount' }] },
+  });
+
+  await app.json('waive', [
+    run.controls.survivors[0].id,
+    '--reason',
+    'Prices are tested elsewhere',
+  ]);
+  expect(await app.json('questions')).toMatchObject({
+    status: 'passed',
+    controls: { survived: 0, waived: 2 },
+  });
+});
+
+test('the summary says what was not recorded, and runs the ordinary suite', async () => {
+  const app = kiosk();
+  await app.json('run');
+  expect(await app.json('summary')).toMatchObject({
+    request: 'not recorded',
+    assumptions: 'not recorded',
+    suite: null,
+    controls: { offered: false },
+    outdated: false,
+  });
+
+  await app.json('note', ['request', 'Sell <b>snacks</b>']);
+  app.configure({ suite: 'curl -sS --fail "$HECKLER_URL_BANK" && exit 1' });
+  const { stdout } = await heckler(app.root, ['summary', '--mode', 'local']);
+  expect(stdout).toContain('- Sell &lt;b&gt;snacks&lt;/b&gt;');
+  expect(stdout).toMatch(/## Assumptions\n\nnot recorded/);
+  expect(stdout).toMatch(/exit 1`: failed/);
+  expect(stdout).toMatch(/has changed since this run/);
+  expect(stdout).toMatch(/## Next experiment\n\n`heckler run --max-faults 2`/);
+});

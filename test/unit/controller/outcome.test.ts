@@ -1,0 +1,152 @@
+import fc from 'fast-check';
+import { controlsFor } from '../../../controller/outcome/controls';
+import { customerSentence, effectsSentence, severityOf } from '../../../controller/outcome/effects';
+import { normaliseOutcome, outcomeId, tablesOf } from '../../../controller/outcome/outcome';
+import { learnVolatility } from '../../../controller/outcome/volatility';
+
+const raw = (observations, body = {}) => ({
+  customer: [{ request: 'shop POST /buy', got: 'success', body }],
+  observations,
+});
+const judgeBy = (first, second) => (outcome) =>
+  normaliseOutcome(outcome, learnVolatility(tablesOf(first), tablesOf(second)));
+
+const purchase = ([charge, order], at = '2026-01-01T10:00:00Z') =>
+  raw(
+    {
+      Charge: [{ id: charge, amount: 10, currency: 'USD', created_at: at }],
+      Order: [{ id: order, charge_id: charge, sku: 'sku_123456' }],
+      Mail: [{ subject: `Order ${order} placed` }],
+    },
+    { order_id: order, link: `/orders/${order}` },
+  );
+
+describe.each([
+  ['prefixed', (n) => [`ch_${n}a1b2c3`, `ord_${n}d4e5f6`]],
+  [
+    'uuid',
+    (n) => [`${n}c9e6679-7425-40de-944b-e07fc1f90ae7`, `${n}f9619ff-8b86-d011-b42d-00cf4fc964ff`],
+  ],
+  ['shapeless', (n) => [`ch${'xyz'[n - 1]}`, `or${'xyz'[n - 1]}`]],
+  ['counted', (n) => [n, n + 100]],
+])('with %s ids', (_style, ids) => {
+  const normalise = judgeBy(purchase(ids(1)), purchase(ids(2), '2026-01-01T10:00:07Z'));
+  const healthy = outcomeId(normalise(purchase(ids(1))));
+
+  test('fresh ids and times make no difference', () => {
+    expect(outcomeId(normalise(purchase(ids(3), '2027-05-06T01:02:03Z')))).toBe(healthy);
+  });
+
+  test.each([
+    ['a broken link', (outcome) => (outcome.observations.Order[0].charge_id = ids(2)[0])],
+    ['a reply about another order', (outcome) => (outcome.customer[0].body.order_id = ids(2)[1])],
+    ['another amount', (outcome) => (outcome.observations.Charge[0].amount = 11)],
+    [
+      'another product, though its code looks like an id',
+      (outcome) => (outcome.observations.Order[0].sku = 'sku_654321'),
+    ],
+  ])('%s does', (_what, spoil) => {
+    const outcome = purchase(ids(3));
+    spoil(outcome);
+    expect(outcomeId(normalise(outcome))).not.toBe(healthy);
+  });
+});
+
+test('a counter that was the same in both healthy runs may still move on', () => {
+  const run = (id) => raw({ Order: [{ id }], Line: [{ order_id: id, user_id: 1 }] }, { id });
+  const normalise = judgeBy(run(1), run(1));
+  expect(normalise(run(2))).toEqual(normalise(run(1)));
+});
+
+test('the order of records makes no difference, but which is linked to which does', () => {
+  const twoPurchases = (charges, swap) =>
+    raw({
+      Charge: charges.map((id, at) => ({ id, amount: at + 1 })),
+      Order: charges.map((_, at) => ({
+        seat: `A${at}`,
+        charge: charges[swap ? (at + 1) % charges.length : at],
+      })),
+    });
+  fc.assert(
+    fc.property(fc.uniqueArray(fc.uuid(), { minLength: 6, maxLength: 6 }), (ids) => {
+      const [first, second, third] = [0, 2, 4].map((at) => twoPurchases(ids.slice(at, at + 2)));
+      const normalise = judgeBy(first, second);
+      third.observations.Charge.reverse();
+      expect(normalise(third)).toEqual(normalise(first));
+      expect(normalise(twoPurchases(ids.slice(4), true))).not.toEqual(normalise(first));
+    }),
+    { seed: 20, numRuns: 50 },
+  );
+});
+
+test('any JSON normalises, and survives being stored', () => {
+  fc.assert(
+    fc.property(fc.array(fc.json().map((text) => JSON.parse(text))), (records) => {
+      const outcome = raw({ Thing: records });
+      const normalised = judgeBy(outcome, outcome)(outcome);
+      expect(normalised.observations.Thing ?? []).toHaveLength(records.length);
+      expect(outcomeId(JSON.parse(JSON.stringify(normalised)))).toBe(outcomeId(normalised));
+    }),
+    { seed: 20, numRuns: 200 },
+  );
+});
+
+describe('in business terms', () => {
+  const healthy = raw(
+    { Charge: [{ amount_cents: 1050, currency: 'usd' }], Order: [{ state: 'paid' }] },
+    { ok: true },
+  );
+  const refused = (observations) => ({
+    customer: [{ request: 'shop POST /buy', got: 'server-error' }],
+    observations,
+  });
+
+  test('effects show counts, money and what changed', () => {
+    expect(effectsSentence(refused({ Charge: healthy.observations.Charge }), healthy)).toBe(
+      'Charge 1 × $10.50, Order 0',
+    );
+    expect(effectsSentence(refused({ Order: [{ state: 'open' }] }), healthy)).toBe(
+      'Charge 0, Order 1 (state "open" instead of "paid")',
+    );
+    expect(customerSentence(raw({}, { ok: false }), healthy)).toBe(
+      'a success with a different body (ok false instead of true)',
+    );
+  });
+
+  test('a charge with no order is worse than a purchase behind an error, which is worse than nothing', () => {
+    const [charged, hidden, nothing] = [
+      { Charge: healthy.observations.Charge },
+      healthy.observations,
+      {},
+    ].map((observations) => severityOf(refused(observations), healthy));
+    expect(charged).toBeGreaterThan(hidden);
+    expect(hidden).toBeGreaterThan(nothing);
+  });
+});
+
+test('controls change one thing each, and leave the original alone', () => {
+  const seen = {
+    reply: { status: 201 },
+    observations: { Charge: [{ id: 'ch_1', amount: 10 }], Order: [{ charge: 'ch_1' }], Text: [] },
+  };
+  const original = structuredClone(seen);
+  const controls = Object.fromEntries(
+    controlsFor(seen, seen.reply).map(({ change, seen: wrong }) => [change, wrong]),
+  );
+
+  expect(Object.keys(controls)).toEqual([
+    'Charge missing',
+    'Charge doubled',
+    'Charge with a wrong amount',
+    'Order missing',
+    'Order doubled',
+    'Order with a wrong charge',
+    'An error in place of the success',
+  ]);
+  expect(controls['Charge with a wrong amount']).toEqual({
+    ...seen,
+    observations: { ...seen.observations, Charge: [{ id: 'ch_1', amount: 11 }] },
+  });
+  expect(controls['Order with a wrong charge'].observations.Order[0].charge).not.toBe('ch_1');
+  expect(seen).toEqual(original);
+});
