@@ -9,7 +9,7 @@ import { currentRuns, judgeRun } from '../judge/open';
 import type { DecisionResult, RunResult } from '../judge/result';
 import { callPhrase, outcomeClause, planPhrase, plural } from '../judge/sentences';
 import { outcomeId } from '../outcome/outcome';
-import { callOf } from '../search/plan';
+import { callOf, comparePlans } from '../search/plan';
 import { type Decision, readDecisions, writeDecision } from '../store/decisions';
 import type { StoredRun } from '../store/runs';
 import { reasonInput, sign, signatureInput } from './signature';
@@ -115,7 +115,11 @@ function findQuestion(
       .map((execution) => judgeExecution(execution, coverage))
       .filter((judged) => isOpen(judged) && judged.outcome === question);
     if (open.length > 0)
-      return { run: sameCode.at(-1) ?? run, healthy, open: open.map(({ execution }) => execution) };
+      return {
+        run: sameCode.at(-1) ?? run,
+        healthy,
+        open: open.map(({ execution }) => execution).sort((a, b) => comparePlans(a.plan, b.plan)),
+      };
   }
   const earlier = decisions.find(({ outcome }) => outcomeId(outcome) === question);
   if (earlier) {

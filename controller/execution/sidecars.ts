@@ -9,7 +9,7 @@ const ANSWER_LIMIT_MS = 8000;
 const REPEAT_MS = 500;
 const BUSY_POLL_MS = 10;
 
-/** Calls in flight that no fault is holding get this long after the test; traffic may never stop. */
+/** Calls in flight get this long after the test, where the traffic may never stop. */
 const DRAIN_LIMIT_MS = 5000;
 
 export const LEASE_MS = 10_000;
@@ -74,17 +74,22 @@ export class Sidecars {
     return (await this.poll()).flatMap(({ fired }) => fired);
   }
 
-  /** Waits, after the test, for the calls still in flight and then for the settle window. */
-  async settle(): Promise<void> {
+  /**
+   * Waits, after the test, for the calls still in flight and then for the settle window. Where the
+   * healthy app is known to come to rest, a slow recovery may take as long as the hold limit.
+   * Resolves to whether the app did come to rest.
+   */
+  async settle(comesToRest: boolean): Promise<boolean> {
     const { armed } = this;
-    if (!armed) return;
+    if (!armed) return true;
     await this.poll();
     armed.atTestEnd = new Map(
       [...armed.records].map(([sidecar, records]) => [sidecar, records.length]),
     );
     const { holdLimitMs, settleMs, targets } = armed.arming;
     const holdsEnd = performance.now() + holdLimitMs * targets.filter(({ fault }) => fault).length;
-    await this.quiet('marked', DRAIN_LIMIT_MS + settleMs, holdsEnd);
+    const limitMs = Math.max(DRAIN_LIMIT_MS, comesToRest ? holdLimitMs : 0);
+    return this.quiet('marked', limitMs + settleMs, holdsEnd);
   }
 
   /** Ends the execution on every sidecar that can be reached. Any other lets its lease run out. */
@@ -135,8 +140,12 @@ export class Sidecars {
     );
   }
 
-  /** Waits until one kind of work has been over for the settle window, or for `limitMs` without holds. */
-  private async quiet(kind: 'marked' | 'unmarked', limitMs: number, holdsEnd = 0): Promise<void> {
+  /** Whether one kind of work was over for the settle window before `limitMs` passed with no hold. */
+  private async quiet(
+    kind: 'marked' | 'unmarked',
+    limitMs: number,
+    holdsEnd = 0,
+  ): Promise<boolean> {
     const { armed } = this;
     for (
       let deadline = performance.now() + limitMs;
@@ -146,11 +155,12 @@ export class Sidecars {
       const remaining = Math.max(
         ...statuses.map((status) => timeToSettle(status[kind], armed.arming.settleMs)),
       );
-      if (remaining <= 0) return;
+      if (remaining <= 0) return true;
       if (performance.now() < holdsEnd && statuses.some(({ holding }) => holding > 0))
         deadline = performance.now() + limitMs;
       await sleep(Math.min(Math.ceil(remaining), limitMs));
     }
+    return false;
   }
 
   private poll(): Promise<Status[]> {

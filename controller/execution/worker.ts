@@ -24,6 +24,8 @@ export interface Lessons {
   assumeMarked: boolean;
   noise: CallPattern[];
   blockOutside: boolean;
+  /** The healthy app stops making calls soon after the test. */
+  comesToRest?: boolean;
   healthyReply?: Seen['reply'];
 }
 
@@ -32,6 +34,8 @@ export interface Recording extends Traffic, StackEvents {
   /** Null when the test could not be started. */
   test: (Ran & { durationMs: number }) | null;
   report: Pick<TestReport, 'observations' | 'failedChecks' | 'controls' | 'seen'>;
+  /** The calls had stopped when the observations were read. */
+  atRest: boolean;
   declared: Record<string, unknown>;
   observationFailures: string[];
   durationMs: number;
@@ -92,6 +96,7 @@ export class Worker {
     const report = new TestReport(newExecution(), fired, lessons.healthyReply);
     const troubles: string[] = [];
     let test: Recording['test'] = null;
+    let atRest = false;
     let traffic: Traffic;
 
     await this.stack.prepare({ afterTrouble: this.afterTrouble });
@@ -101,7 +106,7 @@ export class Worker {
       this.report = report;
       test = await this.runTest(report.execution);
       if (killedFromOutside(test)) troubles.push(`The test was killed by ${test.signal}.`);
-      await this.sidecars.settle();
+      atRest = await this.sidecars.settle(lessons.comesToRest ?? false);
     } catch (error) {
       if (!(error instanceof Silence || error instanceof HecklerError)) throw error;
       if (error instanceof HecklerError && plan.length === 0) throw error;
@@ -124,6 +129,7 @@ export class Worker {
       ...events,
       troubles: [...new Set(troubles)],
       test,
+      atRest,
       report,
       declared: observed.values,
       observationFailures: observed.failures,

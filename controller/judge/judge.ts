@@ -46,7 +46,6 @@ export function planRun(
   return {
     ...search,
     pending: uniqueBy(waiting, planId),
-    order: [...retained.map(planId), ...search.order],
   };
 }
 
@@ -54,9 +53,14 @@ export function judge({ root, header, executions, decisions, waivers }: Recorded
   const healthy = executions.get(HEALTHY) as Execution;
   const coverage = new Coverage(decisions, healthy);
   const { pending, pruned, unlisted, order } = planRun(header, executions);
-  const ordered = [...new Set([HEALTHY, ...order, ...executions.keys()])].flatMap(
-    (id) => executions.get(id) ?? [],
-  );
+  const ordered = [
+    ...new Set([
+      HEALTHY,
+      ...header.retained.map(({ plan }) => planId(plan)),
+      ...order,
+      ...executions.keys(),
+    ]),
+  ].flatMap((id) => executions.get(id) ?? []);
   const all = ordered.map((execution) => judgeExecution(execution, coverage));
   markCauses(all);
   const byId = new Map(all.map((judged) => [judged.execution.id, judged]));
@@ -71,10 +75,7 @@ export function judge({ root, header, executions, decisions, waivers }: Recorded
       faults,
       protocols,
       maxFaults,
-      sentence:
-        header.command === 'run'
-          ? boundSentence(header.bound)
-          : `${plural(header.retained.length, 'retained case')} only, with no search`,
+      sentence: coverageSentence(header, order),
     },
     basis: header.basis,
     findings: findingsOf(all, healthy),
@@ -102,6 +103,14 @@ export function judge({ root, header, executions, decisions, waivers }: Recorded
     provenance: header.provenance,
     digest: header.digest,
   });
+}
+
+function coverageSentence({ command, bound, retained }: RunHeader, searched: string[]): string {
+  const within = new Set(searched);
+  const beyond = retained.filter(({ plan }) => !within.has(planId(plan))).length;
+  const cases = plural(beyond, 'retained case');
+  if (command === 'replay') return `${cases} only, with no search`;
+  return `${boundSentence(bound)}${beyond > 0 ? `, and ${cases} besides` : ''}`;
 }
 
 function auditResult(

@@ -173,6 +173,11 @@ function learn(
       `Two healthy runs had different outcomes, so some questions may be about that and not about a fault. ${SUGGEST_RESET}`,
     );
   }
+  if (!second.atRest) {
+    notices.push(
+      'Calls were still going on long after the healthy test, so every execution waits for them in vain. If they are background work, add them to `exclude`.',
+    );
+  }
   if (volatility.growing.length > 0) {
     notices.push(
       `These lists changed length between healthy runs, and are not compared: ${volatility.growing.join(', ')}.`,
@@ -180,6 +185,7 @@ function learn(
   }
   const reference: Reference = {
     ...lessons,
+    comesToRest: second.atRest,
     healthyReply: second.report.seen?.reply,
     naming,
     volatility,

@@ -1,9 +1,8 @@
 import type { Call, Execution } from '../execution/execution';
 import { compare } from '../fingerprint';
-import { attemptKey } from '../identity/name';
 import { CallTree } from '../identity/path';
 import { type Bound, kindsFor } from './bound';
-import { callOf, type Fault, HEALTHY, isConclusive, type Plan, planId } from './plan';
+import { callOf, callOrder, type Fault, HEALTHY, isConclusive, type Plan, planId } from './plan';
 import { findHidden, handlingOf } from './reduction';
 
 /** Pruned plans multiply with depth; past this many for one execution they are only counted. */
@@ -141,14 +140,10 @@ class Search {
     const ancestors = new Set(plan.flatMap(({ path }) => path.map(({ id }) => id)));
     const faulted = execution.plan.flatMap((fault) => tree.get(callOf(fault).id) ?? []);
     const lastStart = Math.max(-Infinity, ...faulted.map(({ startMs }) => startMs));
-    const sortKey = (call: Call): string =>
-      `${attemptKey(call)} ${String(call.occurrence).padStart(6, '0')} ${call.id}`;
-
-    // Sorted by name, since the order in which concurrent calls start is chance.
     return (within ? tree.descendantsOf(within) : tree.calls)
       .filter((call) => !call.fault && !ancestors.has(call.id))
       .filter((call) => call.endMs > lastStart || this.racesLastFault(plan, call, tree))
-      .map((call) => ({ call, key: sortKey(call) }))
+      .map((call) => ({ call, key: callOrder(call) }))
       .sort((a, b) => compare(a.key, b.key))
       .map(({ call }) => call);
   }

@@ -1,6 +1,7 @@
+import { FAULTS } from '../../wire/faults';
 import type { Execution } from '../execution/execution';
-import { fingerprint } from '../fingerprint';
-import type { CallPath, PathStep } from '../identity/name';
+import { compare, fingerprint } from '../fingerprint';
+import { attemptKey, type CallName, type CallPath, type PathStep } from '../identity/name';
 
 export interface Fault {
   /** As `parseFault` reads it. */
@@ -32,4 +33,17 @@ export function isConclusive(execution: Execution): boolean {
   return (
     execution.troubles.length === 0 && execution.plan.every((fault) => hasFired(fault, execution))
   );
+}
+
+/** Orders calls by name, since the order in which concurrent calls start is chance. */
+export const callOrder = (call: CallName): string =>
+  `${attemptKey(call)} ${String(call.occurrence).padStart(6, '0')} ${call.id}`;
+
+/** Fewest faults first, then by call and by kind. */
+export function comparePlans(a: Plan, b: Plan): number {
+  const kindOrder = (kind: string): string =>
+    FAULTS.findIndex(({ name }) => name === kind.split(':')[0]).toString(36) + kind;
+  const order = (plan: Plan): string =>
+    plan.map((fault) => `${callOrder(callOf(fault))} ${kindOrder(fault.kind)}`).join();
+  return a.length - b.length || compare(order(a), order(b));
 }

@@ -2,7 +2,7 @@
 import { rmSync } from 'node:fs';
 import type { Invocation } from '../config/load';
 import { NORMALISER_VERSION } from '../identity/name';
-import { type Plan, planId } from '../search/plan';
+import { comparePlans, type Plan, planId } from '../search/plan';
 import { filesIn, privateFolder, readStored, storedJson, writeWhole } from './files';
 
 export interface Failure {
@@ -16,9 +16,9 @@ export interface Failure {
 const fileOf = (root: string, id: string): string => privateFolder(root, 'cases', `${id}.json`);
 
 export function readFailures(root: string): Failure[] {
-  return filesIn(privateFolder(root, 'cases'), /\.json$/).map((file) =>
-    readStored<Failure>(file, ['plan', 'outcome', 'run']),
-  );
+  return filesIn(privateFolder(root, 'cases'), /\.json$/)
+    .map((file) => readStored<Failure>(file, ['plan', 'outcome', 'run']))
+    .sort((a, b) => comparePlans(a.plan, b.plan));
 }
 
 export function writeFailure(root: string, failure: Failure): void {

@@ -29,7 +29,10 @@ export function resultLines(result: RunResult): Line[] {
       !cases.some((known) => known.execution === id && known.state === 'gone'),
   );
   return [
-    ...section(`Findings (${findings.length})`, limited(findings, findingLines)),
+    ...section(
+      `Findings (${findings.length})`,
+      limited(findings, (finding, index) => findingLines(finding, index, result)),
+    ),
     ...section(
       `${findings.length > 0 ? 'Further questions' : 'Questions'}: the test passes, but nobody has approved the outcome (${unasked.length})`,
       limited(unasked, questionLines),
@@ -113,9 +116,16 @@ export function statusLines(result: RunResult): Line[] {
 }
 
 function findingLines(
-  { type, sentence, executions, flaky, question, replay }: Finding,
+  { type, sentence, executions, flaky, question, decision, replay }: Finding,
   index: number,
+  { decisions }: RunResult,
 ): Line[] {
+  const reason = decisions.find(({ id }) => id === decision)?.reason;
+  const source = question
+    ? ` Question ${question}.`
+    : reason
+      ? ` Decision ${decision}: ${reason}`
+      : '';
   const others =
     executions.length > 1
       ? `, and in the same way under ${plural(executions.length - 1, 'other plan')}`
@@ -124,7 +134,7 @@ function findingLines(
     ...(index > 0 ? [BLANK] : []),
     { text: `${index + 1}. ${sentence}`, indent: 2 },
     {
-      text: `${FINDING_TITLES[type]}${flaky ? ' (flaky: a second run differed)' : ''}${others}.${question ? ` Question ${question}.` : ''}`,
+      text: `${FINDING_TITLES[type]}${flaky ? ' (flaky: a second run differed)' : ''}${others}.${source}`,
       indent: 5,
       style: 'dim',
     },
