@@ -84,7 +84,7 @@ export class BringUp {
     return this.members.filter(({ name }) => {
       const container = containers.get(name);
       if (!container || stranded.includes(name)) return true;
-      if (isFinished(container)) return this.readiness.servers.has(name);
+      if (isFinished(container)) return this.readiness.lasting.has(name);
       return !isRunning(container) && container.State.Status !== 'restarting';
     });
   }
@@ -176,7 +176,7 @@ export class BringUp {
       const container = containers.get(name);
       const sidecar = containers.get(sidecarAround(this.members, name) ?? '');
       if (!container || !sidecar) continue;
-      if (isFinished(container) && !this.readiness.servers.has(name)) continue;
+      if (isFinished(container) && !this.readiness.lasting.has(name)) continue;
       if (container.HostConfig.NetworkMode !== `container:${sidecar.Id}`) {
         await removeContainer(this.copy.engine, container.Id);
       } else if (Date.parse(container.State.StartedAt) < Date.parse(sidecar.State.StartedAt)) {

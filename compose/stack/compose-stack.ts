@@ -69,7 +69,7 @@ export class ComposeStack implements Stack {
     this.used = tenure.inherited;
     this.reach = new Reach(copy.engine, tenure.guest, options.freePorts);
     this.bringUp = new BringUp(copy, this.reach, this.warn);
-    this.watch = new Watch(copy, this.bringUp.readiness.servers, this.warn);
+    this.watch = new Watch(copy, this.bringUp.readiness.lasting, this.warn);
   }
 
   get bus(): Bus {

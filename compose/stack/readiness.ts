@@ -20,8 +20,8 @@ export class Readiness {
   /** What each service listened on when it was last ready. Later starts wait for just that. */
   private readonly ports = new Map<string, number[]>();
   private readonly cpu = new Map<string, { at: number; usedMs: number }>();
-  /** The services that others call. For them, even a clean exit is a crash. */
-  readonly servers = new Set<string>();
+  /** The services known not to be one-shot. For them, even a clean exit is a crash. */
+  readonly lasting = new Set<string>();
   private began = 0;
   /** When a starting service last did something. Others may be waiting for it. */
   private lastActivity = 0;
@@ -53,7 +53,7 @@ export class Readiness {
     if (!isRunning(container)) return false;
     const { Health } = container.State;
     if (Health) {
-      this.servers.add(member.name);
+      this.lasting.add(member.name);
       if (Health.Status === 'starting') this.lastActivity = Date.now();
       return Health.Status === 'healthy';
     }
@@ -74,7 +74,7 @@ export class Readiness {
         this.warn(`${member.service} does not listen on its port ${port}.`);
     }
     this.ports.set(member.name, listening);
-    if (listening.length > 0) this.servers.add(member.name);
+    if (listening.length > 0) this.lasting.add(member.name);
     return true;
   }
 

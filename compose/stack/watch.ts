@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LOG_PREFIXES } from '../../wire/sidecar-process';
-import type { Crash, StackEvents } from '../../wire/stack';
+import type { StackEvents } from '../../wire/stack';
 import { filtered, unlessRefused } from '../engine/api';
 import {
   inspect,
@@ -42,13 +42,15 @@ export class Watch {
   private readonly running = new Map<string, Container>();
   /** What foretold a container's end: lack of memory, or somebody's `docker stop`. */
   private readonly omens = new Map<string, 'oom' | 'stop'>();
+  /** Services that somebody stopped, and has not started again. */
+  private readonly stopped = new Set<string>();
   private readonly followed = new Set<string>();
   private connected = false;
   private readonly closing = new AbortController();
 
   constructor(
     private readonly copy: PrivateCopy,
-    private readonly servers: Set<string>,
+    private readonly lasting: Set<string>,
     private readonly warn: (sentence: string) => void,
   ) {
     setMaxListeners(0, this.closing.signal);
@@ -61,6 +63,7 @@ export class Watch {
     const containers = await this.copy.containers();
     this.running.clear();
     this.omens.clear();
+    this.stopped.clear();
     const running = [...containers.values()].filter(isRunning);
     for (const container of running) {
       if (this.member(serviceOf(container))) this.running.set(container.Id, container);
@@ -77,7 +80,12 @@ export class Watch {
     await Promise.all([...this.running.values()].map((container) => this.catchUp(container)));
     const { crashes, troubles, logs } = this.events;
     const lastLogs = Object.entries(logs).map(([name, log]) => [name, lastLines(log, LOG_LINES)]);
-    return { crashes: [...crashes], troubles: [...troubles], logs: Object.fromEntries(lastLogs) };
+    const stops = [...this.stopped].map((name) => `The service ${name} was stopped.`);
+    return {
+      crashes: [...crashes],
+      troubles: [...troubles, ...stops],
+      logs: Object.fromEntries(lastLogs),
+    };
   }
 
   close(): void {
@@ -133,23 +141,30 @@ export class Watch {
     if (Action === 'oom') this.omens.set(ID, 'oom');
     // A reset command may restart a service. That begins with a gentler signal than SIGKILL.
     if (Action === 'kill' && Attributes.signal !== '9') this.omens.set(ID, 'stop');
-    if (Action === 'start') this.followAgain(ID).catch(() => {});
-    if (Action === 'pause')
-      this.events.troubles.push(`${part ?? `The service ${name}`} was paused.`);
-    if (Action !== 'die') return;
-    if (part) this.events.troubles.push(`${part} exited with code ${Attributes.exitCode}.`);
-    const crash = member && this.crashOf(member, this.omens.get(ID), Attributes.exitCode);
-    if (crash && !this.events.crashes.some(({ service }) => service === crash.service)) {
-      this.events.crashes.push(crash);
+    if (Action === 'start') {
+      this.stopped.delete(name);
+      this.followAgain(ID).catch(() => {});
     }
+    const { troubles } = this.events;
+    if (Action === 'pause') troubles.push(`${part ?? `The service ${name}`} was paused.`);
+    if (Action !== 'die') return;
+    if (member) this.noteExit(member, this.omens.get(ID), Attributes.exitCode);
+    else troubles.push(`${part} exited with code ${Attributes.exitCode}.`);
     this.omens.delete(ID);
     this.running.delete(ID);
   }
 
-  private crashOf({ name, service }: Member, omen?: string, code?: string): Crash | undefined {
-    if (omen === 'stop' || (code === '0' && !this.servers.has(name))) return undefined;
+  private noteExit({ name, service }: Member, omen?: string, code?: string): void {
+    if (omen === 'stop') {
+      this.stopped.add(name);
+      this.lasting.add(name);
+      return;
+    }
+    const { crashes } = this.events;
+    const finished = code === '0' && !this.lasting.has(name);
+    if (finished || crashes.some((crash) => crash.service === service)) return;
     const reason = omen === 'oom' ? 'was killed for lack of memory' : `exited with code ${code}`;
-    return { service, reason };
+    crashes.push({ service, reason });
   }
 
   private async followAgain(id: string): Promise<void> {

@@ -1,5 +1,5 @@
 import { startComposeStack } from '../../compose';
-import { composeOptions, docker, leftovers, projectOf } from '../support/compose';
+import { composeOptions, docker, leftovers, projectOf, uniqueName } from '../support/compose';
 import { until } from '../support/heckler';
 import { describeWith } from '../support/requires';
 
@@ -17,6 +17,7 @@ const node = (script, rest) => ({
 });
 
 describeWith(['docker'], 'a Compose stack between executions', () => {
+  const volume = uniqueName('theirs');
   const root = projectOf({
     'compose.yaml': JSON.stringify({
       services: {
@@ -26,8 +27,9 @@ describeWith(['docker'], 'a Compose stack between executions', () => {
           stop_signal: 'SIGINT',
           init: true,
         }),
-        plain: node(PLAIN, { labels: { 'heckler.wrap': 'false' } }),
+        plain: node(PLAIN, { labels: { 'heckler.wrap': 'false' }, volumes: ['theirs:/theirs'] }),
       },
+      volumes: { theirs: { external: true, name: volume } },
     }),
   });
   let stack;
@@ -45,11 +47,15 @@ describeWith(['docker'], 'a Compose stack between executions', () => {
   }
 
   beforeAll(async () => {
-    stack = await startComposeStack(composeOptions(root));
+    await docker(['volume', 'create', volume]);
+    stack = await startComposeStack(composeOptions(root, { allowExternalVolumes: true }));
     await stack.bus.subscribe('notices', ({ round }) => answered.add(round));
   });
   beforeEach(() => stack.prepare({ afterTrouble: false }));
-  afterAll(() => stack?.stop());
+  afterAll(async () => {
+    await stack?.stop();
+    await docker(['volume', 'rm', volume]);
+  });
 
   test('is ready when it has started, and knows the address of an unwrapped service', async () => {
     await expectWorking();
@@ -69,6 +75,7 @@ describeWith(['docker'], 'a Compose stack between executions', () => {
 
   test('does not take a restart on purpose for a crash', async () => {
     await compose('restart', '--no-deps', 'web');
+    await until(async () => (await stack.events()).troubles.length === 0);
     expect((await stack.events()).crashes).toEqual([]);
   });
 
@@ -83,6 +90,7 @@ describeWith(['docker'], 'a Compose stack between executions', () => {
   ];
 
   test.each([
+    ['a stopped service', ['stop', 'web'], /The service web was stopped/],
     ['a killed bus and sidecar', ['kill', 'heckler-bus', SIDECAR], /The bus exited/],
     ['a removed sidecar', ['rm', '--stop', '--force', SIDECAR], /The sidecar of web exited/],
     ['a paused bus, sidecar and service', ['pause', 'heckler-bus', SIDECAR, 'web'], /was paused/],
@@ -100,9 +108,10 @@ describeWith(['docker'], 'a Compose stack between executions', () => {
     await expectWorking();
   });
 
-  test('leaves nothing behind, and can be stopped twice', async () => {
+  test('leaves nothing behind but an external volume, and can be stopped twice', async () => {
     expect(await leftovers(root)).not.toEqual([]);
     await Promise.all([stack.stop(), stack.stop()]);
     expect(await leftovers(root)).toEqual([]);
+    expect(await docker(['volume', 'ls', '--quiet'])).toContain(volume);
   });
 });

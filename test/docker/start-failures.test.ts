@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
-import { leftovers, projectOf, runArguments, runJson } from '../support/compose';
+import { leftovers, projectOf, runArguments, runJson, uniqueName } from '../support/compose';
 import { heckler, startHeckler, until } from '../support/heckler';
 import { describeWith } from '../support/requires';
 
@@ -99,17 +99,30 @@ describeWith(['docker'], 'a stack that cannot start', () => {
     expect(await failure(stackOf({ idle }), [], env)).toMatchObject({ code: 'no-net-admin' });
   });
 
-  test('leaves no process when Heckler is killed while Compose waits', async () => {
+  /** Starts a run, and returns once Compose waits for a service that will not get healthy. */
+  async function startStuck() {
+    const waiter = uniqueName('waiter');
     const root = stackOf({
       slow: { ...idle, healthcheck: { test: 'false', interval: '10m' } },
-      waiting_for_ever: { ...idle, depends_on: { slow: { condition: 'service_healthy' } } },
+      [waiter]: { ...idle, depends_on: { slow: { condition: 'service_healthy' } } },
     });
     const waiting = () =>
-      execFileSync('ps', ['-eww', '-o', 'args'], { encoding: 'utf8' }).includes(
-        ' slow waiting_for_ever',
-      );
-    const { child, done } = startHeckler(root, runArguments([], ['true']));
+      execFileSync('ps', ['-eww', '-o', 'args'], { encoding: 'utf8' }).includes(` slow ${waiter}`);
+    const started = startHeckler(root, runArguments([], ['true']));
     await until(waiting, 'Compose to wait');
+    return { root, waiting, ...started };
+  }
+
+  test('is removed on Ctrl-C', async () => {
+    const { root, waiting, child, done } = await startStuck();
+    child.kill('SIGINT');
+    expect((await done).code).toBe(130);
+    expect(waiting()).toBe(false);
+    expect(await leftovers(root)).toEqual([]);
+  });
+
+  test('leaves no process after a kill -9, and `heckler down` removes the rest', async () => {
+    const { root, waiting, child, done } = await startStuck();
     child.kill('SIGKILL');
     await done;
     await until(() => !waiting(), 'Compose to end');
