@@ -2,6 +2,7 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { buildWithNotices } from './notices.mjs';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
@@ -19,7 +20,7 @@ const parts = {
 
   // Gives page.js and page.css, which the CLI inlines in the live page and in reports.
   page: () =>
-    build({
+    buildWithNotices({
       entryPoints: ['controller/page/main.tsx'],
       outfile: 'dist/page.js',
       bundle: true,
@@ -30,7 +31,7 @@ const parts = {
 
   // Self-contained but for koffi's binaries, because the image installs nothing from npm.
   sidecar: () =>
-    build({
+    buildWithNotices({
       ...node,
       entryPoints: ['proxy/main.ts'],
       outfile: 'dist/sidecar.cjs',

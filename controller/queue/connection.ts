@@ -1,12 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { Redis } from 'ioredis';
+import { version } from '../../package.json';
 import { HecklerError, messageOf } from '../../wire/errors';
 import type { Reference } from '../execution/interpret';
+import { uniqueBy } from '../group';
 import type { Plan } from '../search/plan';
 
 const ROLL = 'heckler:roll';
 const CALL_EVERY_MS = 500;
 const ABSENT_AFTER_S = 15;
+export const COMMAND_TIMEOUT_MS = 5000;
 
 /** What crosses the queue. It holds no command: a worker runs only what its own checkout says. */
 export interface Assignment {
@@ -21,9 +24,12 @@ export interface Assignment {
 export interface Member {
   role: 'controller' | 'worker';
   id: string;
+  /** Of the project and of Heckler. */
   revision: string;
   /** How many executions it can run at once. */
   stacks: number;
+  /** Said on leaving, because mere absence from the roll may mean that Redis has restarted. */
+  left?: true;
 }
 
 /** A place on the shared Redis, with a roll of who else is there. Each revision has its own queue. */
@@ -31,6 +37,7 @@ export class QueueConnection {
   /** As of the last roll call that Redis answered. */
   members: Member[] = [];
   answeredAt = performance.now();
+  private connectedAt = 0;
   private readonly timer: NodeJS.Timeout;
 
   private constructor(
@@ -38,6 +45,7 @@ export class QueueConnection {
     readonly options: { url: string; password?: string },
     readonly self: Member,
   ) {
+    redis.on('ready', () => (this.connectedAt = performance.now()));
     // An outage shows in `answeredAt`.
     this.timer = setInterval(() => this.callRoll().catch(() => undefined), CALL_EVERY_MS);
   }
@@ -48,14 +56,14 @@ export class QueueConnection {
       password,
       lazyConnect: true,
       enableOfflineQueue: false,
-      commandTimeout: 5000,
+      commandTimeout: COMMAND_TIMEOUT_MS,
     });
     let cause: unknown;
     redis.on('error', (error) => (cause ??= error));
     const connection = new QueueConnection(
       redis,
       { url, password },
-      { ...member, id: randomUUID() },
+      { ...member, revision: `${member.revision}@${version}`, id: randomUUID() },
     );
     try {
       await redis.connect();
@@ -83,22 +91,32 @@ export class QueueConnection {
     );
   }
 
-  /** Redis's clock decides who is absent, since the machines' clocks may differ. */
   async callRoll(): Promise<void> {
-    const now = Number((await this.redis.time())[0]);
-    await this.redis
-      .multi()
-      .zadd(ROLL, now, JSON.stringify(this.self))
-      .zremrangebyscore(ROLL, 0, now - ABSENT_AFTER_S)
-      .expire(ROLL, ABSENT_AFTER_S)
-      .exec();
-    this.members = (await this.redis.zrange(ROLL, 0, -1)).map((text) => JSON.parse(text) as Member);
+    const roll = await this.sign(this.self);
+    // A restarted Redis has lost the roll, and the others need time to sign it again.
+    const rejoining = performance.now() - this.connectedAt < ABSENT_AFTER_S * 1000;
+    const left = new Set(roll.filter(({ left }) => left).map(({ id }) => id));
+    this.members = uniqueBy([...roll, ...(rejoining ? this.members : [])], ({ id }) => id).filter(
+      ({ id }) => !left.has(id),
+    );
     this.answeredAt = performance.now();
   }
 
   async close(): Promise<void> {
     clearInterval(this.timer);
-    await this.redis.zrem(ROLL, JSON.stringify(this.self)).catch(() => undefined);
+    await this.sign({ ...this.self, left: true }).catch(() => undefined);
     this.redis.disconnect();
+  }
+
+  /** Resolves to the whole roll. Redis's clock decides who is absent, since machines' clocks differ. */
+  private async sign(member: Member): Promise<Member[]> {
+    const now = Number((await this.redis.time())[0]);
+    await this.redis
+      .multi()
+      .zadd(ROLL, now, JSON.stringify(member))
+      .zremrangebyscore(ROLL, 0, now - ABSENT_AFTER_S)
+      .expire(ROLL, ABSENT_AFTER_S)
+      .exec();
+    return (await this.redis.zrange(ROLL, 0, -1)).map((text) => JSON.parse(text) as Member);
   }
 }

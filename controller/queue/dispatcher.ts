@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Queue } from 'bullmq';
+import { type Job, Queue } from 'bullmq';
 import { HecklerError } from '../../wire/errors';
 import { toMs } from '../config/duration';
 import type { Finished } from '../execution/execution';
@@ -8,7 +8,7 @@ import { outcomeId } from '../outcome/outcome';
 import { awaitedLater, type Executor } from '../run/executors';
 import type { Established } from '../run/reference';
 import { revisionOf } from '../store/provenance';
-import { type Assignment, QueueConnection } from './connection';
+import { type Assignment, COMMAND_TIMEOUT_MS, QueueConnection } from './connection';
 
 const MOST_IN_FLIGHT = 64;
 const POLL_MS = 50;
@@ -16,7 +16,7 @@ const KEPT = { age: 3600 };
 
 /** Hands executions to `heckler worker` processes, wherever they are. */
 export class Dispatcher {
-  private readonly queue: Queue<Assignment, Finished>;
+  private readonly queue: Queue<Assignment, Finished | null>;
   private readonly ended = new AbortController();
   private watchdog?: NodeJS.Timeout;
   private staffedAt = 0;
@@ -26,7 +26,11 @@ export class Dispatcher {
     private readonly context: Context,
   ) {
     this.queue = new Queue(connection.queueName, {
-      connection: { ...connection.options, enableOfflineQueue: false, commandTimeout: 5000 },
+      connection: {
+        ...connection.options,
+        enableOfflineQueue: false,
+        commandTimeout: COMMAND_TIMEOUT_MS,
+      },
     });
     // The watchdog reports an outage that lasts.
     this.queue.on('error', () => undefined);
@@ -73,6 +77,8 @@ export class Dispatcher {
       if (job?.finishedOn === undefined) continue;
       await job.remove().catch(() => undefined);
       if (job.returnvalue) return job.returnvalue;
+      // A worker that had not yet seen this controller on the roll has dropped it.
+      if (!job.failedReason) continue;
       throw new HecklerError(
         'worker-failed',
         `No worker could run an execution: ${job.failedReason}`,
@@ -85,12 +91,15 @@ export class Dispatcher {
   private async fetch(
     jobId: string,
     assignment: Assignment,
-  ): Promise<Awaited<ReturnType<typeof this.queue.getJob>>> {
+  ): Promise<Job<Assignment, Finished | null> | undefined> {
     const options = { jobId, attempts: 3, removeOnComplete: KEPT, removeOnFail: KEPT };
     const attempt = this.queue
       .getJob(jobId)
       .then((job) => job ?? this.queue.add('execution', assignment, options));
-    return Promise.race([attempt.catch(() => undefined), sleep(5000, undefined, { ref: false })]);
+    return Promise.race([
+      attempt.catch(() => undefined),
+      sleep(COMMAND_TIMEOUT_MS, undefined, { ref: false }),
+    ]);
   }
 
   private async pause(ms: number): Promise<void> {
@@ -108,6 +117,11 @@ export class Dispatcher {
     if (this.stacks() > 0) this.staffedAt = Math.max(this.staffedAt, answeredAt);
     const { startTimeout } = this.context.config;
     if (performance.now() - this.staffedAt < toMs(startTimeout)) return;
+    if (performance.now() - answeredAt > Math.min(COMMAND_TIMEOUT_MS, toMs(startTimeout) / 2)) {
+      const next = 'Bring it back, and run the same command to go on.';
+      const message = `The queue's Redis has stopped answering.`;
+      return this.ended.abort(new HecklerError('no-queue', message, next));
+    }
     const others = [
       ...new Set(this.connection.present('worker', 'other').map(({ revision }) => revision)),
     ];
@@ -119,7 +133,7 @@ export class Dispatcher {
       new HecklerError(
         'no-workers',
         `No worker on revision ${self.revision} has been seen on the queue for ${startTimeout}.${refusals}`,
-        'Check that Redis is up, start `heckler worker` in a checkout of this revision, and run the same command to go on.',
+        'Start `heckler worker` in a checkout of this revision, and run the same command to go on.',
       ),
     );
   }

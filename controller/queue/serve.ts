@@ -19,10 +19,9 @@ const TAKEOVER = { lockDuration: 10_000, stalledInterval: 2000, maxStalledCount:
 /** Runs executions from the queue until interrupted or, with `once`, until a run has ended. Resolves to how many. */
 export async function serveQueue(url: string, context: Context, once: boolean): Promise<number> {
   const { root, config, signal, progress } = context;
-  const revision = revisionOf(root, config);
   const connection = await QueueConnection.open(url, {
     role: 'worker',
-    revision,
+    revision: revisionOf(root, config),
     stacks: config.workers,
   });
   const failure = new AbortController();
@@ -56,7 +55,7 @@ export async function serveQueue(url: string, context: Context, once: boolean): 
     await withFleet(await chooseMode(config), context, async (fleet) => {
       await fleet.start(config.workers);
       const consumers = (await fleet.workers()).map(consume);
-      progress(`Waiting for executions on revision ${revision}.`);
+      progress(`Waiting for executions on revision ${connection.self.revision}.`);
       await attend(connection, AbortSignal.any([signal, failure.signal]), once, progress);
       await Promise.all(consumers.map((consumer) => consumer.close(true)));
     });

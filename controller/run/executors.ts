@@ -1,16 +1,23 @@
 import type { Finished } from '../execution/execution';
 import { interpret, type Reference } from '../execution/interpret';
-import type { Worker } from '../execution/worker';
+import type { Recording, Worker } from '../execution/worker';
 import type { Plan } from '../search/plan';
 
 /** Runs one plan at a time, somewhere. */
 export type Executor = (plan: Plan) => Promise<Finished>;
 
-/** An execution spoilt by Heckler's own trouble gets one more try. */
+/** How a stack says that a service got SIGKILL or SIGTERM, which may have come from anybody. */
+const KILLED = /SIG(KILL|TERM)|code 1(37|43)$/;
+
+const mayBeSpoilt = ({ troubles, observationFailures, crashes }: Recording): boolean =>
+  troubles.length + observationFailures.length > 0 ||
+  crashes.some(({ reason }) => KILLED.test(reason));
+
+/** An execution that something other than its faults may have spoilt gets one more try. */
 export function executorOf(worker: Worker, reference: Reference): Executor {
   return async (plan) => {
     let recording = await worker.record(plan, reference);
-    if (recording.troubles.length > 0) recording = await worker.record(plan, reference);
+    if (mayBeSpoilt(recording)) recording = await worker.record(plan, reference);
     return interpret(plan, recording, reference, worker.redactor);
   };
 }

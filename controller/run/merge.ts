@@ -3,8 +3,11 @@ import { HecklerError } from '../../wire/errors';
 import { canonical } from '../fingerprint';
 import { uniqueBy } from '../group';
 import { planRun } from '../judge/judge';
-import { HEALTHY, isConclusive } from '../search/plan';
-import { isRunFolder, runFolders, StoredRun } from '../store/runs';
+import { HEALTHY } from '../search/plan';
+import { isRunFolder, type RunHeader, runFolders, StoredRun } from '../store/runs';
+
+const UNEQUAL_FILES =
+  'The shards had different uncommitted files, so they may not have tested the same code.';
 
 /** Joins shards into one run of this project. Plans that no shard ran are pending. */
 export function mergeShards(root: string, folders: string[]): StoredRun {
@@ -16,7 +19,7 @@ export function mergeShards(root: string, folders: string[]): StoredRun {
       header.command,
       header.provenance.commit,
       header.subject,
-      { ...header.bound, shard: undefined },
+      { ...header.bound, shard: header.bound.shard?.count },
     ]);
   const odd = shards.find((shard) => identity(shard) !== identity(first));
   if (odd) {
@@ -29,6 +32,7 @@ export function mergeShards(root: string, folders: string[]): StoredRun {
   }
 
   const headers = shards.map(({ header }) => header);
+  const missing = missingShares(headers);
   const merged = StoredRun.create(
     root,
     {
@@ -41,24 +45,34 @@ export function mergeShards(root: string, folders: string[]): StoredRun {
         ({ id }) => id,
       ),
       audited: headers.flatMap(({ audited }) => audited),
-      notices: [...new Set(headers.flatMap(({ notices }) => notices))],
+      notices: [
+        ...new Set(headers.flatMap(({ notices }) => notices)),
+        ...missing.map((share) => `Shard ${share} is missing.`),
+        ...(mayDiffer(headers) ? [UNEQUAL_FILES] : []),
+      ],
     },
     { execution: first.healthy, evidence: first.evidence(HEALTHY) },
   );
-  for (const shard of shards) {
-    const news = [...shard.executions.values()].filter(({ id }) => {
-      const known = merged.executions.get(id);
-      return !known || !isConclusive(known);
-    });
-    merged.adopt(shard, news);
-  }
+  for (const shard of shards) merged.adopt(shard);
   // A missing shard may have held retained cases, which no other shard knows of.
-  const shares = new Set(headers.map((header) => header.bound.shard?.index ?? 1));
   const complete =
-    shares.size >= (first.header.bound.shard?.count ?? 1) &&
-    planRun(merged.header, merged.executions).pending.length === 0;
+    missing.length === 0 && planRun(merged.header, merged.executions).pending.length === 0;
   merged.end({ state: complete ? 'finished' : 'stopped' });
   return merged;
+}
+
+function missingShares(headers: RunHeader[]): string[] {
+  const count = headers[0]?.bound.shard?.count ?? 1;
+  const present = new Set(headers.map(({ bound }) => bound.shard?.index ?? 1));
+  return Array.from({ length: count }, (_, index) => index + 1)
+    .filter((share) => !present.has(share))
+    .map((share) => `${share}/${count}`);
+}
+
+/** Only a notice, because one shard's output may be all that changed the files of the next. */
+function mayDiffer(headers: RunHeader[]): boolean {
+  const committed = headers.every(({ provenance }) => provenance.dirty === false);
+  return !committed && new Set(headers.map(({ source }) => source)).size > 1;
 }
 
 /** A folder from `--out`, or a project whose last run is meant. */

@@ -7,7 +7,7 @@ import { canonical, fingerprint } from '../fingerprint';
 import { Coverage } from '../judge/coverage';
 import { planRun } from '../judge/judge';
 import { boundSentence, callPhrase, plural } from '../judge/sentences';
-import { HEALTHY, isConclusive } from '../search/plan';
+import { isConclusive } from '../search/plan';
 import { behaviourOf } from '../search/reduction';
 import { readDecisions } from '../store/decisions';
 import { invocationToStore } from '../store/invocation';
@@ -174,7 +174,8 @@ function stoppedRuns(root: string): StoredRun[] {
 function resume(stored: StoredRun, stopped: StoredRun[], { progress }: Context): void {
   const identity = ({ header }: StoredRun): string =>
     canonical([header.source, header.stack, header.subject, header.bound]);
-  const earlier = stopped.find((other) => identity(other) === identity(stored));
+  const alike = stopped.filter((other) => identity(other) === identity(stored));
+  const [earlier] = alike;
   if (!earlier) {
     if (stopped.length > 0)
       progress(
@@ -182,11 +183,9 @@ function resume(stored: StoredRun, stopped: StoredRun[], { progress }: Context):
       );
     return;
   }
-  const done = [...earlier.executions.values()].filter(
-    (execution) => execution.id !== HEALTHY && isConclusive(execution),
-  );
-  stored.adopt(earlier, done);
-  const notice = `Resumed the run ${earlier.header.id}, keeping ${plural(done.length, 'finished execution')}.`;
+  // The latest may itself have been stopped while it was taking over from the one before.
+  for (const other of alike) stored.adopt(other, isConclusive);
+  const notice = `Resumed the run ${earlier.header.id}, keeping ${plural(stored.executions.size - 1, 'finished execution')}.`;
   stored.update({ notices: [...stored.header.notices, notice] });
   progress(notice);
 }

@@ -1,5 +1,5 @@
 // Plans that failed and that nobody has decided on yet. They are replayed until they stop failing.
-import { rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import type { Invocation } from '../config/load';
 import { NORMALISER_VERSION } from '../identity/name';
 import { comparePlans, type Plan, planId } from '../search/plan';
@@ -17,7 +17,15 @@ const fileOf = (root: string, id: string): string => privateFolder(root, 'cases'
 
 export function readFailures(root: string): Failure[] {
   return filesIn(privateFolder(root, 'cases'), /\.json$/)
-    .map((file) => readStored<Failure>(file, ['plan', 'outcome', 'run']))
+    .flatMap((file) => {
+      try {
+        return readStored<Failure>(file, ['plan', 'outcome', 'run']);
+      } catch (error) {
+        if (existsSync(file)) throw error;
+        // Another run has just seen it pass.
+        return [];
+      }
+    })
     .sort((a, b) => comparePlans(a.plan, b.plan));
 }
 

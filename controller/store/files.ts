@@ -1,12 +1,15 @@
 // Stored files are replaced whole or not at all, and one that cannot be read is never touched.
 import { randomBytes } from 'node:crypto';
 import {
+  appendFileSync,
   existsSync,
   mkdirSync,
   readdirSync,
   readFileSync,
   renameSync,
   rmSync,
+  statSync,
+  truncateSync,
   writeFileSync,
 } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
@@ -39,6 +42,17 @@ export function writeWhole(file: string, text: string): void {
       rmSync(partial, { force: true });
     }
   });
+}
+
+/** Takes back what a full disk cut short, which would otherwise run into the next line. */
+export function appendWhole(file: string, text: string): void {
+  const size = statSync(file, { throwIfNoEntry: false })?.size;
+  try {
+    appendFileSync(file, text);
+  } catch (error) {
+    if (size !== undefined) truncateSync(file, size);
+    throw error;
+  }
 }
 
 /** Turns a failure to write into an error that says what to do. */

@@ -1,6 +1,6 @@
 // A run is a folder: run.json, a journal with one execution on each line, and their evidence.
 import { createHash, randomBytes } from 'node:crypto';
-import { appendFileSync, existsSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { basename, join } from 'node:path';
 import { codeOf, HecklerError } from '../../wire/errors';
@@ -10,8 +10,9 @@ import { canonical } from '../fingerprint';
 import type { RunResult } from '../judge/result';
 import type { Audited } from '../search/audit';
 import type { Bound } from '../search/bound';
-import { HEALTHY, type Plan } from '../search/plan';
+import { HEALTHY, isConclusive, type Plan } from '../search/plan';
 import {
+  appendWhole,
   damaged,
   ensurePrivateFolder,
   filesIn,
@@ -125,14 +126,17 @@ export class StoredRun {
   add({ execution, evidence }: Finished): void {
     writeWhole(this.evidenceFile(execution.id), storedJson(evidence));
     const journal = join(this.folder, JOURNAL);
-    writing(journal, () => appendFileSync(journal, storedJson(execution)));
+    writing(journal, () => appendWhole(journal, storedJson(execution)));
     this.journal?.set(execution.id, execution);
   }
 
-  /** Takes over executions of another run. */
-  adopt(other: StoredRun, executions: Execution[]): void {
-    for (const execution of executions)
-      this.add({ execution, evidence: other.evidence(execution.id) });
+  /** Takes over those executions of another run for which this one has nothing conclusive. */
+  adopt(other: StoredRun, wanted: (execution: Execution) => boolean = () => true): void {
+    for (const execution of other.executions.values()) {
+      const known = this.executions.get(execution.id);
+      if (wanted(execution) && !(known && isConclusive(known)))
+        this.add({ execution, evidence: other.evidence(execution.id) });
+    }
   }
 
   update(changes: Partial<RunHeader>): void {

@@ -3,6 +3,7 @@ import { Document } from 'yaml';
 import { z } from 'zod';
 import { readYaml } from '../config/yaml';
 import { checkVersion, filesIn, FORMAT_VERSION, sharedFolder, writeWhole } from './files';
+import { whileLocked } from './lock';
 
 const STYLE = { lineWidth: 100 };
 
@@ -40,7 +41,9 @@ export function writeShared(
 
 /** Changes a file in place, keeping its comments. */
 export function editShared(file: string, edit: (document: Document) => void): void {
-  const { document } = readYaml(file, 'damaged-file');
-  edit(document);
-  writeWhole(file, document.toString(STYLE));
+  whileLocked(file, () => {
+    const { document } = readYaml(file, 'damaged-file');
+    edit(document);
+    writeWhole(file, document.toString(STYLE));
+  });
 }

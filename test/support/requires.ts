@@ -8,13 +8,15 @@ export const python = works('/usr/bin/python3', '--version') ? '/usr/bin/python3
 
 function isPresent(need) {
   if (need === 'docker') return works('docker', 'info') && works('docker', 'compose', 'version');
+  if (need === 'tmpfs') return works('unshare', '--mount', 'mount', '-t', 'tmpfs', 'tmpfs', '/mnt');
   if (need.startsWith('python:')) return works(python, '-c', `import ${need.slice(7)}`);
   return works('sh', '-c', 'command -v "$0"', need);
 }
 
 /**
  * A `describe` for suites that need something outside npm: `docker` (an engine with Compose),
- * `python:MODULE`, or a program. When one is missing the suite is skipped aloud, or fails in CI.
+ * `tmpfs` (the right to mount one), `python:MODULE`, or a program. When one is missing the suite
+ * is skipped aloud, or fails in CI.
  */
 export function describeWith(needs, title, suite) {
   const missing = needs.filter((need) => !isPresent(need)).join(', ');
