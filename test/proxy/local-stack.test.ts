@@ -1,9 +1,9 @@
-import { readFileSync } from 'node:fs';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { startLocalStack } from '../../local';
 import { repository, until } from '../support/heckler';
+import { isRunning } from '../support/is-running';
 
 const echo = { command: [process.execPath, 'echo.js'], port: 80 };
 const stacks = [];
@@ -28,16 +28,6 @@ async function start(services, options = {}) {
 
 const ask = async (stack, service, path = '/') =>
   (await fetch(stack.env[`HECKLER_URL_${service}`] + path)).json();
-
-function isRunning(pid) {
-  try {
-    process.kill(pid, 0);
-    // Where nothing reaps orphans, a killed one stays a zombie.
-    return process.platform !== 'linux' || !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
-  } catch {
-    return false;
-  }
-}
 
 test.each(['http://${back}', 'http://${back:80}', 'http://${back.host}:${back.port}'])(
   'a service reaches another at %s',
