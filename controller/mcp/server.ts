@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import type { RequestHandlerExtra } from '@modelcontextprotocol/sdk/shared/protocol.js';
@@ -59,7 +58,10 @@ export async function serveMcp(root: string): Promise<void> {
       }),
   );
 
-  const left = once(process.stdin, 'end');
+  const left = new Promise((resolve) => {
+    process.stdin.on('end', resolve);
+    for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, resolve);
+  });
   await server.connect(new StdioServerTransport());
   await left;
   // Closing aborts the requests in flight, so a run cleans up as it does on Ctrl-C.

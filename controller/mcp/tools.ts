@@ -81,7 +81,7 @@ export const TOOLS: Record<string, Tool> = {
       by: words.optional().describe("The user's name. Default: their git name"),
       change: z.enum(['app', 'test', 'both']).optional().describe('What must change'),
       only: list('Answer for these fault kinds; the rest of the question stays open'),
-      call: words.optional().describe('Answer only for faults on calls that match this text'),
+      call: words.optional().describe('Answer only for calls whose description contains this'),
     },
     ({ question, answer, ...options }, agent) => ({
       operands: [question, answer],

@@ -1,6 +1,10 @@
+import { gzipSync } from 'node:zlib';
 import type { JudgedRun } from '../judge/open';
 import { pageDocument } from './document';
 import { writeOutput } from './write-output';
+
+/** Evidence is plain JSON, which can be searched, until it would make the file slow to open. */
+const PLAIN_LIMIT = 2 * 1024 * 1024;
 
 /** Writes the page and all of a run's evidence as one file that needs no network. */
 export function writeReport(run: JudgedRun, file: string): void {
@@ -12,15 +16,22 @@ export function writeReport(run: JudgedRun, file: string): void {
 function* piecesOf(run: JudgedRun): Iterable<string> {
   const { head, script } = pageDocument('report');
   yield head;
-  yield dataElement('result', run.result);
+  yield plainElement('result', JSON.stringify(run.result));
   yield script;
+  let size = 0;
   for (const { id } of run.result.executions) {
-    yield dataElement(`detail-${encodeURIComponent(id)}`, run.detail(id));
+    const json = JSON.stringify(run.detail(id));
+    size += json.length;
+    const element = size <= PLAIN_LIMIT ? plainElement : packedElement;
+    yield element(`detail-${encodeURIComponent(id)}`, json);
   }
 }
 
-function dataElement(id: string, data: unknown): string {
+function plainElement(id: string, json: string): string {
   // Without a "<", nothing in the data can end the element or open a comment.
-  const json = JSON.stringify(data).replaceAll('<', '\\u003c');
-  return `<script type="application/json" id="${id}">${json}</script>\n`;
+  return `<script type="application/json" id="${id}">${json.replaceAll('<', '\\u003c')}</script>\n`;
+}
+
+function packedElement(id: string, json: string): string {
+  return `<script type="application/gzip" id="${id}">${gzipSync(json).toString('base64')}</script>\n`;
 }

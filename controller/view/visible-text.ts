@@ -1,5 +1,5 @@
 // Control characters, the marks that reorder text, and the code points that XML 1.0 (2.2) forbids.
-const INVISIBLE = /(?![\t\n])[\p{Cc}\p{Cs}\p{Bidi_Control}\u2028\u2029\ufffe\uffff]/gu;
+const INVISIBLE = /[\p{Cc}\p{Cs}\p{Bidi_Control}\u2028\u2029\ufffe\uffff](?<![\t\n])/gu;
 
 /** Spells out the characters that could act on a display, as `\x1b` or `\u202e`. Lines stay. */
 export function visibleText(text: string): string {

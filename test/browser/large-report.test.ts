@@ -43,6 +43,16 @@ describeWith([CHROMIUM], 'the report of a stopped search over several faults', (
     await page.getByText('1 of 399 plans').waitFor();
   });
 
+  test('opens evidence that the file holds compressed', async () => {
+    const page = await open(`${url}#/execution/plan-199`);
+    expect(await page.locator('#detail-plan-199').getAttribute('type')).toBe('application/gzip');
+    await page
+      .getByRole('button', { name: /step-1 / })
+      .first()
+      .click();
+    expect(await page.getByRole('dialog').innerText()).toContain('A seat in the front row');
+  });
+
   test('shows blind spots on the overview, and names a link that leads nowhere', async () => {
     const page = await open(url);
     await page.getByText('shop → queue:5672').waitFor();

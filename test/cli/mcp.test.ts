@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { parse } from 'yaml';
+import { openRun } from '../../controller/judge/open';
 import { cli, copyProject, heckler, until } from '../support/heckler';
 
 const RUN = { mode: 'local', faults: ['error', 'reply-lost'], operation: '*confirm' };
@@ -10,11 +11,12 @@ const RUN = { mode: 'local', faults: ['error', 'reply-lost'], operation: '*confi
 // The tests share one client and one copy of the demo, and follow the loop in order.
 describe('an MCP client, on the demo', () => {
   const client = new Client({ name: 'scripted-client', version: '1' });
-  let project, charged;
+  let project, transport, charged;
   beforeAll(() => {
     project = copyProject('demo-tartan');
     const server = { command: process.execPath, args: [cli, 'mcp'], cwd: project };
-    return client.connect(new StdioClientTransport(server));
+    transport = new StdioClientTransport(server);
+    return client.connect(transport);
   });
   afterAll(() => client.close());
 
@@ -70,15 +72,20 @@ describe('an MCP client, on the demo', () => {
     expect(readFileSync(join(project, 'evidence.html'), 'utf8')).toContain('scripted-client');
   });
 
-  test('stops a run by cancelling the request', async () => {
-    const { origin } = new URL((await call('view')).url);
-    const lastRun = async () => (await fetch(`${origin}/v1/run`)).json();
+  test.each([
+    ['cancelling the request', (cancel) => cancel.abort()],
+    ['ending the server', () => process.kill(transport.pid, 'SIGTERM')],
+  ])('stops a run by %s', async (_way, stop) => {
     const cancel = new AbortController();
-    const onprogress = ({ total }) => total && cancel.abort();
+    let begin;
+    const begun = new Promise((resolve) => (begin = resolve));
+    const onprogress = ({ total }) => total && begin();
     const running = call('run', { mode: 'local' }, { signal: cancel.signal, onprogress });
+    await begun;
+    stop(cancel);
     await expect(running).rejects.toThrow();
-    await until(async () => (await lastRun()).state === 'stopped');
-    expect((await lastRun()).pending).toBeGreaterThan(0);
+    await until(() => openRun(project).result.state === 'stopped');
+    expect(openRun(project).result.pending).toBeGreaterThan(0);
   });
 });
 

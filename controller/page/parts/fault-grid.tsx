@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import type { CallResult } from '../../judge/result';
 import { countStates, STATE_NAMES, type Plan, type PlannedFault } from '../../view/plans';
 import { executionLink, plansLink } from '../links';
 import { Icon } from './icon';
@@ -14,9 +15,17 @@ interface GridRow {
 }
 
 /** Calls against fault kinds, for plans of one size. A cell holds the plans with that fault. */
-export function FaultGrid({ plans, size }: { plans: Plan[]; size: number }): VNode {
+export function FaultGrid({
+  plans,
+  size,
+  healthy,
+}: {
+  plans: Plan[];
+  size: number;
+  healthy: CallResult[];
+}): VNode {
   const [shown, setShown] = useState(PAGE);
-  const rows = rowsOf(plans);
+  const rows = rowsOf(plans, healthy);
   const kinds = [...new Set(rows.flatMap(({ cells }) => [...cells.keys()]))];
   return (
     <>
@@ -73,7 +82,8 @@ function Cell({ plans = [], all }: { plans?: Plan[]; all: string }): VNode {
   );
 }
 
-function rowsOf(plans: Plan[]): GridRow[] {
+/** In the healthy execution's order, and then the calls that only a fault brings about. */
+function rowsOf(plans: Plan[], healthy: CallResult[]): GridRow[] {
   const rows = new Map<string, GridRow>();
   for (const plan of plans) {
     for (const fault of plan.faults) {
@@ -84,5 +94,6 @@ function rowsOf(plans: Plan[]): GridRow[] {
       rows.set(fault.call, row);
     }
   }
-  return [...rows.values()];
+  const ids = new Set([...healthy.map(({ id }) => id), ...rows.keys()]);
+  return [...ids].flatMap((id) => rows.get(id) ?? []);
 }

@@ -11,9 +11,18 @@ export function reportSource(): Source | null {
     follow: (listener) => listener({ result: parseVisibly<RunResult>(result) }),
     async detail(execution) {
       await loaded;
-      const json = document.getElementById(`detail-${encodeURIComponent(execution)}`)?.textContent;
-      if (!json) throw new Error('This file is cut short. Write it again with "heckler report".');
-      return parseVisibly(json);
+      const element = document.getElementById(`detail-${encodeURIComponent(execution)}`);
+      if (!(element instanceof HTMLScriptElement)) {
+        throw new Error('This file is cut short. Write it again with "heckler report".');
+      }
+      const { type, text } = element;
+      return parseVisibly(type === 'application/gzip' ? await unpacked(text) : text);
     },
   };
+}
+
+function unpacked(base64: string): Promise<string> {
+  const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream('gzip'));
+  return new Response(stream).text();
 }

@@ -26,7 +26,9 @@ export const useSource = (): Source => useContext(SourceContext) as Source;
 
 /** All data enters the page through here, so no view can show a raw control character. */
 export function parseVisibly<T>(json: string): T {
-  return madeVisible(JSON.parse(json)) as T;
+  // Most runs hold no such character, escaped or not, and need no second pass.
+  const isPlain = !/\\[bfru]/.test(json) && visibleText(json) === json;
+  return (isPlain ? JSON.parse(json) : madeVisible(JSON.parse(json))) as T;
 }
 
 function madeVisible(value: unknown): unknown {

@@ -39,7 +39,7 @@ export function CoverageView({ result }: { result: RunResult }): VNode {
           )}
           <Tally plans={shown} />
           {shown.length > 0 ? (
-            <FaultGrid plans={shown} size={size} />
+            <FaultGrid plans={shown} size={size} healthy={result.executions[0]?.calls ?? []} />
           ) : (
             <p class="about">No fault has been planned.</p>
           )}
