@@ -139,6 +139,12 @@ export function templateOf(
   return templateByShape(grammar, operation, issued);
 }
 
+/** A call's shape with its ids normalised, for calls that belong to no execution. */
+export function shapeOf(call: CallShape): CallShape {
+  const { from, to, protocol } = call;
+  return { from, to, protocol, operation: templateOf({ operations: [], literals: [] }, call) };
+}
+
 export function valueOf(naming: Naming, content: Content, { name, scrubbed }: Field): string {
   const value = content[name] ?? '';
   if (!scrubbed) return value;

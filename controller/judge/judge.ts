@@ -4,7 +4,7 @@ import type { Execution } from '../execution/execution';
 import { canonical } from '../fingerprint';
 import { groupBy, uniqueBy } from '../group';
 import { shapeKey } from '../identity/name';
-import { shapeOf } from '../run/noise';
+import { shapeOf } from '../identity/naming';
 import { matchesStandIn } from '../search/audit';
 import { type Exploration, explore } from '../search/explore';
 import { HEALTHY, isConclusive, type Plan, planId } from '../search/plan';

@@ -43,15 +43,17 @@ export function effectsSentence(outcome: Outcome, healthy: Outcome): string {
     effects.length > 8
       ? effects.filter(({ change, value }) => change !== 'same' || value.includes('×'))
       : effects;
-  const parts = shown.map(({ name, value, change, details }) => {
-    // A count alone would not show what is wrong.
-    const needsDetail = change === 'changed' || (change === 'missing' && value !== '0');
-    return `${name} ${value}${needsDetail && details[0] ? ` (${details[0]})` : ''}`;
-  });
+  const parts = shown.map(effectPhrase);
   if (shown.length < effects.length)
     parts.push(shown.length > 0 ? 'the rest as when healthy' : 'all as when healthy');
   for (const service of outcome.crashed ?? []) parts.push(`${service} crashed`);
   return parts.join(', ') || 'no effects';
+}
+
+/** A count alone says enough when the effect is wholly absent, wholly new, or as usual. */
+function effectPhrase({ name, value, healthy, change, details: [detail] }: Effect): string {
+  if (change === 'same' || value === '0' || healthy === '0') return `${name} ${value}`;
+  return `${name} ${value} (${(change !== 'added' && detail) || `healthy: ${healthy}`})`;
 }
 
 /** `a server error`, or with several entry requests, the ones that differ from the healthy run. */
@@ -117,8 +119,8 @@ function differences(records: unknown[], expected: unknown[]): string[] {
   if (extra.length === lacking.length)
     return extra.flatMap((record, at) => fieldChanges(record, lacking[at]));
   return [
-    ...lacking.map((record) => `missing: ${brief(record, expected)}`),
-    ...extra.map((record) => `extra: ${brief(record, records)}`),
+    ...lacking.flatMap((record) => brief('missing', record, expected)),
+    ...extra.flatMap((record) => brief('extra', record, records)),
   ];
 }
 
@@ -141,15 +143,22 @@ function fieldChanges(value: unknown, expected: unknown, path = ''): string[] {
   return [`${path && `${path} `}${show(value)} instead of ${show(expected)}`];
 }
 
-/** What sets a record apart from the others of its kind, or failing that, the record. */
-function brief(record: unknown, kind: unknown[]): string {
-  if (!isRecord(record)) return show(record);
-  const fields = Object.entries(record).filter(([, value]) => !/^<[^<>]*>$/.test(String(value)));
-  const telling = fields.filter(([key, value]) =>
-    kind.some((other) => isRecord(other) && canonical(other[key]) !== canonical(value)),
-  );
-  const shown = telling.length > 0 ? telling.slice(0, 1) : fields.slice(0, 4);
-  return shown.map(([key, value]) => `${key} ${show(value)}`).join(', ') || 'one record';
+/** What sets a record apart from the others of its kind; for an only one, its first fields. */
+function brief(what: string, record: unknown, kind: unknown[]): string[] {
+  const isOnly = kind.length === 1;
+  const differs = (value: unknown, pick: (other: unknown) => unknown): boolean =>
+    isOnly || kind.some((other) => canonical(pick(other)) !== canonical(value));
+  if (!isRecord(record))
+    return differs(record, (other) => other) ? [`${what}: ${show(record)}`] : [];
+  const fields = Object.entries(record)
+    .filter(
+      ([key, value]) =>
+        !/^<[^<>]*>$/.test(String(value)) &&
+        differs(value, (other) => isRecord(other) && other[key]),
+    )
+    .slice(0, isOnly ? 4 : 1)
+    .map(([key, value]) => `${key} ${show(value)}`);
+  return fields.length > 0 ? [`${what}: ${fields.join(', ')}`] : [];
 }
 
 function show(value: unknown): string {

@@ -6,7 +6,7 @@ import type { Finished } from '../execution/execution';
 import type { Context } from '../execution/start-stack';
 import { outcomeId } from '../outcome/outcome';
 import { awaitedLater, type Executor } from '../run/executors';
-import type { Established } from '../run/reference';
+import type { Established } from '../run/learn';
 import { revisionOf } from '../store/provenance';
 import { type Assignment, COMMAND_TIMEOUT_MS, QueueConnection } from './connection';
 

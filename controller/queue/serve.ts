@@ -9,7 +9,7 @@ import { planPhrase } from '../judge/sentences';
 import { outcomeId } from '../outcome/outcome';
 import { executorOf } from '../run/executors';
 import { withFleet } from '../run/fleet';
-import { recordHealthy } from '../run/reference';
+import { recordHealthy } from '../run/healthy-run';
 import { revisionOf } from '../store/provenance';
 import { type Assignment, QueueConnection } from './connection';
 

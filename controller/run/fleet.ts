@@ -3,7 +3,7 @@ import type { Reference } from '../execution/interpret';
 import type { Context } from '../execution/start-stack';
 import { Worker } from '../execution/worker';
 import { awaitedLater, type Executor, executorOf } from './executors';
-import { recordHealthy } from './reference';
+import { recordHealthy } from './healthy-run';
 
 /** The workers on this machine, each with its own stack. */
 export class Fleet {

@@ -16,7 +16,8 @@ import { type RunHeader, StoredRun, storedRuns } from '../store/runs';
 import { readWaivers } from '../store/waivers';
 import { Campaign } from './campaign';
 import { withFleet } from './fleet';
-import { type Established, establishReference, type OfferToBlock } from './reference';
+import type { Established } from './learn';
+import { establishReference, type OfferToBlock } from './reference';
 import type { RetainedCase } from './retained';
 
 /** Options that cannot change what a plan's execution shows. */

@@ -67,8 +67,27 @@ test('the calls of unmarked set-up are neither listed nor faulted', async () => 
   expect(run.executions[0].calls).toHaveLength(2);
   expect(executionOf(run, 'bank error')).toMatchObject({
     test: 'passed',
-    effects: 'Charge 1 × $5, Text 1',
+    effects: 'Charge 1 × $5 (healthy: 2 × $5), Text 1 (healthy: 2)',
   });
+});
+
+test('telemetry and calls that come and go are listed as noise, but a cache being filled is not', async () => {
+  const app = kiosk();
+  const lookup = { ...TEXT, path: '/lookups', body: {} };
+  app.configure({ observations: { Charge: { http: '${HECKLER_URL_BANK}' } } });
+  app.steps([
+    { ...lookup, to: 'BANK', onRequests: [1] },
+    { ...lookup, onRequests: [2, 4, 6] },
+    { ...lookup, path: '/v1/traces' },
+    CHARGE,
+  ]);
+  const run = await app.json('run');
+
+  expect(Object.keys(verdictsOf(run))).toEqual(['bank error']);
+  expect(run.notFaulted.map(({ to, operation }) => `${to} ${operation}`).sort()).toEqual([
+    'phone POST /lookups',
+    'phone POST /v1/traces',
+  ]);
 });
 
 test('a fault that does not fire, or an observation that fails, proves nothing', async () => {
