@@ -65,6 +65,10 @@ export class ServiceProcess {
     this.output = '';
   }
 
+  resume(): void {
+    if (!this.exit) this.signalGroup('SIGCONT');
+  }
+
   /** Resolves once the process has ended and its log is complete. */
   async stop(): Promise<void> {
     if (this.exit) return this.ended;

@@ -33,6 +33,10 @@ export class Service {
     this.process?.clearLog();
   }
 
+  resume(): void {
+    this.process?.resume();
+  }
+
   /** Starts a new process, and waits until each of its ports accepts a connection. */
   async start({ signal, startTimeoutMs }: StackOptions): Promise<void> {
     signal.throwIfAborted();

@@ -67,7 +67,9 @@ export class LocalStack implements Stack {
     return { command, env: { ...this.env, ...env } };
   }
 
-  async prepare(): Promise<void> {
+  async prepare({ afterTrouble }: { afterTrouble: boolean }): Promise<void> {
+    // A suspended service would spoil every later execution.
+    if (afterTrouble) for (const service of this.services) service.resume();
     const { freshStack, recreate } = this.options;
     const isStale = (name: string): boolean => this.used && (freshStack || recreate.includes(name));
     await this.restart(this.services.filter(({ name, crash }) => crash || isStale(name)));

@@ -1,7 +1,7 @@
 // The steps of docs/tutorial.md. Each builds on the one before, and every decision is scripted.
 import { allWith, before, copyDemo, planOf, replyLost, resultsOf } from '../support/demo';
 import { CHECKOUT, CONFIRM, CONFIRMATION, CREATE, RECEIPT, TEXT } from '../support/demo';
-import { FIRST_DRAFT_RESULTS } from '../support/demo';
+import { expectTutorialIds, FIRST_DRAFT_RESULTS } from '../support/demo';
 import { heckler } from '../support/heckler';
 
 jest.setTimeout(600_000);
@@ -60,6 +60,8 @@ test('the first draft charges a customer who gets no ticket, and that is the fir
   expect(charged.effects).toMatch(/^Charge 1 × \$10, Order 0, Booking 0/);
   expect(first.findings[0].executions).toEqual([charged.id]);
 });
+
+test('the tutorial names the ids of this run', () => expectTutorialIds(first));
 
 test('a failure before any charge is asked about, apart from one that leaves an unpaid intent', async () => {
   const nothing = [CHECKOUT, CREATE].flatMap(before).sort();

@@ -1,4 +1,4 @@
-import { copyDemo, FIRST_DRAFT_RESULTS, resultsOf } from '../support/demo';
+import { copyDemo, expectTutorialIds, FIRST_DRAFT_RESULTS, resultsOf } from '../support/demo';
 import { heckler } from '../support/heckler';
 import { describeWith } from '../support/requires';
 
@@ -11,6 +11,7 @@ describeWith(['docker'], 'TartanTickets on Compose', () => {
     expect(json.executions).toHaveLength(25);
     expect(resultsOf(json)).toEqual(FIRST_DRAFT_RESULTS);
     expect(json.findings[0].sentence).toMatch(/confirm.*reply is lost.*Charge 1 × \$10, Order 0/);
+    expectTutorialIds(json);
     expect(json.notIntercepted).toEqual([]);
   }, 600_000);
 });

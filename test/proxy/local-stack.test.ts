@@ -2,8 +2,9 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { startLocalStack } from '../../local';
-import { repository, until } from '../support/heckler';
-import { isRunning } from '../support/is-running';
+import { copyProject, repository, until } from '../support/heckler';
+import { describeWith } from '../support/requires';
+import { PROC, processesIn } from '../support/strays';
 
 const echo = { command: [process.execPath, 'echo.js'], port: 80 };
 const stacks = [];
@@ -66,13 +67,23 @@ test.each([
   expect((await execute()).map((pid, index) => pid !== first[index])).toEqual(restarted);
 });
 
-test('stopping ends each service and whatever it started', async () => {
+test('a suspended service is resumed after trouble', async () => {
   const stack = await start({ app: echo });
-  const { pid, child } = await ask(stack, 'APP');
-  expect([pid, child].map(isRunning)).toEqual([true, true]);
-  await stack.stop();
-  await until(() => ![pid, child].some(isRunning));
-  await expect(ask(stack, 'APP')).rejects.toThrow();
+  const before = await ask(stack, 'APP');
+  process.kill(before.pid, 'SIGSTOP');
+  await stack.prepare({ afterTrouble: true });
+  expect(await ask(stack, 'APP')).toEqual(before);
+});
+
+describeWith([PROC], 'stopping', () => {
+  test('ends each service and whatever it started', async () => {
+    const root = copyProject('test/fixtures/local');
+    const stack = await start({ app: echo }, { root });
+    expect(processesIn(root)).toHaveLength(2);
+    await stack.stop();
+    await until(() => processesIn(root).length === 0);
+    await expect(ask(stack, 'APP')).rejects.toThrow();
+  });
 });
 
 test('a taken port is named, unless ports may move', async () => {

@@ -1,5 +1,7 @@
 import { execFileSync } from 'node:child_process';
-import { copyProject } from './heckler';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { copyProject, repository } from './heckler';
 
 /** A built copy of TartanTickets, with a way to apply the patches in its story/ folder. */
 export function copyDemo() {
@@ -46,3 +48,10 @@ export const FIRST_DRAFT_RESULTS = {
   ...allWith([CONFIRMATION, RECEIPT, TEXT].flatMap(before), 'failed, failed'),
   ...allWith([CONFIRMATION, RECEIPT, TEXT].map(replyLost), 'passed, recovered'),
 };
+
+/** The tutorial has its reader type the ids of the first run's questions and cases. */
+export function expectTutorialIds({ questions, executions }) {
+  const tutorial = readFileSync(join(repository, 'docs', 'tutorial.md'), 'utf8');
+  const typed = tutorial.match(/(?<=^heckler (decide|show|replay) )\w+/gm);
+  expect([...questions, ...executions].map(({ id }) => id)).toEqual(expect.arrayContaining(typed));
+}
