@@ -1,12 +1,23 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { z } from 'zod';
 import { HecklerError } from '../../wire/errors';
+import { isRecord } from '../fingerprint';
 import type { Bound } from '../search/bound';
 import { type Config, configSchema, type Flags } from './schema';
 import { readYaml, sentence } from './yaml';
 
 const SIZE_LIMIT = 1024 * 1024;
 export const CONFIG_FILE = 'heckler.yaml';
+
+/** A key whose entries are all commented out reads as null, and means nothing. */
+const fileSchema = z.preprocess(
+  (data) =>
+    isRecord(data)
+      ? Object.fromEntries(Object.entries(data).filter(([, value]) => value !== null))
+      : data,
+  configSchema,
+);
 
 /** What the user asked for on the command line. */
 export interface Invocation {
@@ -23,7 +34,7 @@ export function findConfigFile(root: string): string | undefined {
 /** The config file's options, overridden by flags, over the defaults. */
 export function loadConfig(root: string, { flags, configFile }: Invocation): Config {
   const file = configFile ? resolve(root, configFile) : findConfigFile(root);
-  const written = file ? readYaml(file, 'bad-config', SIZE_LIMIT).as(configSchema) : {};
+  const written = file ? readYaml(file, 'bad-config', SIZE_LIMIT).as(fileSchema) : {};
 
   const parsed = configSchema.safeParse({ ...written, ...flags });
   if (parsed.success) return parsed.data;

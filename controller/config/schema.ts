@@ -70,7 +70,7 @@ const localService = z.strictObject({
   command,
   cwd: z.string().optional(),
   port: z
-    .union([port, z.array(port).min(1)])
+    .union([port, z.array(port).min(1)], 'expected a port number without quotes, or a list of them')
     .optional()
     .describe(
       'The ports that others know it by. It must listen on $PORT, or $PORT_<port> for each.',

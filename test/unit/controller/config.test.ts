@@ -29,6 +29,7 @@ test('flags override the file, which overrides the defaults', () => {
 test.each([
   ['CRLF', SAMPLE.replaceAll('\n', '\r\n')],
   ['a byte-order mark', `\ufeff${SAMPLE}`],
+  ['a key with nothing under it', `${SAMPLE}observations:\n#  Order: {}\n`],
   ['UTF-16', Buffer.from(`\ufeff${SAMPLE}`, 'utf16le')],
 ])('%s makes no difference', (_form, content) => {
   expect(load(content)).toEqual(load(SAMPLE));
