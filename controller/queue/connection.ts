@@ -41,7 +41,7 @@ export class QueueConnection {
   private readonly timer: NodeJS.Timeout;
 
   private constructor(
-    private readonly redis: Redis,
+    readonly redis: Redis,
     readonly options: { url: string; password?: string },
     readonly self: Member,
   ) {

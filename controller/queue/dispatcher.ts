@@ -25,13 +25,8 @@ export class Dispatcher {
     private readonly connection: QueueConnection,
     private readonly context: Context,
   ) {
-    this.queue = new Queue(connection.queueName, {
-      connection: {
-        ...connection.options,
-        enableOfflineQueue: false,
-        commandTimeout: COMMAND_TIMEOUT_MS,
-      },
-    });
+    // A client of BullMQ's own would go on reconnecting if it were closed during an outage.
+    this.queue = new Queue(connection.queueName, { connection: connection.redis });
     // The watchdog reports an outage that lasts.
     this.queue.on('error', () => undefined);
   }
@@ -66,8 +61,8 @@ export class Dispatcher {
   async close(): Promise<void> {
     clearInterval(this.watchdog);
     this.ended.abort();
-    await this.connection.close();
     await this.queue.close().catch(() => undefined);
+    await this.connection.close();
   }
 
   private async execute(assignment: Assignment): Promise<Finished> {

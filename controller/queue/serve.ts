@@ -58,11 +58,12 @@ export async function serveQueue(url: string, context: Context, once: boolean): 
       progress(`Waiting for executions on revision ${connection.self.revision}.`);
       await attend(connection, AbortSignal.any([signal, failure.signal]), once, progress);
       await Promise.all(consumers.map((consumer) => consumer.close(true)));
+      // Asked now, because stopping the stacks fails whatever is still running on them.
+      if (!signal.aborted) failure.signal.throwIfAborted();
     });
   } finally {
     await connection.close();
   }
-  if (!signal.aborted) failure.signal.throwIfAborted();
   return served;
 }
 

@@ -7,7 +7,9 @@ export const repository = join(__dirname, '..', '..');
 export const cli = join(repository, 'dist', 'heckler.cjs');
 
 const scratches = [];
-afterAll(() => scratches.forEach((folder) => rmSync(folder, { recursive: true, force: true })));
+// Benchmarks use this file too, without Jest.
+const atEnd = globalThis.afterAll ?? ((cleanUp) => process.once('exit', cleanUp));
+atEnd(() => scratches.forEach((folder) => rmSync(folder, { recursive: true, force: true })));
 
 /** An empty folder that is removed after the suite. */
 export function scratch() {
