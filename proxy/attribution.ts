@@ -66,15 +66,16 @@ export class Causes {
     return this.recent.size > 1 && frontRunners(this.candidates()).length > 1;
   }
 
+  /** The marked requests that could be causing a call now. */
+  candidates(): Cause[] {
+    this.sweep();
+    return [...this.recent.values()];
+  }
+
   private named({ key, target }: Parent, request: Request | null): Cause {
     let cause = this.recent.get(key);
     if (!cause) this.recent.set(key, (cause = new Cause(key, target, request)));
     return cause;
-  }
-
-  private candidates(): Cause[] {
-    this.sweep();
-    return [...this.recent.values()];
   }
 
   /** Each call restarts its cause's settle window, up to the hold limit: traffic may never stop. */
@@ -82,10 +83,11 @@ export class Causes {
     const { settleMs, holdLimitMs } = this.settings;
     const time = now();
     for (const cause of this.recent.values()) {
-      const { deliveries, children } = cause;
+      const { deliveries, children, handshakes } = cause;
       const sinceReply = time - deliveries.endedAt;
       if (deliveries.inFlight > 0 || sinceReply < settleMs) continue;
-      if (sinceReply < holdLimitMs + settleMs && children.activeWithin(settleMs)) continue;
+      const busy = handshakes.inFlight > 0 || children.activeWithin(settleMs);
+      if (busy && sinceReply < holdLimitMs + settleMs) continue;
       this.recent.delete(cause.key);
       cause.retire();
     }

@@ -13,6 +13,8 @@ export class Cause implements Parent {
   /** The request itself, which a duplicating fault delivers twice. */
   readonly deliveries = new Work();
   readonly children = new Work();
+  /** Connections that it may have opened, and that are yet to carry a call. */
+  readonly handshakes = new Work();
   private values: Set<string> | undefined;
 
   constructor(

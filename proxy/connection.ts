@@ -3,6 +3,7 @@ import type { SidecarSettings } from '../wire/arming';
 import { messageOf } from '../wire/errors';
 import type { BlindSpots } from './blind-spots';
 import type { Execution } from './execution';
+import { followHandshake } from './handshake';
 import type { Carrier } from './open-call';
 import type { CallHead, Capture, Link, OpenCall, Tap } from './protocol';
 import { relayOpaque } from './protocols/opaque';
@@ -39,6 +40,7 @@ export interface Post {
 export class Connection implements Tap, Carrier {
   private readonly sockets = new Set<Socket>();
   private peer: Peer;
+  private endHandshake: (() => void) | undefined;
   private known: { addresses: object; route: Route } | undefined;
 
   constructor(
@@ -57,6 +59,10 @@ export class Connection implements Tap, Carrier {
       redial: async () => this.adopt(await this.intercepted.redial()),
       tap: this,
     };
+    const { execution } = this.post;
+    const over = this.intercepted.direction === 'outbound' && execution?.awaitFirstCall();
+    if (execution && over)
+      this.endHandshake = followHandshake(link, execution.arming.settleMs, over);
     sniff(link.client, link.upstream, (sniffed) => this.relay(link, sniffed));
     if (this.sockets.size === 0) this.closed();
   }
@@ -80,10 +86,13 @@ export class Connection implements Tap, Carrier {
     if (!execution) return null;
     const route = this.route(execution, head);
     if (head.protocol === 'tcp' && !leadsToAny(route, execution.arming.opaque)) return null;
-    return execution.begin(route, { head, capture }, this);
+    const call = execution.begin(route, { head, capture }, this);
+    this.endHandshake?.();
+    return call;
   }
 
   passThrough(reason: string): void {
+    this.endHandshake?.();
     this.post.blindSpots.add(this.intercepted.direction, this.peer, reason);
   }
 

@@ -89,6 +89,18 @@ export class Execution {
     return route.direction === 'inbound' ? this.beginInbound(call) : this.beginOutbound(call);
   }
 
+  /**
+   * The service has opened a connection, whose handshake may outlast the settle window. Keeps the
+   * window open until the returned function is called. Null when no marked work is under way.
+   */
+  awaitFirstCall(): (() => void) | null {
+    const handshakes = this.causes.candidates().map((cause) => cause.handshakes);
+    if (handshakes.length === 0) return null;
+    const works = [this.marked, ...handshakes];
+    works.forEach((work) => work.start());
+    return () => works.forEach((work) => work.cancel());
+  }
+
   /** Ends the calls of a connection whose relay can no longer report them. */
   drop(carrier: Carrier): void {
     for (const call of this.scope.open) {

@@ -15,6 +15,11 @@ export class Work {
     this.endedAt = now();
   }
 
+  /** Ends work that came to nothing, and so starts no settle window. */
+  cancel(): void {
+    this.inFlight--;
+  }
+
   /** In flight, or ended less than `ms` ago. */
   activeWithin(ms: number): boolean {
     return this.inFlight > 0 || now() - this.endedAt < ms;

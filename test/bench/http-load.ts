@@ -9,7 +9,7 @@ export const run = promisify(execFile);
 
 /** The proxy under test gets the first core. The load and the dependency get the others. */
 export const ON_FIRST_CORE = ['taskset', '--cpu-list', '0'];
-const ON_OTHER_CORES = ['taskset', '--cpu-list', `1-${availableParallelism() - 1}`];
+export const ON_OTHER_CORES = ['taskset', '--cpu-list', `1-${availableParallelism() - 1}`];
 
 function cached(name: string, text: string): string {
   mkdirSync('.cache/bench', { recursive: true });
