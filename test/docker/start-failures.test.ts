@@ -30,7 +30,7 @@ async function failure(root, flags = [], env = {}) {
   return error;
 }
 
-describeWith(['docker'], 'a stack that cannot start', () => {
+describeWith(['docker', 'ps'], 'a stack that cannot start', () => {
   test('for want of an engine', async () => {
     const root = stackOf({ idle });
     const env = { DOCKER_HOST: `unix://${join(root, 'none.sock')}` };
