@@ -1,0 +1,80 @@
+// test/fixtures/format-1 was written by Heckler 0.1.0. Never regenerate it: users have such files.
+import { cpSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { heckler, repository, scratch } from '../support/heckler';
+
+function sample() {
+  const root = scratch();
+  cpSync(join(repository, 'test/fixtures/format-1'), root, { recursive: true });
+  // Under its real name, git would ignore it.
+  renameSync(join(root, 'private'), join(root, '.heckler'));
+  return root;
+}
+
+const filesOf = (root) =>
+  Object.fromEntries(
+    readdirSync(root, { recursive: true })
+      .filter((path) => /\.(yaml|jsonl?)$/.test(path))
+      .map((path) => [path, readFileSync(join(root, path), 'utf8')]),
+  );
+
+const SUMMARY = ['summary', '--no-suite'];
+const FAILED = 'e7f3eccc75';
+
+test('files of format version 1 are read, and judged as they were', async () => {
+  const root = sample();
+  const [questions, summary, shown, verified] = await Promise.all(
+    [['questions', '--json'], SUMMARY, ['show', FAILED], ['verify']].map((args) =>
+      heckler(root, args),
+    ),
+  );
+  expect(questions.json).toMatchObject({
+    status: 'failed',
+    // The second was decided, but its case is retired.
+    questions: [{ id: '80b0a8d999', executions: [FAILED] }, { id: '2c800f2820' }],
+    controls: { survived: 0, waived: 3 },
+  });
+  expect(questions.json.headline).toContain('1 had an allowed outcome');
+  expect(summary.stdout).toContain('A scripted example');
+  expect(shown.stdout).toContain('POST /charges');
+  expect(verified.code).toBe(0);
+});
+
+test('an undecided failure of format version 1 is still retained', async () => {
+  expect((await heckler(sample(), ['retire', FAILED, '--reason', 'An example'])).code).toBe(0);
+});
+
+describe.each([
+  ['decision', /^heckler\/decisions/, ['run', '--', 'true']],
+  ['waiver', /^heckler\/waivers/, ['questions']],
+  ['note', /^heckler\/notes/, SUMMARY],
+  ['retained failure', /^\.heckler\/cases/, ['replay']],
+  ["run's header", /run\.json$/, ['run', '--', 'true']],
+  ["run's journal", /executions\.jsonl$/, ['questions']],
+  ["execution's evidence", new RegExp(`evidence/${FAILED}`), ['show', FAILED]],
+])('the file of a %s', (_kind, pattern, [command, ...args]) => {
+  test.each([
+    ['damaged-file', (text) => `{"${text}`],
+    ['newer-file', (text) => text.replace(/(formatVersion"?: ?)1/, '$12')],
+  ])('is named as a %s, and nothing is touched', async (error, spoil) => {
+    const root = sample();
+    const [path, text] = Object.entries(filesOf(root)).find(([path]) => pattern.test(path));
+    writeFileSync(join(root, path), spoil(text));
+    const before = filesOf(root);
+    const { code, json } = await heckler(root, [command, '--json', ...args]);
+    expect(json.error).toMatchObject({
+      code: error,
+      message: expect.stringContaining(basename(path)),
+    });
+    expect(code).toBe(2);
+    expect(filesOf(root)).toEqual(before);
+  });
+});
+
+test('a journal whose last line was cut short loses only that execution', async () => {
+  const root = sample();
+  const [path, text] = Object.entries(filesOf(root)).find(([path]) => path.endsWith('.jsonl'));
+  writeFileSync(join(root, path), text.slice(0, -100));
+  const { json } = await heckler(root, ['questions', '--json']);
+  expect(json.headline).toMatch(/^Of 3 faulted executions.* 1 plan pending/);
+});
