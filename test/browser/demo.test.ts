@@ -1,8 +1,8 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { barriersIn, CHROMIUM, useBrowser } from '../support/browser';
-import { copyProject, heckler } from '../support/heckler';
+import { copyProject, heckler, scratch } from '../support/heckler';
 import { describeWith } from '../support/requires';
 import { startView } from '../support/view';
 
@@ -34,8 +34,12 @@ describeWith([CHROMIUM], 'the evidence page, on the demo', () => {
   test('follows a run from before it starts to its verdict', async () => {
     const page = await open(view.link);
     await heading(page, 'No run yet');
-    const running = heckler(project, RUN);
-    await heading(page, 'Running');
+    // Once the run is stored, its reset command holds it until the page has shown it running.
+    const gate = join(scratch(), 'gate');
+    const hold = 'until [ -e "$GATE" ] || [ -z "$(ls .heckler/runs)" ]; do sleep 0.1; done';
+    const reset = ['--reset', `${hold}; node test/reset.js`];
+    const running = heckler(project, [...RUN, ...reset], { env: { GATE: gate } });
+    await heading(page, 'Running').finally(() => writeFileSync(gate, ''));
     await heading(page, 'Failed');
 
     result = (await running).json;

@@ -62,7 +62,7 @@ describe('JUnit', () => {
   });
 
   test.each([
-    ['a run that could not start', { error: { message: 'No engine.', next: 'Start one.' } }],
+    ['a run that broke off', { error: { message: 'No engine.', next: 'Start one.' } }],
     ['a surviving control', { controls: { survivors: [{ id: 'c', change: 'no charge' }] } }],
     ['a case whose call is gone', { cases: [{ id: 'c', state: 'gone', description: 'a call' }] }],
   ])('is not all green after %s', (_name, trouble) => {

@@ -48,7 +48,7 @@ export function OutcomeTable({
       </table>
       {result.basis === 'writes' && (
         <p class="about">
-          These are the writes that dependencies acknowledged, which is weaker evidence than
+          Effects here are the writes that dependencies acknowledged. That is weaker evidence than
           observations declared in heckler.yaml.
         </p>
       )}

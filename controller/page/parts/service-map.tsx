@@ -25,7 +25,11 @@ export function ServiceMap({ result, plans }: { result: RunResult; plans: Plan[]
   const { boxes, width, height } = place(columnsOf(edges));
   return (
     <div class="map" tabIndex={0} role="group" aria-label="Service map">
-      <svg viewBox={`-1 0 ${width + 2} ${height}`} width={width + 2} height={height}>
+      <svg
+        viewBox={`-1 0 ${width + 2} ${height}`}
+        width={width + 2}
+        style={{ minWidth: `${width * 0.8}px` }}
+      >
         {edges.map(({ from, to, blind }) => (
           <path
             class={blind ? 'map-edge blind' : 'map-edge'}

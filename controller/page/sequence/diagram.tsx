@@ -4,8 +4,10 @@ import { Arrow, PHASES, replyText } from './arrow';
 import type { Fold, Level, Step, Work } from './steps';
 
 /** With more lanes than this, the diagram scrolls sideways. */
-const LANES_THAT_FIT = 9;
-const NARROWEST_LANE = 64;
+const LANES_THAT_FIT = 13;
+const NARROWEST_LANE = 44;
+/** Past this, the lanes' names take turns on two lines. */
+const LETTERS_THAT_FIT = 56;
 
 interface Props {
   side: keyof Level;
@@ -21,6 +23,7 @@ interface Props {
 export function Diagram(props: Props): VNode {
   const { side, title, lanes, levels, work, selected, onSelect, onUnfold } = props;
   const wide = lanes.length > LANES_THAT_FIT;
+  const crowded = lanes.some(({ length }) => length * lanes.length > LETTERS_THAT_FIT);
   const positionOf = (lane: string): number => ((lanes.indexOf(lane) + 0.5) / lanes.length) * 100;
 
   const draw = (level: Level | Fold): VNode => {
@@ -71,9 +74,11 @@ export function Diagram(props: Props): VNode {
     <figure class={`diagram ${side} ${wide ? 'wide' : ''}`} aria-label={title}>
       <figcaption>{title}</figcaption>
       <div style={{ minWidth: wide ? `${lanes.length * NARROWEST_LANE}px` : undefined }}>
-        <div class="lanes" aria-hidden="true">
+        <div class={crowded ? 'lanes crowded' : 'lanes'} aria-hidden="true">
           {lanes.map((lane) => (
-            <span title={lane}>{lane}</span>
+            <div>
+              <span title={lane}>{lane}</span>
+            </div>
           ))}
         </div>
         <div class="steps" onKeyDown={moveFocus}>
