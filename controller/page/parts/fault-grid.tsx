@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { CallResult } from '../../judge/result';
+import type { CallResult, RunResult } from '../../judge/result';
 import { countStates, STATE_NAMES, type Plan, type PlannedFault } from '../../view/plans';
 import { executionLink, plansLink } from '../links';
 import { Icon } from './icon';
@@ -18,15 +18,16 @@ interface GridRow {
 export function FaultGrid({
   plans,
   size,
-  healthy,
+  result,
 }: {
   plans: Plan[];
   size: number;
-  healthy: CallResult[];
+  result: RunResult;
 }): VNode {
   const [shown, setShown] = useState(PAGE);
-  const rows = rowsOf(plans, healthy);
-  const kinds = [...new Set(rows.flatMap(({ cells }) => [...cells.keys()]))];
+  const rows = rowsOf(plans, result.executions[0]?.calls ?? []);
+  const planned = rows.flatMap(({ cells }) => [...cells.keys()]);
+  const kinds = [...new Set([...result.bound.faults, ...planned])];
   return (
     <>
       <div class="grid">

@@ -3,9 +3,6 @@ import type { CallDetail } from '../../judge/result';
 import { Icon } from '../parts/icon';
 import type { Step } from './steps';
 
-/** How far along its way a fault is drawn. */
-const FAULT_AT = 0.55;
-
 const ENDINGS = {
   reset: 'connection cut',
   abandoned: 'gave up waiting',
@@ -20,15 +17,18 @@ interface Way {
   step: Step;
   caller: number;
   callee: number;
+  laneWidth: number;
 }
 
 export function Arrow(way: Way): VNode {
   return way.step.part === 'request' ? <RequestArrow {...way} /> : <ReplyArrow {...way} />;
 }
 
-function RequestArrow({ step: { call, missing }, caller, callee }: Way): VNode {
+function RequestArrow(way: Way): VNode {
+  const { step, caller, callee } = way;
+  const { call, missing } = step;
   const stopped = call.fault?.phase === 'before';
-  const end = stopped ? faultPoint(caller, callee) : callee;
+  const end = stopped ? faultPoint(way) : callee;
   return (
     <>
       <Line from={caller} to={end} />
@@ -42,9 +42,14 @@ function RequestArrow({ step: { call, missing }, caller, callee }: Way): VNode {
   );
 }
 
-function ReplyArrow({ step: { call }, caller, callee }: Way): VNode {
+function ReplyArrow(way: Way): VNode {
+  const {
+    step: { call },
+    caller,
+    callee,
+  } = way;
   const { fault, reply, ending, change } = call;
-  const point = faultPoint(caller, callee);
+  const point = faultPoint(way);
   return (
     <>
       {fault?.phase === 'after' && reply && <Line from={callee} to={point} />}
@@ -69,8 +74,9 @@ export function replyText({ reply, substitute, ending, result }: CallDetail): st
   return reply && (substitute || ending !== 'replied') ? `${reply.result} → ${got}` : got;
 }
 
-function faultPoint(caller: number, callee: number): number {
-  return caller + (callee - caller) * FAULT_AT;
+/** Just short of the callee, so that the mark is not taken for another lane's. */
+function faultPoint({ caller, callee, laneWidth }: Way): number {
+  return callee + Math.sign(caller - callee) * laneWidth * 0.4;
 }
 
 function Line({ from, to }: { from: number; to: number }): VNode {

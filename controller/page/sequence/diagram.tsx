@@ -24,7 +24,8 @@ export function Diagram(props: Props): VNode {
   const { side, title, lanes, levels, work, selected, onSelect, onUnfold } = props;
   const wide = lanes.length > LANES_THAT_FIT;
   const crowded = lanes.some(({ length }) => length * lanes.length > LETTERS_THAT_FIT);
-  const positionOf = (lane: string): number => ((lanes.indexOf(lane) + 0.5) / lanes.length) * 100;
+  const laneWidth = 100 / lanes.length;
+  const positionOf = (lane: string): number => (lanes.indexOf(lane) + 0.5) * laneWidth;
 
   const draw = (level: Level | Fold): VNode => {
     if ('calls' in level) {
@@ -45,7 +46,14 @@ export function Diagram(props: Props): VNode {
     if (!step || (step.missing && part === 'reply'))
       return <div class={`${shape} gap`}>{bars}</div>;
     const { call } = step;
-    const arrow = <Arrow step={step} caller={positionOf(call.from)} callee={positionOf(call.to)} />;
+    const arrow = (
+      <Arrow
+        step={step}
+        caller={positionOf(call.from)}
+        callee={positionOf(call.to)}
+        laneWidth={laneWidth}
+      />
+    );
     const classes = [
       `${shape} is-${changeOf(step)}`,
       part === 'reply' && !call.succeeded && 'unsuccessful',

@@ -39,7 +39,7 @@ export function CoverageView({ result }: { result: RunResult }): VNode {
           )}
           <Tally plans={shown} />
           {shown.length > 0 ? (
-            <FaultGrid plans={shown} size={size} healthy={result.executions[0]?.calls ?? []} />
+            <FaultGrid plans={shown} size={size} result={result} />
           ) : (
             <p class="about">No fault has been planned.</p>
           )}
