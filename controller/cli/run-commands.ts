@@ -1,26 +1,18 @@
 // The commands that run the test.
-import { cpSync, existsSync, readdirSync, rmSync } from 'node:fs';
-import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { HecklerError } from '../../wire/errors';
 import { REDACTED } from '../../wire/redaction';
-import { writeCiReports } from '../ci';
 import type { Invocation } from '../config/load';
 import type { Context } from '../execution/start-stack';
-import { judgeRun } from '../judge/open';
 import { plural } from '../judge/sentences';
-import { EXIT_CODES } from '../judge/status';
 import { listPlans } from '../run/list';
 import { mergeShards } from '../run/merge';
 import type { OfferToBlock } from '../run/reference';
 import { type RetainedCase, retainedCases, selectCases } from '../run/retained';
-import { run } from '../run/run';
-import { writing } from '../store/files';
-import { isRunFolder, type StoredRun, storedRuns } from '../store/runs';
+import { storedRuns } from '../store/runs';
 import { BLANK } from '../terminal/lines';
 import { Prompt } from '../terminal/prompt';
-import { resultLines } from '../terminal/result';
-import { action, type Answer, type Call } from './action';
+import { action, type Call } from './action';
 import {
   addFlags,
   contextOf,
@@ -30,6 +22,7 @@ import {
   SEARCH_FLAGS,
   STACK_FLAGS,
 } from './flags';
+import { answerOf, checkOutFolder, runAndAnswer } from './run-answer';
 
 export function addRunCommands(program: Command): void {
   const runCommand = program
@@ -62,11 +55,8 @@ export function addRunCommands(program: Command): void {
       };
     }
     const cases = retainedCases(call.root);
-    return answerOf(
-      await run({ command: 'run', invocation, cases, offerToBlock: offerToBlock(call) }, context),
-      context,
-      call,
-    );
+    const request = { invocation, cases, offerToBlock: offerToBlock(call) };
+    return runAndAnswer({ command: 'run', ...request }, context, call);
   });
 
   const replay = program
@@ -97,7 +87,7 @@ export function addRunCommands(program: Command): void {
       );
     }
     const context = testContext(call, invocation);
-    return answerOf(await run({ command: 'replay', invocation, cases }, context), context, call);
+    return runAndAnswer({ command: 'replay', invocation, cases }, context, call);
   });
 
   const worker = program
@@ -164,36 +154,4 @@ function offerToBlock({ options, signal, progress }: Call<unknown>): OfferToBloc
       .finally(() => prompt.close());
     return answer === 'yes';
   };
-}
-
-function answerOf(
-  stored: StoredRun,
-  { root, config }: Context,
-  { options, progress }: Call<unknown>,
-): Answer {
-  const { result } = judgeRun(root, stored);
-  progress.clear();
-  writeCiReports(result, config, (line) =>
-    (options.json ? process.stderr : process.stdout).write(`${line}\n`),
-  );
-  if (config.out !== undefined) copyRun(stored, config.out);
-  return { json: result, lines: resultLines(result), exitCode: EXIT_CODES[result.status] };
-}
-
-function checkOutFolder(folder: string): void {
-  if (!existsSync(folder) || isRunFolder(folder) || readdirSync(folder).length === 0) return;
-  throw new HecklerError(
-    'bad-option',
-    `--out: ${folder} holds other files.`,
-    'Name a new or empty folder.',
-  );
-}
-
-function copyRun(stored: StoredRun, folder: string): void {
-  checkOutFolder(folder);
-  writing(folder, () => {
-    // An earlier run's evidence would spoil the digest.
-    rmSync(resolve(folder, 'evidence'), { recursive: true, force: true });
-    cpSync(stored.folder, folder, { recursive: true });
-  });
 }

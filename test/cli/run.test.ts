@@ -140,6 +140,15 @@ test.each([
   expect(run.stderr).not.toMatch(/\n\s+at /);
 });
 
+test('a run that cannot start still writes the reports that a CI job waits for', async () => {
+  const app = kiosk();
+  await app.json('run', ['--junit', 'junit.xml', '--markdown', 'job.md', '--', 'false']);
+  expect(readFileSync(join(app.root, 'junit.xml'), 'utf8')).toMatch(
+    /errors="1"[^]*no fault injected/,
+  );
+  expect(readFileSync(join(app.root, 'job.md'), 'utf8')).toMatch(/no fault injected/);
+});
+
 test('a budget stops the search, which resumes unless the app has changed', async () => {
   const app = kiosk();
   app.steps([{ ...TEXT, tries: 2 }]);
