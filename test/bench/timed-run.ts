@@ -1,0 +1,31 @@
+import { createInterface } from 'node:readline';
+import { engineAnswers } from '../../compose';
+import { startHeckler } from '../support/heckler';
+
+/** Local mode, and Compose when an engine answers. BENCH_MODE chooses one. */
+export async function modes(): Promise<string[]> {
+  if (process.env.BENCH_MODE) return [process.env.BENCH_MODE];
+  return (await engineAnswers()) ? ['local', 'compose'] : ['local'];
+}
+
+/**
+ * Runs the real CLI. Times are in milliseconds from its start: `healthy` when the healthy runs
+ * were over, `executions` when each later one was stored, and `total` when it had exited.
+ */
+export async function timedRun(root, flags, { env = {}, onLine = undefined } = {}) {
+  const startedAt = performance.now();
+  const { child, done } = startHeckler(root, ['run', '--json', '--no-resume', ...flags], { env });
+  const times = { healthy: 0, executions: [] };
+  createInterface({ input: child.stderr }).on('line', (line) => {
+    if (line.startsWith('Healthy run')) times.healthy = performance.now() - startedAt;
+    if (line.startsWith('[')) times.executions.push(performance.now() - startedAt);
+    onLine?.(line, child);
+  });
+  const { json } = await done;
+  if (!json || json.error) throw new Error(json?.error.message ?? 'Heckler gave no result');
+  const unknown = json.executions.find(({ verdict }) => verdict === 'inconclusive');
+  if (unknown) throw new Error(`An execution was inconclusive: ${unknown.reasons}`);
+  return { ...times, total: performance.now() - startedAt, result: json };
+}
+
+export const seconds = (ms: number): string => `${(ms / 1000).toFixed(1)} s`;
