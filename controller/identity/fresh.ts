@@ -1,6 +1,6 @@
 // Recognises, by shape alone, values that are new in every execution.
 
-const TIME =
+export const TIME =
   /\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?:Z|[+-]\d\d(?::?\d\d)?)?)?|(?:[A-Z][a-z]{2}, )?\d\d? [A-Z][a-z]{2} \d{4} \d\d:\d\d:\d\d(?: GMT| [+-]\d{4})?/g;
 
 const WORD = /[A-Za-z0-9]+(?:[_-][A-Za-z0-9]+)*/g;

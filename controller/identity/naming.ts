@@ -30,6 +30,8 @@ export interface OperationTemplate {
   to?: string;
   /** Its ids were never plain words, so `/orders/search` is not an instance of it. */
   sparesWords?: boolean;
+  /** How long its ids were. A word of such a length is a random slug that has no digit by chance. */
+  lengths?: number[];
 }
 
 export interface Field {
@@ -108,6 +110,7 @@ function learnOperations(first: CallRecord[], second: CallRecord[]): OperationTe
         template: templateByShape(grammar, template, new Set()),
         to,
         sparesWords: !examples.some(isPlainWord),
+        lengths: [...new Set(examples.map(({ length }) => length))],
       }),
     );
   });
@@ -134,7 +137,9 @@ export function templateOf(
     const ids = grammar
       .split(template)
       .flatMap((part, at) => (grammar.isPlaceholder(part) ? (words[at] ?? []) : []));
-    if (!known.sparesWords || !ids.some((id) => isPlainWord(id) && id.length < 8)) return template;
+    const isWord = (id: string): boolean =>
+      isPlainWord(id) && id.length < 8 && !known.lengths?.includes(id.length);
+    if (!known.sparesWords || !ids.some(isWord)) return template;
   }
   return templateByShape(grammar, operation, issued);
 }

@@ -1,5 +1,5 @@
 import { operationParts } from '../../wire/content';
-import { isNumeric, looksFresh, replaceTimes, replaceWords } from './fresh';
+import { isNumeric, looksFresh, replaceTimes, replaceWords, TIME } from './fresh';
 
 /** How text of one kind splits into words, and how a volatile word is written. */
 export interface Grammar {
@@ -29,7 +29,8 @@ const REDIS_KEY: Grammar = {
 export const PROSE: Grammar = {
   ...braced,
   split: (text) => text.split(/([\s@,]+)/),
-  wildcard: '[^]+?',
+  // One word only, or `Order {id}` would also stand for `Order 17 receipt`.
+  wildcard: `(?:[^\\s@,]+?|${TIME.source})`,
 };
 
 /** Null where operations arrive with nothing volatile in them, as SQL and gRPC methods do. */
@@ -97,21 +98,41 @@ export function templatesByDifference(
     [...new Set(texts)].filter((text) => !others.has(text)).map((text) => grammar.split(text));
   const candidates = only(second, new Set(first));
 
-  return only(first, new Set(second)).flatMap((parts) => {
-    const differing = (other: string[]): number =>
-      parts.filter((part, at) => part !== other[at]).length;
-    // An operation's first word is its verb, which is never volatile.
-    const isFixed = (at: number): boolean => at % 2 === 1 || (at === 0 && grammar !== PROSE);
-    const [closest] = candidates
-      .filter((other) => other.length === parts.length)
-      .filter((other) => parts.every((part, at) => !isFixed(at) || part === other[at]))
-      .sort((a, b) => differing(a) - differing(b));
-    if (!closest) return [];
-    return {
-      template: parts
-        .map((part, at) => (part === closest[at] ? part : grammar.placeholder))
-        .join(''),
-      examples: parts.filter((part, at) => part !== closest[at]),
-    };
-  });
+  const learned: { parts: (string | null)[]; examples: string[] }[] = [];
+  for (const parts of only(first, new Set(second))) {
+    // A loop over fresh ids gives many texts of one template, and pairing them all is quadratic.
+    const known = learned.find(
+      (other) =>
+        other.parts.length === parts.length &&
+        other.parts.every((part, at) => part === null || part === parts[at]),
+    );
+    const closest = known?.parts ?? closestTo(parts, candidates, grammar);
+    if (!closest) continue;
+    const examples = parts.filter((part, at) => part !== closest[at]);
+    if (known) known.examples.push(...examples);
+    else
+      learned.push({
+        parts: parts.map((part, at) => (part === closest[at] ? part : null)),
+        examples,
+      });
+  }
+  return learned.map(({ parts, examples }) => ({
+    template: parts.map((part) => part ?? grammar.placeholder).join(''),
+    examples,
+  }));
+}
+
+function closestTo(
+  parts: string[],
+  candidates: string[][],
+  grammar: Grammar,
+): string[] | undefined {
+  const differing = (other: string[]): number =>
+    parts.filter((part, at) => part !== other[at]).length;
+  // An operation's first word is its verb, which is never volatile.
+  const isFixed = (at: number): boolean => at % 2 === 1 || (at === 0 && grammar !== PROSE);
+  return candidates
+    .filter((other) => other.length === parts.length)
+    .filter((other) => parts.every((part, at) => !isFixed(at) || part === other[at]))
+    .sort((a, b) => differing(a) - differing(b))[0];
 }

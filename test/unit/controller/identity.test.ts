@@ -86,6 +86,15 @@ describe('volatile parts are recognised', () => {
     ]);
   });
 
+  test('by differing, even when a random slug happens to have no digit', () => {
+    const run = (slug) => [{ operation: `GET /posts/${slug}` }];
+    const naming = namingOf(run('k3xqa'), run('p9wzt'));
+    expect(labels([...run('qwxzt'), ...run('search')], naming)).toEqual([
+      'GET /posts/:id',
+      'GET /posts/search',
+    ]);
+  });
+
   test('by having appeared in an earlier reply', () => {
     const calls = [
       { operation: 'GET /posts/hello' },
@@ -128,6 +137,20 @@ test('a retry differs only in occurrence, whatever it adds to its body', () => {
   for (const naming of [namingOf([first]), namingOf([])]) {
     expect(labels(calls, naming)).toEqual(['POST /texts', 'POST /texts #2']);
   }
+});
+
+test("a mail's target does not fit another whose subject goes on", () => {
+  const subjects = ['Order 17 receipt', 'Order 17', 'Order 2026-01-31 10:00:00'];
+  const mails = subjects.map((subject) => ({
+    protocol: 'smtp',
+    operation: 'MAIL',
+    body: { to: 'ada@example.com', subject },
+  }));
+  const tree = treeOf(mails, namingOf(mails));
+  const { content } = targetsOf([{ kind: 'reset', path: tree.pathTo(tree.calls[2]) }]).at(-1);
+  expect(subjects.filter((subject) => new RegExp(content['body.subject']).test(subject))).toEqual(
+    subjects.slice(1),
+  );
 });
 
 test('one operation reached from two places has two identities', () => {
