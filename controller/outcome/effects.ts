@@ -119,8 +119,8 @@ function differences(records: unknown[], expected: unknown[]): string[] {
   if (extra.length === lacking.length)
     return extra.flatMap((record, at) => fieldChanges(record, lacking[at]));
   return [
-    ...lacking.flatMap((record) => brief('missing', record, expected)),
-    ...extra.flatMap((record) => brief('extra', record, records)),
+    ...lacking.slice(0, MOST_DETAILS).flatMap((record) => brief('missing', record, expected)),
+    ...extra.slice(0, MOST_DETAILS).flatMap((record) => brief('extra', record, records)),
   ];
 }
 

@@ -28,12 +28,16 @@ export function mapLeaves(
     );
   }
   if (!isRecord(value)) return onLeaf({ path, key, value: value as Scalar });
+  const alike = new Map<string, number>();
   return Object.fromEntries(
     Object.entries(value).map(([name, inner]) => {
       const field = looksFresh(name) ? '<id>' : name;
       const mapped = mapLeaves(inner, `${path}.${field}`, onLeaf, onList, name);
-      // Ids used as keys would collide, so their values tell them apart.
-      return [field === name ? name : `<id ${fingerprint(mapped)}>`, mapped];
+      if (field === name) return [name, mapped];
+      // Ids used as keys would collide, so their values tell them apart, and then a count.
+      const content = fingerprint(mapped);
+      alike.set(content, (alike.get(content) ?? 0) + 1);
+      return [`<id ${content} ${alike.get(content)}>`, mapped];
     }),
   );
 }

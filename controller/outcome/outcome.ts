@@ -1,4 +1,4 @@
-import type { ReplyClass } from '../../wire/call';
+import type { Reply, ReplyClass } from '../../wire/call';
 import { parseBody } from '../../wire/content';
 import { parseFault } from '../../wire/faults';
 import { compare, fingerprint } from '../fingerprint';
@@ -45,9 +45,17 @@ export function customerReplies(calls: Identified[]): CustomerReply[] {
       const request = `${name.to} ${labelOf(name)}`;
       const got = ending === 'replied' ? (substitute ?? reply) : null;
       if (got?.class !== 'success') return { request, got: got?.class ?? 'nothing' };
-      return { request, got: 'success', body: parseBody(got.body, got.headers) };
+      return { request, got: 'success', body: bodyOf(got) };
     })
     .sort((a, b) => compare(a.request, b.request));
+}
+
+/** A redirect says what happened by where it leads. Its origin may hold a free port. */
+function bodyOf({ result, body, headers }: Reply): unknown {
+  const location = headers.find(([name]) => name.toLowerCase() === 'location')?.[1];
+  return location !== undefined && result.startsWith('3')
+    ? { redirect: location.replace(/^https?:\/\/[^/]*/, '') }
+    : parseBody(body, headers);
 }
 
 /** Stands in for observations where there are none: each write that a dependency acknowledged. */

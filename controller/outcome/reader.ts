@@ -11,6 +11,7 @@ import {
 } from '../identity/fresh';
 import { type Leaf, mapLeaves } from './leaves';
 import type { Volatility } from './volatility';
+import { freshWordsOf, splitAtPrices } from './wording';
 
 const LONGEST_TEXT = 200;
 const OWN_ID = ['id', '_id', 'uuid'];
@@ -22,17 +23,22 @@ export interface Row {
   id?: string;
 }
 
+type Refer = (referent: Row | string) => string;
+
 /** Finds the fresh values in records, and what each refers to: a record, or just itself. */
 export class Reader {
-  private readonly sets: Record<keyof Volatility, Set<string>>;
+  private readonly sets: Record<Exclude<keyof Volatility, 'wordings'>, Set<string>>;
+  private readonly wordings: Volatility['wordings'];
   private owners = new Map<string | undefined, Row[]>();
 
-  constructor({ stable, volatile, growing, unordered }: Volatility) {
+  constructor({ stable, volatile, growing, unordered, priced, wordings }: Volatility) {
+    this.wordings = wordings;
     this.sets = {
       stable: new Set(stable),
       volatile: new Set(volatile),
       growing: new Set(growing),
       unordered: new Set(unordered),
+      priced: new Set(priced),
     };
   }
 
@@ -64,63 +70,65 @@ export class Reader {
     );
   }
 
-  private readLeaf(
-    row: Row,
-    { path, key, value }: Leaf,
-    refer: (referent: Row | string) => string,
-  ): unknown {
-    const isVolatile = this.sets.volatile.has(path);
+  private readLeaf(row: Row, leaf: Leaf, refer: Refer): unknown {
+    const { path, key, value } = leaf;
     if (value === null || value === '') return value;
-    if (typeof value === 'boolean') return isVolatile ? '<varies>' : value;
+    if (typeof value === 'boolean') return this.sets.volatile.has(path) ? '<varies>' : value;
     if (isEpoch(key, value)) return '<time>';
     const text = replaceTimes(String(value), '<time>');
     if (text === '<time>') return text;
 
     const isOwn = row.id === text && OWN_ID.some((name) => path === `${row.table}.${name}`);
-    const owner = isOwn ? row : this.ownerOf(text, key, path);
-    if (owner) return refer(owner);
-    if (typeof value === 'number' || isNumeric(text)) {
-      if (!isVolatile) return value;
-      return isIdKey(key) ? refer(text) : '<varies>';
-    }
+    if (isOwn) return refer(row);
+    if (typeof value === 'number' || isNumeric(text)) return this.readNumber(leaf, refer);
+    const [owner] = this.owners.get(text) ?? [];
+    return owner ? refer(owner) : this.readText(leaf, text, refer);
+  }
 
-    const isStable = this.sets.stable.has(path);
-    const isFresh = (word: string): boolean =>
-      (isVolatile && /\d/.test(word)) || (!isStable && looksFresh(word));
+  /** Counters coincide, so a number names a record for certain only where its field says so. */
+  private readNumber({ path, key, value }: Leaf, refer: Refer): unknown {
+    const isVolatile = this.sets.volatile.has(path);
+    const field = OWN_ID.includes(key) ? (path.split('.').at(-2) ?? '') : key;
+    const stem = lettersOf(field.replace(/[_-]?id$/i, ''));
+    const candidates = this.owners.get(String(value)) ?? [];
+    const named = candidates.find(
+      ({ table }) => stem.length > 2 && lettersOf(table).startsWith(stem),
+    );
+    if (named) return refer(named);
+
+    if (!isIdKey(key)) return isVolatile ? '<varies>' : value;
+    const [guess] = candidates;
+    // Which table's counter it shares can change from one execution to the next.
+    if (guess && (isVolatile || OWN_ID.includes(key)))
+      return refer(guess).replace(guess.table, 'record');
+    return isVolatile ? refer(`${stem} ${value}`) : value;
+  }
+
+  /** `text` is the leaf's value without its times. */
+  private readText({ path, value }: Leaf, text: string, refer: Refer): string {
+    const isVolatile = this.sets.volatile.has(path);
+    const wordings = (isVolatile && this.wordings[path]) || [];
+    const fresh = isVolatile
+      ? freshWordsOf(text, wordings)
+      : new Set(this.sets.stable.has(path) ? [] : wordsOf(text).filter(looksFresh));
     const ownerOfWord = (word: string): Row | undefined =>
       isNumeric(word) ? undefined : this.owners.get(word)?.[0];
-    const words = wordsOf(text);
-    const isSentence = /\s/.test(text) && (text !== value || words.some(isFresh));
-    if (isVolatile && !isSentence && !words.some(ownerOfWord)) return refer(text);
+    const isSentence =
+      wordings.length > 0 || (/\s/.test(text) && (text !== value || fresh.size > 0));
+    if (isVolatile && !isSentence && !wordsOf(text).some(ownerOfWord)) return refer(text);
 
-    const scrubbed = replaceWords(text, (word) => {
-      const referent = ownerOfWord(word) ?? (isFresh(word) ? word : undefined);
-      return referent === undefined ? word : refer(referent);
-    });
+    const scrubWord = (word: string): string => {
+      const referent = ownerOfWord(word) ?? (fresh.has(word) ? word : undefined);
+      if (referent === undefined) return word;
+      return isNumeric(word) ? '<id>' : refer(referent);
+    };
+    const scrubbed = (this.sets.priced.has(path) ? splitAtPrices(text) : [text])
+      .map((part, at) => (at % 2 === 1 ? part : replaceWords(part, scrubWord)))
+      .join('');
     return scrubbed.length > LONGEST_TEXT
       ? `${scrubbed.slice(0, LONGEST_TEXT)}… <${fingerprint(scrubbed)}>`
       : scrubbed;
   }
-
-  /** Small numbers coincide, so one refers to a record only where its field's name says so. */
-  private ownerOf(text: string, key: string, path: string): Row | undefined {
-    const candidates = this.owners.get(text) ?? [];
-    if (!isNumeric(text)) return candidates[0];
-    const field = (OWN_ID.includes(key) ? (path.split('.').at(-2) ?? '') : key).toLowerCase();
-    const stem = field.replace(/[_-]?id$/, '').replace(/[^a-z]/g, '');
-    const named = candidates.find(
-      ({ table }) =>
-        stem.length > 2 &&
-        table
-          .toLowerCase()
-          .replace(/[^a-z]/g, '')
-          .startsWith(stem),
-    );
-    return (
-      named ??
-      (isIdKey(key) && (OWN_ID.includes(key) || this.sets.volatile.has(path))
-        ? candidates[0]
-        : undefined)
-    );
-  }
 }
+
+const lettersOf = (name: string): string => name.toLowerCase().replace(/[^a-z]/g, '');

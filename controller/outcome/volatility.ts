@@ -1,9 +1,11 @@
 import { canonical } from '../fingerprint';
+import { isIdKey, looksFresh, wordsOf } from '../identity/fresh';
 import { mapLeaves, type Tables } from './leaves';
+import { learnWordings, pricesIn, type Wording } from './wording';
 
 /** What two healthy runs teach about values. */
 export interface Volatility {
-  /** The values at these paths were the same, so they are content even if they look like ids. */
+  /** The values at these paths look like ids, but were the same, and so are content. */
   stable: string[];
   /** The values at these paths differed. */
   volatile: string[];
@@ -11,6 +13,10 @@ export interface Volatility {
   growing: string[];
   /** The lists at these paths differed only in order. */
   unordered: string[];
+  /** The texts at these paths differed, but not the prices in them. */
+  priced: string[];
+  /** What stayed the same within the texts at a volatile path. */
+  wordings: Record<string, Wording[]>;
 }
 
 export function learnVolatility(first: Tables, second: Tables): Volatility {
@@ -22,18 +28,35 @@ export function learnVolatility(first: Tables, second: Tables): Volatility {
     });
   const sameSet = (a: string[], b: string[]): boolean =>
     canonical([...a].sort()) === canonical([...b].sort());
-  const volatility: Volatility = { stable: [], volatile: [], growing: [], unordered: [] };
+  const volatility: Volatility = {
+    stable: [],
+    volatile: [],
+    growing: [],
+    unordered: [],
+    priced: [],
+    wordings: {},
+  };
   for (const [path, then, now] of shared('lists')) {
     if (!sameSet(then, now)) volatility.growing.push(path);
   }
   for (const [path, then, now] of shared('values')) {
-    volatility[sameSet(then, now) ? 'stable' : 'volatile'].push(path);
+    if (!sameSet(then, now)) {
+      volatility.volatile.push(path);
+      volatility.wordings[path] = learnWordings(then, now);
+      if (sameSet(then.flatMap(pricesIn), now.flatMap(pricesIn))) volatility.priced.push(path);
+      continue;
+    }
+    if (now.some((value) => passesForId(path, value))) volatility.stable.push(path);
     const list = path.slice(0, Math.max(0, path.lastIndexOf('.*')));
-    if (list && sameSet(then, now) && canonical(then) !== canonical(now))
-      volatility.unordered.push(list);
+    if (list && canonical(then) !== canonical(now)) volatility.unordered.push(list);
   }
   return volatility;
 }
+
+/** A field that was empty, or plain words, may still get a fresh id under a fault. */
+const passesForId = (path: string, value: string): boolean =>
+  (isIdKey(path.slice(path.lastIndexOf('.') + 1)) && value !== 'null' && value !== '') ||
+  wordsOf(value).some(looksFresh);
 
 function profile(tables: Tables): Record<'values' | 'lists', Map<string, string[]>> {
   const found = { values: new Map<string, string[]>(), lists: new Map<string, string[]>() };

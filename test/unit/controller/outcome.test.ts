@@ -1,7 +1,12 @@
 import fc from 'fast-check';
 import { controlsFor } from '../../../controller/outcome/controls';
 import { customerSentence, effectsSentence, severityOf } from '../../../controller/outcome/effects';
-import { normaliseOutcome, outcomeId, tablesOf } from '../../../controller/outcome/outcome';
+import {
+  customerReplies,
+  normaliseOutcome,
+  outcomeId,
+  tablesOf,
+} from '../../../controller/outcome/outcome';
 import { learnVolatility } from '../../../controller/outcome/volatility';
 
 const raw = (observations, body = {}) => ({
@@ -56,6 +61,92 @@ test('a counter that was the same in both healthy runs may still move on', () =>
   const run = (id) => raw({ Order: [{ id }], Line: [{ order_id: id, user_id: 1 }] }, { id });
   const normalise = judgeBy(run(1), run(1));
   expect(normalise(run(2))).toEqual(normalise(run(1)));
+});
+
+test('records kept under their ids are counted, however alike they are', () => {
+  const run = (...ids) =>
+    raw({ Ledger: [Object.fromEntries(ids.map((id) => [id, { amount: 10 }]))] });
+  const normalise = judgeBy(run('ch_1a2b3c'), run('ch_2a2b3c'));
+  expect(normalise(run('ch_3a2b3c'))).toEqual(normalise(run('ch_1a2b3c')));
+  expect(normalise(run('ch_3a2b3c', 'ch_4a2b3c'))).not.toEqual(normalise(run('ch_1a2b3c')));
+});
+
+test('an id that appears only under a fault is fresh, though the healthy runs agreed on its field', () => {
+  const run = (refund_id, note) => raw({ Order: [{ refund_id, note }] });
+  const normalise = judgeBy(run(null, 'Paid'), run(null, 'Paid'));
+  const refunded = (id) => normalise(run(id, `Refunded as ${id}`));
+  expect(refunded('re_1a2b3c')).toEqual(refunded('re_4d5e6f'));
+});
+
+test('counters that ran in step while healthy may drift apart', () => {
+  const run = (charge, order) =>
+    raw(
+      {
+        Charge: [{ id: charge }],
+        Order: [{ id: order, user_id: charge + 10, cart_id: order + 10 }],
+      },
+      { id: order },
+    );
+  const normalise = judgeBy(run(1, 1), run(2, 2));
+  const healthy = normalise(run(2, 2));
+  expect(normalise(run(5, 4))).toEqual(healthy);
+  expect(normalise({ ...run(5, 4), customer: run(5, 3).customer })).not.toEqual(healthy);
+});
+
+describe('in a text that differs between the healthy runs', () => {
+  test.each([
+    [
+      'a fixed subject beside a numbered one',
+      (n) => [`Order ${n}`, 'Your receipt'],
+      (n) => [`Order ${n}`, 'Payment failed'],
+    ],
+    [
+      'the words around a random code',
+      (n) => [`Booking ${['qwerty', 'zxcvb7', 'asdfgh'][n - 1]} is confirmed`],
+      () => ['Booking asdfgh is cancelled'],
+    ],
+    [
+      'a price in a page',
+      (n) => [`<p id="x${n}">Total $10.00</p>`],
+      (n) => [`<p id="x${n}">Total $20.00</p>`],
+    ],
+    ['the rest of a path', (n) => [`/orders/${n}/thanks`], (n) => [`/orders/${n}/sorry`]],
+  ])('%s is still compared', (_what, usual, wrong) => {
+    const run = (texts) => raw({ Message: texts.map((text) => ({ text })) });
+    const normalise = judgeBy(run(usual(1)), run(usual(2)));
+    expect(normalise(run(usual(3)))).toEqual(normalise(run(usual(2))));
+    expect(normalise(run(wrong(3)))).not.toEqual(normalise(run(usual(2))));
+  });
+
+  test('a price that the test picks at random is not', () => {
+    const run = (price) => raw({ Mail: [{ text: `You paid $${price}.` }] });
+    const normalise = judgeBy(run(37), run(52));
+    expect(normalise(run(8))).toEqual(normalise(run(37)));
+  });
+
+  test('made-up words are not', () => {
+    const run = (name) => raw({ Customer: [{ name }] });
+    const normalise = judgeBy(run('Red Kite'), run('Barn Owl'));
+    expect(normalise(run('Great Crested Grebe'))).toEqual(normalise(run('Red Kite')));
+  });
+});
+
+test('a redirect is told by where it leads', () => {
+  const redirected = (location) =>
+    customerReplies([
+      {
+        parent: null,
+        name: { to: 'shop', operation: 'POST /buy', discriminator: {}, occurrence: 1 },
+        record: {
+          ending: 'replied',
+          reply: { class: 'success', result: '303', body: '', headers: [['Location', location]] },
+        },
+      },
+    ]);
+  expect(redirected('/thanks')).not.toEqual(redirected('/cart?error=payment'));
+  expect(redirected('http://127.0.0.1:40001/thanks')).toEqual(
+    redirected('http://127.0.0.1:40002/thanks'),
+  );
 });
 
 test('the order of records makes no difference, but which is linked to which does', () => {
