@@ -5,8 +5,9 @@ import { compare, fingerprint } from '../fingerprint';
 import { groupBy } from '../group';
 import type { Identified } from '../identity/identify';
 import { attemptKey, labelOf } from '../identity/name';
-import type { Tables } from './leaves';
+import { mapLeaves, type Tables } from './leaves';
 import { normalise } from './normalise';
+import { VARIES } from './reader';
 import type { Volatility } from './volatility';
 
 export interface CustomerReply {
@@ -94,6 +95,16 @@ export function tablesOf({ customer, observations }: RawOutcome): Tables {
     .filter(({ got }) => got === 'success')
     .map((reply) => [replyTable(reply), [reply.body]]);
   return { ...observations, ...(Object.fromEntries(replies) as Tables) };
+}
+
+/** The paths of the numbers, flags and lists that normalising left out. */
+export function uncomparedIn(outcome: Outcome): string[] {
+  const paths = new Set<string>();
+  for (const [table, records] of Object.entries(tablesOf(outcome))) {
+    for (const record of records)
+      mapLeaves(record, table, ({ path, value }) => value === VARIES && paths.add(path));
+  }
+  return [...paths];
 }
 
 export function normaliseOutcome(raw: RawOutcome, volatility: Volatility): Outcome {

@@ -13,6 +13,8 @@ import { type Leaf, mapLeaves } from './leaves';
 import type { Volatility } from './volatility';
 import { freshWordsOf, splitAtPrices } from './wording';
 
+export const VARIES = '<varies>';
+
 const LONGEST_TEXT = 200;
 const OWN_ID = ['id', '_id', 'uuid'];
 
@@ -62,7 +64,7 @@ export class Reader {
       row.table,
       (leaf) => this.readLeaf(row, leaf, (referent) => refer(referent, leaf)),
       (path, items) => {
-        if (this.sets.growing.has(path)) return '<varies>';
+        if (this.sets.growing.has(path)) return VARIES;
         return this.sets.unordered.has(path)
           ? items.sort((a, b) => compare(canonical(a), canonical(b)))
           : items;
@@ -73,7 +75,7 @@ export class Reader {
   private readLeaf(row: Row, leaf: Leaf, refer: Refer): unknown {
     const { path, key, value } = leaf;
     if (value === null || value === '') return value;
-    if (typeof value === 'boolean') return this.sets.volatile.has(path) ? '<varies>' : value;
+    if (typeof value === 'boolean') return this.sets.volatile.has(path) ? VARIES : value;
     if (isEpoch(key, value)) return '<time>';
     const text = replaceTimes(String(value), '<time>');
     if (text === '<time>') return text;
@@ -96,7 +98,7 @@ export class Reader {
     );
     if (named) return refer(named);
 
-    if (!isIdKey(key)) return isVolatile ? '<varies>' : value;
+    if (!isIdKey(key)) return isVolatile ? VARIES : value;
     const [guess] = candidates;
     // Which table's counter it shares can change from one execution to the next.
     if (guess && (isVolatile || OWN_ID.includes(key)))

@@ -6,7 +6,13 @@ import type { Lessons, Recording, Worker } from '../execution/worker';
 import { identify } from '../identity/identify';
 import { learnNaming } from '../identity/naming';
 import type { Tables } from '../outcome/leaves';
-import { normaliseOutcome, outcomeId, type RawOutcome, tablesOf } from '../outcome/outcome';
+import {
+  normaliseOutcome,
+  outcomeId,
+  type RawOutcome,
+  tablesOf,
+  uncomparedIn,
+} from '../outcome/outcome';
 import { learnVolatility } from '../outcome/volatility';
 import { SUGGEST_RESET } from './healthy-run';
 
@@ -54,9 +60,10 @@ export function learn(
       'Calls were still going on long after the healthy test, so every execution waits for them in vain. If they are background work, add them to `exclude`.',
     );
   }
-  if (volatility.growing.length > 0) {
+  const uncompared = uncomparedIn(outcome);
+  if (uncompared.length > 0) {
     notices.push(
-      `These lists changed length between healthy runs, and are not compared: ${volatility.growing.join(', ')}.`,
+      `These values changed between healthy runs, so what a fault does to them goes unseen: ${uncompared.join(', ')}.`,
     );
   }
   const reference: Reference = {

@@ -6,6 +6,7 @@ import {
   normaliseOutcome,
   outcomeId,
   tablesOf,
+  uncomparedIn,
 } from '../../../controller/outcome/outcome';
 import { learnVolatility } from '../../../controller/outcome/volatility';
 
@@ -129,6 +130,11 @@ describe('in a text that differs between the healthy runs', () => {
     const normalise = judgeBy(run('Red Kite'), run('Barn Owl'));
     expect(normalise(run('Great Crested Grebe'))).toEqual(normalise(run('Red Kite')));
   });
+});
+
+test('a balance that nothing resets is named as not compared', () => {
+  const run = (balance) => raw({ Account: [{ id: balance, balance, owner: 'Ada' }] });
+  expect(uncomparedIn(judgeBy(run(90), run(80))(run(80)))).toEqual(['Account.balance']);
 });
 
 test('a redirect is told by where it leads', () => {
