@@ -2,7 +2,7 @@
 import type { Command } from 'commander';
 import { HecklerError } from '../../wire/errors';
 import { REDACTED } from '../../wire/redaction';
-import type { Invocation } from '../config/load';
+import { type Invocation, loadConfig } from '../config/load';
 import type { Context } from '../execution/start-stack';
 import { plural } from '../judge/sentences';
 import { listPlans } from '../run/list';
@@ -38,7 +38,7 @@ export function addRunCommands(program: Command): void {
     Output: OUTPUT_FLAGS,
   });
   action<{ list?: boolean }>(runCommand, async (call) => {
-    const invocation = withTest(runFlags(), call.operands);
+    const invocation = orLastTest(call, withTest(runFlags(), call.operands));
     const context = testContext(call, invocation);
     if (call.options.list) {
       const list = await listPlans(context);
@@ -121,6 +121,16 @@ export function addRunCommands(program: Command): void {
 
 const withTest = (invocation: Invocation, test: string[]): Invocation =>
   over(invocation, { flags: test.length > 0 ? { test } : {} });
+
+/** Lets the `heckler run` that a result suggests work where the test was given after two dashes. */
+function orLastTest(call: Call<unknown>, given: Invocation): Invocation {
+  const { test, testService } = loadConfig(call.root, given);
+  if (test !== undefined || testService !== undefined) return given;
+  const last = storedRuns(call.root).next().value?.header;
+  if (!last || JSON.stringify(last.invocation).includes(REDACTED)) return given;
+  call.progress.say(`Using the test of the last run: ${last.provenance.testCommand}`);
+  return over(last.invocation, given);
+}
 
 function testContext(call: Call<unknown>, invocation: Invocation): Context {
   const context = contextOf(call, invocation);
