@@ -58,12 +58,22 @@ export async function verify<S extends Seen>(
 ): Promise<void> {
   const named = typeof checks === 'function' ? { [checks.name || 'checks']: checks } : checks;
   const failures = await failuresOf(seen, named);
+  const reported = { reply: seen.reply, observations: seen.observations };
   const answer = await ask<{ controls: { id: string; seen: Seen }[] }>('checks', {
-    seen: { reply: seen.reply, observations: seen.observations },
+    seen: reported,
     failed: [...failures.keys()],
   });
   for (const failure of failures.values()) throw failure;
   if (!answer) return;
+
+  // Controls arrive as JSON. Checks that cannot read that would seem to reject every one.
+  const copy = JSON.parse(JSON.stringify(reported)) as Seen;
+  for (const [name, cause] of await failuresOf({ ...seen, ...copy }, named)) {
+    throw new Error(
+      `The check "${name}" fails on a JSON copy of what was seen, so controls would prove nothing. Give verify() plain data: no Date, Map or class instance.`,
+      { cause },
+    );
+  }
 
   const results = [];
   for (const control of answer.controls) {

@@ -11,7 +11,7 @@ import { type Route, route } from './route';
 const phase = z.enum(['before', 'after']);
 const observations = z.record(z.string(), z.unknown());
 const seen = z.object({
-  reply: z.object({ status: z.int(), body: z.unknown().optional() }).nullish(),
+  reply: z.looseObject({ status: z.int(), body: z.unknown().optional() }).nullish(),
   observations,
 });
 const text = z.string();

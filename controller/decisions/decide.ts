@@ -7,7 +7,7 @@ import { Coverage, fitsFault } from '../judge/coverage';
 import { isOpen, judgeExecution } from '../judge/judged';
 import { currentRuns, judgeRun } from '../judge/open';
 import type { DecisionResult, RunResult } from '../judge/result';
-import { callPhrase, outcomeClause, planPhrase, plural } from '../judge/sentences';
+import { callPhrase, listOf, outcomeClause, planPhrase, plural } from '../judge/sentences';
 import { outcomeId } from '../outcome/outcome';
 import { callOf, comparePlans } from '../search/plan';
 import { type Decision, readDecisions, writeDecision } from '../store/decisions';
@@ -71,10 +71,14 @@ export function decide(root: string, input: DecisionInput): Decided {
   });
 
   const { result } = judgeRun(root, run);
+  const { unreported } = first.outcome;
   const cautions = [
     answer === 'allow' &&
       failed.length > 0 &&
       'The test fails with this outcome, so its later checks may not have run. Refine the test to accept it, then replay.',
+    answer === 'allow' &&
+      unreported &&
+      `The test failed before it reported ${listOf(unreported)}, so this allows whatever became of that. An observation in heckler.yaml is read in any case.`,
     answer === 'forbid' &&
       failed.length < chosen.length &&
       'The test passes with this outcome, so its checks miss it.',

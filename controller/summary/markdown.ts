@@ -59,6 +59,9 @@ export function summaryMarkdown(summary: Summary): string {
   return [
     '# Heckler summary',
     `**${status}.** ${text(headline)}`,
+    ...(summary.suite && !['passed', 'not run'].includes(summary.suite.result)
+      ? ['The ordinary test suite does not pass.']
+      : []),
     ...(summary.outdated
       ? ['The project has changed since this run: run it again before relying on this.']
       : []),

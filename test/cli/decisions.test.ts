@@ -214,6 +214,26 @@ test('a control that survives fails the run until it is waived', async () => {
   });
 });
 
+test('checks that would reject any control, for being JSON, are refused', async () => {
+  const run = await kiosk().json('run', ['--', 'node', 'node.spec.js'], {
+    env: { DATE_CHECK: '1' },
+  });
+  expect(run.error).toMatchObject({
+    code: 'healthy-test-failed',
+    detail: expect.stringContaining('fails on a JSON copy'),
+  });
+});
+
+test('the suggested next run works where the test was given only on the command line', async () => {
+  const app = kiosk();
+  app.configure({ test: undefined });
+  await app.json('run', ['--max-executions', '1', '--', 'sh', 'buy.sh']);
+  expect(await app.json('run')).toMatchObject({
+    pending: 0,
+    provenance: { testCommand: 'sh buy.sh' },
+  });
+});
+
 test('the summary says what was not recorded, and runs the ordinary suite', async () => {
   const app = kiosk();
   await app.json('run');
@@ -231,6 +251,7 @@ test('the summary says what was not recorded, and runs the ordinary suite', asyn
   expect(stdout).toContain('- Sell &lt;b&gt;snacks&lt;/b&gt;');
   expect(stdout).toMatch(/## Assumptions\n\nnot recorded/);
   expect(stdout).toMatch(/exit 1`: failed/);
+  expect(stdout).toMatch(/ordinary test suite does not pass/);
   expect(stdout).toMatch(/has changed since this run/);
   expect(stdout).toMatch(/## Next experiment\n\n`heckler run --max-faults 2`/);
 });
