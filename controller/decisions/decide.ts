@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { HecklerError } from '../../wire/errors';
+import { parseFault } from '../../wire/faults';
 import type { Execution } from '../execution/execution';
 import { fingerprint } from '../fingerprint';
 import { uniqueBy } from '../group';
@@ -37,6 +38,7 @@ export interface Decided {
 }
 
 export function decide(root: string, input: DecisionInput): Decided {
+  input.only?.forEach(parseFault);
   const { run, healthy, open } = findQuestion(root, input.question);
   const chosen = open.filter(
     ({ plan }) =>
@@ -77,7 +79,7 @@ export function decide(root: string, input: DecisionInput): Decided {
       failed.length > 0 &&
       'The test fails with this outcome, so its later checks may not have run. Refine the test to accept it, then replay.',
     answer === 'allow' &&
-      unreported &&
+      unreported !== undefined &&
       `The test failed before it reported ${listOf(unreported)}, so this allows whatever became of that. An observation in heckler.yaml is read in any case.`,
     answer === 'forbid' &&
       failed.length < chosen.length &&

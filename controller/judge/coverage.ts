@@ -55,6 +55,11 @@ export class Coverage {
     return plan.every(({ path }) => this.tree.get(path[0]?.id ?? null) !== undefined);
   }
 
+  /** Whether a plan is among the cases of any decision. */
+  lists(plan: string): boolean {
+    return this.decisions.some(({ cases }) => cases.has(plan));
+  }
+
   /** The decisions about this outcome under these faults. One that forbids comes first. */
   covering(plan: Plan, outcome: string, test: TestResult): Decision[] {
     const id = planId(plan);

@@ -75,7 +75,9 @@ export class Campaign {
         if (verdict === 'failed' && (await this.isFlaky(execution, execute)))
           execution.flaky = true;
         this.run.add(finished);
-        if (verdict !== 'inconclusive') this.retain(execution, verdict === 'failed');
+        // A rule can forbid a plan that no decision lists, and so that nothing else would replay.
+        const unlisted = verdict === 'forbidden' && !this.coverage.lists(execution.id);
+        if (verdict !== 'inconclusive') this.retain(execution, verdict === 'failed' || unlisted);
         this.context.progress(
           `[${this.run.executions.size - 1}/${known}] ${verdict.padEnd(12)} ${planPhrase(plan)}`,
         );

@@ -58,6 +58,23 @@ test('a decision covers the faults that it lists, until it is widened on purpose
   expect(readFileSync(file, 'utf8')).toBe(widened);
 });
 
+test('a plan that only a rule forbids is replayed too', async () => {
+  const app = kiosk();
+  const run = await app.json('run', ['--service', 'phone']);
+  expect(await decide(app, run, 'phone error', 'forbid', '--only', 'error,rest')).toMatchObject({
+    error: { code: 'unknown-fault' },
+  });
+  const { decision } = await decide(app, run, 'phone error', 'forbid');
+  await app.json('widen', [decision.id, '--service', 'phone', '--reason', 'any failure']);
+  await app.json('run', ['--service', 'phone', '--faults', 'outage']);
+
+  app.steps([CHARGE, { ...TEXT, tries: 2 }]);
+  expect(verdictsOf(await app.json('replay'))).toEqual({
+    'phone error': 'recovered',
+    'phone outage': 'forbidden',
+  });
+});
+
 test('allowing a failed test covers those failed checks and no others', async () => {
   const app = kiosk();
   const args = ['--faults', 'reply-lost', '--service', 'bank', '--', 'node', 'node.spec.js'];
