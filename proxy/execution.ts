@@ -41,6 +41,8 @@ export class Execution {
   private readonly unmarkedEntries = new Work();
   private readonly isExcluded: (shape: CallShape) => boolean;
   private readonly isNoise: (shape: CallShape) => boolean;
+  /** Where the latest call on each connection belonged, if to this execution. */
+  private readonly latestOn = new WeakMap<Carrier, Attributed>();
   private readonly keyPrefix = randomBytes(4).toString('base64url');
   private keys = 0;
 
@@ -160,6 +162,8 @@ export class Execution {
     const { route, head, shape, carrier } = call;
     const outside = leavesStack(route);
     const found = this.attribute(call);
+    if (typeof found === 'string' || head.endsTransaction) this.latestOn.delete(carrier);
+    else this.latestOn.set(carrier, found);
     if (typeof found === 'string') {
       this.scope.ledger.sight(shape, found, outside);
       if (!outside || head.mark === undefined) return null;
@@ -181,6 +185,8 @@ export class Execution {
       return key === undefined ? 'unmarked' : this.causes.byHeader({ key, target });
     }
     return (
+      // Every COMMIT looks the same, so one in a health check would make them all noise.
+      (call.head.endsTransaction ? this.latestOn.get(call.carrier) : undefined) ??
       this.causes.byTrace(call) ??
       (this.isNoise(call.shape) ? 'noise' : this.causes.byInference(call))
     );

@@ -41,6 +41,8 @@ export interface CallHead {
   authority?: string;
   /** The request or its reply is a stream, so it cannot be garbled or delivered twice. */
   streaming?: boolean;
+  /** It ends the transaction of the calls before it on its connection, and belongs where they do. */
+  endsTransaction?: boolean;
 }
 
 /** A request or reply before decoding and redaction, which are the tap's work. */

@@ -49,6 +49,20 @@ describeWith([postgresProgram('initdb'), 'openssl'], 'PostgreSQL', () => {
     return stack;
   };
 
+  test('a COMMIT belongs to its transaction, though a health check has made it noise', async () => {
+    const stack = await armed(undefined, '.*', { noise: [{ operation: 'BEGIN|COMMIT' }] });
+    const client = await open(stack.port);
+    for (const text of [insert(uniqueName()), 'SELECT 1', 'TABLE seats']) {
+      for (const step of ['BEGIN', text, 'COMMIT']) await client.query(step);
+    }
+    expect((await stack.disarm()).calls).toMatchObject([
+      { operation: 'INSERT INTO orders VALUES (?)', write: true },
+      { operation: 'COMMIT', write: true },
+      { operation: 'TABLE seats', write: false },
+      { operation: 'COMMIT', write: false },
+    ]);
+  });
+
   describe.each(Object.entries(PROTOCOLS))('faults in the %s protocol', (_, form) => {
     testFaults({
       protocol: 'postgres',

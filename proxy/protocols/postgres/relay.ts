@@ -6,6 +6,7 @@ import { Prepared } from './prepared';
 import { Query } from './query';
 import { cancelSession, OPENING_LENGTH, openingOf, registerSession } from './startup';
 import { Statement } from './statement';
+import { Transaction } from './transaction';
 
 const FRONTEND_TYPES = 'BCDEFHPQSXcdfp';
 const BACKEND_TYPES = '123ACDEGHIKNRSTVWZcdnstv';
@@ -13,6 +14,7 @@ const BACKEND_TYPES = '123ACDEGHIKNRSTVWZcdnstv';
 export class PostgresRelay extends Conversation {
   private readonly prepared = new Prepared();
   private readonly pipeline = new Pipeline(this);
+  private readonly transaction = new Transaction();
   /** The encryption that the client has asked for, until the server answers. */
   private offered: string | null = null;
 
@@ -75,13 +77,14 @@ export class PostgresRelay extends Conversation {
   /** Keeps track of a client's message, and gives the statement that it runs, if any. */
   private follow(message: Message): Statement | null {
     const { type, body, size } = message;
-    if (type === 'E') return new Statement(this, type, this.prepared.execute(message));
+    const { transaction } = this;
+    if (type === 'E') return new Statement(this, type, transaction, this.prepared.execute(message));
     if (type === 'Q') {
       const query = new Query(new Fields(body).string());
-      return new Statement(this, type, { query, parameters: [], size });
+      return new Statement(this, type, transaction, { query, parameters: [], size });
     }
     // A FunctionCall ends in ReadyForQuery, as a Query does.
-    if (type === 'F') return new Statement(this, 'Q');
+    if (type === 'F') return new Statement(this, 'Q', transaction);
     if (type === 'P') this.prepared.parse(message);
     else if (type === 'B') this.prepared.bind(message);
     else if (type === 'D') this.pipeline.describing(this.prepared.described(message));

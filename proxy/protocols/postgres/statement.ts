@@ -3,6 +3,7 @@ import { Exchange } from '../ordered/exchange';
 import { encode, type Message } from './messages';
 import type { Portal } from './prepared';
 import { type Query, refusal, Result } from './query';
+import type { Transaction } from './transaction';
 
 /** Not SQL and not a portal, so the server fails on it, and names it in the error. */
 const STAND_IN = 'heckler_injected_fault';
@@ -20,14 +21,17 @@ export class Statement {
   constructor(
     private readonly conversation: Conversation,
     readonly type: 'Q' | 'E',
+    transaction: Transaction,
     portal?: Portal,
   ) {
     this.query = portal?.query;
-    if (!portal || !conversation.link.tap.settings) return;
+    if (!portal || !conversation.link.tap.settings) {
+      transaction.lose();
+      return;
+    }
     const { query, parameters, size } = portal;
-    const { isCall, operation, write } = query.meaning;
-    if (!isCall) return;
-    const head = { protocol: 'postgres', operation, write } as const;
+    if (!query.meaning.isCall) return;
+    const head = transaction.follow(query.meaning);
     this.exchange = Exchange.begin(conversation, head, query.capture(parameters, size), refusal);
     if (this.exchange) this.result = new Result(query);
   }

@@ -1,0 +1,23 @@
+import type { CallHead } from '../../protocol';
+import type { Meaning } from './sql';
+
+/** What a session's statements say about the COMMIT that ends them. */
+export class Transaction {
+  /** Null outside a transaction, and in one whose statements were not all seen. */
+  private done: 'reads' | 'writes' | null = null;
+
+  /** The head of the session's next call. Committing nothing but reads is no write. */
+  follow({ operation, write, transaction }: Meaning): CallHead {
+    const endsTransaction = transaction === 'closes';
+    const writes = write && !(endsTransaction && this.done === 'reads');
+    if (transaction === 'opens') this.done ??= 'reads';
+    else if (endsTransaction) this.done = null;
+    else if (write && this.done) this.done = 'writes';
+    return { protocol: 'postgres', operation, write: writes, endsTransaction };
+  }
+
+  /** A statement has passed unread, and may have written. */
+  lose(): void {
+    this.done = null;
+  }
+}
