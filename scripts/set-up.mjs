@@ -14,7 +14,7 @@ try {
   // Installing builds too, through the `prepare` script.
   const command = installed
     ? 'node scripts/build.mjs'
-    : 'npm ci --include=dev --no-audit --no-fund';
+    : 'npm ci --include=dev --prefer-offline --no-audit --no-fund';
   execSync(command, { stdio: 'inherit' });
   execSync('node demo-tartan/build.mjs', { stdio: 'inherit' });
 } catch (error) {
