@@ -107,7 +107,7 @@ function shape(
   if (sequence === undefined) return [[name, value]];
   return [
     [name, value],
-    [`Gap in ${name} ${sequence}`, gapsIn([selected].flat(), sequence)],
+    [`${name} sequence gap`, gapsIn([selected].flat(), sequence)],
   ];
 }
 

@@ -76,7 +76,7 @@ test("invoicing mints a second note on a customer's retry, and leaves a gap afte
   expect(effectsOf('customer-retry', 'refund')).toBe('Credit note 4 × $20 (healthy: 3 × $20)');
   expect(effectsOf('customer-double', 'refund')).toBe('Credit note 4 × $20 (healthy: 3 × $20)');
   expect(effectsOf('error', '/credit-notes')).toMatch(
-    /^Credit note 2 × \$20.*, Gap in Credit note number 1$/,
+    /^Credit note 2 × \$20.*, Credit note sequence gap 1$/,
   );
   expect(effectsOf('error', '/numbers')).not.toMatch(/Gap/);
 });
