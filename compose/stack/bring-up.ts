@@ -3,6 +3,7 @@ import type { Bus } from '../../wire/bus';
 import { unlessRefused } from '../engine/api';
 import { isFinished, isRunning, removeContainer, type Container } from '../engine/containers';
 import { copiersFor } from '../override/storage';
+import { editedSince } from '../project/edits';
 import { BUS, sidecarAround, type Member } from '../project/layout';
 import { hasStaticAddress } from '../project/model';
 import { clashesOnSubnet, hasFailed, sidecarFailure, upFailure } from './failures';
@@ -49,6 +50,7 @@ export class BringUp {
     }
     await this.awaitSidecars(limit);
     await this.stopStranded();
+    await this.stopEdited();
     await this.start(this.members, [], limit);
     await this.readiness.waitFor(this.members, limit);
   }
@@ -165,6 +167,17 @@ export class BringUp {
       );
       if (!failed) continue;
       throw await sidecarFailure(this.copy.engine, failed.service, containers.get(failed.sidecar));
+    }
+  }
+
+  /** Compose sees no change in bind-mounted source, and a kept stack would go on with the old code. */
+  private async stopEdited(): Promise<void> {
+    const containers = await this.copy.containers();
+    for (const { name, definition } of this.members) {
+      const container = containers.get(name);
+      if (!container || !isRunning(container)) continue;
+      if (editedSince(this.copy.wrapping, definition, Date.parse(container.State.StartedAt)))
+        await this.tell(container, 'stop?t=0');
     }
   }
 
