@@ -1,9 +1,9 @@
-import { spawn } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { HecklerError, messageOf } from '../../wire/errors';
+import { HecklerError } from '../../wire/errors';
+import { docker, lastLines } from '../engine/docker';
 import { buildContext } from './context';
 
 type Context = ReturnType<typeof buildContext>;
@@ -21,7 +21,7 @@ export async function ensureSidecarImage(
   const context = buildContext();
   const tag = tagOf(context);
   const exists = async (): Promise<boolean> =>
-    (await docker(['image', 'inspect', '--format', '{{.Id}}', tag], signal)).succeeded;
+    (await docker(['image', 'inspect', '--format', '{{.Id}}', tag], { signal })).ok;
   if (await exists()) return tag;
 
   progress("Building the sidecar's image (once for each version of Heckler)");
@@ -31,14 +31,15 @@ export async function ensureSidecarImage(
       await mkdir(dirname(join(folder, path)), { recursive: true });
       await writeFile(join(folder, path), content);
     }
-    const build = await docker(['build', '--force-rm', '--tag', tag, folder], signal);
+    const build = await docker(['build', '--force-rm', '--tag', tag, folder], { signal });
+    signal.throwIfAborted();
     // When two runs build at once, the engine may refuse the tag to the slower one.
-    if (build.succeeded || (await exists())) return tag;
+    if (build.ok || (await exists())) return tag;
     throw new HecklerError(
       'image-build-failed',
       "Docker could not build the sidecar's image.",
       'Check that the engine is running and can pull node:24-slim and reach a Debian mirror.',
-      build.output.trim().split('\n').slice(-20).join('\n'),
+      lastLines(build.stdout + build.stderr),
     );
   } finally {
     await rm(folder, { recursive: true, force: true });
@@ -50,22 +51,4 @@ function tagOf(context: Context): string {
   for (const [path, content] of context)
     hash.update(`${path}\0${content.length}\0`).update(content);
   return `heckler-sidecar:${hash.digest('hex').slice(0, 16)}`;
-}
-
-function docker(
-  args: string[],
-  signal: AbortSignal,
-): Promise<{ succeeded: boolean; output: string }> {
-  return new Promise((resolve, reject) => {
-    const child = spawn('docker', args, { signal, stdio: ['ignore', 'pipe', 'pipe'] });
-    let output = '';
-    for (const stream of [child.stdout, child.stderr]) {
-      stream.setEncoding('utf8').on('data', (text: string) => (output += text));
-    }
-    child.on('error', (error) => {
-      if (signal.aborted) reject(signal.reason);
-      else resolve({ succeeded: false, output: messageOf(error) });
-    });
-    child.on('close', (code) => resolve({ succeeded: code === 0, output }));
-  });
 }

@@ -1,6 +1,7 @@
 // What every command shares: --json, errors, Ctrl-C and the exit code.
 import type { Command } from 'commander';
 import { HecklerError, messageOf } from '../../wire/errors';
+import { redactorFor } from '../config/secrets';
 import { EXIT_CODES } from '../judge/status';
 import { BLANK, type Line, print, quoted } from '../terminal/lines';
 import { Progress } from '../terminal/progress';
@@ -64,7 +65,7 @@ export function action<Options>(
 
 export function fail(thrown: unknown, json = false, exitCode = EXIT_CODES.error): void {
   if (process.env.HECKLER_DEBUG) console.error(thrown);
-  const { code, message, next, detail } =
+  const error =
     thrown instanceof HecklerError
       ? thrown
       : new HecklerError(
@@ -72,6 +73,9 @@ export function fail(thrown: unknown, json = false, exitCode = EXIT_CODES.error)
           messageOf(thrown),
           'This may be a bug in Heckler. Set HECKLER_DEBUG=1 to see where it happened.',
         );
+  const { code, message, next } = error;
+  // It may be a service's log.
+  const detail = error.detail && redactorFor({ redact: [] }).text(error.detail);
   const output = quoted(detail ?? '');
   print(process.stderr, [
     { text: `Error: ${message}`, style: 'red' },

@@ -1,13 +1,11 @@
 // Unary RPCs through one relay on one core. Needs Linux, two cores, h2load and redis-server.
 import { writeFileSync } from 'node:fs';
-import { availableParallelism } from 'node:os';
 import { loneSidecar, MARK } from '../support/lone-sidecar';
 import { Processes } from '../support/processes';
-import { ON_FIRST_CORE, run } from './http-load';
+import { ON_FIRST_CORE, ON_OTHER_CORES, run } from './http-load';
 import { type Figure, interleave, median, ratio } from './rounds';
 
 const SECONDS = 2;
-const ON_OTHER_CORES = ['taskset', '--cpu-list', `1-${availableParallelism() - 1}`];
 const MESSAGE_FILE = '.cache/bench/message.grpc';
 const METHOD = '/shop.Seats/Reserve';
 

@@ -1,11 +1,10 @@
 import { execFile } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { once } from 'node:events';
 import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:net';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { stableName } from '../../compose/stack/names';
+import { freePort as freePortNumber } from '../../local/ports';
 import { copyProject, heckler, scratch } from './heckler';
 
 export const uniqueName = (kind) => `${kind}-${randomBytes(4).toString('hex')}`;
@@ -16,21 +15,8 @@ export async function docker(args, { cwd = undefined, env = {} } = {}) {
   return (await promisify(execFile)('docker', args, options)).stdout.trim();
 }
 
-/** Below the ephemeral range, from which the engine might give it to another stack meanwhile. */
-export async function freePort() {
-  for (let tries = 0; tries < 100; tries++) {
-    const port = 20_000 + (randomBytes(2).readUInt16BE() % 10_000);
-    const server = createServer().listen(port);
-    try {
-      await once(server, 'listening');
-    } catch {
-      continue;
-    }
-    await once(server.close(), 'close');
-    return String(port);
-  }
-  throw new Error('No port is free');
-}
+/** As text, since it goes into variables and is compared with output. */
+export const freePort = async () => String(await freePortNumber());
 
 /** A project of these files, in a folder with a name of its own. */
 export function projectOf(files) {

@@ -1,22 +1,14 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { chmodSync, existsSync, readdirSync } from 'node:fs';
-import { createServer } from 'node:net';
 import { join } from 'node:path';
+import { freePort } from '../../../local/ports';
 import { repository, scratch } from '../../support/heckler';
 
 /** Debian keeps the server's programs off PATH. */
 export function postgresProgram(name) {
   const root = '/usr/lib/postgresql';
   return existsSync(root) ? join(root, readdirSync(root).sort().at(-1), 'bin', name) : name;
-}
-
-async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
 }
 
 async function start(program, args, ready, options = {}) {
