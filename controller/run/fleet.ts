@@ -1,3 +1,4 @@
+import { HecklerError } from '../../wire/errors';
 import type { Stack } from '../../wire/stack';
 import type { Reference } from '../execution/interpret';
 import type { Context } from '../execution/start-stack';
@@ -31,15 +32,10 @@ export class Fleet {
   }
 
   executors(reference: Reference): Promise<Executor>[] {
-    return this.starting.map((starting, index) =>
-      awaitedLater(
-        starting.then(async (worker) => {
-          // The reference comes from a stack that has run the test before, so each must have.
-          if (index > 0) await recordHealthy(worker, this.context, reference, false);
-          return executorOf(worker, reference);
-        }),
-      ),
-    );
+    return this.starting.map((starting, index) => {
+      const ready = index === 0 ? starting : this.warmUp(starting, reference);
+      return awaitedLater(ready.then((worker) => executorOf(worker, reference)));
+    });
   }
 
   async stop(): Promise<void> {
@@ -52,6 +48,22 @@ export class Fleet {
         ),
       ),
     );
+  }
+
+  /**
+   * The reference comes from a stack that has run the test before, so each must have. One that
+   * cannot is left out, and never becomes ready: the first has shown that the run can do without it.
+   */
+  private async warmUp(starting: Promise<Worker>, reference: Reference): Promise<Worker> {
+    try {
+      const worker = await starting;
+      await recordHealthy(worker, this.context, reference, false);
+      return worker;
+    } catch (error) {
+      if (!(error instanceof HecklerError) || this.context.signal.aborted) throw error;
+      this.context.progress(`Warning: going on with one worker fewer. ${error.message}`);
+      return new Promise(() => undefined);
+    }
   }
 
   private add(context: Context): Promise<Worker> {

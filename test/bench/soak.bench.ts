@@ -5,7 +5,7 @@ import { docker } from '../support/compose';
 import { copyProject } from '../support/heckler';
 import { processesIn } from '../support/strays';
 import { type Figure, median } from './rounds';
-import { modes, seconds, timedRun } from './timed-run';
+import { modes, sameVerdicts, seconds, timedRun, verdictsOf } from './timed-run';
 
 const RUNS = Number(process.env.BENCH_ROUNDS ?? 20);
 
@@ -25,22 +25,13 @@ export default async function measure(): Promise<Figure[]> {
     rmSync(join(root, '.heckler'), { recursive: true, force: true });
     const { total, result } = await timedRun(root, ['--mode', mode, '--free-ports']);
     times.push(total);
-    verdicts.add(
-      JSON.stringify(
-        result.executions.map(({ id, verdict, question, flaky }) => [id, verdict, question, flaky]),
-      ),
-    );
+    verdicts.add(verdictsOf(result));
     for (const name of [...processesIn(root), ...(await engineObjects(mode))])
       if (!before.has(name)) left.add(name);
   }
   return [
     { measure: `One of ${RUNS} runs, ${mode}`, value: seconds(median(times)) },
-    {
-      measure: 'Different sets of verdicts and questions',
-      value: String(verdicts.size),
-      target: 'exactly 1',
-      met: verdicts.size === 1,
-    },
+    sameVerdicts(verdicts),
     {
       measure: 'Containers, networks, volumes and processes left',
       value: [...left].join(', ') || 'none',

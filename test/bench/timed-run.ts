@@ -1,6 +1,7 @@
 import { createInterface } from 'node:readline';
 import { engineAnswers } from '../../compose';
 import { startHeckler } from '../support/heckler';
+import type { Figure } from './rounds';
 
 /** Local mode, and Compose when an engine answers. BENCH_MODE chooses one. */
 export async function modes(): Promise<string[]> {
@@ -21,11 +22,21 @@ export async function timedRun(root, flags, { env = {}, onLine = undefined } = {
     if (line.startsWith('[')) times.executions.push(performance.now() - startedAt);
     onLine?.(line, child);
   });
-  const { json } = await done;
-  if (!json || json.error) throw new Error(json?.error.message ?? 'Heckler gave no result');
+  const { json, stderr } = await done;
+  if (!json || json.error) throw new Error(stderr);
   const unknown = json.executions.find(({ verdict }) => verdict === 'inconclusive');
   if (unknown) throw new Error(`An execution was inconclusive: ${unknown.reasons}`);
   return { ...times, total: performance.now() - startedAt, result: json };
 }
 
 export const seconds = (ms: number): string => `${(ms / 1000).toFixed(1)} s`;
+
+export const verdictsOf = ({ executions }): string =>
+  executions.map(({ id, verdict, question, flaky }) => [id, verdict, question, flaky]).join('\n');
+
+export const sameVerdicts = ({ size }: Set<unknown>): Figure => ({
+  measure: 'Different sets of verdicts and questions',
+  value: String(size),
+  target: 'exactly 1',
+  met: size === 1,
+});

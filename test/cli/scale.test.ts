@@ -1,6 +1,6 @@
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { heckler, scratch, until } from '../support/heckler';
+import { heckler, scratch, startHeckler, until } from '../support/heckler';
 import { gate, booth, VERDICTS, verdictsOf } from '../support/booth';
 import { describeWith } from '../support/requires';
 
@@ -46,6 +46,18 @@ describeWith(['curl'], 'a search that is shared out', () => {
     const four = await run(booth(), ['--workers', '4'], { env });
     expect(faulted.size).toBe(4);
     expect(conclusions(four)).toEqual(conclusions(alone));
+  });
+
+  test('concludes the same when a worker cannot pass the healthy test, and says so', async () => {
+    let firstShop;
+    const { env } = await gate({
+      async before({ shop, pid, run }) {
+        if (shop !== (firstShop ??= shop)) process.kill(Number(pid), 'SIGKILL');
+        else if (run > 2) await until(() => output.stderr.includes('one worker fewer'));
+      },
+    });
+    const { output, done } = startHeckler(booth(), ['run', '--json', '--workers', '2'], { env });
+    expect(conclusions(await done)).toEqual(conclusions(alone));
   });
 
   test('concludes the same from three merged shards', async () => {

@@ -52,7 +52,7 @@ describe.each([
   ["run's header", /run\.json$/, ['run', '--', 'true']],
   ["run's journal", /executions\.jsonl$/, ['questions']],
   ["execution's evidence", new RegExp(`evidence/${FAILED}`), ['show', FAILED]],
-])('the file of a %s', (_kind, pattern, [command, ...args]) => {
+])('a stored %s', (_kind, pattern, [command, ...args]) => {
   test.each([
     ['damaged-file', (text) => `{"${text}`],
     ['newer-file', (text) => text.replace(/(formatVersion"?: ?)1/, '$12')],
