@@ -3,6 +3,7 @@ import { canonical, isRecord } from '../fingerprint';
 import { groupBy } from '../group';
 import type { Effect } from '../judge/result';
 import type { CustomerReply, Outcome } from './outcome';
+import { restsOnWrites, writesPhrase } from './writes';
 
 const MOST_DETAILS = 6;
 const SYMBOLS: Record<string, string> = { USD: '$', EUR: '€', GBP: '£' };
@@ -39,6 +40,12 @@ export function effectsOf(outcome: Outcome, healthy: Outcome, names: string[] = 
 /** `Charge 1 × $10, Order 0`. A long list keeps only what differs and what involves money. */
 export function effectsSentence(outcome: Outcome, healthy: Outcome): string {
   const effects = effectsOf(outcome, healthy);
+  const parts = restsOnWrites(outcome, healthy) ? [writesPhrase(effects)] : effectPhrases(effects);
+  for (const service of outcome.crashed ?? []) parts.push(`${service} crashed`);
+  return parts.join(', ') || 'no effects';
+}
+
+function effectPhrases(effects: Effect[]): string[] {
   const shown =
     effects.length > 8
       ? effects.filter(({ change, value }) => change !== 'same' || value.includes('×'))
@@ -46,8 +53,7 @@ export function effectsSentence(outcome: Outcome, healthy: Outcome): string {
   const parts = shown.map(effectPhrase);
   if (shown.length < effects.length)
     parts.push(shown.length > 0 ? 'the rest as when healthy' : 'all as when healthy');
-  for (const service of outcome.crashed ?? []) parts.push(`${service} crashed`);
-  return parts.join(', ') || 'no effects';
+  return parts;
 }
 
 /** A count alone says enough when the effect is wholly absent, wholly new, or as usual. */
@@ -68,8 +74,13 @@ export function customerSentence({ customer }: Outcome, healthy: Outcome): strin
   if (!only) return GOT.nothing;
   if (customer.length === 1 && healthy.customer.length <= 1) return phrase(only);
 
-  const usual = new Set(healthy.customer.map(canonical));
-  const unusual = customer.filter((reply) => !usual.has(canonical(reply)));
+  const differing = (textOf: (reply: CustomerReply) => string): CustomerReply[] => {
+    const usual = new Set(healthy.customer.map(textOf));
+    return customer.filter((reply) => !usual.has(textOf(reply)));
+  };
+  // An id that two replies share is named after one of them, and so loses its name if that fails.
+  const plainly = differing((reply) => canonical(reply).replace(/<reply to [^<>]*>/g, '<id>'));
+  const unusual = plainly.length > 0 ? plainly : differing(canonical);
   if (unusual.length > 0)
     return unusual.map((reply) => `${phrase(reply)} for ${reply.request}`).join(' and ');
   return customer.length < healthy.customer.length

@@ -42,7 +42,9 @@ test('with no observations it compares acknowledged writes, and says that this i
   const app = kiosk();
   app.configure({ observations: {} });
   const run = await app.json('run');
-  expect(executionOf(run, 'phone error').effects).toBe('bank POST /charges 1, phone POST /texts 0');
+  expect(executionOf(run, 'phone error').effects).toBe(
+    'the usual writes, but no phone POST /texts',
+  );
   expect(run.notices.join()).toMatch(/weaker/);
 });
 

@@ -247,3 +247,30 @@ test('controls change one thing each, and leave the original alone', () => {
   expect(controls['Order with a wrong charge'].observations.Order[0].charge).not.toBe('ch_1');
   expect(seen).toEqual(original);
 });
+
+test.each([
+  [[0, 0, 0], 'no writes'],
+  [[1, 0, 0], 'no writes but db INSERT INTO orders'],
+  [[1, 1, 0], 'the usual writes, but no mail MAIL'],
+  [[2, 1, 1], 'the usual writes, but db INSERT INTO orders 2 times (healthy: 1)'],
+  [[1, 1, 1], 'the usual writes'],
+])('acknowledged writes %j read as "%s"', (counts, sentence) => {
+  const names = ['db INSERT INTO orders(sku) VALUES (?)', 'db COMMIT', 'mail MAIL'];
+  const wrote = (times) =>
+    raw(Object.fromEntries(names.map((name, at) => [name, Array(times[at]).fill('acknowledged')])));
+  expect(effectsSentence(wrote(counts), wrote([1, 1, 1]))).toBe(sentence);
+});
+
+test('a failed check does not make the reply before it read as changed', () => {
+  const visit = (id, check = { got: 'success', body: { id } }) => ({
+    customer: [
+      { request: 'shop GET /orders/:id', ...check },
+      { request: 'shop POST /orders', got: 'success', body: { id } },
+    ],
+    observations: {},
+  });
+  const normalise = judgeBy(visit(1), visit(2));
+  expect(customerSentence(normalise(visit(3, { got: 'server-error' })), normalise(visit(2)))).toBe(
+    'a server error for shop GET /orders/:id',
+  );
+});
