@@ -38,6 +38,7 @@ export class Execution {
   private readonly causes: Causes;
   private readonly targets: Targets;
   private readonly marked = new Work();
+  private readonly markedEntries = new Work();
   private readonly unmarkedEntries = new Work();
   private readonly isExcluded: (shape: CallShape) => boolean;
   private readonly isNoise: (shape: CallShape) => boolean;
@@ -45,6 +46,7 @@ export class Execution {
   private readonly latestOn = new WeakMap<Carrier, Attributed>();
   private readonly keyPrefix = randomBytes(4).toString('base64url');
   private keys = 0;
+  private latestEntryWrote = false;
 
   constructor(
     readonly arming: Arming,
@@ -73,7 +75,12 @@ export class Execution {
     if (route.direction !== 'inbound' || !route.stranger) return null;
     const { kind } = this.standingOf(route, head, this.shapeOf(route, head));
     if (kind === 'unmarked') return this.admission.wait(false);
-    if (kind !== 'entry' || this.arming.assumeMarked) return null;
+    if (kind !== 'entry') return null;
+    if (this.arming.assumeMarked) {
+      // Or a mail sent after a write's reply would belong now to it, now to the test's next request.
+      const followsWrite = this.latestEntryWrote && this.markedEntries.inFlight === 0;
+      return followsWrite ? this.admission.wait(false) : null;
+    }
     return this.marked.activeWithin(this.arming.settleMs) ? null : this.admission.wait(true);
   }
 
@@ -148,7 +155,8 @@ export class Execution {
     }
     if (standing.kind === 'entry') {
       const { terms, self } = this.own(call, null, standing.attribution);
-      terms.work.push(this.causes.enter(self, call).deliveries);
+      terms.work.push(this.markedEntries, this.causes.enter(self, call).deliveries);
+      this.latestEntryWrote = head.write;
       return new TrackedCall(this.scope, terms);
     }
     this.causes.disown(head);

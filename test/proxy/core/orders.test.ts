@@ -115,6 +115,18 @@ describe('an entry request', () => {
     expect(waiting(app)).toHaveLength(1);
   });
 
+  test('of a test that marks nothing waits only for what an answered write left behind', async () => {
+    const app = await service();
+    await app.arm({ assumeMarked: true });
+    await (await app.enter('/read')).reply();
+    const writes = [await app.enter('/a', { body: '' }), await app.enter('/b', { body: '' })];
+    for (const write of writes) await write.reply();
+    await app.status();
+    expect(waiting(app)).toEqual([]);
+    await app.enter('/check');
+    expect(waiting(app)).toMatchObject([{ marked: false }]);
+  });
+
   test('does not wait behind its own kind, nor when it is noise', async () => {
     const app = await service();
     const mark = await app.arm({ noise: [{ operation: 'GET /health' }] });
