@@ -60,7 +60,12 @@ function guessTest(root: string): string | undefined {
   if (script) return `npm run ${script}`;
   if (['pytest.ini', 'conftest.py', 'tests/conftest.py'].some(has)) return 'pytest';
   const shell = ['e2e.sh', 'test.sh'].find(has);
-  return shell && `sh ${shell}`;
+  return shell && `${shellOf(join(root, shell))} ${shell}`;
+}
+
+/** The file need not be executable, and `sh` may be dash, which cannot run a script for bash. */
+function shellOf(script: string): string {
+  return /^#!.*\b(bash|zsh)\b/.exec(readFileSync(script, 'utf8'))?.[1] ?? 'sh';
 }
 
 function scriptsOf(manifest: string): Record<string, unknown> {

@@ -75,7 +75,7 @@ export function readYaml(file: string, code: string, sizeLimit = Infinity): Yaml
 }
 
 export const sentence = (message: string): string =>
-  message.replace(/^Invalid (input|option): /, '').replace(/\.?$/, '.');
+  message.replace(/^(Invalid input|Invalid option|Too small|Too big): /, '').replace(/\.?$/, '.');
 
 /** Windows PowerShell saves as UTF-16. Every decoder here drops a byte-order mark. */
 function decode(bytes: Buffer): string {

@@ -135,9 +135,13 @@ function findQuestion(
       `To change the answer, edit or delete ${earlier.file}.`,
     );
   }
+  // A finding shows both ids, and the execution's stands in a command that is easy to copy.
+  const mistaken = runs.flatMap(({ executions }) => executions.get(question) ?? [])[0];
   throw new HecklerError(
     'unknown-question',
     `There is no open question "${question}".`,
-    'List them with `heckler questions`.',
+    mistaken
+      ? `That is an execution's id. \`heckler show ${question}\` names its question, if it has one.`
+      : 'List them with `heckler questions`.',
   );
 }

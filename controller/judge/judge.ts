@@ -151,6 +151,9 @@ function caveats({ basis }: RunHeader, all: Judged[]): string[] {
       .filter(({ indistinguishable }) => indistinguishable),
     shapeKey,
   );
+  const unprompted = sightingsOf(all.map(({ execution }) => execution)).filter(
+    ({ reason }) => reason === 'background',
+  );
   const excused = all.filter(
     ({ verdict, execution }) => verdict === 'allowed' && execution.test.result !== 'passed',
   );
@@ -159,6 +162,8 @@ function caveats({ basis }: RunHeader, all: Judged[]): string[] {
       'No observations are declared, so outcomes compare the writes that dependencies acknowledged. That is weaker: an acknowledgement does not prove that an effect was committed.',
     alike.length > 0 &&
       `These concurrent calls are indistinguishable from a sibling, or their parent is a guess, so a replay may fault another of them: ${listOf(alike.map((call) => callPhrase({ ...call, occurrence: 1 })))}.`,
+    unprompted.length > 0 &&
+      'Calls listed as background began while their service had no request. If the test causes them, after the reply, raise --settle: outcomes may lack them.',
     excused.length > 0 &&
       `The test fails in ${plural(excused.length, 'allowed execution')}, so its later checks may not have run there. Refine the test to accept what was allowed.`,
   ].filter((sentence) => sentence !== false);

@@ -51,6 +51,9 @@ export async function establishReference(
 
   const strays = strayNoise(first, second);
   if (strays.length > 0) {
+    notices.push(
+      'Some calls came and went between healthy runs, so they are listed as noise. If the test causes them, raise --settle or name them in `include`.',
+    );
     // Calls that come and go between two healthy runs would shift identities, so start over.
     lessons = { ...lessons, noise: [...lessons.noise, ...strays] };
     first = await runHealthy();

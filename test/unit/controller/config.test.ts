@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { toMs } from '../../../controller/config/duration';
+import { initialConfig } from '../../../controller/config/init';
 import { jsonSchema } from '../../../controller/config/json-schema';
 import { loadConfig } from '../../../controller/config/load';
 import { configSchema } from '../../../controller/config/schema';
@@ -61,6 +62,12 @@ test.each([
 test('a bad flag is named as it was typed', () => {
   expect(() => load('', { holdLimit: 'soon' })).toThrow(/--hold-limit: expected a duration/);
   expect(() => load('', { shard: '4/3' })).toThrow(/--shard: I must not exceed N/);
+});
+
+test('init runs a test script in the shell that it names', () => {
+  const root = scratch();
+  writeFileSync(join(root, 'test.sh'), '#!/usr/bin/env bash\nset -o pipefail\n');
+  expect(load(initialConfig(root, { services: [] }, load(''))).test).toBe('bash test.sh');
 });
 
 test('the published JSON Schema is current: run `npm run schema`', () => {
