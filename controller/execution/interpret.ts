@@ -17,11 +17,10 @@ import {
   type RawOutcome,
 } from '../outcome/outcome';
 import type { Volatility } from '../outcome/volatility';
+import { isIdempotent } from '../outcome/idempotence';
 import { type Plan, planId } from '../search/plan';
 import type { Call, ControlRun, Finished, TestRun } from './execution';
 import type { Lessons, Recording } from './worker';
-
-const IDEMPOTENCY_KEY = /idempoten|dedup|(client|request)[_-]?token/i;
 
 /** Everything learned from the healthy runs. It is plain data, so that other machines can use it. */
 export interface Reference extends Lessons {
@@ -153,15 +152,6 @@ function callOf(call: Identified, origin: number, volatility: Volatility): Call 
 function resultOf({ ending, substitute, reply }: CallRecord): string {
   if (ending === 'replied') return (substitute ?? reply)?.result ?? 'replied';
   return ending === 'abandoned' || ending === 'hold-limit' ? 'timeout' : ending;
-}
-
-function isIdempotent({ protocol, operation, query = '', request }: CallRecord): boolean {
-  // RFC 9110 §9.2.2
-  if (protocol === 'http' && /^(PUT|DELETE) /.test(operation)) return true;
-  if (protocol === 'postgres') return /\bon conflict\b/i.test(operation);
-  return [query, request.body, ...request.headers.map(([name]) => name)].some((text) =>
-    IDEMPOTENCY_KEY.test(text),
-  );
 }
 
 function testRunOf({ test, report }: Recording): TestRun {

@@ -5,6 +5,7 @@ import { compare, fingerprint } from '../fingerprint';
 import { groupBy } from '../group';
 import type { Identified } from '../identity/identify';
 import { attemptKey, labelOf } from '../identity/name';
+import { repeats } from './idempotence';
 import { mapLeaves, type Tables } from './leaves';
 import { normalise } from './normalise';
 import { VARIES } from './reader';
@@ -68,12 +69,14 @@ export function acknowledgedWrites(calls: Identified[]): Tables {
   return Object.fromEntries(
     [...byName].map(([name, group]) => [
       name,
-      // The dependency answered both deliveries of a duplicate, though only one reply is recorded.
-      group.flatMap(({ record }) =>
-        Array<string>(record.fault ? parseFault(record.fault).interference.deliveries : 1).fill(
-          'acknowledged',
+      group
+        .filter(({ record }, at) => at === 0 || !repeats(record, group[at - 1]?.record ?? record))
+        // The dependency answered both deliveries of a duplicate, though only one reply is recorded.
+        .flatMap(({ record }) =>
+          Array<string>(record.fault ? parseFault(record.fault).interference.deliveries : 1).fill(
+            'acknowledged',
+          ),
         ),
-      ),
     ]),
   );
 }

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { controlsFor } from '../../../controller/outcome/controls';
 import { customerSentence, effectsSentence, severityOf } from '../../../controller/outcome/effects';
 import {
+  acknowledgedWrites,
   customerReplies,
   normaliseOutcome,
   outcomeId,
@@ -273,4 +274,24 @@ test('a failed check does not make the reply before it read as changed', () => {
   expect(customerSentence(normalise(visit(3, { got: 'server-error' })), normalise(visit(2)))).toBe(
     'a server error for shop GET /orders/:id',
   );
+});
+
+test.each([
+  ['a key and the same record back', '{"idempotencyKey":"k"}', ['{"id":1}', '{"id":1}'], 1],
+  ['a key that was ignored', '{"idempotencyKey":"k"}', ['{"id":1}', '{"id":2}'], 2],
+  ['a reply that shows no record', '{"idempotencyKey":"k"}', ['{}', '{}'], 2],
+  ['no key', '{}', ['{"id":1}', '{"id":1}'], 2],
+])('a write retried with %s is counted accordingly', (_, body, replies, times) => {
+  const call = { to: 'pay', protocol: 'http', operation: 'POST /charges' };
+  const attempts = replies.map((reply, at) => ({
+    parent: 'entry',
+    name: { ...call, discriminator: {}, occurrence: at + 1 },
+    record: {
+      ...call,
+      write: true,
+      request: { headers: [], body },
+      reply: { class: 'success', headers: [['content-type', 'application/json']], body: reply },
+    },
+  }));
+  expect(acknowledgedWrites(attempts)['pay POST /charges']).toHaveLength(times);
 });
