@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { resolve } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
 import { explain } from '../judge/explanation';
-import { lastRun, openRun } from '../judge/open';
+import { judgeRun, lastRun, openRun, standingRun } from '../judge/open';
 import { privateFolder, shown } from '../store/files';
 import { StoredRun } from '../store/runs';
 import { summaryMarkdown } from '../summary/markdown';
@@ -68,7 +68,7 @@ export function addResultCommands(program: Command): void {
       .option('--out <file>', 'by default .heckler/report.html'),
     ({ root, options }) => {
       const file = resolve(options.out ?? privateFolder(root, 'report.html'));
-      const run = openRun(root);
+      const run = judgeRun(root, lastRun(root));
       writeReport(run, file);
       return {
         json: { file, status: run.result.status, next: run.result.next },
@@ -83,7 +83,7 @@ export function addResultCommands(program: Command): void {
     .option('--no-suite', "do not run the app's ordinary tests");
   const summaryFlags = addFlags(summary, { Stack: STACK_FLAGS });
   action<{ suite: boolean }>(summary, async (call) => {
-    const run = lastRun(call.root);
+    const run = standingRun(call.root);
     const json = await summarise(
       run,
       contextOf(call, over(run.header.invocation, summaryFlags())),

@@ -1,4 +1,4 @@
-import { decide, type DecisionInput } from '../decisions/decide';
+import { decide, type DecisionInput, impliedChange } from '../decisions/decide';
 import { explainIn } from '../judge/explanation';
 import { openRun } from '../judge/open';
 import type { DecisionResult, Question } from '../judge/result';
@@ -70,8 +70,7 @@ async function ask(
   while (reason === '') reason = await prompt.ask('Why?');
   if (reason === null) return 'quit';
 
-  const likely =
-    answer === 'forbid' ? (testFailed ? 'app' : 'both') : testFailed ? 'test' : undefined;
+  const likely = impliedChange(answer, Number(testFailed), 1);
   const change =
     likely && (await prompt.choose('What must change?', ['app', 'test', 'both'], likely));
   return {

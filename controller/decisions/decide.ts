@@ -94,7 +94,8 @@ export function decide(root: string, input: DecisionInput): Decided {
   };
 }
 
-function impliedChange(
+/** What must change, given in how many of an answer's plans the test failed. */
+export function impliedChange(
   answer: Decision['answer'],
   failed: number,
   total: number,

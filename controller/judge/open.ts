@@ -1,6 +1,10 @@
 // Reads stored runs, and judges them against today's decisions.
 import { statSync } from 'node:fs';
 import { HecklerError } from '../../wire/errors';
+import type { Execution } from '../execution/execution';
+import { canonical } from '../fingerprint';
+import { isConclusive } from '../search/plan';
+import { behaviourOf } from '../search/reduction';
 import { readDecisions } from '../store/decisions';
 import { filesIn, sharedFolder } from '../store/files';
 import { runFolders, StoredRun, storedRuns } from '../store/runs';
@@ -25,7 +29,25 @@ export function lastRun(root: string): StoredRun {
   );
 }
 
-export const openRun = (root: string): JudgedRun => judgeRun(root, lastRun(root));
+/** The last run, or the last search while the replays since have only shown the same again. */
+export function standingRun(root: string): StoredRun {
+  const [search, ...replays] = currentRuns(root).reverse() as [StoredRun, ...StoredRun[]];
+  const repeats = ({ header, executions }: StoredRun): boolean =>
+    header.source === search.header.source &&
+    !header.error &&
+    [...executions.values()].every((execution) => {
+      const earlier = search.executions.get(execution.id);
+      return earlier !== undefined && essenceOf(earlier) === essenceOf(execution);
+    });
+  return search.header.command === 'run' && replays.every(repeats)
+    ? search
+    : (replays.at(-1) ?? search);
+}
+
+const essenceOf = (execution: Execution): string =>
+  canonical([isConclusive(execution), behaviourOf(execution), execution.controls]);
+
+export const openRun = (root: string): JudgedRun => judgeRun(root, standingRun(root));
 
 export function judgeRun(root: string, run: StoredRun): JudgedRun {
   const { executions, healthy } = run;

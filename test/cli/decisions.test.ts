@@ -125,6 +125,20 @@ test('cases survive a repair, replay failures first on a fresh clone, and are re
   expect(await app.json('replay')).toMatchObject({ code: 0, cases: [{ state: 'allowed' }] });
 });
 
+test('replaying one plan does not hide the other questions, until the app changes', async () => {
+  const app = kiosk();
+  const { id } = executionOf(await app.json('run'), 'phone error');
+  await app.json('replay', [id]);
+  expect((await app.json('questions')).questions).toHaveLength(2);
+
+  app.steps([CHARGE, { ...TEXT, tries: 2 }]);
+  await app.json('replay', [id]);
+  expect(await app.json('questions')).toMatchObject({
+    questions: [],
+    bound: { sentence: '1 retained case only, with no search' },
+  });
+});
+
 test('an undecided failure is retained until it stops failing', async () => {
   const app = kiosk();
   await app.json('run', ['--', 'sh', 'buy.sh', '--fail']);
