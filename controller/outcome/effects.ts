@@ -2,6 +2,7 @@
 import { canonical, isRecord } from '../fingerprint';
 import { groupBy } from '../group';
 import type { Effect } from '../judge/result';
+import { comparableTo } from './comparable';
 import type { CustomerReply, Outcome } from './outcome';
 import { restsOnWrites, writesPhrase } from './writes';
 
@@ -17,7 +18,8 @@ const GOT: Record<CustomerReply['got'], string> = {
 export const AMOUNT_KEY = /^(amount|total|price)(_cents|Cents)?$/;
 
 /** `names` are the observations to show even when both outcomes have none of them. */
-export function effectsOf(outcome: Outcome, healthy: Outcome, names: string[] = []): Effect[] {
+export function effectsOf(outcome: Outcome, reference: Outcome, names: string[] = []): Effect[] {
+  const healthy = comparableTo(outcome, reference);
   const all = new Set([
     ...names,
     ...Object.keys(healthy.observations),
@@ -63,7 +65,9 @@ function effectPhrase({ name, value, healthy, change, details: [detail] }: Effec
 }
 
 /** `a server error`, or with several entry requests, the ones that differ from the healthy run. */
-export function customerSentence({ customer }: Outcome, healthy: Outcome): string {
+export function customerSentence(outcome: Outcome, reference: Outcome): string {
+  const { customer } = outcome;
+  const healthy = comparableTo(outcome, reference);
   const phrase = (reply: CustomerReply): string => {
     const expected = healthy.customer.find(({ request }) => request === reply.request);
     if (reply.got !== 'success' || expected?.got !== 'success') return GOT[reply.got];
@@ -74,13 +78,8 @@ export function customerSentence({ customer }: Outcome, healthy: Outcome): strin
   if (!only) return GOT.nothing;
   if (customer.length === 1 && healthy.customer.length <= 1) return phrase(only);
 
-  const differing = (textOf: (reply: CustomerReply) => string): CustomerReply[] => {
-    const usual = new Set(healthy.customer.map(textOf));
-    return customer.filter((reply) => !usual.has(textOf(reply)));
-  };
-  // An id that two replies share is named after one of them, and so loses its name if that fails.
-  const plainly = differing((reply) => canonical(reply).replace(/<reply to [^<>]*>/g, '<id>'));
-  const unusual = plainly.length > 0 ? plainly : differing(canonical);
+  const usual = new Set(healthy.customer.map(canonical));
+  const unusual = customer.filter((reply) => !usual.has(canonical(reply)));
   if (unusual.length > 0)
     return unusual.map((reply) => `${phrase(reply)} for ${reply.request}`).join(' and ');
   return customer.length < healthy.customer.length

@@ -295,3 +295,12 @@ test.each([
   }));
   expect(acknowledgedWrites(attempts)['pay POST /charges']).toHaveLength(times);
 });
+
+test('a record does not read as changed because the reply that shared its id is an error', () => {
+  const trip = (tripId, replied = tripId) => raw({ Booking: [{ tripId }] }, { tripId: replied });
+  const normalise = judgeBy(trip('trip_1'), trip('trip_2'));
+  const healthy = normalise(trip('trip_2'));
+  const customer = [{ request: 'shop POST /buy', got: 'server-error' }];
+  expect(effectsSentence(normalise({ ...trip('trip_3'), customer }), healthy)).toBe('Booking 1');
+  expect(effectsSentence(normalise(trip('trip_3', 'trip_4')), healthy)).toMatch(/instead of/);
+});
