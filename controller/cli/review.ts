@@ -65,6 +65,7 @@ async function ask(
     if (typed === null) return 'quit';
     only = typed.split(/[\s,]+/).filter((kind) => kind !== '' && kind !== 'all');
     if (only.every((kind) => kinds.includes(kind))) break;
+    print(process.stderr, [{ text: 'Name some of those faults, or press Enter for all.' }]);
   }
   let reason: string | null = '';
   while (reason === '') reason = await prompt.ask('Why?');

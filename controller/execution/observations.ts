@@ -142,6 +142,7 @@ function fill(text: string, env: NodeJS.ProcessEnv): string {
 }
 
 function parseJson(text: string, what: string): unknown {
+  if (text.trim() === '') throw new Error(`${what} is empty. For no records it should be [].`);
   try {
     return JSON.parse(text);
   } catch {

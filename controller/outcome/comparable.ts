@@ -3,7 +3,7 @@ import { groupBy } from '../group';
 import type { Outcome } from './outcome';
 
 /** `<Booking 1 tripId>`: an id that no record owns, and that is named only because it recurs. */
-const SHARED_ID = /<[^<>"]+ \d+ (?!\d+>)[^<>"\s]+>/g;
+const SHARED_ID = /<[^<>"]+ \d+ (?!\d+>)[^<>"\s]*>/g;
 
 /**
  * The healthy outcome as `outcome` is described against it. An id that recurred only in a reply

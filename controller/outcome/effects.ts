@@ -7,6 +7,7 @@ import type { CustomerReply, Outcome } from './outcome';
 import { restsOnWrites, writesPhrase } from './writes';
 
 const MOST_DETAILS = 6;
+const LONGEST_VALUE = 60;
 const SYMBOLS: Record<string, string> = { USD: '$', EUR: '€', GBP: '£' };
 const GOT: Record<CustomerReply['got'], string> = {
   success: 'a success',
@@ -150,7 +151,16 @@ function fieldChanges(value: unknown, expected: unknown, path = ''): string[] {
       fieldChanges(value[key], expected[key], path ? `${path}.${key}` : key),
     );
   }
-  return [`${path && `${path} `}${show(value)} instead of ${show(expected)}`];
+  const from = excerptStart(value, expected);
+  return [`${path && `${path} `}${show(value, from)} instead of ${show(expected, from)}`];
+}
+
+/** Long values, such as two pages, are shown from just before they part. */
+function excerptStart(value: unknown, expected: unknown): number {
+  const [one, other] = [textOf(value), textOf(expected)];
+  if (Math.max(one.length, other.length) <= LONGEST_VALUE) return 0;
+  const parting = one.split('').findIndex((character, at) => character !== other[at]);
+  return parting > LONGEST_VALUE / 2 ? parting - LONGEST_VALUE / 4 : 0;
 }
 
 /** What sets a record apart from the others of its kind; for an only one, its first fields. */
@@ -171,7 +181,10 @@ function brief(what: string, record: unknown, kind: unknown[]): string[] {
   return fields.length > 0 ? [`${what}: ${fields.join(', ')}`] : [];
 }
 
-function show(value: unknown): string {
-  const text = value === undefined ? 'nothing' : JSON.stringify(value);
-  return text.length > 60 ? `${text.slice(0, 59)}…` : text;
+const textOf = (value: unknown): string =>
+  value === undefined ? 'nothing' : JSON.stringify(value);
+
+function show(value: unknown, from = 0): string {
+  const text = `${from > 0 ? '…' : ''}${textOf(value).slice(from)}`;
+  return text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE - 1)}…` : text;
 }

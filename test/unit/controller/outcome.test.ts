@@ -304,3 +304,8 @@ test('a record does not read as changed because the reply that shared its id is 
   expect(effectsSentence(normalise({ ...trip('trip_3'), customer }), healthy)).toBe('Booking 1');
   expect(effectsSentence(normalise(trip('trip_3', 'trip_4')), healthy)).toMatch(/instead of/);
 });
+
+test('two long pages are shown where they differ', () => {
+  const page = (views) => raw({}, `${'<p>The same words.</p>'.repeat(5)}<b>${views} views</b>`);
+  expect(customerSentence(page('no'), page('3'))).toMatch(/no views.* instead of .*3 views/);
+});
