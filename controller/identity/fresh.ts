@@ -3,7 +3,8 @@
 export const TIME =
   /\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?:Z|[+-]\d\d(?::?\d\d)?)?)?|(?:[A-Z][a-z]{2}, )?\d\d? [A-Z][a-z]{2} \d{4} \d\d:\d\d:\d\d(?: GMT| [+-]\d{4})?/g;
 
-const WORD = /[A-Za-z0-9]+(?:[_-][A-Za-z0-9]+)*/g;
+/** The first form is base64url (RFC 4648 §5), as in a nanoid, which may begin or end with - or _. */
+const WORD = /(?<![\w-])(?=[\w-]*[A-Z])(?=[\w-]*[a-z])[\w-]{8,}|[A-Za-z0-9]+(?:[_-][A-Za-z0-9]+)*/g;
 
 const FRESH_SHAPES = [
   /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/i,

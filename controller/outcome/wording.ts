@@ -53,9 +53,21 @@ export function freshWordsOf(text: string, wordings: Wording[]): Set<string> {
     (known) =>
       known.length === words.length && known.every((expected, at) => fits(expected, words[at])),
   );
-  return new Set(
-    words.filter((word, at) => wording?.[at] === null || hasDigit(word) || looksFresh(word)),
+  const isInGap = wording
+    ? (at: number) => wording[at] === null
+    : gapsByNeighbours(words, wordings);
+  return new Set(words.filter((word, at) => isInGap(at) || hasDigit(word) || looksFresh(word)));
+}
+
+/** In a text that a fault has reworded, a gap is still known by the words on both its sides. */
+function gapsByNeighbours(words: string[], wordings: Wording[]): (at: number) => boolean {
+  const around = (text: Wording, at: number): string => canonical([text[at - 1], text[at + 1]]);
+  const gaps = new Set(
+    wordings.flatMap((known) =>
+      known.flatMap((word, at) => (word === null ? around(known, at) : [])),
+    ),
   );
+  return (at) => gaps.size > 0 && gaps.has(around(words, at));
 }
 
 /** Prices at odd indexes, and the text around them at even ones. */

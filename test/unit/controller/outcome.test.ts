@@ -309,3 +309,20 @@ test('two long pages are shown where they differ', () => {
   const page = (views) => raw({}, `${'<p>The same words.</p>'.repeat(5)}<b>${views} views</b>`);
   expect(customerSentence(page('no'), page('3'))).toMatch(/no views.* instead of .*3 views/);
 });
+
+describe('with a base64url token in a page', () => {
+  const page = (token, views = '1 view') =>
+    raw({}, `<p>Your note</p> <a href="/notes/${token}">link</a> ${views}`);
+  const normalise = judgeBy(page('a8Kq-Zr1'), page('Tb3_xW9m'));
+
+  test.each(['-pQ7vNa2', 'pQ7vNa2_', 'pQ--vNa2', 'ou-lhUSp'])('%s makes no difference', (token) => {
+    for (const views of ['1 view', 'no count of views'])
+      expect(normalise(page(token, views))).toEqual(normalise(page('Tb3_xW9m', views)));
+  });
+
+  test('the rewording itself does', () => {
+    expect(normalise(page('ou-lhUSp', 'no count of views'))).not.toEqual(
+      normalise(page('Tb3_xW9m')),
+    );
+  });
+});
