@@ -2,7 +2,7 @@
 import type { Command } from 'commander';
 import { HecklerError } from '../../wire/errors';
 import { REDACTED } from '../../wire/redaction';
-import { type Invocation, loadConfig } from '../config/load';
+import { type Invocation, loadConfig, projectAbove } from '../config/load';
 import type { Context } from '../execution/start-stack';
 import { plural } from '../judge/sentences';
 import { listPlans } from '../run/list';
@@ -133,6 +133,11 @@ function orLastTest(call: Call<unknown>, given: Invocation): Invocation {
 }
 
 function testContext(call: Call<unknown>, invocation: Invocation): Context {
+  const above = projectAbove(call.root);
+  if (above && !invocation.configFile)
+    call.progress.say(
+      `Warning: This run ignores the config and decisions in ${above}. Run Heckler there to use them.`,
+    );
   const context = contextOf(call, invocation);
   const { test, testService, out } = context.config;
   if (test === undefined && testService === undefined) {

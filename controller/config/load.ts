@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { z } from 'zod';
 import { HecklerError } from '../../wire/errors';
 import { isRecord } from '../fingerprint';
 import type { Bound } from '../search/bound';
+import { sharedFolder } from '../store/files';
 import { type Config, configSchema, type Flags } from './schema';
 import { readYaml, sentence } from './yaml';
 
@@ -29,6 +30,15 @@ export function findConfigFile(root: string): string | undefined {
   return [CONFIG_FILE, 'heckler.yml']
     .map((name) => join(root, name))
     .find((path) => existsSync(path));
+}
+
+/** Compose finds its file from a subfolder too, where a run would be held to no decision. */
+export function projectAbove(root: string): string | undefined {
+  for (let folder = root; ; folder = dirname(folder)) {
+    if (findConfigFile(folder) || existsSync(sharedFolder(folder, 'decisions')))
+      return folder === root ? undefined : folder;
+    if (folder === dirname(folder)) return undefined;
+  }
 }
 
 /** The config file's options, overridden by flags, over the defaults. */

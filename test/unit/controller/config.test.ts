@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { toMs } from '../../../controller/config/duration';
 import { initialConfig } from '../../../controller/config/init';
 import { jsonSchema } from '../../../controller/config/json-schema';
-import { loadConfig } from '../../../controller/config/load';
+import { loadConfig, projectAbove } from '../../../controller/config/load';
 import { configSchema } from '../../../controller/config/schema';
 import { repository, scratch } from '../../support/heckler';
 
@@ -68,6 +68,12 @@ test('init runs a test script in the shell that it names', () => {
   const root = scratch();
   writeFileSync(join(root, 'test.sh'), '#!/usr/bin/env bash\nset -o pipefail\n');
   expect(load(initialConfig(root, { services: [] }, load(''))).test).toBe('bash test.sh');
+});
+
+test('a project is noticed from its subfolder, where its config is not read', () => {
+  const root = scratch();
+  writeFileSync(join(root, 'heckler.yaml'), '');
+  expect([root, join(root, 'e2e', 'specs')].map(projectAbove)).toEqual([undefined, root]);
 });
 
 test('the published JSON Schema is current: run `npm run schema`', () => {
