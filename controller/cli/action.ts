@@ -53,7 +53,7 @@ export function action<Options>(
           new HecklerError(
             'interrupted',
             'Interrupted.',
-            'Finished executions are kept: run the same command to go on.',
+            'What was finished is kept: run the same command to go on.',
           ),
           options.json,
           INTERRUPTED,

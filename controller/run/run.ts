@@ -2,11 +2,12 @@ import { HecklerError } from '../../wire/errors';
 import type { Stack } from '../../wire/stack';
 import { boundOf, type Invocation } from '../config/load';
 import type { Config } from '../config/schema';
+import type { Execution } from '../execution/execution';
 import { chooseMode, type Context } from '../execution/start-stack';
 import { canonical, fingerprint } from '../fingerprint';
 import { Coverage } from '../judge/coverage';
-import { planRun } from '../judge/judge';
 import { boundSentence, callPhrase, plural } from '../judge/sentences';
+import { type Bound, kindsFor } from '../search/bound';
 import { isConclusive } from '../search/plan';
 import { behaviourOf } from '../search/reduction';
 import { readDecisions } from '../store/decisions';
@@ -79,9 +80,9 @@ export async function run(request: RunRequest, context: Context): Promise<Stored
       provenance,
       source,
     };
+    if (request.command === 'run') refuseEmptyBound(header.bound, established.healthy.execution);
     const stored = StoredRun.create(root, header, established.healthy);
     try {
-      refuseEmptyBound(stored);
       resume(stored, previous, context);
       if (dispatcher) await fleet.stop();
       const executors =
@@ -149,13 +150,12 @@ function describeRun(
 }
 
 /** A search of nothing would pass, having shown nothing. */
-function refuseEmptyBound({ header, executions, healthy }: StoredRun): void {
-  const whole = { ...header, retained: [], bound: { ...header.bound, shard: undefined } };
-  if (header.command !== 'run' || planRun(whole, executions).pending.length > 0) return;
+function refuseEmptyBound(bound: Bound, healthy: Execution): void {
+  if (healthy.calls.some((call) => kindsFor(call, bound).length > 0)) return;
   const calls = healthy.calls.map((call) => `${call.protocol}: ${callPhrase(call)}`);
   throw new HecklerError(
     'no-calls',
-    `No call is within the bound: ${boundSentence(header.bound)}.`,
+    `No call is within the bound: ${boundSentence(bound)}.`,
     'Widen --protocols, --faults, --service or --operation to cover some of the calls listed.',
     calls.join('\n'),
   );
