@@ -1,8 +1,11 @@
 import { execFile } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { writeCorpusApp } from '../fixtures/corpus';
+
+// Loaded in place, because it finds its service beside itself and benchmarks are bundled.
+const { writeCorpusApp } = createRequire(__filename)('../../test/fixtures/corpus');
 
 /** Executions, counting the healthy one. docs/search.md says where the figures come from. */
 export const EXPECTED = {
