@@ -1,5 +1,6 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { messageOf } from '../wire/errors';
+import { lastLines } from '../wire/last-lines';
 
 const LOG_CHARACTERS = 16 * 1024;
 const LOG_LINES = 50;
@@ -58,7 +59,7 @@ export class ServiceProcess {
   }
 
   get log(): string {
-    return this.output.trimEnd().split('\n').slice(-LOG_LINES).join('\n');
+    return lastLines(this.output, LOG_LINES);
   }
 
   clearLog(): void {

@@ -44,7 +44,7 @@ export function childKey(parent: Parent | null, own: string): string {
 }
 
 /** The words and numbers of a request, whatever its format. */
-export function valuesOf({ head, capture }: Request): Set<string> {
+function valuesOf({ head, capture }: Request): Set<string> {
   const text = `${head.operation} ${head.query ?? ''} ${capture.body.toString().slice(0, 4096)}`;
   return new Set(text.match(/[\p{L}\d]+/gu));
 }

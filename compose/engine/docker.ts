@@ -39,7 +39,3 @@ export function docker(args: string[], { cwd, env, signal }: DockerOptions = {})
     }),
   );
 }
-
-export function lastLines(text: string, count = 20): string {
-  return text.trimEnd().split('\n').slice(-count).join('\n');
-}

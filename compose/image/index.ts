@@ -3,7 +3,8 @@ import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { HecklerError } from '../../wire/errors';
-import { docker, lastLines } from '../engine/docker';
+import { lastLines } from '../../wire/last-lines';
+import { docker } from '../engine/docker';
 import { buildContext } from './context';
 
 type Context = ReturnType<typeof buildContext>;

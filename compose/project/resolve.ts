@@ -1,5 +1,6 @@
 import { HecklerError } from '../../wire/errors';
-import { docker, lastLines, type Output } from '../engine/docker';
+import { lastLines } from '../../wire/last-lines';
+import { docker, type Output } from '../engine/docker';
 import { invocation, requireCompose } from './command';
 import { findFiles, type ComposeProject } from './files';
 import { mapStrings, type Model } from './model';

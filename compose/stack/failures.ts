@@ -1,8 +1,8 @@
 import { HecklerError } from '../../wire/errors';
+import { lastLines } from '../../wire/last-lines';
 import { LOG_PREFIXES } from '../../wire/sidecar-process';
 import type { Engine } from '../engine/api';
 import { lastLog, serviceOf, type Container } from '../engine/containers';
-import { lastLines } from '../engine/docker';
 import type { PrivateCopy } from './private-copy';
 
 export function portTaken(port: string | number, detail?: string): HecklerError {

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { HecklerError } from '../../wire/errors';
+import { lastLines } from '../../wire/last-lines';
 import type { StackOptions } from '../../wire/stack';
 import { filtered, unlessRefused, type Engine } from '../engine/api';
-import { lastLines } from '../engine/docker';
 import { ensureSidecarImage } from '../image';
 import { builderOf, imageOf } from '../override/service';
 import { BUS_IMAGE } from '../override/sidecar';

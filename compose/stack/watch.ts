@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { lastLines } from '../../wire/last-lines';
 import { LOG_PREFIXES } from '../../wire/sidecar-process';
 import type { StackEvents } from '../../wire/stack';
 import { filtered, unlessRefused } from '../engine/api';
@@ -13,7 +14,6 @@ import {
   serviceOf,
   type Container,
 } from '../engine/containers';
-import { lastLines } from '../engine/docker';
 import { BUS, type Member } from '../project/layout';
 import type { Containers, PrivateCopy } from './private-copy';
 

@@ -1,5 +1,5 @@
 import type { RunResult } from '../judge/result';
-import { visibleLine } from '../view/visible-text';
+import { visibleLine } from '../visible-text';
 import { PROBLEM_TITLES, problemsOf, type Problem } from './problems';
 
 /** GitHub shows this many annotations of each level for a step, and drops the rest. */

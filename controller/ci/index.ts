@@ -1,5 +1,5 @@
 import type { RunResult } from '../judge/result';
-import { writeOutput } from '../view/write-output';
+import { writeOutput } from '../store/write-output';
 import { annotationsOf } from './annotations';
 import { jobSummaryOf } from './job-summary';
 import { junitOf } from './junit';

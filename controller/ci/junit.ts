@@ -1,6 +1,6 @@
 import type { ExecutionResult, RunResult, Verdict } from '../judge/result';
 import { describeFaults } from '../view/plans';
-import { visibleLine } from '../view/visible-text';
+import { visibleLine } from '../visible-text';
 import { PROBLEM_TITLES, problemsOf, type Problem } from './problems';
 
 type Element = 'failure' | 'error' | 'skipped';

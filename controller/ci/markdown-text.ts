@@ -1,4 +1,4 @@
-import { visibleLine } from '../view/visible-text';
+import { visibleLine } from '../visible-text';
 
 // Only what can be syntax is escaped, so that "$10" and "payment_intents" read well unrendered.
 const INLINE_SYNTAX = [

@@ -5,7 +5,7 @@ export const argumentsOf = (command: Command): string[] =>
   typeof command === 'string' ? ['sh', '-c', command] : command;
 
 /** Quotes a word for a POSIX shell, where it needs it. */
-export const shellWord = (word: string): string =>
+const shellWord = (word: string): string =>
   /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 
 /** As the user would type it. */

@@ -1,9 +1,10 @@
 import { messageOf } from '../../wire/errors';
+import { lastLines } from '../../wire/last-lines';
 import { urlVariable } from '../../wire/stack';
 import { argumentsOf } from '../config/command';
 import type { Observation } from '../config/schema';
 import { isRecord } from '../fingerprint';
-import { endingOf, lastLines, type ProcessOptions, runProcess } from './process';
+import { endingOf, type ProcessOptions, runProcess } from './process';
 
 const TIME_LIMIT_MS = 30_000;
 const MOST_GAPS = 20;

@@ -86,9 +86,6 @@ export function endingOf({ code, signal, timedOut }: Ran): string {
   return signal ? `was killed by ${signal}` : `exited with code ${code}`;
 }
 
-export const lastLines = (text: string, count = 30): string =>
-  text.trimEnd().split('\n').slice(-count).join('\n');
-
 /** The start and the end of a text of any length. */
 class Excerpt {
   private head = '';

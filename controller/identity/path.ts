@@ -1,7 +1,7 @@
 import type { Target } from '../../wire/arming';
 import type { Content } from '../../wire/content';
 import type { Call } from '../execution/execution';
-import { groupBy } from '../group';
+import { groupBy, uniqueBy } from '../group';
 import { type CallPath, nameCall, type PathStep, shapeKey } from './name';
 import { fitsTemplate, grammarOf, patternOf, PROSE } from './template';
 
@@ -15,10 +15,7 @@ export class CallTree {
     this.byId = new Map(calls.map((call) => [call.id, call]));
     this.byParent = groupBy(calls, ({ parent }) => parent);
     for (const [parent, siblings] of this.byParent) {
-      this.operations.set(
-        parent,
-        [...groupBy(siblings, shapeKey).values()].map(([first]) => first),
-      );
+      this.operations.set(parent, uniqueBy(siblings, shapeKey));
     }
   }
 

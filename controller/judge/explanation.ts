@@ -1,12 +1,21 @@
 import { HecklerError } from '../../wire/errors';
-import { lastLines } from '../execution/process';
+import { lastLines } from '../../wire/last-lines';
+import { outcomeId } from '../outcome/outcome';
 import { HEALTHY } from '../search/plan';
 import { currentRuns, type JudgedRun, judgeRun } from './open';
-import type { CallDetail, CallResult, Effect, ExecutionResult, Question } from './result';
+import type {
+  CallDetail,
+  CallResult,
+  DecisionResult,
+  Effect,
+  ExecutionResult,
+  Question,
+} from './result';
 
-/** One execution against the healthy one, with its question if it has one, and no bodies. */
+/** One execution against the healthy one, with its question or decision, and no bodies. */
 export interface Explanation {
   question?: Question;
+  decision?: DecisionResult;
   execution: Omit<ExecutionResult, 'calls'>;
   /** The calls that differ from the healthy execution, entry requests included. */
   calls: (CallResult & {
@@ -21,15 +30,20 @@ export interface Explanation {
   next: string;
 }
 
-/** `id` names a question or an execution. */
+/** `id` names an execution, or a question, open or answered. */
 export function explain(root: string, id: string): Explanation {
   for (const stored of currentRuns(root)) {
-    const explanation = explainIn(judgeRun(root, stored), id);
+    const run = judgeRun(root, stored);
+    const answered = run.result.executions.find((result) => {
+      const execution = result.decision && stored.executions.get(result.id);
+      return execution && outcomeId(execution.outcome) === id;
+    });
+    const explanation = explainIn(run, id) ?? (answered && explainIn(run, answered.id));
     if (explanation) return explanation;
   }
   throw new HecklerError(
     'unknown-execution',
-    `The last run has no open question or execution "${id}".`,
+    `The last run has no question or execution "${id}".`,
     'List them with `heckler questions`.',
   );
 }
@@ -54,6 +68,7 @@ export function explainIn({ result, detail }: JudgedRun, id: string): Explanatio
   }: CallDetail): CallResult => ({ id, parent, from, to, protocol, operation, label, result });
   return {
     question,
+    decision: result.decisions.find((decision) => decision.id === found.decision),
     execution: { ...found, calls: undefined } as Explanation['execution'],
     calls: [
       ...calls

@@ -2,9 +2,9 @@
 import { parseFault } from '../../wire/faults';
 import type { Call, Execution } from '../execution/execution';
 import { fingerprint } from '../fingerprint';
-import { groupBy } from '../group';
 import { attemptKey, shapeKey } from '../identity/name';
 import { CallTree } from '../identity/path';
+import { retriesIn, type RetryOf } from '../identity/retries';
 import { formatMs } from '../config/duration';
 import type { Warning } from './result';
 import { callPhrase } from './sentences';
@@ -14,8 +14,7 @@ import { WARNING_RULES, type WarningRule } from './warning-rules';
 interface Scene {
   execution: Execution;
   tree: CallTree;
-  /** The attempt that follows a failed one, where the healthy run has no such repeat. */
-  retryOf(call: Call): Call | undefined;
+  retryOf: RetryOf;
 }
 
 /** Gives the rest of the sentence and the other calls that show it, if a call breaks the rule. */
@@ -79,10 +78,10 @@ export function warningsOf(
   healthy: Execution,
   silence: string[],
 ): Warning[] {
-  const usual = new Set(healthy.calls.map(({ id }) => id));
   const warnings = new Map<string, Warning>();
   for (const execution of executions) {
-    const scene = sceneOf(execution, usual);
+    const tree = new CallTree(execution.calls);
+    const scene = { execution, tree, retryOf: retriesIn(execution, healthy) };
     for (const call of execution.calls) {
       for (const rule of WARNING_RULES) {
         const broken = RULES[rule](call, scene);
@@ -103,17 +102,4 @@ export function warningsOf(
   return [...warnings.values()].filter(
     ({ id, rule }) => !silence.includes(id) && !silence.includes(rule),
   );
-}
-
-function sceneOf(execution: Execution, usual: Set<string>): Scene {
-  const keyOf = (call: Call): string => `${call.parent} ${attemptKey(call)}`;
-  const attempts = groupBy(execution.calls, keyOf);
-  return {
-    execution,
-    tree: new CallTree(execution.calls),
-    retryOf(call) {
-      const next = call.succeeded ? undefined : attempts.get(keyOf(call))?.[call.occurrence];
-      return next && next.parent !== null && !usual.has(next.id) ? next : undefined;
-    },
-  };
 }

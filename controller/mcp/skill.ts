@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { writeOutput } from '../view/write-output';
+import { writeOutput } from '../store/write-output';
 
 /** What an agent must never do, whether it works through the skill or through MCP. */
 export const AGENT_RULES = `- Never answer a question for the user. Whether an outcome is acceptable is a business decision.

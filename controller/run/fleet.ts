@@ -7,7 +7,7 @@ import { awaitedLater, type Executor, executorOf } from './executors';
 import { recordHealthy } from './healthy-run';
 
 /** The workers on this machine, each with its own stack. */
-export class Fleet {
+class Fleet {
   private readonly stopping = new AbortController();
   private readonly starting: Promise<Worker>[] = [];
   private readonly context: Context;

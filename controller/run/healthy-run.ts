@@ -1,8 +1,9 @@
 // One healthy run, and the ways in which it can show that there is nothing to explore.
 import { TEST_CALLER } from '../../wire/call';
 import { HecklerError } from '../../wire/errors';
+import { lastLines } from '../../wire/last-lines';
 import { commandText } from '../config/command';
-import { endingOf, lastLines } from '../execution/process';
+import { endingOf } from '../execution/process';
 import type { Context } from '../execution/start-stack';
 import type { Lessons, Recording, Worker } from '../execution/worker';
 

@@ -3,6 +3,7 @@ import { FAULTS, parseFault } from '../../wire/faults';
 import type { Call, Execution } from '../execution/execution';
 import { uniqueBy } from '../group';
 import { attemptKey } from '../identity/name';
+import { retriesIn } from '../identity/retries';
 import type { RunResult } from '../judge/result';
 import { callPhrase, listOf, plural } from '../judge/sentences';
 import type { StoredRun } from '../store/runs';
@@ -29,7 +30,10 @@ export function limitsOf(
     (protocol) => !bound.protocols.includes(protocol),
   );
   const retried = untried.includes('reply-error')
-    ? uniqueBy([...executions.values()].flatMap(retriedAfterError), attemptKey)
+    ? uniqueBy(
+        [...executions.values()].flatMap((one) => retriedAfterError(one, healthy)),
+        attemptKey,
+      )
     : [];
   const inconclusive = result.executions.filter(({ verdict }) => verdict === 'inconclusive').length;
   const deeper = bound.maxFaults === 'all' ? 0 : bound.maxFaults + 1;
@@ -82,17 +86,9 @@ export function limitsOf(
   return limits.filter((limit) => limit !== false);
 }
 
-function retriedAfterError({ calls }: Execution): Call[] {
-  const isRetryOf = (call: Call, other: Call): boolean =>
-    other.parent === call.parent &&
-    other.occurrence === call.occurrence + 1 &&
-    attemptKey(other) === attemptKey(call);
-  return calls.filter(
-    (call) =>
-      call.write &&
-      call.fault &&
-      call.ending === 'replied' &&
-      parseFault(call.fault).phase === 'before' &&
-      calls.some((other) => isRetryOf(call, other)),
-  );
+function retriedAfterError(execution: Execution, healthy: Execution): Call[] {
+  return execution.calls
+    .filter(({ write, ending }) => write && ending === 'replied')
+    .filter(({ fault }) => fault && parseFault(fault).phase === 'before')
+    .filter(retriesIn(execution, healthy));
 }

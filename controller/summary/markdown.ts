@@ -2,7 +2,7 @@ import { markdownCode as code, markdownText as text } from '../ci/markdown-text'
 import { groupBy } from '../group';
 import type { DecisionResult } from '../judge/result';
 import { controlsSentence, listOf } from '../judge/sentences';
-import { visibleText } from '../view/visible-text';
+import { visibleText } from '../visible-text';
 import { NOT_RECORDED, type Summary } from './summary';
 
 const CHANGES = { app: 'the app', test: 'the test', both: 'the app and the test' };

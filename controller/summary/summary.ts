@@ -1,6 +1,6 @@
+import { lastLines } from '../../wire/last-lines';
 import { argumentsOf, commandText } from '../config/command';
 import type { Command } from '../config/schema';
-import { lastLines } from '../execution/process';
 import { chooseMode, type Context } from '../execution/start-stack';
 import { judgeRun } from '../judge/open';
 import type { RunResult, TestResult } from '../judge/result';

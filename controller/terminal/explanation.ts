@@ -4,6 +4,7 @@ import { BLANK, bullets, heading, type Line, quoted, section, type Style } from 
 
 type Call = Explanation['calls'][number];
 
+const CHANGE_WIDTH = 9;
 const STYLES: Record<Call['change'], Style | undefined> = {
   same: undefined,
   injected: 'red',
@@ -14,6 +15,7 @@ const STYLES: Record<Call['change'], Style | undefined> = {
 
 export function explanationLines({
   question,
+  decision,
   execution,
   calls,
   effects,
@@ -33,6 +35,7 @@ export function explanationLines({
     ),
     { text: sentence, indent: 2 },
     ...bullets(reasons),
+    ...bullets(decision ? [`${decision.by} decided, in ${decision.file}: ${decision.reason}`] : []),
     ...section('Calls, against the healthy execution', calls.map(callLine)),
     ...section(
       'Effects',
@@ -53,10 +56,10 @@ function callLine({ change, from, to, label, result, healthy, dependency, fault 
     injection ??
     (change === 'changed' ? difference : change === 'missing' ? 'did not happen' : result);
   return {
-    text: `${change.padEnd(9)}${from} → ${to} ${label}: ${what}`,
+    text: `${change.padEnd(CHANGE_WIDTH)}${from} → ${to} ${label}: ${what}`,
     indent: 2,
     style: STYLES[change],
-    verbatim: true,
+    hang: CHANGE_WIDTH,
   };
 }
 

@@ -1,6 +1,6 @@
 // Everything printed passes through here, so that text from traffic cannot act on the terminal.
 import { createColors } from 'picocolors';
-import { visibleLine, visibleText } from '../view/visible-text';
+import { visibleLine, visibleText } from '../visible-text';
 
 const WIDEST = 100;
 
@@ -10,6 +10,8 @@ export interface Line {
   text: string;
   style?: Style;
   indent?: number;
+  /** How much further in its folded lines start; by default, past a bullet or a number. */
+  hang?: number;
   /** Never folded, so that it can be copied. */
   verbatim?: boolean;
 }
@@ -50,23 +52,23 @@ export function print(stream: NodeJS.WriteStream, lines: Line[]): void {
     Boolean(stream.isTTY) && !process.env.NO_COLOR && process.env.TERM !== 'dumb',
   );
   const width = stream.isTTY ? Math.min(stream.columns || WIDEST, WIDEST) : Infinity;
-  const rendered = lines.flatMap(({ text, style, indent = 0, verbatim }) =>
-    fold(visibleLine(text), verbatim ? Infinity : width - indent).map(
+  const rendered = lines.flatMap(({ text, style, indent = 0, hang, verbatim }) =>
+    fold(visibleLine(text), verbatim ? Infinity : width - indent, hang).map(
       (part) => `${' '.repeat(indent)}${style ? colours[style](part) : part}\n`,
     ),
   );
   stream.write(rendered.join(''));
 }
 
-function fold(text: string, width: number): string[] {
+function fold(text: string, width: number, hang = /^(-|\d+\.) /.exec(text)?.[0].length): string[] {
   if (text.length <= width) return [text];
-  const hang = ' '.repeat(/^(-|\d+\.) /.exec(text)?.[0].length ?? 0);
+  const margin = ' '.repeat(hang ?? 0);
   const lines: string[] = [];
   for (const word of text.split(' ')) {
     const last = lines.at(-1);
     if (last !== undefined && last.length + word.length < width)
       lines[lines.length - 1] = `${last} ${word}`;
-    else lines.push(last === undefined ? word : hang + word);
+    else lines.push(last === undefined ? word : margin + word);
   }
   return lines;
 }

@@ -1,5 +1,5 @@
 import { formatMs } from '../config/duration';
-import { visibleLine } from '../view/visible-text';
+import { visibleLine } from '../visible-text';
 import { print } from './lines';
 
 const CLEAR_LINE = '\r\x1b[2K';

@@ -142,7 +142,7 @@ function findingLines(
   ];
 }
 
-export function questionLines({ id, text, when }: Question, index: number): Line[] {
+function questionLines({ id, text, when }: Question, index: number): Line[] {
   const more = when.length > MOST_CLAUSES ? [`and in ${when.length - MOST_CLAUSES} more ways`] : [];
   return [
     ...(index > 0 ? [BLANK] : []),
@@ -152,7 +152,7 @@ export function questionLines({ id, text, when }: Question, index: number): Line
   ];
 }
 
-export function survivorLines({ controls }: RunResult): Line[] {
+function survivorLines({ controls }: RunResult): Line[] {
   const survivors = controls.survivors.filter(({ waiver }) => waiver === undefined);
   return section(
     "Surviving controls: wrong observations that the test's checks accept",

@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import type { JudgedRun } from '../judge/open';
 import { pageDocument } from './document';
-import { writeOutput } from './write-output';
+import { writeOutput } from '../store/write-output';
 
 /** Evidence is plain JSON, which can be searched, until it would make the file slow to open. */
 const PLAIN_LIMIT = 2 * 1024 * 1024;

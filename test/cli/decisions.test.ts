@@ -48,6 +48,10 @@ test('a decision covers the faults that it lists, until it is widened on purpose
     'any failure',
   ]);
   expect(readFileSync(file, 'utf8')).toContain('# Texts are a courtesy.');
+  expect(await app.json('show', [run.questions[0].id])).toMatchObject({
+    execution: { verdict: 'allowed' },
+    decision: { id: decision.id, reason: 'A scripted answer' },
+  });
 
   const widened = readFileSync(file, 'utf8');
   expect(verdictsOf(await app.json('run', ['--faults', 'outage']))).toEqual({

@@ -6,7 +6,7 @@ import { annotationsOf } from '../../controller/ci/annotations';
 import { jobSummaryOf } from '../../controller/ci/job-summary';
 import { junitOf } from '../../controller/ci/junit';
 import { markdownCode, markdownText } from '../../controller/ci/markdown-text';
-import { visibleLine } from '../../controller/view/visible-text';
+import { visibleLine } from '../../controller/visible-text';
 import { largeRun } from '../fixtures/large-run';
 import { scratch } from '../support/heckler';
 import { readMarkdown, readXml } from '../support/rendered';

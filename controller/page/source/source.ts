@@ -2,7 +2,7 @@ import { createContext } from 'preact';
 import { useContext } from 'preact/hooks';
 import type { Decided, DecisionInput } from '../../decisions/decide';
 import type { ExecutionDetail, RunResult } from '../../judge/result';
-import { visibleText } from '../../view/visible-text';
+import { visibleText } from '../../visible-text';
 
 export interface Snapshot {
   /** Absent until a run has been read. */

@@ -1,6 +1,7 @@
 import { CAPTURE_LIMIT, type ReplyClass } from '../../../wire/call';
 import type { Capture, ReplyCapture } from '../../protocol';
 import type { Head } from './head';
+import { classOf } from './semantics';
 
 const NO_BODY = Buffer.alloc(0);
 
@@ -37,6 +38,6 @@ export class HttpReplyCapture extends MessageCapture implements ReplyCapture {
   constructor(head: Head, status: number) {
     super(head);
     this.result = String(status);
-    this.class = status >= 500 ? 'server-error' : status >= 400 ? 'client-error' : 'success';
+    this.class = classOf(status);
   }
 }

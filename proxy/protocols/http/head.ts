@@ -1,7 +1,7 @@
 import { EXECUTION_HEADER } from '../../../wire/mark';
 import type { CallHead } from '../../protocol';
+import { isWrite } from './semantics';
 
-const READS = new Set(['GET', 'HEAD', 'OPTIONS']);
 const MARK_LINES = new RegExp(`(?<=\\n)${EXECUTION_HEADER}:[^\\n]*\\n`, 'gi');
 
 /** The start line and header fields of a message whose framing has already been checked. */
@@ -58,7 +58,7 @@ export function describeRequest(head: Head, upgrade: boolean): CallHead {
     protocol: 'http',
     operation: `${method} ${path}`,
     query: question < 0 ? undefined : target.slice(question + 1),
-    write: !READS.has(method),
+    write: isWrite(method),
     mark: head.get(EXECUTION_HEADER),
     traceparent: head.get('traceparent'),
     authority: head.get('host'),

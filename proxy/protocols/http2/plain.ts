@@ -1,11 +1,11 @@
 import type { SidecarSettings } from '../../../wire/arming';
 import type { Capture, ReplyCapture } from '../../protocol';
+import { classOf, isWrite } from '../http/semantics';
 import { errorReply, garbledReply, type Substitute } from '../http/substitutes';
 import { type Dialect, MessageCapture, substitute } from './dialect';
 import { Head } from './head';
 import type { Message, Patience } from './inflow';
 
-const READS = new Set(['GET', 'HEAD', 'OPTIONS']);
 /** RFC 9113 §8.2.2 forbids the fields that describe a connection. */
 const NOT_CARRIED = /^(content-length|connection|keep-alive|transfer-encoding|upgrade|trailer)$/i;
 const GATHER_MS = 2000;
@@ -28,7 +28,7 @@ export class PlainDialect implements Dialect {
       protocol: 'http',
       operation: `${this.method} ${path}`,
       query,
-      write: !READS.has(this.method),
+      write: isWrite(this.method),
       streaming: this.method === 'CONNECT' || this.head.get('accept') === 'text/event-stream',
     };
   }
@@ -41,8 +41,8 @@ export class PlainDialect implements Dialect {
     const status = Number(reply.head.get(':status'));
     return Object.assign(new MessageCapture(reply), {
       result: String(status),
-      class: status >= 500 ? 'server-error' : status >= 400 ? 'client-error' : 'success',
-    } as const);
+      class: classOf(status),
+    });
   }
 
   patience(reply?: Head): Patience {

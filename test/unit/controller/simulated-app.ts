@@ -32,7 +32,7 @@ export const graphs = (deepest) => {
 };
 
 /** Runs the graph, asking `faultAt` what to inject at each call in turn. */
-export function simulate(graph, faultAt, plan = []) {
+function simulate(graph, faultAt, plan = []) {
   const calls = [];
   const written = {};
   let clock = 0;
