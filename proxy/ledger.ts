@@ -54,7 +54,6 @@ export class Ledger {
     this.flush();
     return {
       recorded: this.recorded,
-      // Also any call whose evidence could not be made: no loss may pass unnoticed.
       dropped: this.reserved - this.recorded,
       sightings: [...this.sightings.values()],
     };

@@ -76,12 +76,23 @@ export class TrackedCall implements OpenCall {
     this.held = { then, timer: setTimeout(() => this.release(), open ? ms : 0) };
   }
 
-  finish({ request, reply, substitute, ending }: CallReport): void {
+  finish(report: CallReport): void {
     clearTimeout(this.held?.timer);
     this.held = null;
-    const { open, ledger, evidence } = this.scope;
-    if (!open.delete(this)) return;
+    if (!this.scope.open.delete(this)) return;
     for (const work of this.terms.work) work.end();
+    this.guarded(() => this.record(report));
+  }
+
+  /** The execution has ended first. Releasing comes first, so that a withheld reply is recorded. */
+  overtake(): void {
+    this.overtaken = true;
+    this.release();
+    this.finish({ reply: null, ending: 'unfinished' });
+  }
+
+  private record({ request, reply, substitute, ending }: CallReport): void {
+    const { ledger, evidence } = this.scope;
     const { record } = this.terms;
     if (!record) return;
     // Completed in place: spreading it into a new object was the dearest step of recording.
@@ -94,13 +105,6 @@ export class TrackedCall implements OpenCall {
     ledger.record(call);
   }
 
-  /** The execution has ended first. Releasing comes first, so that a withheld reply is recorded. */
-  overtake(): void {
-    this.overtaken = true;
-    this.release();
-    this.guarded(() => this.finish({ reply: null, ending: 'unfinished' }));
-  }
-
   private release(): void {
     const { held } = this;
     if (!held) return;
@@ -109,7 +113,7 @@ export class TrackedCall implements OpenCall {
     this.guarded(held.then);
   }
 
-  /** Runs a relay's code, such as a capture that decodes lazily, from outside its sockets' events. */
+  /** Runs a relay's code, such as a capture that decodes lazily, where a timer may be the caller. */
   private guarded(work: () => void): void {
     try {
       work();

@@ -22,7 +22,7 @@ export interface Tally {
   execution: string;
   /** Records sent. */
   recorded: number;
-  /** Calls past `CALL_LIMIT`. */
+  /** Calls past `CALL_LIMIT`, and any whose evidence could not be made. */
   dropped: number;
   sightings: Sighting[];
   /** Since the sidecar started, because connections outlive executions. */

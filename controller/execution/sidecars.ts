@@ -222,10 +222,12 @@ function account(
   }
   if (tally.recorded !== (records.get(sidecar)?.length ?? 0))
     traffic.troubles.push(`Some of the calls of ${service} were lost on the bus.`);
-  if (tally.dropped > 0)
+  if (tally.recorded + tally.dropped > CALL_LIMIT)
     traffic.troubles.push(
       `${service} made more than ${CALL_LIMIT} calls, the most that one execution can hold.`,
     );
+  else if (tally.dropped > 0)
+    traffic.troubles.push(`The sidecar of ${service} could not record some of its calls.`);
   traffic.sightings.push(...tally.sightings);
   traffic.blindSpots.push(...tally.blindSpots);
 }

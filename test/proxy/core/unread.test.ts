@@ -208,3 +208,17 @@ test('a call whose evidence throws is counted as lost', async () => {
   await client.hears('begun');
   expect((await stack.disarm()).tally).toMatchObject({ recorded: 1, dropped: 1 });
 });
+
+test('so is one that its relay finishes from a timer, which cuts its connection', async () => {
+  const stack = await proxied(await echo());
+  await stack.arm();
+  jest.spyOn(http, 'relay').mockImplementationOnce(({ tap }) => {
+    const head = { protocol: 'http', operation: 'GET /', write: false };
+    const call = tap.begin(head, { headers: null });
+    setTimeout(() => call.finish({ reply: null, ending: 'replied' }));
+  });
+  const client = await rawClient(stack.port);
+  client.send(get('/'));
+  expect(await client.closes()).toBe('reset');
+  expect((await stack.disarm()).tally).toMatchObject({ recorded: 1, dropped: 1 });
+});
