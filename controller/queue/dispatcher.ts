@@ -48,7 +48,8 @@ export class Dispatcher {
     this.watchdog = setInterval(() => this.watch(), 200);
     const common = {
       owner: this.connection.self.id,
-      reference,
+      // That reply is not redacted, so each worker takes the one from its own healthy run.
+      reference: { ...reference, healthyReply: undefined },
       healthy: outcomeId(healthy.execution.outcome),
     };
     const slot = async (index: number): Promise<Executor> => {

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker as Consumer } from 'bullmq';
 import { HecklerError } from '../../wire/errors';
 import type { Finished } from '../execution/execution';
-import { interpret } from '../execution/interpret';
+import { interpret, type Reference } from '../execution/interpret';
 import { chooseMode, type Context } from '../execution/start-stack';
 import type { Worker } from '../execution/worker';
 import { planPhrase } from '../judge/sentences';
@@ -72,16 +72,12 @@ function assignmentRunner(
   worker: Worker,
   context: Context,
 ): (assignment: Assignment) => Promise<Finished> {
-  let checkedFor: string | undefined;
+  let checked: { owner: string; healthyReply: Reference['healthyReply'] } | undefined;
   return async ({ owner, plan, healthy, reference: given }) => {
     const reference = { ...given, blockOutside: given.blockOutside || context.config.blockOutside };
-    if (checkedFor !== owner) {
-      const { execution } = interpret(
-        [],
-        await recordHealthy(worker, context, reference, false),
-        reference,
-        worker.redactor,
-      );
+    if (checked?.owner !== owner) {
+      const recording = await recordHealthy(worker, context, reference, false);
+      const { execution } = interpret([], recording, reference, worker.redactor);
       if (outcomeId(execution.outcome) !== healthy) {
         throw new HecklerError(
           'worker-differs',
@@ -89,9 +85,9 @@ function assignmentRunner(
           'Give both the same test command and options.',
         );
       }
-      checkedFor = owner;
+      checked = { owner, healthyReply: recording.report.seen?.reply };
     }
-    return executorOf(worker, reference)(plan);
+    return executorOf(worker, { ...reference, healthyReply: checked.healthyReply })(plan);
   };
 }
 
