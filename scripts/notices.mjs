@@ -3,6 +3,11 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 
+/** Code of others that a package carries, and that its own licence file leaves out. */
+const CARRIED = {
+  undici: ['Its llhttp build is under the same terms, and is copyright Fedor Indutny, 2018.'],
+};
+
 /** Builds a bundle, and writes those licences beside it. */
 export async function buildWithNotices(options) {
   const { metafile } = await build({ ...options, metafile: true });
@@ -18,5 +23,5 @@ function noticeOf(folder) {
   const { name, version, license } = JSON.parse(read('package.json'));
   const files = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
   if (files.length === 0) throw new Error(`${name} is bundled, but has no licence file`);
-  return `${[`${name} ${version} (${license})`, ...files.map(read)].join('\n\n')}\n`;
+  return `${[`${name} ${version} (${license})`, ...files.map(read), ...(CARRIED[name] ?? [])].join('\n\n')}\n`;
 }
