@@ -3,6 +3,14 @@ import type { Socket } from 'node:net';
 /** Copying up to this much is cheaper than a vectored write. */
 const WORTH_COPYING = 16 * 1024;
 
+let due: Outlet[] = [];
+
+function flushDue(): void {
+  const outlets = due;
+  due = [];
+  for (const outlet of outlets) outlet.flush();
+}
+
 /** Writes to a socket in as few packets as the bytes arrived in, and reports back-pressure. */
 export class Outlet {
   private parts: Buffer[] = [];
@@ -19,6 +27,15 @@ export class Outlet {
     if (bytes.length === 0) return;
     this.parts.push(bytes);
     this.size += bytes.length;
+  }
+
+  /**
+   * Flushes once the event loop has read every socket that is ready. Small writes cost much less
+   * back to back than between parsing: caches stay warm, and their readers need waking only once.
+   */
+  flushSoon(): void {
+    if (this.size > WORTH_COPYING) this.flush();
+    else if (this.size > 0 && due.push(this) === 1) setImmediate(flushDue);
   }
 
   flush(): void {

@@ -39,7 +39,7 @@ export class HttpRelay {
         if (!this.latest?.dropRequest) this.toUpstream.send(bytes);
       },
       end: () => this.requestEnd(),
-      caughtUp: () => this.toUpstream.flush(),
+      caughtUp: () => this.toUpstream.flushSoon(),
       closed: (how, leftover) => {
         this.toUpstream.send(leftover);
         if (how === 'ended') this.toUpstream.end();
@@ -69,7 +69,7 @@ export class HttpRelay {
         if (!this.awaited[0]?.dropReply) this.toClient.send(bytes);
       },
       end: () => this.replyEnd(),
-      caughtUp: () => this.toClient.flush(),
+      caughtUp: () => this.toClient.flushSoon(),
       closed: (how, leftover) => {
         this.toClient.send(leftover);
         if (how === 'cut') return this.abort('reset');
@@ -108,6 +108,7 @@ export class HttpRelay {
   hangUp(how: 'cut' | 'ended'): void {
     if (this.over) return;
     this.toClient.flush();
+    this.toUpstream.flush();
     this.leave('reset');
     this.toUpstream.socket.destroySoon();
     if (how === 'cut') cut(this.link.client);

@@ -76,6 +76,7 @@ export class WithheldRequest {
     const together = call.interference?.together;
     const redial = (): Promise<Socket | null> => relay.link.redial().catch(() => null);
     relay.replies.detach();
+    relay.toUpstream.flush();
     let second = together ? await redial() : null;
     const answered = deliverAndDiscard(relay.toUpstream.socket, bytes, exchange);
     if (!together) second = await answered.then(() => (relay.over ? null : redial()));
