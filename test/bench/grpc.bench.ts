@@ -1,8 +1,9 @@
 // Unary RPCs through one relay on one core. Needs Linux, two cores, h2load and redis-server.
 import { writeFileSync } from 'node:fs';
 import { loneSidecar, MARK } from '../support/lone-sidecar';
-import { Processes } from '../support/processes';
-import { ON_FIRST_CORE, ON_OTHER_CORES, run } from './http-load';
+import type { Processes } from '../support/processes';
+import { offFirstCore, ON_FIRST_CORE } from './cores';
+import { run } from './http-load';
 import { type Figure, interleave, median, ratio } from './rounds';
 
 const SECONDS = 2;
@@ -48,13 +49,13 @@ async function load(port: number) {
   const message = framedMessage();
   writeFileSync(MESSAGE_FILE, message);
   const headers = ['content-type: application/grpc', 'te: trailers', `heckler-execution: ${MARK}`];
-  const [program, ...args] = [
-    ...[...ON_OTHER_CORES, 'h2load', '--clients=4', '--max-concurrent-streams=8'],
+  const args = [
+    ...['--clients=4', '--max-concurrent-streams=8'],
     ...[`--duration=${SECONDS}`, `--data=${MESSAGE_FILE}`],
     ...headers.map((header) => `--header=${header}`),
     `http://127.0.0.1:${port}${METHOD}`,
   ];
-  const { stdout } = await run(program, args);
+  const { stdout } = await run('h2load', args);
   const requests = Number(/(\d+) succeeded, 0 failed/.exec(stdout)?.[1]);
   // A failed RPC is a 200 too, but it brings no message.
   const echoed = Number(/\((\d+)\) data/.exec(stdout)?.[1]) / message.length;
@@ -65,7 +66,7 @@ async function load(port: number) {
 async function measure(processes: Processes): Promise<Figure[]> {
   const node = (cores, script) =>
     processes.serve((port) => [...cores, process.execPath, '-e', script(port)]);
-  const { port: upstream } = await node(ON_OTHER_CORES, dependency);
+  const { port: upstream } = await node([], dependency);
   const relay = await node(ON_FIRST_CORE, (port) => grpcJsRelay(port, upstream));
   const sidecar = await loneSidecar(processes, upstream, ON_FIRST_CORE);
   const contenders = {
@@ -89,4 +90,4 @@ async function measure(processes: Processes): Promise<Figure[]> {
   ];
 }
 
-export default () => Processes.within(measure);
+export default () => offFirstCore(measure);

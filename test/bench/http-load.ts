@@ -1,15 +1,10 @@
 import { execFile } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { availableParallelism } from 'node:os';
 import { resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { MARK } from '../support/lone-sidecar';
 
 export const run = promisify(execFile);
-
-/** The proxy under test gets the first core. The load and the dependency get the others. */
-export const ON_FIRST_CORE = ['taskset', '--cpu-list', '0'];
-export const ON_OTHER_CORES = ['taskset', '--cpu-list', `1-${availableParallelism() - 1}`];
 
 function cached(name: string, text: string): string {
   mkdirSync('.cache/bench', { recursive: true });
@@ -38,17 +33,17 @@ export function dependency(port: number): string[] {
   }));
   const body = cached('body.json', JSON.stringify({ seats }).padEnd(1024));
   const rule = `http-request return status 200 content-type application/json file ${body}`;
-  return [...ON_OTHER_CORES, ...haproxy(port, rule)];
+  return haproxy(port, rule);
 }
 
 /** Marked keep-alive GETs on 32 connections. */
 export async function load(port: number, seconds: number) {
-  const [program, ...args] = [
-    ...[...ON_OTHER_CORES, 'wrk', '--threads', '1', '--connections', '32', '--timeout', '30s'],
+  const args = [
+    ...['--threads', '1', '--connections', '32', '--timeout', '30s'],
     ...['--duration', `${seconds}s`, '--header', `heckler-execution: ${MARK}`],
     `http://127.0.0.1:${port}/seats?row=A`,
   ];
-  const { stdout } = await run(program, args);
+  const { stdout } = await run('wrk', args);
   if (/Non-2xx|Socket errors/.test(stdout)) throw new Error(`some requests failed:\n${stdout}`);
   return {
     requests: Number(/(\d+) requests in/.exec(stdout)[1]),

@@ -2,8 +2,9 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { loneSidecar } from '../support/lone-sidecar';
-import { Processes } from '../support/processes';
-import { dependency, haproxy, load, ON_FIRST_CORE, recordedLoad, run } from './http-load';
+import type { Processes } from '../support/processes';
+import { offFirstCore, ON_FIRST_CORE } from './cores';
+import { dependency, haproxy, load, recordedLoad, run } from './http-load';
 import { type Figure, interleave, median, ratio } from './rounds';
 
 const SECONDS = 2;
@@ -58,7 +59,14 @@ async function measure(processes: Processes): Promise<Figure[]> {
     'Heckler, recording': timed(sidecar, () => recordedLoad(sidecar, SECONDS)),
     'Heckler, idle': timed(sidecar),
     HAProxy: timed(await start((port) => haproxy(port, `server one 127.0.0.1:${upstream}`))),
-    'http-proxy': timed(await start((port) => [process.execPath, '-e', httpProxy(port, upstream)])),
+    'http-proxy': timed(
+      await start((port) => [
+        process.execPath,
+        '--no-deprecation',
+        '-e',
+        httpProxy(port, upstream),
+      ]),
+    ),
     WireMock: timed(mock),
   };
   await load(mock.port, WIREMOCK_WARM_UP_SECONDS);
@@ -79,4 +87,4 @@ async function measure(processes: Processes): Promise<Figure[]> {
   ];
 }
 
-export default () => Processes.within(measure);
+export default () => offFirstCore(measure);

@@ -1,7 +1,8 @@
 // A sidecar's resident memory: idle, and over a million recorded calls.
 import { loneSidecar } from '../support/lone-sidecar';
-import { Processes } from '../support/processes';
-import { dependency, ON_FIRST_CORE, recordedLoad } from './http-load';
+import type { Processes } from '../support/processes';
+import { offFirstCore, ON_FIRST_CORE } from './cores';
+import { dependency, recordedLoad } from './http-load';
 import { type Figure, median } from './rounds';
 
 const CALLS = 1_000_000;
@@ -32,4 +33,4 @@ async function measure(processes: Processes): Promise<Figure[]> {
   ];
 }
 
-export default () => Processes.within(measure);
+export default () => offFirstCore(measure);
