@@ -1,7 +1,9 @@
 // The proxy under test has the first core to itself.
 import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { Processes } from '../support/processes';
+import { type Figure, median } from './rounds';
 
 export const ON_FIRST_CORE = ['taskset', '--cpu-list', '0'];
 
@@ -14,4 +16,26 @@ const moveTo = (cores: string) =>
 export function offFirstCore<T>(measure: (processes: Processes) => Promise<T>): Promise<T> {
   moveTo(`1-${LAST_CORE}`);
   return Processes.within(measure).finally(() => moveTo(`0-${LAST_CORE}`));
+}
+
+function cpuMicroseconds({ pid }): number {
+  const fields = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ');
+  // proc(5): utime and stime, in ticks of 10 ms.
+  return (Number(fields[11]) + Number(fields[12])) * 10_000;
+}
+
+/** A contender that also counts the proxy's CPU time for each request. */
+export const withCpu =
+  ({ child }, load) =>
+  async () => {
+    const before = cpuMicroseconds(child);
+    const { requests, rate } = await load();
+    return { rate, cpu: (cpuMicroseconds(child) - before) / requests };
+  };
+
+export function throughputs(results: Record<string, { rate; cpu }[]>, unit: string): Figure[] {
+  return Object.entries(results).map(([measure, rounds]) => {
+    const middle = (of: 'rate' | 'cpu') => median(rounds.map((round) => round[of])).toFixed(0);
+    return { measure, value: `${middle('rate')} ${unit}, ${middle('cpu')} µs of CPU each` };
+  });
 }

@@ -2,9 +2,9 @@
 import { writeFileSync } from 'node:fs';
 import { loneSidecar, MARK } from '../support/lone-sidecar';
 import type { Processes } from '../support/processes';
-import { offFirstCore, ON_FIRST_CORE } from './cores';
-import { run } from './http-load';
-import { type Figure, interleave, median, ratio } from './rounds';
+import { offFirstCore, ON_FIRST_CORE, throughputs, withCpu } from './cores';
+import { recording, run } from './http-load';
+import { type Figure, interleave, ratio } from './rounds';
 
 const SECONDS = 2;
 const MESSAGE_FILE = '.cache/bench/message.grpc';
@@ -60,7 +60,7 @@ async function load(port: number) {
   // A failed RPC is a 200 too, but it brings no message.
   const echoed = Number(/\((\d+)\) data/.exec(stdout)?.[1]) / message.length;
   if (!(requests > 0 && echoed >= requests)) throw new Error(`some RPCs failed:\n${stdout}`);
-  return requests;
+  return { requests, rate: requests / SECONDS };
 }
 
 async function measure(processes: Processes): Promise<Figure[]> {
@@ -70,22 +70,15 @@ async function measure(processes: Processes): Promise<Figure[]> {
   const relay = await node(ON_FIRST_CORE, (port) => grpcJsRelay(port, upstream));
   const sidecar = await loneSidecar(processes, upstream, ON_FIRST_CORE);
   const contenders = {
-    'Heckler, recording': async () => {
-      const { result, recorded } = await sidecar.record(() => load(sidecar.port));
-      if (recorded < result) throw new Error(`${recorded} of ${result} recorded`);
-      return result / SECONDS;
-    },
-    'grpc-js relay': async () => (await load(relay.port)) / SECONDS,
+    'Heckler, recording': withCpu(sidecar, () => recording(sidecar, () => load(sidecar.port))),
+    'grpc-js relay': withCpu(relay, () => load(relay.port)),
   };
   await interleave(contenders, 2);
 
   const results = await interleave(contenders);
-  const [ours, theirs] = Object.values(results);
+  const [ours, theirs] = Object.values(results).map((rounds) => rounds.map(({ rate }) => rate));
   return [
-    ...Object.entries(results).map(([measure, rates]) => ({
-      measure,
-      value: `${median(rates).toFixed(0)} RPC/s`,
-    })),
+    ...throughputs(results, 'RPC/s'),
     ratio('Heckler, recording, against a grpc-js relay', ours, theirs, 1),
   ];
 }

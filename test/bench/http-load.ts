@@ -51,9 +51,9 @@ export async function load(port: number, seconds: number) {
   };
 }
 
-/** The same load on an armed sidecar. Fails unless a record of every request reached the bus. */
-export async function recordedLoad(sidecar, seconds: number) {
-  const { result, recorded } = await sidecar.record(() => load(sidecar.port, seconds));
+/** Runs a load on an armed sidecar. Fails unless a record of every request reached the bus. */
+export async function recording(sidecar, work: () => Promise<{ requests: number }>) {
+  const { result, recorded } = await sidecar.record(work);
   if (recorded < result.requests) throw new Error(`${recorded} of ${result.requests} recorded`);
   return result;
 }

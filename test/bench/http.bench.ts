@@ -1,11 +1,11 @@
 // HTTP/1.1 through one proxy on one core. Needs Linux, two cores, haproxy, wrk, redis-server and java.
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { loneSidecar } from '../support/lone-sidecar';
 import type { Processes } from '../support/processes';
-import { offFirstCore, ON_FIRST_CORE } from './cores';
-import { dependency, haproxy, load, recordedLoad, run } from './http-load';
-import { type Figure, interleave, median, ratio } from './rounds';
+import { offFirstCore, ON_FIRST_CORE, throughputs, withCpu } from './cores';
+import { dependency, haproxy, load, recording, run } from './http-load';
+import { type Figure, interleave, ratio } from './rounds';
 
 const SECONDS = 2;
 const WIREMOCK = 'wiremock@3.13.2';
@@ -36,27 +36,17 @@ async function wireMock(upstream: number): Promise<(port: number) => string[]> {
   ];
 }
 
-function cpuMicroseconds({ pid }): number {
-  const fields = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ');
-  // proc(5): utime and stime, in ticks of 10 ms.
-  return (Number(fields[11]) + Number(fields[12])) * 10_000;
-}
-
 async function measure(processes: Processes): Promise<Figure[]> {
   const { port: upstream } = await processes.serve(dependency);
   const start = (command) => processes.serve((port) => [...ON_FIRST_CORE, ...command(port)]);
-  const timed =
-    (proxy, work = () => load(proxy.port, SECONDS)) =>
-    async () => {
-      const before = cpuMicroseconds(proxy.child);
-      const { requests, rate } = await work();
-      return { rate, cpu: (cpuMicroseconds(proxy.child) - before) / requests };
-    };
+  const timed = (proxy, work = () => load(proxy.port, SECONDS)) => withCpu(proxy, work);
 
   const sidecar = await loneSidecar(processes, upstream, ON_FIRST_CORE);
   const mock = await start(await wireMock(upstream));
   const contenders = {
-    'Heckler, recording': timed(sidecar, () => recordedLoad(sidecar, SECONDS)),
+    'Heckler, recording': timed(sidecar, () =>
+      recording(sidecar, () => load(sidecar.port, SECONDS)),
+    ),
     'Heckler, idle': timed(sidecar),
     HAProxy: timed(await start((port) => haproxy(port, `server one 127.0.0.1:${upstream}`))),
     'http-proxy': timed(
@@ -77,10 +67,7 @@ async function measure(processes: Processes): Promise<Figure[]> {
   const against = (ours, theirs, atLeast) =>
     ratio(`${ours}, against ${theirs}`, rates(ours), rates(theirs), atLeast);
   return [
-    ...Object.entries(results).map(([name, rounds]) => ({
-      measure: name,
-      value: `${median(rates(name)).toFixed(0)} req/s, ${median(rounds.map(({ cpu }) => cpu)).toFixed(0)} µs of CPU each`,
-    })),
+    ...throughputs(results, 'req/s'),
     against('Heckler, recording', 'http-proxy', 2.5),
     against('Heckler, recording', 'WireMock', 1),
     against('Heckler, idle', 'HAProxy', 0.6),

@@ -2,7 +2,7 @@
 import { loneSidecar } from '../support/lone-sidecar';
 import type { Processes } from '../support/processes';
 import { offFirstCore, ON_FIRST_CORE } from './cores';
-import { dependency, recordedLoad } from './http-load';
+import { dependency, load, recording } from './http-load';
 import { type Figure, median } from './rounds';
 
 const CALLS = 1_000_000;
@@ -16,7 +16,7 @@ async function measure(processes: Processes): Promise<Figure[]> {
   const samples = [];
   for (let calls = 0; calls < CALLS;) {
     if (samples.length === LONGEST_SECONDS) throw new Error(`only ${calls} calls in the time`);
-    calls += (await recordedLoad(sidecar, 1)).requests;
+    calls += (await recording(sidecar, () => load(sidecar.port, 1))).requests;
     samples.push((await sidecar.memory()).residentMiB);
   }
   // The first quarter is left out, as the heap and the compiled code are still reaching their size.
