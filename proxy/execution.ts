@@ -14,6 +14,7 @@ import { Ledger } from './ledger';
 import { type CallScope, type CallTerms, type Carrier, TrackedCall } from './open-call';
 import { anyOf } from './patterns';
 import type { CallHead, OpenCall } from './protocol';
+import { Roster } from './roster';
 import { leavesStack, type Route } from './route';
 import { type Parent, Targets } from './targets';
 import { Work } from './work';
@@ -63,7 +64,7 @@ export class Execution {
       notify({ type: 'waiting', execution, ticket, marked }),
     );
     this.scope = {
-      open: new Set(),
+      open: new Roster(),
       fired: new Set(),
       ledger: new Ledger((calls) => notify({ type: 'calls', sidecar, execution, calls })),
       evidence: new Evidence(arming.redact),
@@ -112,7 +113,7 @@ export class Execution {
 
   /** Ends the calls of a connection whose relay can no longer report them. */
   drop(carrier: Carrier): void {
-    for (const call of this.scope.open) {
+    for (const call of this.scope.open.list()) {
       if (call.carrier === carrier) call.finish({ reply: null, ending: 'reset' });
     }
   }
@@ -123,13 +124,13 @@ export class Execution {
     return {
       marked: this.marked.activity(),
       unmarked: this.unmarkedEntries.activity(),
-      holding: [...this.scope.open].filter((call) => call.holding).length,
+      holding: this.scope.open.list().filter((call) => call.holding).length,
       fired: [...this.scope.fired],
     };
   }
 
   end(): Omit<Tally, 'blindSpots'> {
-    for (const call of this.scope.open) call.overtake();
+    for (const call of this.scope.open.list()) call.overtake();
     this.admission.admitAll();
     return { execution: this.arming.execution, ...this.scope.ledger.close() };
   }

@@ -4,6 +4,7 @@ import { now } from './clock';
 import type { Evidence } from './evidence';
 import type { Ledger } from './ledger';
 import type { CallReport, Capture, OpenCall } from './protocol';
+import type { Roster } from './roster';
 import type { Match } from './targets';
 import type { Work } from './work';
 
@@ -18,7 +19,7 @@ export interface Carrier {
 
 /** What the calls of one execution share. */
 export interface CallScope {
-  readonly open: Set<TrackedCall>;
+  readonly open: Roster<TrackedCall>;
   readonly fired: Set<string>;
   readonly ledger: Ledger;
   readonly evidence: Evidence;
@@ -41,6 +42,8 @@ export class TrackedCall implements OpenCall {
   readonly interference: Interference | null;
   private held: { timer: NodeJS.Timeout; then: () => void } | null = null;
   private overtaken = false;
+  /** Null once the call has finished. */
+  private leave: (() => void) | null;
 
   constructor(
     private readonly scope: CallScope,
@@ -50,7 +53,7 @@ export class TrackedCall implements OpenCall {
     this.mark = terms.mark;
     this.interference = terms.planned?.fault.interference ?? null;
     for (const work of terms.work) work.start();
-    scope.open.add(this);
+    this.leave = scope.open.add(this);
   }
 
   get holding(): boolean {
@@ -63,13 +66,13 @@ export class TrackedCall implements OpenCall {
 
   fired(): void {
     const { planned, record } = this.terms;
-    if (!planned || !this.scope.open.has(this)) return;
+    if (!planned || !this.leave) return;
     this.scope.fired.add(planned.by);
     if (record) record.opening.fault = planned.fault.text;
   }
 
   hold(then: () => void, ms = this.scope.holdLimitMs): void {
-    const open = this.scope.open.has(this);
+    const open = this.leave !== null;
     if (!open && !this.overtaken) return;
     clearTimeout(this.held?.timer);
     // A reply can arrive after its execution has ended, and nothing may wait then.
@@ -79,7 +82,9 @@ export class TrackedCall implements OpenCall {
   finish(report: CallReport): void {
     clearTimeout(this.held?.timer);
     this.held = null;
-    if (!this.scope.open.delete(this)) return;
+    if (!this.leave) return;
+    this.leave();
+    this.leave = null;
     for (const work of this.terms.work) work.end();
     this.guarded(() => this.record(report));
   }

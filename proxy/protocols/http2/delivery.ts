@@ -2,7 +2,7 @@ import type { ClientHttp2Session, ClientHttp2Stream, IncomingHttpHeaders } from 
 import { EXECUTION_HEADER } from '../../../wire/mark';
 import type { OpenCall } from '../../protocol';
 import { Head } from './head';
-import { Inflow } from './inflow';
+import { forget, Inflow } from './inflow';
 
 export interface DeliveryWatcher {
   interim(head: Head): void;
@@ -43,6 +43,7 @@ export class Delivery {
       stream.on('close', () => {
         watcher.closed(this);
         resolve(null);
+        forget(stream);
       });
     });
     // Node never lets go of a stream that was closed while some of its request was still unsent.

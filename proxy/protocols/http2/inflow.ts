@@ -145,3 +145,10 @@ export function endWithTrailers(
     }
   });
 }
+
+const ignore = (): void => {};
+
+/** Node's session keeps a closed stream for a while, and with it all that its listeners refer to. */
+export function forget(stream: Http2Stream): void {
+  stream.removeAllListeners().on('error', ignore);
+}

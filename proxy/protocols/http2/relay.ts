@@ -9,9 +9,11 @@ import {
 } from 'node:http2';
 import { codeOf } from '../../../wire/errors';
 import type { Link } from '../../protocol';
+import { Roster } from '../../roster';
 import { cut } from '../../sockets';
 import { Exchange } from './exchange';
 import { Head } from './head';
+import { forget } from './inflow';
 
 const MIB = 1024 * 1024;
 
@@ -30,7 +32,7 @@ const CONNECTION_WINDOW = 4 * MIB;
 
 /** Ends the caller's HTTP/2 connection here, and repeats each of its streams on the dependency's. */
 export class Http2Relay {
-  private readonly exchanges = new Set<Exchange>();
+  private readonly exchanges = new Roster<Exchange>();
   private readonly dependency: ClientHttp2Session;
   private caller: ServerHttp2Session | undefined;
   private dependencyGone = false;
@@ -60,7 +62,7 @@ export class Http2Relay {
     });
     upstream.on('end', () => {
       // Destroying a session discards what its streams have received but not yet handed on.
-      for (const exchange of this.exchanges) exchange.takeRestOfReply();
+      for (const exchange of this.exchanges.list()) exchange.takeRestOfReply();
       setImmediate(() => dependency.destroy());
     });
     client.on('end', () => (this.caller ?? client).destroy());
@@ -83,9 +85,10 @@ export class Http2Relay {
       (stream: ServerHttp2Stream, headers: IncomingHttpHeaders, flags: number, raw?: string[]) => {
         const head = new Head(headers, flags, raw);
         const exchange = new Exchange(stream, head, this.dependency, this.link.tap);
-        this.exchanges.add(exchange);
-        stream.on('close', () => {
-          this.exchanges.delete(exchange);
+        const leave = this.exchanges.add(exchange);
+        stream.once('close', () => {
+          leave();
+          forget(stream);
           if (this.dependencyGone) setImmediate(() => this.hangUpOnceDrained());
         });
         exchange.start();
@@ -96,7 +99,7 @@ export class Http2Relay {
   /** Closes the caller's connection as the dependency closed its own, after the replies it gave. */
   private hangUpOnceDrained(): void {
     const { client, upstream } = this.link;
-    const open = [...this.exchanges];
+    const open = this.exchanges.list();
     if (open.some((exchange) => exchange.draining)) return;
     // With no stream left waiting for the dependency, those that a fault holds can run their course.
     if (open.length > 0 && !open.some((exchange) => exchange.stranded)) return;
