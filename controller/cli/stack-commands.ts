@@ -14,7 +14,7 @@ import { composeOptions, composeProject } from '../execution/start-stack';
 import { EXIT_CODES } from '../judge/status';
 import { installSkill } from '../mcp/skill';
 import { shown, writeWhole } from '../store/files';
-import { bullets, command, type Line, type Style } from '../terminal/lines';
+import { bullets, command, type Line, quoted, type Style } from '../terminal/lines';
 import { action } from './action';
 import { addFlags, contextOf, PROJECT_FLAGS, STACK_FLAGS } from './flags';
 
@@ -56,10 +56,14 @@ export function addStackCommands(program: Command): void {
     const { root, config, progress } = contextOf(call, doctorFlags());
     const checks = await diagnose(composeProject(root, config), progress);
     const failed = checks.find(({ status }) => status === 'failed');
-    const lines = checks.flatMap(({ name, status, detail, next }): Line[] => [
-      { text: `${status.padEnd(8)}${name}: ${detail}`, style: CHECK_STYLES[status] },
-      ...(next ? [{ text: next, indent: 8 }] : []),
-    ]);
+    const lines = checks.flatMap(({ name, status, detail, next }): Line[] => {
+      const [finding, ...output] = detail.split('\n');
+      return [
+        { text: `${status.padEnd(8)}${name}: ${finding}`, style: CHECK_STYLES[status], hang: 8 },
+        ...quoted(output.join('\n'), 8),
+        ...(next ? [{ text: next, indent: 8 }] : []),
+      ];
+    });
     return {
       json: { checks, next: failed?.next ?? 'heckler run' },
       lines,

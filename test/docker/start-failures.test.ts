@@ -36,7 +36,7 @@ describeWith(['docker', 'ps'], 'a stack that cannot start', () => {
     const env = { DOCKER_HOST: `unix://${join(root, 'none.sock')}` };
     expect(await failure(root, [], env)).toMatchObject({ code: 'no-engine' });
     const doctor = await heckler(root, ['doctor'], { env });
-    expect(doctor.stdout).toContain('No Docker engine answers');
+    expect(doctor.stdout).toMatch(/No Docker engine answers\.\n +│ connect ENOENT/);
     expect(doctor.code).not.toBe(0);
   });
 
