@@ -2,6 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Processes } from '../support/processes';
 import { type Figure, median } from './rounds';
 
@@ -24,13 +25,21 @@ function cpuMicroseconds({ pid }): number {
   return (Number(fields[11]) + Number(fields[12])) * 10_000;
 }
 
+/** A proxy goes on compiling and collecting after its turn, on the core that the next one needs. */
+async function comeToRest(child): Promise<void> {
+  for (let tries = 0, used = -1; tries < 100 && used !== (used = cpuMicroseconds(child)); tries++)
+    await sleep(100);
+}
+
 /** A contender that also counts the proxy's CPU time for each request. */
 export const withCpu =
   ({ child }, load) =>
   async () => {
     const before = cpuMicroseconds(child);
     const { requests, rate } = await load();
-    return { rate, cpu: (cpuMicroseconds(child) - before) / requests };
+    const cpu = (cpuMicroseconds(child) - before) / requests;
+    await comeToRest(child);
+    return { rate, cpu };
   };
 
 export function throughputs(results: Record<string, { rate; cpu }[]>, unit: string): Figure[] {

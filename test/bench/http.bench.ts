@@ -9,7 +9,7 @@ import { type Figure, interleave, ratio } from './rounds';
 
 const SECONDS = 2;
 const WIREMOCK = 'wiremock@3.13.2';
-const WIREMOCK_WARM_UP_SECONDS = 45;
+const WIREMOCK_WARM_UP_TURNS = 25;
 
 const httpProxy = (port: number, upstream: number) => `
   const http = require('node:http');
@@ -59,7 +59,7 @@ async function measure(processes: Processes): Promise<Figure[]> {
     ),
     WireMock: timed(mock),
   };
-  await load(mock.port, WIREMOCK_WARM_UP_SECONDS);
+  await interleave({ WireMock: contenders.WireMock }, WIREMOCK_WARM_UP_TURNS);
   await interleave(contenders, 2);
 
   const results = await interleave(contenders);
