@@ -2,6 +2,7 @@ import { HecklerError } from '../../wire/errors';
 import { lastLines } from '../../wire/last-lines';
 import { outcomeId } from '../outcome/outcome';
 import { HEALTHY } from '../search/plan';
+import type { StoredRun } from '../store/runs';
 import { currentRuns, type JudgedRun, judgeRun } from './open';
 import type {
   CallDetail,
@@ -34,11 +35,7 @@ export interface Explanation {
 export function explain(root: string, id: string): Explanation {
   for (const stored of currentRuns(root)) {
     const run = judgeRun(root, stored);
-    const answered = run.result.executions.find((result) => {
-      const execution = result.decision && stored.executions.get(result.id);
-      return execution && outcomeId(execution.outcome) === id;
-    });
-    const explanation = explainIn(run, id) ?? (answered && explainIn(run, answered.id));
+    const explanation = explainIn(run, id) ?? explainAnswered(run, stored, id);
     if (explanation) return explanation;
   }
   throw new HecklerError(
@@ -46,6 +43,18 @@ export function explain(root: string, id: string): Explanation {
     `The last run has no question or execution "${id}".`,
     'List them with `heckler questions`.',
   );
+}
+
+function explainAnswered(
+  run: JudgedRun,
+  stored: StoredRun,
+  question: string,
+): Explanation | undefined {
+  const answered = run.result.executions.find(({ id, decision }) => {
+    const execution = decision && stored.executions.get(id);
+    return execution && outcomeId(execution.outcome) === question;
+  });
+  return answered && explainIn(run, answered.id);
 }
 
 export function explainIn({ result, detail }: JudgedRun, id: string): Explanation | undefined {

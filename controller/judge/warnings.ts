@@ -78,10 +78,11 @@ export function warningsOf(
   healthy: Execution,
   silence: string[],
 ): Warning[] {
+  const usual = new CallTree(healthy.calls);
   const warnings = new Map<string, Warning>();
   for (const execution of executions) {
     const tree = new CallTree(execution.calls);
-    const scene = { execution, tree, retryOf: retriesIn(execution, healthy) };
+    const scene = { execution, tree, retryOf: retriesIn(execution, usual) };
     for (const call of execution.calls) {
       for (const rule of WARNING_RULES) {
         const broken = RULES[rule](call, scene);

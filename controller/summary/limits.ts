@@ -3,6 +3,7 @@ import { FAULTS, parseFault } from '../../wire/faults';
 import type { Call, Execution } from '../execution/execution';
 import { uniqueBy } from '../group';
 import { attemptKey } from '../identity/name';
+import { CallTree } from '../identity/path';
 import { retriesIn } from '../identity/retries';
 import type { RunResult } from '../judge/result';
 import { callPhrase, listOf, plural } from '../judge/sentences';
@@ -29,9 +30,10 @@ export function limitsOf(
   const protocols = [...new Set(inner.map(({ protocol }) => protocol))].filter(
     (protocol) => !bound.protocols.includes(protocol),
   );
+  const usual = new CallTree(healthy.calls);
   const retried = untried.includes('reply-error')
     ? uniqueBy(
-        [...executions.values()].flatMap((one) => retriedAfterError(one, healthy)),
+        [...executions.values()].flatMap((one) => retriedAfterError(one, usual)),
         attemptKey,
       )
     : [];
@@ -86,7 +88,7 @@ export function limitsOf(
   return limits.filter((limit) => limit !== false);
 }
 
-function retriedAfterError(execution: Execution, healthy: Execution): Call[] {
+function retriedAfterError(execution: Execution, healthy: CallTree): Call[] {
   return execution.calls
     .filter(({ write, ending }) => write && ending === 'replied')
     .filter(({ fault }) => fault && parseFault(fault).phase === 'before')

@@ -27,8 +27,11 @@ function cpuMicroseconds({ pid }): number {
 
 /** A proxy goes on compiling and collecting after its turn, on the core that the next one needs. */
 async function comeToRest(child): Promise<void> {
-  for (let tries = 0, used = -1; tries < 100 && used !== (used = cpuMicroseconds(child)); tries++)
+  for (let tries = 0; tries < 100; tries++) {
+    const used = cpuMicroseconds(child);
     await sleep(100);
+    if (cpuMicroseconds(child) === used) return;
+  }
 }
 
 /** A contender that also counts the proxy's CPU time for each request. */

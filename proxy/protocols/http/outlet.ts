@@ -3,12 +3,10 @@ import type { Socket } from 'node:net';
 /** Copying up to this much is cheaper than a vectored write. */
 const WORTH_COPYING = 16 * 1024;
 
-let due: Outlet[] = [];
+const due: Outlet[] = [];
 
 function flushDue(): void {
-  const outlets = due;
-  due = [];
-  for (const outlet of outlets) outlet.flush();
+  for (const outlet of due.splice(0)) outlet.flush();
 }
 
 /** Writes to a socket in as few packets as the bytes arrived in, and reports back-pressure. */
