@@ -20,6 +20,29 @@ postgres_start='set -e; u=${POSTGRES_USER:-postgres}; d=${POSTGRES_DB:-$u};
   fi;
   exec postgres -h "*"'
 
+# Honours MYSQL_ROOT_PASSWORD, MYSQL_DATABASE, MYSQL_USER, MYSQL_PASSWORD and
+# /docker-entrypoint-initdb.d/*.sql. Like the official image, it listens only once it is seeded.
+mysql_start='set -e; data=/var/lib/mysql;
+  first_statements() {
+    echo "ALTER USER root@localhost IDENTIFIED BY \"$MYSQL_ROOT_PASSWORD\";";
+    echo "CREATE USER root IDENTIFIED BY \"$MYSQL_ROOT_PASSWORD\";";
+    echo "GRANT ALL ON *.* TO root WITH GRANT OPTION;";
+    if [ -n "$MYSQL_DATABASE" ]; then echo "CREATE DATABASE $MYSQL_DATABASE; USE $MYSQL_DATABASE;"; fi;
+    if [ -n "$MYSQL_USER" ]; then
+      echo "CREATE USER $MYSQL_USER IDENTIFIED BY \"$MYSQL_PASSWORD\";";
+      echo "GRANT ALL ON $MYSQL_DATABASE.* TO $MYSQL_USER;";
+    fi;
+    for f in /docker-entrypoint-initdb.d/*.sql; do [ ! -f $f ] || cat $f; done;
+    echo "SHUTDOWN;";
+  };
+  if [ ! -d $data/mysql ]; then
+    mysqld --initialize-insecure --datadir=$data;
+    mysqld --datadir=$data --skip-networking --mysqlx=OFF --pid-file=/tmp/seeding.pid --daemonize;
+    first_statements | mysql -uroot;
+    while [ -e /tmp/seeding.pid ]; do sleep 0.2; done;
+  fi;
+  exec mysqld --datadir=$data --mysqlx=OFF'
+
 has_image() { docker image inspect "$1" >/dev/null 2>&1; }
 
 # Debian bookworm whose only apt source is a folder inside the image.
@@ -51,21 +74,26 @@ derive() {
     "$@" | quietly docker build -t "$tag" -
 }
 
-build_node() {
-  has_image node:24-slim && return
-  say "building node:24-slim"
-  rm -rf "$home/node"
-  quietly micromamba create -y --always-copy -p "$home/node/env" --relocate-prefix /opt/node \
-    -c conda-forge nodejs=24
-  printf '%s\n' 'FROM debian:bookworm-slim' 'COPY env /opt/node' \
-    'RUN ln -s /opt/node/bin/node /opt/node/bin/npm /opt/node/bin/npx /usr/local/bin/ && useradd -m -u 1000 node' \
-    'CMD ["node"]' >"$home/node/Dockerfile"
-  quietly docker build -t node:24-slim "$home/node"
+# derive_from_conda TAG FOLDER PACKAGES DOCKERFILE_LINE...: the packages end up in /opt/FOLDER.
+derive_from_conda() {
+  local tag=$1 prefix=/opt/$2 packages=$3 context=$home/context
+  shift 3
+  has_image "$tag" && return
+  say "building $tag"
+  rm -rf "$context"
+  # shellcheck disable=SC2086 # One word for each package.
+  quietly micromamba create -y --always-copy -p "$context/env" --relocate-prefix "$prefix" \
+    -c conda-forge $packages
+  printf '%s\n' 'FROM debian:bookworm-slim' "COPY env $prefix" "$@" >"$context/Dockerfile"
+  quietly docker build -t "$tag" "$context"
+  rm -rf "$context"
 }
 
 build_stand_ins() {
   import_debian
-  build_node
+  derive_from_conda node:24-slim node nodejs=24 \
+    'RUN ln -s /opt/node/bin/node /opt/node/bin/npm /opt/node/bin/npx /usr/local/bin/ && useradd -m -u 1000 node' \
+    'CMD ["node"]'
   derive redis:7 redis-server 'EXPOSE 6379' 'WORKDIR /data' \
     'CMD ["redis-server", "--protected-mode", "no"]'
   derive nginx:1.22 nginx-light 'RUN rm /etc/nginx/sites-enabled/default' 'EXPOSE 80' \
@@ -75,4 +103,16 @@ build_stand_ins() {
   derive postgres:15 postgresql 'ENV PATH=/usr/lib/postgresql/15/bin:$PATH PGDATA=/var/lib/postgresql/data' \
     'RUN install -d -m 700 -o postgres -g postgres $PGDATA' 'USER postgres' 'EXPOSE 5432' 'STOPSIGNAL SIGINT' \
     "CMD $(tr '\n' ' ' <<<"$postgres_start")"
+  derive_from_conda mysql:8 mysql 'mysql-server=8.4 mysql-client=8.4' 'ENV PATH=/opt/mysql/bin:$PATH' \
+    'RUN useradd -r mysql && install -d -o mysql /var/lib/mysql' 'USER mysql' 'EXPOSE 3306' \
+    "CMD $(tr '\n' ' ' <<<"$mysql_start")"
+  # Unlike the official image, this has no mongosh and ignores MONGO_INITDB_*.
+  derive_from_conda mongo:8 mongo mongodb=8 'ENV PATH=/opt/mongo/bin:$PATH' 'RUN mkdir -p /data/db' \
+    'EXPOSE 27017' 'CMD ["mongod", "--bind_ip_all", "--quiet"]'
+  # As in the official image, guest may log in from any host.
+  derive_from_conda rabbitmq:4 rabbitmq rabbitmq-server=4 \
+    'ENV PATH=/opt/rabbitmq/bin:$PATH LANG=C.UTF-8 HOME=/var/lib/rabbitmq RABBITMQ_LOGS=-' \
+    'ENV RABBITMQ_CONFIG_FILE=/etc/rabbitmq/rabbitmq.conf RABBITMQ_MNESIA_BASE=/var/lib/rabbitmq/mnesia' \
+    'RUN mkdir -p /etc/rabbitmq $HOME && echo "loopback_users = none" >$RABBITMQ_CONFIG_FILE' \
+    'EXPOSE 5672' 'CMD ["rabbitmq-server"]'
 }
