@@ -33,7 +33,7 @@ const parts = {
   sidecar: () =>
     buildWithNotices({
       ...node,
-      entryPoints: ['proxy/main.ts'],
+      entryPoints: ['proxy/sidecar/main.ts'],
       outfile: 'dist/sidecar.cjs',
       external: ['koffi'],
     }),

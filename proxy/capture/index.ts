@@ -3,11 +3,11 @@ import { readFileSync } from 'node:fs';
 import { createServer, isIPv6, type Socket } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import { messageOf } from '../../wire/errors';
-import type { Sidecar } from '../sidecar';
-import { cut } from '../sockets';
+import { resetSocket } from '../transport/socket-channel';
 import { Callers } from './callers';
 import { Firewall } from './firewall';
-import type { Flow } from './flow';
+import type { TcpFlow } from './flow';
+import type { Interceptor } from './interceptor';
 import { type Family, LISTENER_PORT, listeningOnly, MARKS, redirection, synHolding } from './rules';
 import { dial, flowOfSocket } from './sockets';
 import { openSynQueue } from './syn-queue';
@@ -18,14 +18,14 @@ const CAP_NET_ADMIN = 1n << 12n;
 type Warn = (sentence: string) => void;
 
 /** Brings every TCP connection into or out of this network namespace to the sidecar. */
-export async function startCapture(sidecar: Sidecar, warn: Warn): Promise<void> {
+export async function startCapture(sidecar: Interceptor, warn: Warn): Promise<void> {
   requireNetAdmin();
   const firewalls = new Map<Family, Firewall>();
   const callers = new Callers(firewalls, warn);
   // After a restart the old rules already send connections here, while the new ones are being set.
   const installed = installRedirection(firewalls, warn);
 
-  const dialFor = async ({ direction, source, destination }: Flow): Promise<Socket> => {
+  const dialFor = async ({ direction, source, destination }: TcpFlow): Promise<Socket> => {
     await installed;
     if (direction === 'outbound') {
       if (sidecar.refuses(destination.address, destination.port)) throw new Error('blocked');
@@ -41,7 +41,7 @@ export async function startCapture(sidecar: Sidecar, warn: Warn): Promise<void> 
     if (!flow || isListenerItself(flow)) throw new Error('not a redirected connection');
     const upstream = await upstreams.claim(flow);
     if (client.destroyed || upstream.destroyed) {
-      cut(upstream);
+      resetSocket(upstream);
       throw new Error('reset before it was relayed');
     }
     const { direction, source, destination } = flow;
@@ -50,7 +50,7 @@ export async function startCapture(sidecar: Sidecar, warn: Warn): Promise<void> 
   };
   const listener = createServer({ allowHalfOpen: true, noDelay: true }, (client) => {
     client.on('error', () => {});
-    accept(client).catch(() => cut(client));
+    accept(client).catch(() => resetSocket(client));
   }).listen({ port: LISTENER_PORT, backlog: 4096 });
 
   await Promise.all([once(listener, 'listening'), installed]);
@@ -106,7 +106,7 @@ async function keepPortsClosed(
 }
 
 /** Relaying a connection that was made straight to the listener would loop for ever. */
-function isListenerItself({ destination: { address, port } }: Flow): boolean {
+function isListenerItself({ destination: { address, port } }: TcpFlow): boolean {
   return (
     port === LISTENER_PORT && (/^(127\.|::1$)/.test(address) || ownAddresses().includes(address))
   );

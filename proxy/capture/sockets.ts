@@ -1,6 +1,6 @@
 import { isIPv6, Socket, type SocketConstructorOpts } from 'node:net';
-import { plainAddress } from '../route';
-import { type Endpoint, type Flow, formatAddress } from './flow';
+import { plainAddress } from '../transport/route';
+import { type FlowEnd, type TcpFlow, formatAddress } from './flow';
 import { AF, getOption, openSocket, setOption, SOCK, SOL_SOCKET } from './libc';
 import { MARKS } from './rules';
 
@@ -26,7 +26,7 @@ export function connectExempt(
   return adopt(fd, { allowHalfOpen }).connect({ host, port, family: 4, noDelay: true });
 }
 
-export function dial({ address, port }: Endpoint, mark: number): Promise<Socket> {
+export function dial({ address, port }: FlowEnd, mark: number): Promise<Socket> {
   return new Promise((resolve, reject) => {
     const socket = connectExempt(address, port, { mark, allowHalfOpen: true });
     socket.on('error', reject).once('connect', () => resolve(socket));
@@ -34,7 +34,7 @@ export function dial({ address, port }: Endpoint, mark: number): Promise<Socket>
 }
 
 /** Where a redirected connection was going. Null if it has already been reset. */
-export function flowOfSocket(socket: Socket): Flow | null {
+export function flowOfSocket(socket: Socket): TcpFlow | null {
   const { remoteAddress, remotePort, localAddress } = socket;
   if (!remoteAddress || !remotePort || !localAddress) return null;
   const source = { address: plainAddress(remoteAddress), port: remotePort };
@@ -49,7 +49,7 @@ export function flowOfSocket(socket: Socket): Flow | null {
   }
 }
 
-function originalDestination(socket: Socket, ipv6: boolean): Endpoint {
+function originalDestination(socket: Socket, ipv6: boolean): FlowEnd {
   const { fd } = (socket as Socket & { _handle: { fd: number } })._handle;
   // A sockaddr_in6 or a sockaddr_in.
   const found = getOption(fd, ipv6 ? SOL_IPV6 : SOL_IP, SO_ORIGINAL_DST, ipv6 ? 28 : 16);

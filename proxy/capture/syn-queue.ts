@@ -1,6 +1,6 @@
 import { closeSync } from 'node:fs';
 import type { Socket } from 'node:net';
-import { type Flow, flowOfPacket } from './flow';
+import { type TcpFlow, flowOfPacket } from './flow';
 import {
   AF,
   openSocket,
@@ -20,13 +20,13 @@ const NETLINK_NO_ENOBUFS = 5;
 const SO_RCVBUF = 8;
 
 /** What becomes of a held SYN. The rules answer the two that are passed on with a mark. */
-export type Verdict = 'release' | 'drop' | 'refused' | 'unreachable';
+export type SynVerdict = 'release' | 'drop' | 'refused' | 'unreachable';
 
 /** Has the kernel hand over each queued SYN, which then waits for its verdict. */
-export function openSynQueue(judge: (flow: Flow) => Promise<Verdict>): Promise<void> {
+export function openSynQueue(judge: (flow: TcpFlow) => Promise<SynVerdict>): Promise<void> {
   return new Promise((resolve, reject) => {
     const netlink = openNetlink();
-    const answer = (id: number, verdict: Verdict): void => {
+    const answer = (id: number, verdict: SynVerdict): void => {
       const mark = verdict === 'refused' || verdict === 'unreachable' ? MARKS[verdict] : undefined;
       netlink.write(verdictMessage(QUEUE_NUMBER, id, verdict !== 'drop', mark));
     };

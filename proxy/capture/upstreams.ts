@@ -1,12 +1,12 @@
 import type { Socket } from 'node:net';
 import { codeOf } from '../../wire/errors';
-import type { Flow } from './flow';
-import type { Verdict } from './syn-queue';
+import type { TcpFlow } from './flow';
+import type { SynVerdict } from './syn-queue';
 
 /** A client that gave up while its SYN was held never comes for its upstream. */
 const UNCLAIMED_MS = 3000;
 
-const VERDICTS: Record<string, Verdict> = {
+const VERDICTS: Record<string, SynVerdict> = {
   EHOSTUNREACH: 'unreachable',
   ENETUNREACH: 'unreachable',
   ETIMEDOUT: 'drop',
@@ -22,9 +22,9 @@ export class Upstreams {
   private readonly dialling = new Set<string>();
   private readonly dialled = new Map<string, Dialled>();
 
-  constructor(private readonly dial: (flow: Flow) => Promise<Socket>) {}
+  constructor(private readonly dial: (flow: TcpFlow) => Promise<Socket>) {}
 
-  async prepare(flow: Flow): Promise<Verdict> {
+  async prepare(flow: TcpFlow): Promise<SynVerdict> {
     const key = keyOf(flow);
     // A SYN is sent again when its answer is slow.
     if (this.dialling.has(key)) return 'drop';
@@ -43,7 +43,7 @@ export class Upstreams {
   }
 
   /** The upstream for an accepted connection. Dials now if its SYN was not held. */
-  async claim(flow: Flow): Promise<Socket> {
+  async claim(flow: TcpFlow): Promise<Socket> {
     // REDIRECT changes the source port when two flows would otherwise look the same.
     const route = routeOf(flow);
     const socket =
@@ -60,10 +60,10 @@ export class Upstreams {
   }
 }
 
-function routeOf({ source, destination }: Flow): string {
+function routeOf({ source, destination }: TcpFlow): string {
   return `${destination.address} ${destination.port} ${source.address} `;
 }
 
-function keyOf(flow: Flow): string {
+function keyOf(flow: TcpFlow): string {
   return routeOf(flow) + flow.source.port;
 }

@@ -1,7 +1,7 @@
-import type { Protocol } from '../protocol';
 import { http } from './http';
 import { http2 } from './http2';
 import { postgres } from './postgres';
+import type { Protocol } from './protocol';
 import { redis } from './redis';
 import { smtp } from './smtp';
 

@@ -1,8 +1,8 @@
 import type { Ending } from '../../../wire/call';
 import type { Answer } from '../../../wire/faults/definition';
-import type { OpenCall } from '../../protocol';
+import type { OpenCall } from '../../recording/tap';
 import type { HttpReplyCapture } from './capture';
-import type { Exchange } from './exchange';
+import type { HttpExchange } from './exchange';
 import type { HttpRelay } from './relay';
 import { errorReply, garbledReply, render, type Substitute } from './substitutes';
 
@@ -17,7 +17,7 @@ interface Real {
 /** A caller that is due an answer, on a relay whose replies are stopped. */
 interface Waiting {
   relay: HttpRelay;
-  exchange: Exchange;
+  exchange: HttpExchange;
   call: OpenCall;
   /** Null when the dependency never got the request. */
   real: Real | null;

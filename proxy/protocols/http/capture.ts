@@ -1,6 +1,6 @@
 import { CAPTURE_LIMIT, type ReplyClass } from '../../../wire/call';
-import type { Capture, ReplyCapture } from '../../protocol';
-import type { Head } from './head';
+import type { Capture, ReplyCapture } from '../../recording/tap';
+import type { HttpHead } from './head';
 import { classOf } from './semantics';
 
 const NO_BODY = Buffer.alloc(0);
@@ -12,7 +12,7 @@ export class MessageCapture implements Capture {
   complete = false;
   private readonly parts: Buffer[] = [];
 
-  constructor(readonly head: Head) {
+  constructor(readonly head: HttpHead) {
     this.headers = head.headers;
   }
 
@@ -35,7 +35,7 @@ export class HttpReplyCapture extends MessageCapture implements ReplyCapture {
   readonly result: string;
   readonly class: ReplyClass;
 
-  constructor(head: Head, status: number) {
+  constructor(head: HttpHead, status: number) {
     super(head);
     this.result = String(status);
     this.class = classOf(status);

@@ -1,5 +1,5 @@
 import type { Ending } from '../../../wire/call';
-import type { OpenCall, ReplyCapture } from '../../protocol';
+import type { OpenCall, ReplyCapture } from '../../recording/tap';
 import type { HttpReplyCapture, MessageCapture } from './capture';
 import type { Framing } from './framing';
 
@@ -9,7 +9,7 @@ export function isInterim(status: number): boolean {
 }
 
 /** One request and its reply. */
-export class Exchange {
+export class HttpExchange {
   readonly method: Framing['method'];
   /** The request asks to leave HTTP, by `Upgrade` or `CONNECT`. */
   readonly upgrade: boolean;

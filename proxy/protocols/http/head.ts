@@ -1,11 +1,11 @@
 import { EXECUTION_HEADER } from '../../../wire/mark';
-import type { CallHead } from '../../protocol';
+import type { CallHead } from '../../recording/tap';
 import { isWrite } from './semantics';
 
 const MARK_LINES = new RegExp(`(?<=\\n)${EXECUTION_HEADER}:[^\\n]*\\n`, 'gi');
 
 /** The start line and header fields of a message whose framing has already been checked. */
-export class Head {
+export class HttpHead {
   readonly startLine: string;
   readonly headers: [name: string, value: string][] = [];
   private readonly text: string;
@@ -47,7 +47,7 @@ export class Head {
   }
 }
 
-export function describeRequest(head: Head, upgrade: boolean): CallHead {
+export function describeRequest(head: HttpHead, upgrade: boolean): CallHead {
   const { startLine } = head;
   const space = startLine.indexOf(' ');
   const method = startLine.slice(0, space);

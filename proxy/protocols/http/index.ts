@@ -1,5 +1,5 @@
 import { METHODS } from 'node:http';
-import type { Protocol } from '../../protocol';
+import type { Protocol } from '../protocol';
 import { HttpRelay } from './relay';
 
 /** HTTP/1.0 and 1.1. The original bytes are relayed, and a parser only watches them go by. */

@@ -1,4 +1,4 @@
-import type { Socket } from 'node:net';
+import type { Channel } from '../../transport/channel';
 
 /** Copying up to this much is cheaper than a vectored write. */
 const WORTH_COPYING = 16 * 1024;
@@ -15,7 +15,7 @@ export class Outlet {
   private size = 0;
 
   constructor(
-    readonly socket: Socket,
+    readonly socket: Channel,
     private readonly throttle: (on: boolean) => void,
   ) {
     socket.on('drain', () => throttle(false));

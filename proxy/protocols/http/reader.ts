@@ -1,5 +1,4 @@
-import type { Socket } from 'node:net';
-import { wasCut } from '../../sockets';
+import { type Channel, wasCut } from '../../transport/channel';
 import { Framing, type FramingWatcher, WINDOW } from './framing';
 
 const LONGEST_HEAD = 1024 * 1024;
@@ -55,7 +54,7 @@ export class MessageReader {
   private detached = false;
 
   constructor(
-    private readonly socket: Socket,
+    private readonly socket: Channel,
     type: 'request' | 'reply',
     private readonly sink: MessageSink,
   ) {

@@ -1,12 +1,11 @@
-import type { Socket } from 'node:net';
 import type { Ending } from '../../../wire/call';
-import { now } from '../../clock';
-import type { Link } from '../../protocol';
-import { cut, wasCut } from '../../sockets';
+import { now } from '../../recording/clock';
+import { type Channel, wasCut } from '../../transport/channel';
 import { relayOpaque } from '../opaque';
+import type { Link } from '../protocol';
 import { HttpReplyCapture, MessageCapture } from './capture';
-import { Exchange, isInterim } from './exchange';
-import { describeRequest, Head } from './head';
+import { HttpExchange, isInterim } from './exchange';
+import { describeRequest, HttpHead } from './head';
 import { Outlet } from './outlet';
 import { MessageReader } from './reader';
 import { withholdReply } from './withheld-reply';
@@ -24,9 +23,9 @@ export class HttpRelay {
   /** Nothing more is relayed as HTTP. */
   over = false;
   /** The exchange whose request is arriving, or arrived last. */
-  private latest: Exchange | null = null;
+  private latest: HttpExchange | null = null;
   /** Forwarded, and not yet answered in full. */
-  private readonly awaited: Exchange[] = [];
+  private readonly awaited: HttpExchange[] = [];
   private whenAnswered: (() => void) | null = null;
   private askedAt = 0;
 
@@ -57,7 +56,7 @@ export class HttpRelay {
   }
 
   /** Relays to this socket from now on. `sent` is a request that it has already been given. */
-  attach(upstream: Socket, sent?: Exchange): void {
+  attach(upstream: Channel, sent?: HttpExchange): void {
     if (sent) this.awaited.push(sent);
     this.requests.throttle(false);
     this.toUpstream = new Outlet(upstream, (on) => this.requests.throttle(on));
@@ -81,7 +80,7 @@ export class HttpRelay {
     this.replies.start();
   }
 
-  forward(exchange: Exchange, bytes: Buffer): void {
+  forward(exchange: HttpExchange, bytes: Buffer): void {
     // The dependency may have closed its end while this request was on its way.
     if (this.link.client.writableEnded) exchange.finish('reset');
     else this.awaited.push(exchange);
@@ -100,7 +99,7 @@ export class HttpRelay {
     if (this.over) return;
     this.finishAll(ending);
     this.toUpstream.flush();
-    cut(this.toUpstream.socket);
+    this.toUpstream.socket.reset();
     this.hangUp('cut');
   }
 
@@ -111,16 +110,16 @@ export class HttpRelay {
     this.toUpstream.flush();
     this.leave('reset');
     this.toUpstream.socket.destroySoon();
-    if (how === 'cut') cut(this.link.client);
+    if (how === 'cut') this.link.client.reset();
     else this.link.client.end().resume();
   }
 
   private requestHead(bytes: Buffer): void {
     const { tap } = this.link;
-    const exchange = (this.latest = new Exchange(this.requests.framing));
+    const exchange = (this.latest = new HttpExchange(this.requests.framing));
     if (!tap.settings) return this.forward(exchange, bytes);
 
-    const request = (exchange.request = new MessageCapture(new Head(bytes)));
+    const request = (exchange.request = new MessageCapture(new HttpHead(bytes)));
     const head = describeRequest(request.head, exchange.upgrade);
     const admission = tap.admit(head);
     if (admission || tap.needsBody(head)) {
@@ -148,7 +147,7 @@ export class HttpRelay {
     const call = exchange?.call;
     if (!exchange || !call || isInterim(status)) return this.toClient.send(bytes);
 
-    const reply = (exchange.reply = new HttpReplyCapture(new Head(bytes), status));
+    const reply = (exchange.reply = new HttpReplyCapture(new HttpHead(bytes), status));
     if (call.interference?.deliveries === 1) {
       return this.guard(withholdReply(this, exchange, reply, call, call.interference.answer));
     }

@@ -1,10 +1,10 @@
 import { STATUS_CODES } from 'node:http';
 import type { ErrorReply } from '../../../wire/arming';
-import { decode } from '../../content-coding';
-import { garble } from '../../garble';
+import { decode } from '../../recording/content-coding';
+import { garble } from '../garble';
 import { HttpReplyCapture } from './capture';
-import type { Exchange } from './exchange';
-import { Head } from './head';
+import type { HttpExchange } from './exchange';
+import { HttpHead } from './head';
 
 const DEFAULT_STATUS = '503';
 /** These describe a body or a connection, so they cannot be carried over to another. */
@@ -55,7 +55,7 @@ export function garbledReply(
 
 export function render(
   { status, headers, body }: Substitute,
-  { method }: Exchange,
+  { method }: HttpExchange,
   keepAlive: boolean,
 ): { bytes: Buffer; capture: HttpReplyCapture } {
   const content = Buffer.from(body);
@@ -66,7 +66,7 @@ export function render(
     `Connection: ${keepAlive ? 'keep-alive' : 'close'}`,
   ].map((line) => line.replace(/[\r\n]+/g, ' '));
   const head = Buffer.from(`${lines.join('\r\n')}\r\n\r\n`, 'latin1');
-  const capture = new HttpReplyCapture(new Head(head), status);
+  const capture = new HttpReplyCapture(new HttpHead(head), status);
   capture.complete = true;
   if (method === 'HEAD') return { bytes: head, capture };
   capture.add(content, 0, content.length);

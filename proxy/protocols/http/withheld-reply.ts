@@ -1,15 +1,15 @@
 import type { Answer } from '../../../wire/faults/definition';
-import type { OpenCall } from '../../protocol';
+import type { OpenCall } from '../../recording/tap';
 import { answerWith } from './answer';
 import type { HttpReplyCapture } from './capture';
-import type { Exchange } from './exchange';
+import type { HttpExchange } from './exchange';
 import { GATHER_LIMIT } from './reader';
 import type { HttpRelay } from './relay';
 
 /** Lets the dependency finish a reply whose head has arrived, then gives a fault's answer for it. */
 export async function withholdReply(
   relay: HttpRelay,
-  exchange: Exchange,
+  exchange: HttpExchange,
   reply: HttpReplyCapture,
   call: OpenCall,
   answer: Answer,

@@ -1,10 +1,10 @@
-import type { Socket } from 'node:net';
 import { CAPTURE_LIMIT } from '../../../wire/call';
-import type { CallHead, OpenCall } from '../../protocol';
+import type { CallHead, OpenCall } from '../../recording/tap';
+import type { Channel } from '../../transport/channel';
 import { answerWith } from './answer';
 import type { MessageCapture } from './capture';
-import { type Exchange, isInterim } from './exchange';
-import { Head } from './head';
+import { type HttpExchange, isInterim } from './exchange';
+import { HttpHead } from './head';
 import { GATHER_LIMIT, MessageReader } from './reader';
 import type { HttpRelay } from './relay';
 
@@ -18,7 +18,7 @@ export class WithheldRequest {
 
   constructor(
     private readonly relay: HttpRelay,
-    private readonly exchange: Exchange,
+    private readonly exchange: HttpExchange,
     private readonly request: MessageCapture,
   ) {
     relay.requests.stop();
@@ -74,7 +74,7 @@ export class WithheldRequest {
   private async deliverTwice(call: OpenCall, bytes: Buffer): Promise<void> {
     const { relay, exchange } = this;
     const together = call.interference?.together;
-    const redial = (): Promise<Socket | null> => relay.link.redial().catch(() => null);
+    const redial = (): Promise<Channel | null> => relay.link.redial().catch(() => null);
     relay.replies.detach();
     relay.toUpstream.flush();
     let second = together ? await redial() : null;
@@ -92,7 +92,11 @@ export class WithheldRequest {
 }
 
 /** Sends a request, waits for the end of its reply, and closes the connection. */
-function deliverAndDiscard(socket: Socket, request: Buffer, exchange: Exchange): Promise<void> {
+function deliverAndDiscard(
+  socket: Channel,
+  request: Buffer,
+  exchange: HttpExchange,
+): Promise<void> {
   return new Promise((resolve) => {
     const done = (): void => {
       reader.detach();
@@ -102,7 +106,7 @@ function deliverAndDiscard(socket: Socket, request: Buffer, exchange: Exchange):
     const ignore = (): void => {};
     const reader: MessageReader = new MessageReader(socket, 'reply', {
       isBodiless: (status) => exchange.hasNoBodyAt(status),
-      head: (bytes) => (new Head(bytes).opensEventStream ? done() : undefined),
+      head: (bytes) => (new HttpHead(bytes).opensEventStream ? done() : undefined),
       payload: ignore,
       body: ignore,
       caughtUp: ignore,

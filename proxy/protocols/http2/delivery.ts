@@ -1,11 +1,11 @@
 import type { ClientHttp2Session, ClientHttp2Stream, IncomingHttpHeaders } from 'node:http2';
 import { EXECUTION_HEADER } from '../../../wire/mark';
-import type { OpenCall } from '../../protocol';
-import { Head } from './head';
+import type { OpenCall } from '../../recording/tap';
+import { Http2Head } from './head';
 import { forget, Inflow } from './inflow';
 
 export interface DeliveryWatcher {
-  interim(head: Head): void;
+  interim(head: Http2Head): void;
   /** The stream is over, with its reply complete or not. */
   closed(delivery: Delivery): void;
 }
@@ -33,11 +33,11 @@ export class Delivery {
     });
     this.stream = stream.on('error', () => {});
     stream.on('headers', (interim: IncomingHttpHeaders, flags: number, raw?: string[]) =>
-      watcher.interim(new Head(interim, flags, raw)),
+      watcher.interim(new Http2Head(interim, flags, raw)),
     );
     this.answered = new Promise((resolve) => {
       stream.on('response', (final: IncomingHttpHeaders, flags: number, raw?: string[]) => {
-        this.reply = new Inflow(stream, new Head(final, flags, raw), call !== null);
+        this.reply = new Inflow(stream, new Http2Head(final, flags, raw), call !== null);
         resolve(this.reply);
       });
       stream.on('close', () => {

@@ -1,34 +1,38 @@
-import type { CallHead, Capture, ReplyCapture } from '../../protocol';
-import type { Head } from './head';
-import type { Inflow, Message, Patience } from './inflow';
+import type { CallHead, Capture, ReplyCapture } from '../../recording/tap';
+import type { Http2Head } from './head';
+import type { Inflow, Http2Message, Patience } from './inflow';
 
 /** What differs between a plain HTTP request and an RPC, for one stream. */
 export interface Dialect {
   /** Null when the request is no call, such as a health check. */
   describe(): Pick<CallHead, 'protocol' | 'operation' | 'query' | 'write' | 'streaming'> | null;
-  requestCapture(request: Message): Capture;
-  replyCapture(reply: Message): ReplyCapture;
+  requestCapture(request: Http2Message): Capture;
+  replyCapture(reply: Http2Message): ReplyCapture;
   /** How long to wait for the end of a body, before taking it for a stream. */
-  patience(reply?: Head): Patience;
+  patience(reply?: Http2Head): Patience;
   /** Whether a call that is still open after a while is a stream, and not just slow. */
-  isEndless(request: Message, reply: Message | null): boolean;
+  isEndless(request: Http2Message, reply: Http2Message | null): boolean;
   /** Whether this is a whole request or reply of the kind that can be garbled or delivered twice. */
   isSingle(message: Inflow): boolean;
-  error(code: string | undefined): Message;
+  error(code: string | undefined): Http2Message;
   /** Null when the reply has no body to get wrong. */
-  garbled(reply: Inflow): Message | null;
+  garbled(reply: Inflow): Http2Message | null;
 }
 
 /** A reply that the dependency never gave. */
-export function substitute(head: Head, body: Buffer, trailers: Head | null = null): Message {
+export function substitute(
+  head: Http2Head,
+  body: Buffer,
+  trailers: Http2Head | null = null,
+): Http2Message {
   return { head, body, size: body.length, trailers, complete: true };
 }
 
 /** A view of a message that is read only when evidence is wanted, by when more may have arrived. */
-export class MessageCapture implements Capture {
+export class Http2Capture implements Capture {
   constructor(
-    private readonly message: Message,
-    private readonly decode: (message: Message) => Buffer | string = ({ body }) => body,
+    private readonly message: Http2Message,
+    private readonly decode: (message: Http2Message) => Buffer | string = ({ body }) => body,
   ) {}
 
   get headers(): Capture['headers'] {

@@ -1,12 +1,12 @@
 import { type ClientHttp2Session, constants, type ServerHttp2Stream } from 'node:http2';
 import { CAPTURE_LIMIT, type Ending } from '../../../wire/call';
 import { EXECUTION_HEADER } from '../../../wire/mark';
-import type { CallHead, OpenCall, Tap } from '../../protocol';
+import type { CallHead, OpenCall, Tap } from '../../recording/tap';
 import { Delivery, type DeliveryWatcher } from './delivery';
 import type { Dialect } from './dialect';
 import { GrpcDialect, isGrpc } from './grpc';
-import type { Head } from './head';
-import { endWithTrailers, Inflow, type Message } from './inflow';
+import type { Http2Head } from './head';
+import { endWithTrailers, Inflow, type Http2Message } from './inflow';
 import { interfere, type Stage } from './interference';
 import { PlainDialect } from './plain';
 
@@ -16,7 +16,7 @@ const { NGHTTP2_CANCEL, NGHTTP2_INTERNAL_ERROR, NGHTTP2_REFUSED_STREAM } = const
 const ENDLESS_AFTER_MS = 1000;
 
 /** One stream of the caller's: a request and its reply. */
-export class Exchange implements Stage, DeliveryWatcher {
+export class Http2Exchange implements Stage, DeliveryWatcher {
   readonly request: Inflow;
   /** It waits for a dependency whose connection has gone. */
   stranded = false;
@@ -31,7 +31,7 @@ export class Exchange implements Stage, DeliveryWatcher {
 
   constructor(
     private readonly caller: ServerHttp2Stream,
-    head: Head,
+    head: Http2Head,
     private readonly dependency: ClientHttp2Session,
     private readonly tap: Tap,
   ) {
@@ -76,7 +76,7 @@ export class Exchange implements Stage, DeliveryWatcher {
     return delivery.answered;
   }
 
-  interim(head: Head): void {
+  interim(head: Http2Head): void {
     if (!this.callerListens || this.deliveries.length > 1) return;
     try {
       this.caller.additionalHeaders(head.outgoing());
@@ -100,7 +100,7 @@ export class Exchange implements Stage, DeliveryWatcher {
     this.watchForEndlessStream();
   }
 
-  replace(substitute: Message): void {
+  replace(substitute: Http2Message): void {
     this.finish('replied', substitute);
     this.cancelDeliveries(NGHTTP2_CANCEL);
     if (!this.respond(substitute.head)) return;
@@ -113,7 +113,7 @@ export class Exchange implements Stage, DeliveryWatcher {
     this.caller.end(substitute.body);
   }
 
-  sendPart(head: Head, body: Buffer): void {
+  sendPart(head: Http2Head, body: Buffer): void {
     if (this.respond(head)) this.caller.write(body);
   }
 
@@ -164,7 +164,7 @@ export class Exchange implements Stage, DeliveryWatcher {
     return !this.caller.closed && !this.caller.destroyed && !this.caller.headersSent;
   }
 
-  private respond(head: Head): boolean {
+  private respond(head: Http2Head): boolean {
     if (!this.callerListens) return false;
     const { endsStream } = head;
     const options = { endStream: endsStream, waitForTrailers: !endsStream, sendDate: false };
@@ -211,7 +211,7 @@ export class Exchange implements Stage, DeliveryWatcher {
     }
   }
 
-  private finish(ending: Ending, substitute?: Message): void {
+  private finish(ending: Ending, substitute?: Http2Message): void {
     const { call, dialect, reply } = this;
     clearInterval(this.streamWatch);
     if (!call || !dialect) return;

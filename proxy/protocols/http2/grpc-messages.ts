@@ -1,8 +1,8 @@
 import type { Type } from 'protobufjs/light';
 import { CAPTURE_LIMIT } from '../../../wire/call';
-import { decode } from '../../content-coding';
+import { decode } from '../../recording/content-coding';
 import { fieldsByNumber } from './field-numbers';
-import type { Message } from './inflow';
+import type { Http2Message } from './inflow';
 
 /** A flag for compression, then the length. */
 const PREFIX = 5;
@@ -33,7 +33,7 @@ export function frame(bytes: Buffer): Buffer {
 }
 
 /** The message of a body, or the list of them, for evidence. */
-export function messagesAsJson({ head, body }: Message, type: Type | undefined): string {
+export function messagesAsJson({ head, body }: Http2Message, type: Type | undefined): string {
   let room = CAPTURE_LIMIT;
   const messages = framesOf(body).map(({ compressed, length, bytes }) => {
     const unread = `[message of ${length} bytes]`;

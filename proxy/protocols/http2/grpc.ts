@@ -1,12 +1,12 @@
 import type { Type } from 'protobufjs/light';
 import type { SidecarSettings } from '../../../wire/arming';
 import { GRPC_STATUSES } from '../../../wire/faults/codes';
-import { garble } from '../../garble';
-import type { Capture, ReplyCapture } from '../../protocol';
-import { type Dialect, MessageCapture, substitute } from './dialect';
+import type { Capture, ReplyCapture } from '../../recording/tap';
+import { garble } from '../garble';
+import { type Dialect, Http2Capture, substitute } from './dialect';
 import { frame, framesOf, messagesAsJson } from './grpc-messages';
-import { type Field, Head } from './head';
-import type { Inflow, Message, Patience } from './inflow';
+import { type HeaderField, Http2Head } from './head';
+import type { Inflow, Http2Message, Patience } from './inflow';
 import { type Signature, signatureOf } from './protos';
 
 const NO_CALL = /^\/grpc\.(health|reflection|channelz)\./;
@@ -31,7 +31,7 @@ const OPEN = 'OPEN';
 /** A unary message is followed at once by the end of its stream. */
 const GATHER_MS = 500;
 
-export function isGrpc(head: Head): boolean {
+export function isGrpc(head: Http2Head): boolean {
   return /^application\/grpc($|[+;])/.test(head.get('content-type') ?? '');
 }
 
@@ -40,7 +40,7 @@ export class GrpcDialect implements Dialect {
   private readonly path: string;
   private readonly signature: Signature | null;
 
-  constructor(head: Head, { protos }: SidecarSettings) {
+  constructor(head: Http2Head, { protos }: SidecarSettings) {
     this.path = head.get(':path') ?? '';
     this.signature = protos ? signatureOf(protos, this.path) : null;
   }
@@ -51,11 +51,11 @@ export class GrpcDialect implements Dialect {
     return { protocol: 'grpc', operation: this.path, write: !READ.test(this.path), streaming };
   }
 
-  requestCapture(request: Message): Capture {
+  requestCapture(request: Http2Message): Capture {
     return captureOf(request, this.signature?.request);
   }
 
-  replyCapture(reply: Message): ReplyCapture {
+  replyCapture(reply: Http2Message): ReplyCapture {
     const result = statusOf(reply);
     const failure = CLIENT_ERRORS.has(result) ? 'client-error' : 'server-error';
     return Object.assign(captureOf(reply, this.signature?.reply), {
@@ -64,12 +64,12 @@ export class GrpcDialect implements Dialect {
     } as const);
   }
 
-  patience(reply?: Head): Patience {
+  patience(reply?: Http2Head): Patience {
     // A server may send its metadata before it has done the work.
     return { ms: GATHER_MS, fromFirstByte: reply !== undefined };
   }
 
-  isEndless(request: Message, reply: Message | null): boolean {
+  isEndless(request: Http2Message, reply: Http2Message | null): boolean {
     return this.signature?.streaming ?? (!request.complete || (reply?.size ?? 0) > 0);
   }
 
@@ -77,32 +77,32 @@ export class GrpcDialect implements Dialect {
     return message.complete && framesOf(message.unsent).length <= 1;
   }
 
-  error(code = 'UNAVAILABLE'): Message {
+  error(code = 'UNAVAILABLE'): Http2Message {
     const status = /^\d+$/.test(code) ? Number(code) : GRPC_STATUSES.indexOf(code);
-    const fields: Field[] = [
+    const fields: HeaderField[] = [
       [':status', '200'],
       ['content-type', 'application/grpc'],
       ['grpc-status', String(status)],
       ['grpc-message', (GRPC_STATUSES[status] ?? '').toLowerCase().replaceAll('_', ' ')],
     ];
-    return substitute(Head.of(fields, true), Buffer.alloc(0));
+    return substitute(Http2Head.of(fields, true), Buffer.alloc(0));
   }
 
   /** Every field goes missing. A message that has none becomes bytes that are no message. */
-  garbled({ head, unsent, trailers }: Inflow): Message | null {
+  garbled({ head, unsent, trailers }: Inflow): Http2Message | null {
     const [real] = framesOf(unsent);
     if (!real) return null;
     const wrong = Buffer.from(real.length > 0 ? '' : garble('').body);
     const fields = head.fields.filter(([name]) => name !== 'content-length');
-    return substitute(Head.of([[':status', '200'], ...fields]), frame(wrong), trailers);
+    return substitute(Http2Head.of([[':status', '200'], ...fields]), frame(wrong), trailers);
   }
 }
 
-function captureOf(message: Message, type: Type | undefined): Capture {
-  return new MessageCapture(message, () => messagesAsJson(message, type));
+function captureOf(message: Http2Message, type: Type | undefined): Capture {
+  return new Http2Capture(message, () => messagesAsJson(message, type));
 }
 
-function statusOf({ head, trailers, complete }: Message): string {
+function statusOf({ head, trailers, complete }: Http2Message): string {
   const code = (trailers ?? head).get('grpc-status');
   if (code !== undefined) return GRPC_STATUSES[Number(code)] ?? 'UNKNOWN';
   return BY_HTTP_STATUS[head.get(':status') ?? ''] ?? (complete ? 'UNKNOWN' : OPEN);

@@ -1,9 +1,9 @@
 import { constants, type IncomingHttpHeaders, type OutgoingHttpHeaders } from 'node:http2';
 
-export type Field = [name: string, value: string];
+export type HeaderField = [name: string, value: string];
 
 /** One block of header or trailer fields. */
-export class Head {
+export class Http2Head {
   /** No body and no trailers follow. */
   readonly endsStream: boolean;
 
@@ -17,10 +17,10 @@ export class Head {
     this.endsStream = (flags & constants.NGHTTP2_FLAG_END_STREAM) !== 0;
   }
 
-  static of(fields: Field[], endsStream = false): Head {
-    const lowered = fields.map(([name, value]): Field => [name.toLowerCase(), value]);
+  static of(fields: HeaderField[], endsStream = false): Http2Head {
+    const lowered = fields.map(([name, value]): HeaderField => [name.toLowerCase(), value]);
     const flags = endsStream ? constants.NGHTTP2_FLAG_END_STREAM : 0;
-    return new Head(Object.fromEntries(lowered), flags, lowered.flat());
+    return new Http2Head(Object.fromEntries(lowered), flags, lowered.flat());
   }
 
   get(name: string): string | undefined {
@@ -28,8 +28,8 @@ export class Head {
   }
 
   /** In order, without pseudo-headers. */
-  get fields(): Field[] {
-    const fields: Field[] = [];
+  get fields(): HeaderField[] {
+    const fields: HeaderField[] = [];
     for (let at = 0; at < this.raw.length; at += 2) {
       const name = this.raw[at] as string;
       if (name[0] !== ':') fields.push([name, this.raw[at + 1] as string]);

@@ -1,5 +1,5 @@
-import type { Link, Protocol } from '../../protocol';
-import { splice } from '../../sockets';
+import { splice } from '../../transport/channel';
+import type { Link, Protocol } from '../protocol';
 import { Http2Relay } from './relay';
 
 const CLIENT_PREFACE = Buffer.from('PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n');

@@ -1,17 +1,17 @@
 import type { Http2Stream, IncomingHttpHeaders } from 'node:http2';
 import { CAPTURE_LIMIT } from '../../../wire/call';
-import { Head } from './head';
+import { Http2Head } from './head';
 
 /** A body that has nowhere to go yet is taken in up to this size, unless `gather` asks for more. */
 const READ_AHEAD = CAPTURE_LIMIT;
 
 /** A request or reply, as far as it has arrived. */
-export interface Message {
-  readonly head: Head;
+export interface Http2Message {
+  readonly head: Http2Head;
   /** Its start, up to the capture limit. */
   readonly body: Buffer;
   readonly size: number;
-  readonly trailers: Head | null;
+  readonly trailers: Http2Head | null;
   readonly complete: boolean;
 }
 
@@ -22,9 +22,9 @@ export interface Patience {
 }
 
 /** One direction of a stream. It keeps what arrives until it is told where to send it. */
-export class Inflow implements Message {
+export class Inflow implements Http2Message {
   size = 0;
-  trailers: Head | null = null;
+  trailers: Http2Head | null = null;
   complete: boolean;
   private readonly captured: Buffer[] = [];
   private withheld: Buffer[] = [];
@@ -35,13 +35,13 @@ export class Inflow implements Message {
 
   constructor(
     private readonly source: Http2Stream,
-    readonly head: Head,
+    readonly head: Http2Head,
     private readonly capturing: boolean,
   ) {
     this.complete = head.endsStream;
     source.on('data', (chunk: Buffer) => this.receive(chunk));
     source.on('trailers', (headers: IncomingHttpHeaders, flags: number, raw?: string[]) => {
-      this.trailers = new Head(headers, flags, raw);
+      this.trailers = new Http2Head(headers, flags, raw);
     });
     // Node also emits `end` for a stream that was cut, but destroys that one first.
     source.prependListener('end', () => {
@@ -132,7 +132,7 @@ export class Inflow implements Message {
 
 export function endWithTrailers(
   stream: Http2Stream,
-  trailers: () => Head | null,
+  trailers: () => Http2Head | null,
   sent?: () => void,
 ): void {
   stream.once('wantTrailers', () => {

@@ -1,10 +1,10 @@
 import { CAPTURE_LIMIT, type Ending } from '../../../wire/call';
 import type { Answer, Interference } from '../../../wire/faults/definition';
-import type { OpenCall } from '../../protocol';
+import type { OpenCall } from '../../recording/tap';
 import { GATHER_LIMIT } from '../http/reader';
 import type { Dialect } from './dialect';
-import type { Head } from './head';
-import type { Inflow, Message } from './inflow';
+import type { Http2Head } from './head';
+import type { Inflow, Http2Message } from './inflow';
 
 /** What a fault can do with one stream. None of it touches the stream's neighbours. */
 export interface Stage {
@@ -14,8 +14,8 @@ export interface Stage {
   /** Resolves with the start of the dependency's reply, which the caller does not see yet. */
   deliver(): Promise<Inflow | null>;
   pass(reply: Inflow): void;
-  replace(substitute: Message): void;
-  sendPart(head: Head, body: Buffer): void;
+  replace(substitute: Http2Message): void;
+  sendPart(head: Http2Head, body: Buffer): void;
   cut(ending: Ending): void;
 }
 

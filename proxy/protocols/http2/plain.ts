@@ -1,10 +1,10 @@
 import type { SidecarSettings } from '../../../wire/arming';
-import type { Capture, ReplyCapture } from '../../protocol';
+import type { Capture, ReplyCapture } from '../../recording/tap';
 import { classOf, isWrite } from '../http/semantics';
 import { errorReply, garbledReply, type Substitute } from '../http/substitutes';
-import { type Dialect, MessageCapture, substitute } from './dialect';
-import { Head } from './head';
-import type { Message, Patience } from './inflow';
+import { type Dialect, Http2Capture, substitute } from './dialect';
+import { Http2Head } from './head';
+import type { Http2Message, Patience } from './inflow';
 
 /** RFC 9113 §8.2.2 forbids the fields that describe a connection. */
 const NOT_CARRIED = /^(content-length|connection|keep-alive|transfer-encoding|upgrade|trailer)$/i;
@@ -15,7 +15,7 @@ export class PlainDialect implements Dialect {
   private readonly method: string;
 
   constructor(
-    private readonly head: Head,
+    private readonly head: Http2Head,
     private readonly settings: SidecarSettings,
   ) {
     this.method = head.get(':method') ?? '';
@@ -33,46 +33,46 @@ export class PlainDialect implements Dialect {
     };
   }
 
-  requestCapture(request: Message): Capture {
-    return new MessageCapture(request);
+  requestCapture(request: Http2Message): Capture {
+    return new Http2Capture(request);
   }
 
-  replyCapture(reply: Message): ReplyCapture {
+  replyCapture(reply: Http2Message): ReplyCapture {
     const status = Number(reply.head.get(':status'));
-    return Object.assign(new MessageCapture(reply), {
+    return Object.assign(new Http2Capture(reply), {
       result: String(status),
       class: classOf(status),
     });
   }
 
-  patience(reply?: Head): Patience {
+  patience(reply?: Http2Head): Patience {
     return { ms: reply && this.opensStream(reply) ? 0 : GATHER_MS };
   }
 
-  isEndless(_: Message, reply: Message | null): boolean {
+  isEndless(_: Http2Message, reply: Http2Message | null): boolean {
     return reply !== null && this.opensStream(reply.head);
   }
 
-  isSingle(message: Message): boolean {
+  isSingle(message: Http2Message): boolean {
     return message.complete;
   }
 
-  error(code: string | undefined): Message {
+  error(code: string | undefined): Http2Message {
     return this.render(errorReply(code, this.settings.errorReplies));
   }
 
-  garbled({ head, body }: Message): Message {
+  garbled({ head, body }: Http2Message): Http2Message {
     return this.render(garbledReply(Number(head.get(':status')), head.fields, body));
   }
 
-  private opensStream(reply: Head): boolean {
+  private opensStream(reply: Http2Head): boolean {
     return this.method === 'CONNECT' || /^text\/event-stream/.test(reply.get('content-type') ?? '');
   }
 
-  private render({ status, headers, body }: Substitute): Message {
+  private render({ status, headers, body }: Substitute): Http2Message {
     const content = Buffer.from(body);
     const bodiless = this.method === 'HEAD';
-    const head = Head.of(
+    const head = Http2Head.of(
       [
         [':status', String(status)],
         ...headers.filter(([name]) => !NOT_CARRIED.test(name)),

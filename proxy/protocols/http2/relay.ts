@@ -8,11 +8,10 @@ import {
   type Settings,
 } from 'node:http2';
 import { codeOf } from '../../../wire/errors';
-import type { Link } from '../../protocol';
-import { Roster } from '../../roster';
-import { cut } from '../../sockets';
-import { Exchange } from './exchange';
-import { Head } from './head';
+import { LiveSet } from '../../recording/live-set';
+import type { Link } from '../protocol';
+import { Http2Exchange } from './exchange';
+import { Http2Head } from './head';
 import { forget } from './inflow';
 
 const MIB = 1024 * 1024;
@@ -32,7 +31,7 @@ const CONNECTION_WINDOW = 4 * MIB;
 
 /** Ends the caller's HTTP/2 connection here, and repeats each of its streams on the dependency's. */
 export class Http2Relay {
-  private readonly exchanges = new Roster<Exchange>();
+  private readonly exchanges = new LiveSet<Http2Exchange>();
   private readonly dependency: ClientHttp2Session;
   private caller: ServerHttp2Session | undefined;
   private dependencyGone = false;
@@ -67,7 +66,7 @@ export class Http2Relay {
     });
     client.on('end', () => (this.caller ?? client).destroy());
     client.on('close', () => {
-      if (client.errored) cut(upstream);
+      if (client.errored) upstream.reset();
       // Later, so that the cancellations of the caller's streams go out first.
       else setImmediate(() => dependency.destroy());
     });
@@ -83,8 +82,8 @@ export class Http2Relay {
     caller.on(
       'stream',
       (stream: ServerHttp2Stream, headers: IncomingHttpHeaders, flags: number, raw?: string[]) => {
-        const head = new Head(headers, flags, raw);
-        const exchange = new Exchange(stream, head, this.dependency, this.link.tap);
+        const head = new Http2Head(headers, flags, raw);
+        const exchange = new Http2Exchange(stream, head, this.dependency, this.link.tap);
         const leave = this.exchanges.add(exchange);
         stream.once('close', () => {
           leave();
@@ -103,7 +102,7 @@ export class Http2Relay {
     if (open.some((exchange) => exchange.draining)) return;
     // With no stream left waiting for the dependency, those that a fault holds can run their course.
     if (open.length > 0 && !open.some((exchange) => exchange.stranded)) return;
-    if (upstream.errored || !this.caller) cut(client);
+    if (upstream.errored || !this.caller) client.reset();
     else client.destroySoon();
   }
 

@@ -1,7 +1,7 @@
-import type { Socket } from 'node:net';
 import type { Ending } from '../../../wire/call';
-import type { Capture, Link, OpenCall } from '../../protocol';
-import { cut, shareFate } from '../../sockets';
+import type { Capture, OpenCall } from '../../recording/tap';
+import { type Channel, shareFate } from '../../transport/channel';
+import type { Link } from '../protocol';
 
 /** What the client sends until the server answers, or until it has been quiet for a while. */
 interface Burst {
@@ -34,13 +34,13 @@ export function relayOpaque({ client, upstream, port, tap }: Link): void {
 
   function drop(ending: Ending): void {
     finish(ending);
-    cut(client);
+    client.reset();
     upstream.destroy();
   }
 
   function begin(size: number, settleMs: number): void {
     const call = tap.begin(
-      { protocol: 'tcp', operation: `TCP ${port}`, write: true },
+      { protocol: 'tcp', operation: `TCP ${port}`, write: true, unread: true },
       unread(size),
     );
     // A message may expect no answer, and must not count as in flight for ever.
@@ -75,8 +75,8 @@ export function relayOpaque({ client, upstream, port, tap }: Link): void {
   upstream.resume();
 }
 
-/** Another relay may hand over a socket that has already ended. */
-function whenEnded(socket: Socket, then: () => void): void {
+/** Another relay may hand over a channel that has already ended. */
+function whenEnded(socket: Channel, then: () => void): void {
   if (socket.readableEnded) then();
   else socket.once('end', then);
 }

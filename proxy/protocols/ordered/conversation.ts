@@ -1,7 +1,7 @@
 import type { Ending } from '../../../wire/call';
-import type { Link } from '../../protocol';
-import { cut, wasCut } from '../../sockets';
+import { wasCut } from '../../transport/channel';
 import { relayOpaque } from '../opaque';
+import type { Link } from '../protocol';
 import type { Exchange } from './exchange';
 import { Flow, Stopped, Unreadable } from './flow';
 
@@ -75,7 +75,7 @@ export abstract class Conversation {
     for (const [socket, bytes] of [[upstream], [client, lastBytes]] as const) {
       if (socket.destroyed) continue;
       // A reset would discard what is still queued.
-      if (socket.writable) socket.write(bytes ?? '', () => cut(socket));
+      if (socket.writable) socket.write(bytes ?? '', () => socket.reset());
       else socket.destroySoon();
     }
   }

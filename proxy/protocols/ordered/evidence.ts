@@ -1,4 +1,4 @@
-import type { Capture } from '../../protocol';
+import type { Capture } from '../../recording/tap';
 
 /**
  * A message keeps about this much text. Its JSON then fits the capture limit whole, and so can

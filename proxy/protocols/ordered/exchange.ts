@@ -1,11 +1,11 @@
 import type { Ending } from '../../../wire/call';
 import type { Answer } from '../../../wire/faults/definition';
-import type { CallHead, Capture, OpenCall, ReplyCapture } from '../../protocol';
+import type { CallHead, Capture, OpenCall, ReplyCapture } from '../../recording/tap';
 import type { Conversation } from './conversation';
 import { Stopped } from './flow';
 
 /** An error in a protocol's own terms. */
-export interface Refusal {
+export interface InjectedError {
   bytes: Buffer;
   capture: ReplyCapture;
   /** A server that gives this error then hangs up. */
@@ -38,7 +38,7 @@ export class Exchange {
     conversation: Conversation,
     head: CallHead,
     request: Capture,
-    refusal: (code?: string) => Refusal,
+    refusal: (code?: string) => InjectedError,
   ): Exchange | null {
     const call = conversation.link.tap.begin(head, request);
     return call && new Exchange(conversation, call, refusal);
@@ -47,7 +47,7 @@ export class Exchange {
   private constructor(
     private readonly conversation: Conversation,
     private readonly call: OpenCall,
-    private readonly refusal: (code?: string) => Refusal,
+    private readonly refusal: (code?: string) => InjectedError,
   ) {
     this.answer = call.interference?.answer ?? null;
     if (call.interference?.deliveries !== 0) this.fate = 'deliver';
@@ -93,7 +93,7 @@ export class Exchange {
     this.conversation.notify();
   }
 
-  private refuse({ bytes, capture, closes }: Refusal): void {
+  private refuse({ bytes, capture, closes }: InjectedError): void {
     const { replies } = this.conversation;
     this.call.fired();
     replies.take();

@@ -1,5 +1,5 @@
-import type { Socket } from 'node:net';
 import { CAPTURE_LIMIT } from '../../../wire/call';
+import type { Channel } from '../../transport/channel';
 
 /** Reading on behind a held call is how its caller's hang-up is noticed. */
 const READ_AHEAD = 4 * CAPTURE_LIMIT;
@@ -26,8 +26,8 @@ export class Flow {
   private wake: (() => void) | null = null;
 
   constructor(
-    private readonly source: Socket,
-    private readonly target: Socket,
+    private readonly source: Channel,
+    private readonly target: Channel,
   ) {
     source.on('data', this.receive).resume();
     source.on('end', () => {

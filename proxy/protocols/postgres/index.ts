@@ -1,4 +1,4 @@
-import type { Protocol } from '../../protocol';
+import type { Protocol } from '../protocol';
 import { PostgresRelay } from './relay';
 import { OPENING_LENGTH, openingOf } from './startup';
 

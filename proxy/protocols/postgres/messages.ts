@@ -2,7 +2,7 @@ import { CAPTURE_LIMIT } from '../../../wire/call';
 import { type Flow, Unreadable } from '../ordered/flow';
 
 /** The start of a message, which its flow withholds. */
-export interface Message {
+export interface PostgresMessage {
   type: string;
   /** At most `CAPTURE_LIMIT` bytes. */
   body: Buffer;
@@ -12,7 +12,7 @@ export interface Message {
 }
 
 /** `types` lists those that may travel in this direction. */
-export async function readMessage(flow: Flow, types: string): Promise<Message> {
+export async function readMessage(flow: Flow, types: string): Promise<PostgresMessage> {
   const type = String.fromCharCode(await flow.peek());
   if (!types.includes(type)) throw new Unreadable('malformed PostgreSQL');
   const length = (await flow.read(5)).readInt32BE(1) - 4;
@@ -28,7 +28,7 @@ export function encode(type: string, body: string): Buffer {
 }
 
 /** Reads a message's fields in turn. A body may have been cut short: missing fields are empty. */
-export class Fields {
+export class FieldReader {
   private offset = 0;
 
   constructor(private readonly body: Buffer) {}

@@ -1,7 +1,7 @@
 import { CAPTURE_LIMIT } from '../../../wire/call';
 import type { Conversation } from '../ordered/conversation';
 import { Queue } from '../ordered/queue';
-import { encode, type Message } from './messages';
+import { encode, type PostgresMessage } from './messages';
 import { columnsIn, type Query } from './query';
 import { answersStandIn, Statement } from './statement';
 
@@ -32,7 +32,7 @@ export class Pipeline {
   /** The faulted statement, once its reply has begun. */
   private spoiled?: Statement;
   /** After this error, the server skips everything up to a Sync that has yet to be sent. */
-  private skipping?: Message;
+  private skipping?: PostgresMessage;
   /** The server ignores Sync and Flush while it takes COPY data. */
   private copying = false;
 
@@ -71,7 +71,7 @@ export class Pipeline {
     if (!this.skipping) this.queue.push({ described });
   }
 
-  async received(message: Message): Promise<void> {
+  async received(message: PostgresMessage): Promise<void> {
     const { type } = message;
     const entry = this.next();
     const statement = entry instanceof Statement ? entry : undefined;
@@ -117,7 +117,7 @@ export class Pipeline {
     }
   }
 
-  private described(entry: Entry | undefined, { type, body }: Message): void {
+  private described(entry: Entry | undefined, { type, body }: PostgresMessage): void {
     if (typeof entry !== 'object') return;
     const query = entry instanceof Statement ? entry.query : entry.described;
     if (query && type === 'T') query.columns = columnsIn(body);
@@ -141,7 +141,7 @@ export class Pipeline {
     await this.settle('synced');
   }
 
-  private async failed(statement: Statement | undefined, error: Message): Promise<void> {
+  private async failed(statement: Statement | undefined, error: PostgresMessage): Promise<void> {
     if (statement?.type === 'Q') return statement.conclude();
     if (statement) this.complete(statement);
     else if (this.next() === 'S') this.completed.at(-1)?.result?.add(error);

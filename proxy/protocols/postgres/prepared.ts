@@ -1,12 +1,12 @@
-import { Fields, type Message } from './messages';
-import { Query, type Value } from './query';
+import { FieldReader, type PostgresMessage } from './messages';
+import { Query, type SqlValue } from './query';
 
 /** SQL can drop statements and portals unseen, so the longest unused are forgotten past this. */
 const MOST_NAMES = 2000;
 
 export interface Portal {
   query: Query;
-  parameters: Value[];
+  parameters: SqlValue[];
   size: number;
 }
 
@@ -15,13 +15,13 @@ export class Prepared {
   private readonly statements = new Map<string, Query>();
   private readonly portals = new Map<string, Portal>();
 
-  parse({ body }: Message): void {
-    const fields = new Fields(body);
+  parse({ body }: PostgresMessage): void {
+    const fields = new FieldReader(body);
     remember(this.statements, fields.string(), new Query(fields.string()));
   }
 
-  bind({ body, size }: Message): void {
-    const fields = new Fields(body);
+  bind({ body, size }: PostgresMessage): void {
+    const fields = new FieldReader(body);
     const portal = fields.string();
     const statement = fields.string();
     // SQL's own PREPARE makes statements that can be bound too.
@@ -32,16 +32,16 @@ export class Prepared {
   }
 
   /** The query that a Describe asks about. */
-  described({ body }: Message): Query | undefined {
-    const name = new Fields(body.subarray(1)).string();
+  described({ body }: PostgresMessage): Query | undefined {
+    const name = new FieldReader(body.subarray(1)).string();
     return body.toString('latin1', 0, 1) === 'S'
       ? this.statements.get(name)
       : this.portals.get(name)?.query;
   }
 
   /** Gives a portal only once: executing it again just fetches more of the same reply. */
-  execute({ body }: Message): Portal | undefined {
-    const name = new Fields(body).string();
+  execute({ body }: PostgresMessage): Portal | undefined {
+    const name = new FieldReader(body).string();
     const portal = this.portals.get(name);
     this.portals.delete(name);
     return portal;

@@ -1,10 +1,10 @@
 import { isUtf8 } from 'node:buffer';
 import type { ReplyClass } from '../../../wire/call';
-import type { Capture, ReplyCapture } from '../../protocol';
 import { isSecretName, REDACTED } from '../../../wire/redaction';
+import type { Capture, ReplyCapture } from '../../recording/tap';
 import { captureJson, clip, TEXT_BUDGET } from '../ordered/evidence';
-import type { Refusal } from '../ordered/exchange';
-import { encode, Fields, type Message } from './messages';
+import type { InjectedError } from '../ordered/exchange';
+import { encode, FieldReader, type PostgresMessage } from './messages';
 import { redactSql, secretsIn } from './secrets';
 import { type Meaning, meaningOf } from './sql';
 import { tokenise } from './tokens';
@@ -18,7 +18,7 @@ const CLIENT_ERRORS = /^(0A|2|3[4DF]|4[24]|P0)/;
 /** SQLSTATEs that a server gives only as it ends the session. */
 const FATAL_ERRORS = /^(08|57P|53300|25P03)/;
 
-export type Value = Buffer | null;
+export type SqlValue = Buffer | null;
 
 /** SQL that a client has sent. It is studied at most once, and only when an execution needs it. */
 export class Query {
@@ -32,7 +32,7 @@ export class Query {
     return this.studied().meaning;
   }
 
-  capture(parameters: Value[], size: number): Capture {
+  capture(parameters: SqlValue[], size: number): Capture {
     const { redacted, secretParameters } = this.studied();
     const params = parameters
       .slice(0, MOST_PARAMETERS)
@@ -65,13 +65,13 @@ export class Result {
   private readonly rows: object[] = [];
   private kept = 0;
   private size = 0;
-  private error?: Message;
+  private error?: PostgresMessage;
 
   constructor(private readonly query: Query) {}
 
-  add(message: Message): void {
+  add(message: PostgresMessage): void {
     this.size += message.size;
-    if (message.type === 'C') this.command = new Fields(message.body).string();
+    if (message.type === 'C') this.command = new FieldReader(message.body).string();
     else if (message.type === 'E') this.error = message;
     else if (message.type === 'D' && this.rows.length < MOST_ROWS) this.addRow(message.body);
   }
@@ -87,7 +87,7 @@ export class Result {
   }
 
   private addRow(body: Buffer): void {
-    const fields = new Fields(body);
+    const fields = new FieldReader(body);
     const row: Record<string, string | null> = Object.create(null);
     for (const [index, value] of fields.list(() => fields.value()).entries()) {
       if (this.kept > TEXT_BUDGET) return;
@@ -101,7 +101,7 @@ export class Result {
 
 /** The names in a RowDescription. */
 export function columnsIn(body: Buffer): string[] {
-  const fields = new Fields(body);
+  const fields = new FieldReader(body);
   return fields.list(() => {
     const name = fields.string();
     fields.bytes(18);
@@ -110,7 +110,7 @@ export function columnsIn(body: Buffer): string[] {
 }
 
 /** The default, `insufficient_resources`, neither ends the session nor invites a retry. */
-export function refusal(code = '53000'): Refusal {
+export function refusal(code = '53000'): InjectedError {
   const closes = FATAL_ERRORS.test(code);
   const severity = closes ? 'FATAL' : 'ERROR';
   const message = 'fault injected by Heckler';
@@ -124,7 +124,7 @@ function captureError(code: string, message: string, size: number): ReplyCapture
 }
 
 /** Text as it is, and a value in binary format as PostgreSQL shows bytes. */
-function show(value: Value): string | null {
+function show(value: SqlValue): string | null {
   if (value === null) return null;
   const isText = isUtf8(value) && !value.some((byte) => byte < 0x09);
   const start = value.subarray(0, 4 * LONGEST_VALUE);

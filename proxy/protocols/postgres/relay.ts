@@ -1,6 +1,6 @@
 import { Conversation } from '../ordered/conversation';
 import { Unreadable } from '../ordered/flow';
-import { encode, Fields, type Message, readMessage } from './messages';
+import { encode, FieldReader, type PostgresMessage, readMessage } from './messages';
 import { Pipeline } from './pipeline';
 import { Prepared } from './prepared';
 import { Query } from './query';
@@ -75,12 +75,12 @@ export class PostgresRelay extends Conversation {
   }
 
   /** Keeps track of a client's message, and gives the statement that it runs, if any. */
-  private follow(message: Message): Statement | null {
+  private follow(message: PostgresMessage): Statement | null {
     const { type, body, size } = message;
     const { transaction } = this;
     if (type === 'E') return new Statement(this, type, transaction, this.prepared.execute(message));
     if (type === 'Q') {
-      const query = new Query(new Fields(body).string());
+      const query = new Query(new FieldReader(body).string());
       return new Statement(this, type, transaction, { query, parameters: [], size });
     }
     // A FunctionCall ends in ReadyForQuery, as a Query does.
@@ -95,7 +95,7 @@ export class PostgresRelay extends Conversation {
   }
 
   /** Keeps a statement from the server. */
-  private async intercept(statement: Statement, { rest }: Message): Promise<void> {
+  private async intercept(statement: Statement, { rest }: PostgresMessage): Promise<void> {
     const { requests, pipeline } = this;
     requests.take();
     await requests.stream(rest, () => requests.take());

@@ -1,6 +1,6 @@
 import type { Conversation } from '../ordered/conversation';
 import { Exchange } from '../ordered/exchange';
-import { encode, type Message } from './messages';
+import { encode, type PostgresMessage } from './messages';
 import type { Portal } from './prepared';
 import { type Query, refusal, Result } from './query';
 import type { Transaction } from './transaction';
@@ -45,7 +45,7 @@ export class Statement {
   }
 
   /** The server never came to this statement, because of an earlier `error`. */
-  skip(error: Message): void {
+  skip(error: PostgresMessage): void {
     this.result?.add(error);
     this.exchange?.release(this.result?.capture() ?? null);
   }
@@ -64,6 +64,6 @@ export class Statement {
   }
 }
 
-export function answersStandIn({ body }: Message): boolean {
+export function answersStandIn({ body }: PostgresMessage): boolean {
   return body.includes(STAND_IN);
 }

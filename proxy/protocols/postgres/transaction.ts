@@ -1,4 +1,4 @@
-import type { CallHead } from '../../protocol';
+import type { CallHead } from '../../recording/tap';
 import type { Meaning } from './sql';
 
 /** What a session's statements say about the COMMIT that ends them. */

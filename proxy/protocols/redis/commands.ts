@@ -27,13 +27,14 @@ const SUBCOMMAND_THEN_KEY = names('OBJECT MEMORY XINFO XGROUP BITOP');
 const KEYLESS = names('SCAN WAIT WAITAOF FLUSHDB FLUSHALL');
 
 /** A command's name in upper case, then its arguments. */
-export type Command = [name: string, ...args: string[]];
+export type RedisCommand = [name: string, ...args: string[]];
 
-export const isCall = ([name]: Command): boolean => !HOUSEKEEPING.has(name);
-export const mayWrite = ([name]: Command): boolean => !READS.has(name) && !name.endsWith('_RO');
-export const mayBlock = ([name]: Command): boolean => BLOCKING.has(name);
+export const isCall = ([name]: RedisCommand): boolean => !HOUSEKEEPING.has(name);
+export const mayWrite = ([name]: RedisCommand): boolean =>
+  !READS.has(name) && !name.endsWith('_RO');
+export const mayBlock = ([name]: RedisCommand): boolean => BLOCKING.has(name);
 
-export function firstKey(command: Command): string | undefined {
+export function firstKey(command: RedisCommand): string | undefined {
   const [name] = command;
   const count = KEY_COUNTS.find(([pattern]) => pattern.test(name))?.[1];
   if (count) return command[count] === '0' ? undefined : command[count + 1];
@@ -43,7 +44,7 @@ export function firstKey(command: Command): string | undefined {
 }
 
 /** Why replies can no longer be paired with commands after this one, if that is so. */
-export function breaksPairing(command: Command, inTransaction: boolean): string | null {
+export function breaksPairing(command: RedisCommand, inTransaction: boolean): string | null {
   const [name, subcommand = '', mode = ''] = command;
   if (name === 'MONITOR' || name === 'SYNC' || name === 'PSYNC') return `Redis ${name}`;
   if (name === 'CLIENT' && /^reply (off|skip)$/i.test(`${subcommand} ${mode}`)) {

@@ -1,17 +1,17 @@
-import type { CallHead, Capture, ReplyCapture } from '../../protocol';
 import { isSecretName, REDACTED } from '../../../wire/redaction';
+import type { CallHead, Capture, ReplyCapture } from '../../recording/tap';
 import { captureJson, clip, TEXT_BUDGET } from '../ordered/evidence';
-import type { Refusal } from '../ordered/exchange';
-import { type Command, firstKey, isCall, mayWrite } from './commands';
-import type { Value, ValueReader } from './value';
+import type { InjectedError } from '../ordered/exchange';
+import { type RedisCommand, firstKey, isCall, mayWrite } from './commands';
+import type { RedisValue, ValueReader } from './value';
 
 const LONGEST_KEY = 200;
 /** Prefixes that blame the command, not the server. */
 const CLIENT_ERRORS = /^(ERR|WRONG\w+|NO(AUTH|PERM|SCRIPT|GROUP)|EXECABORT|BUSY(KEY|GROUP))$/;
 
 /** What one call asks for: a command, or all the commands of a transaction. */
-export class Request {
-  private readonly commands: Value[][] = [];
+export class RedisRequest {
+  private readonly commands: RedisValue[][] = [];
   private key?: string;
   private write = false;
   private size = 0;
@@ -19,7 +19,7 @@ export class Request {
   /** It names a secret, which its reply may therefore hold. */
   secret = false;
 
-  add(command: Command, size: number): this {
+  add(command: RedisCommand, size: number): this {
     this.size += size;
     if (!isCall(command)) return this;
     this.key ??= firstKey(command);
@@ -52,7 +52,7 @@ export function captureReply({ type, value, size }: ValueReader, secret: boolean
 /** Stands for the reply to a blocking command that is still waiting. */
 export const BLOCKED: ReplyCapture = { ...captureJson({}, 0), result: 'BLOCKED', class: 'success' };
 
-export function refusal(code = 'ERR', closes = false): Refusal {
+export function refusal(code = 'ERR', closes = false): InjectedError {
   const text = `${code} fault injected by Heckler`;
   const bytes = Buffer.from(`-${text}\r\n`);
   const capture = { ...captureError(text, bytes.length), class: 'server-error' } as const;
@@ -65,21 +65,21 @@ function captureError(text: string, size: number, secret = false): ReplyCapture 
   return { ...captureJson({ error: secret ? result : text }, size), result, class: blame };
 }
 
-function redactCommand(command: Command): Value[] {
+function redactCommand(command: RedisCommand): RedisValue[] {
   // MIGRATE carries another server's password among its options.
   if (command[0] !== 'MIGRATE' && !namesSecret(command[1])) return redact(command);
   return command.map((arg, index) => (index < 2 ? arg : REDACTED));
 }
 
 /** Keys and fields come just before their values, in commands and in replies alike. */
-function redact(values: Value[]): Value[] {
+function redact(values: RedisValue[]): RedisValue[] {
   return values.map((value, index) => {
     if (namesSecret(values[index - 1])) return REDACTED;
     return Array.isArray(value) ? redact(value) : value;
   });
 }
 
-function namesSecret(value: Value | undefined): boolean {
+function namesSecret(value: RedisValue | undefined): boolean {
   return (
     typeof value === 'string' && /^[\w:.{}-]+$/.test(value) && value.split(':').some(isSecretName)
   );

@@ -1,4 +1,4 @@
-import type { Protocol } from '../../protocol';
+import type { Protocol } from '../protocol';
 import { RedisRelay } from './relay';
 
 /**

@@ -2,8 +2,8 @@ import { Conversation } from '../ordered/conversation';
 import { Exchange } from '../ordered/exchange';
 import { Unreadable } from '../ordered/flow';
 import { Queue } from '../ordered/queue';
-import { breaksPairing, type Command, isCall, mayBlock } from './commands';
-import { BLOCKED, captureReply, refusal, Request } from './evidence';
+import { breaksPairing, type RedisCommand, isCall, mayBlock } from './commands';
+import { BLOCKED, captureReply, refusal, RedisRequest } from './evidence';
 import { Subscriptions } from './subscriptions';
 import { ValueReader } from './value';
 
@@ -26,7 +26,7 @@ export class RedisRelay extends Conversation {
   private readonly turns = new Queue<Turn>();
   private readonly subscriptions = new Subscriptions();
   /** The commands queued since MULTI. They do nothing until EXEC, so together they are one call. */
-  private transaction: Request | null = null;
+  private transaction: RedisRequest | null = null;
 
   protected async relayRequests(): Promise<void> {
     for (;;) {
@@ -83,7 +83,7 @@ export class RedisRelay extends Conversation {
     if (!Array.isArray(value) || value.length === 0) return null;
     const [word = '', ...args] = value.map(String);
     const name = word.toUpperCase();
-    const command: Command = [name, ...args];
+    const command: RedisCommand = [name, ...args];
     const blindSpot = breaksPairing(command, this.transaction !== null);
     if (blindSpot) throw new Unreadable(blindSpot);
 
@@ -104,16 +104,16 @@ export class RedisRelay extends Conversation {
   }
 
   /** The call that this command makes, if it makes one during an execution. */
-  private requestOf(command: Command, size: number): Request | null {
+  private requestOf(command: RedisCommand, size: number): RedisRequest | null {
     const [name] = command;
     const { transaction } = this;
     const executing = this.link.tap.settings !== null;
-    if (name === 'MULTI') this.transaction ??= new Request();
+    if (name === 'MULTI') this.transaction ??= new RedisRequest();
     else if (name === 'EXEC' || name === 'DISCARD' || name === 'RESET') {
       this.transaction = null;
       if (name === 'EXEC' && executing) return transaction;
     } else if (transaction) transaction.add(command, size);
-    else if (executing && isCall(command)) return new Request().add(command, size);
+    else if (executing && isCall(command)) return new RedisRequest().add(command, size);
     return null;
   }
 

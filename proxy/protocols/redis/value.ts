@@ -2,7 +2,7 @@ import { CAPTURE_LIMIT } from '../../../wire/call';
 import { clip, TEXT_BUDGET } from '../ordered/evidence';
 import { type Flow, Unreadable } from '../ordered/flow';
 
-export type Value = string | null | Value[];
+export type RedisValue = string | null | RedisValue[];
 
 const DEEPEST = 128;
 const LONGEST_STRING = 1000;
@@ -20,7 +20,7 @@ export class ValueReader {
   type = '';
   /** How many items the value declares, if it is a list. */
   length = 0;
-  private readonly root: Value[] = [];
+  private readonly root: RedisValue[] = [];
   private readonly start: number;
   private room = TEXT_BUDGET;
   private items = 0;
@@ -34,7 +34,7 @@ export class ValueReader {
   }
 
   /** What has been read so far. */
-  get value(): Value {
+  get value(): RedisValue {
     return this.root[0] ?? null;
   }
 
@@ -50,7 +50,7 @@ export class ValueReader {
   async readInline(): Promise<void> {
     const line = (await this.flow.line()).toString();
     if (!line.endsWith('\n')) throw new Unreadable('malformed Redis');
-    const words: Value[] = [];
+    const words: RedisValue[] = [];
     for (const [word] of line.matchAll(/"(?:[^"\\]|\\.)*"|'[^']*'|[^ \t-\r]+/g)) {
       this.keep(words, clip(word.replace(/^(["'])(.*)\1$/, '$2'), LONGEST_STRING));
       this.length++;
@@ -58,7 +58,7 @@ export class ValueReader {
     this.root.push(words);
   }
 
-  private async readInto(list: Value[], depth: number): Promise<void> {
+  private async readInto(list: RedisValue[], depth: number): Promise<void> {
     const line = await this.flow.line();
     const type = line.toString('latin1', 0, 1);
     if (depth === 0) this.type = type;
@@ -71,7 +71,7 @@ export class ValueReader {
     else if (text === '-1') this.keep(list, null);
     else if (BLOBS.includes(type)) await this.readBlob(list, Number(text));
     else if (LISTS.includes(type) || MAPS.includes(type)) {
-      const items: Value[] = [];
+      const items: RedisValue[] = [];
       const length = Number(text) * (MAPS.includes(type) ? 2 : 1);
       if (type !== '|') this.keep(list, items);
       if (depth === 0) this.length = length;
@@ -82,7 +82,7 @@ export class ValueReader {
     if (this.flow.withheld > CAPTURE_LIMIT) await this.spill(this);
   }
 
-  private async readBlob(list: Value[], length: number): Promise<void> {
+  private async readBlob(list: RedisValue[], length: number): Promise<void> {
     const start = await this.flow.read(Math.min(length, LONGEST_STRING) + 2);
     const text = start.toString('utf8', 0, start.length - 2);
     this.keep(list, length > LONGEST_STRING ? `${text}…` : text);
@@ -92,7 +92,7 @@ export class ValueReader {
     );
   }
 
-  private keep(list: Value[], value: Value): void {
+  private keep(list: RedisValue[], value: RedisValue): void {
     if (this.room <= 0 || ++this.items > MOST_ITEMS) return;
     if (typeof value === 'string') this.room -= value.length;
     list.push(value);

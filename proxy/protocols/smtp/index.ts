@@ -1,4 +1,4 @@
-import type { Protocol } from '../../protocol';
+import type { Protocol } from '../protocol';
 import { SmtpRelay } from './relay';
 
 export const smtp: Protocol = {

@@ -1,6 +1,6 @@
 import PostalMime from 'postal-mime';
 import { CAPTURE_LIMIT } from '../../../wire/call';
-import type { Capture } from '../../protocol';
+import type { Capture } from '../../recording/tap';
 import { captureJson, clip } from '../ordered/evidence';
 
 const LONGEST_FIELD = 1000;

@@ -1,5 +1,5 @@
 import { CAPTURE_LIMIT } from '../../../wire/call';
-import type { CallHead, Capture } from '../../protocol';
+import type { CallHead, Capture } from '../../recording/tap';
 import { Conversation } from '../ordered/conversation';
 import { Exchange } from '../ordered/exchange';
 import { Stopped, Unreadable } from '../ordered/flow';

@@ -1,7 +1,7 @@
 import { CAPTURE_LIMIT, type ReplyClass } from '../../../wire/call';
-import type { ReplyCapture } from '../../protocol';
+import type { ReplyCapture } from '../../recording/tap';
 import { captureJson, clip } from '../ordered/evidence';
-import type { Refusal } from '../ordered/exchange';
+import type { InjectedError } from '../ordered/exchange';
 import { type Flow, Unreadable } from '../ordered/flow';
 
 export interface SmtpReply {
@@ -36,7 +36,7 @@ export function captureReply({ code, text }: SmtpReply): ReplyCapture {
   };
 }
 
-export function refusal(code = '451'): Refusal {
+export function refusal(code = '451'): InjectedError {
   const text = `${code} ${code.charAt(0)}.3.0 Fault injected by Heckler\r\n`;
   // RFC 5321 §3.8: 421 announces that the server is closing the connection.
   return {

@@ -3,7 +3,7 @@ import { createServer } from 'node:net';
 import { connect as connectTls } from 'node:tls';
 import fc from 'fast-check';
 import { http } from '../../../proxy/protocols/http';
-import { serverName } from '../../../proxy/server-name';
+import { serverName } from '../../../proxy/transport/client-hello';
 import { Sidecar } from '../../../proxy/sidecar';
 import { dial, listen, proxied, Rig } from '../../support/proxied';
 import { bothEnds, get, httpDependency, rawClient, rawServer } from '../../support/raw-http';

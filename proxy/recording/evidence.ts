@@ -1,10 +1,10 @@
 import { isUtf8 } from 'node:buffer';
 import { StringDecoder } from 'node:string_decoder';
-import { CAPTURE_LIMIT, type Message, type Reply } from '../wire/call';
-import { EXECUTION_HEADER } from '../wire/mark';
-import { isSecretName, REDACTED, Redactor } from '../wire/redaction';
+import { CAPTURE_LIMIT, type Message, type Reply } from '../../wire/call';
+import { EXECUTION_HEADER } from '../../wire/mark';
+import { isSecretName, REDACTED, Redactor } from '../../wire/redaction';
 import { decode } from './content-coding';
-import type { Capture, ReplyCapture } from './protocol';
+import type { Capture, ReplyCapture } from './tap';
 
 const MOST_REMEMBERED_FIELDS = 256;
 
@@ -16,7 +16,7 @@ interface Field {
 }
 
 /** Turns what relays capture into what may leave the sidecar: decoded, bounded and redacted. */
-export class Evidence {
+export class EvidenceWriter {
   private readonly redactor: Redactor;
   /** By name as written. Most fields are the same from one call to the next. */
   private readonly fields = new Map<string, Field>();

@@ -7,7 +7,7 @@ interface Entry<Item> {
  * What is under way, in no order. A Set that items pass through quickly keeps them from dying young:
  * each table that V8 discards still holds its items, and points to the table that replaced it.
  */
-export class Roster<Item> {
+export class LiveSet<Item> {
   private readonly entries: Entry<Item>[] = [];
 
   /** Returns what removes the item, which must be called only once. */

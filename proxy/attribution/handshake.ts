@@ -1,4 +1,4 @@
-import type { Socket } from 'node:net';
+import type { Channel } from '../transport/channel';
 
 const LONGEST_HANDSHAKE_MS = 2000;
 
@@ -8,7 +8,7 @@ const LONGEST_HANDSHAKE_MS = 2000;
  * time limit, or when the returned function is called.
  */
 export function followHandshake(
-  { client, upstream }: { client: Socket; upstream: Socket },
+  { client, upstream }: { client: Channel; upstream: Channel },
   quietMs: number,
   over: () => void,
 ): () => void {

@@ -1,6 +1,6 @@
-import { CALL_LIMIT } from '../wire/arming';
-import type { Tally } from '../wire/bus';
-import type { CallRecord, CallShape, Sighting, SightingReason } from '../wire/call';
+import { CALL_LIMIT } from '../../wire/arming';
+import type { Tally } from '../../wire/bus';
+import type { CallRecord, CallShape, Sighting, SightingReason } from '../../wire/call';
 
 const BATCH_SIZE = 32;
 const BATCH_WAIT_MS = 20;

@@ -1,8 +1,8 @@
-import type { Activity } from '../wire/bus';
+import type { Activity } from '../../wire/bus';
 import { now } from './clock';
 
 /** Counts work under way, and remembers when the last of it ended. */
-export class Work {
+export class WorkCounter {
   inFlight = 0;
   endedAt = -Infinity;
 

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { ENTRY_WAIT_LIMIT_MS } from '../wire/arming';
+import { ENTRY_WAIT_LIMIT_MS } from '../../wire/arming';
 
 /** Entry requests that wait for the controller, which alone sees the whole stack settle. */
 export class Admission {

@@ -1,5 +1,5 @@
 import { brotliDecompressSync, constants, inflateRawSync, unzipSync } from 'node:zlib';
-import { CAPTURE_LIMIT } from '../wire/call';
+import { CAPTURE_LIMIT } from '../../wire/call';
 
 /** zlib gives nothing once past its limit, so leave room to decode a little more than is kept. */
 const maxOutputLength = 16 * CAPTURE_LIMIT;

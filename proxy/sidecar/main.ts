@@ -1,11 +1,11 @@
 // The process in a sidecar's container.
 import { writeFileSync, writeSync } from 'node:fs';
-import { RedisBus } from '../bus/redis';
-import { messageOf } from '../wire/errors';
-import { FATAL_EXIT_CODE, LOG_PREFIXES, READY_FILE } from '../wire/sidecar-process';
-import { ownAddresses, startCapture } from './capture';
-import { connectExempt } from './capture/sockets';
-import { Sidecar } from './sidecar';
+import { RedisBus } from '../../bus/redis';
+import { messageOf } from '../../wire/errors';
+import { FATAL_EXIT_CODE, LOG_PREFIXES, READY_FILE } from '../../wire/sidecar-process';
+import { ownAddresses, startCapture } from '../capture';
+import { connectExempt } from '../capture/sockets';
+import { Sidecar } from './index';
 
 async function start(): Promise<void> {
   const sidecar = new Sidecar({

@@ -1,9 +1,9 @@
-import type { CallHead, Capture } from './protocol';
+import type { CallHead, Capture } from '../recording/tap';
+import { WorkCounter } from '../recording/work-counter';
 import type { Parent } from './targets';
-import { Work } from './work';
 
 /** A request as a relay first reported it. */
-export interface Request {
+export interface ReportedRequest {
   head: CallHead;
   capture: Capture;
 }
@@ -11,16 +11,16 @@ export interface Request {
 /** A marked request into the service, as the possible parent of the calls that leave it. */
 export class Cause implements Parent {
   /** The request itself, which a duplicating fault delivers twice. */
-  readonly deliveries = new Work();
-  readonly children = new Work();
+  readonly deliveries = new WorkCounter();
+  readonly children = new WorkCounter();
   /** Connections that it may have opened, and that are yet to carry a call. */
-  readonly handshakes = new Work();
+  readonly handshakes = new WorkCounter();
   private values: Set<string> | undefined;
 
   constructor(
     readonly key: string,
     readonly target: string | undefined,
-    private request: Request | null,
+    private request: ReportedRequest | null,
   ) {}
 
   /** Lets go of the request's bytes, once the cause can only be named by a header or a trace. */
@@ -44,7 +44,7 @@ export function childKey(parent: Parent | null, own: string): string {
 }
 
 /** The words and numbers of a request, whatever its format. */
-function valuesOf({ head, capture }: Request): Set<string> {
+function valuesOf({ head, capture }: ReportedRequest): Set<string> {
   const text = `${head.operation} ${head.query ?? ''} ${capture.body.toString().slice(0, 4096)}`;
   return new Set(text.match(/[\p{L}\d]+/gu));
 }
@@ -52,7 +52,7 @@ function valuesOf({ head, capture }: Request): Set<string> {
 /** Chooses among the marked requests that could have caused a call. */
 export function likeliest(
   candidates: Cause[],
-  call: Request,
+  call: ReportedRequest,
 ): { parent: Cause; uncertain: boolean } | null {
   let contenders = frontRunners(candidates);
   if (contenders.length > 1) {

@@ -1,5 +1,5 @@
 import { isIPv6 } from 'node:net';
-import { TEST_CALLER } from '../wire/call';
+import { TEST_CALLER } from '../../wire/call';
 
 /** The other party of a connection. */
 export interface Peer {
@@ -16,7 +16,7 @@ export interface Peer {
 export type Direction = 'inbound' | 'outbound';
 
 /** Who calls whom on a connection. */
-export interface Route {
+export interface CallRoute {
   direction: Direction;
   from: string;
   to: string;
@@ -31,7 +31,7 @@ export function routeOf(
   direction: Direction,
   peer: Peer,
   addresses: Record<string, string>,
-): Route {
+): CallRoute {
   const address = plainAddress(peer.address);
   const known = peer.service === undefined ? addresses[address] : peer.service;
   const stranger = !known;
@@ -44,18 +44,21 @@ export function routeOf(
 }
 
 /** An outside host's address may change from run to run, but the name that it is called by does not. */
-export function namedBy(route: Route, authority: string, port: number): Route {
+export function namedBy(route: CallRoute, authority: string, port: number): CallRoute {
   const host = authority.replace(/^.*@/, '').toLowerCase();
   const to = /:\d+$/.test(host) ? host : `${host}:${port}`;
   return { ...route, to, endpoint: to };
 }
 
 /** Whether the route leads out to one of these dependencies: `service`, `service:port`, `host:port`. */
-export function leadsToAny({ direction, to, endpoint }: Route, dependencies: string[]): boolean {
+export function leadsToAny(
+  { direction, to, endpoint }: CallRoute,
+  dependencies: string[],
+): boolean {
   return direction === 'outbound' && (dependencies.includes(to) || dependencies.includes(endpoint));
 }
 
-export function leavesStack(route: Route): boolean {
+export function leavesStack(route: CallRoute): boolean {
   return route.stranger && route.direction === 'outbound';
 }
 

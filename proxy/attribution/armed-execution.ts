@@ -1,29 +1,34 @@
 import { randomBytes } from 'node:crypto';
-import type { Arming } from '../wire/arming';
-import type { Notice, Status, Tally } from '../wire/bus';
-import type { Attribution, CallShape, SightingReason } from '../wire/call';
-import { contentOf } from '../wire/content';
-import type { FaultKind } from '../wire/faults';
-import { formatMark, type Mark, parseMark } from '../wire/mark';
+import type { Arming } from '../../wire/arming';
+import type { Notice, Status, Tally } from '../../wire/bus';
+import type { Attribution, CallShape, SightingReason } from '../../wire/call';
+import { contentOf } from '../../wire/content';
+import type { FaultKind } from '../../wire/faults';
+import { formatMark, type Mark, parseMark } from '../../wire/mark';
+import { now } from '../recording/clock';
+import { EvidenceWriter } from '../recording/evidence';
+import { Ledger } from '../recording/ledger';
+import { LiveSet } from '../recording/live-set';
+import type { CallHead, OpenCall } from '../recording/tap';
+import {
+  type CallScope,
+  type CallTerms,
+  type CallConnection,
+  TrackedCall,
+} from '../recording/tracked-call';
+import { WorkCounter } from '../recording/work-counter';
+import { leavesStack, type CallRoute } from '../transport/route';
 import { Admission } from './admission';
-import { type Attributed, Causes } from './attribution';
-import { childKey, type Request } from './cause';
-import { now } from './clock';
-import { Evidence } from './evidence';
-import { Ledger } from './ledger';
-import { type CallScope, type CallTerms, type Carrier, TrackedCall } from './open-call';
+import { childKey, type ReportedRequest } from './cause';
+import { type Attributed, Causes } from './causes';
 import { anyOf } from './patterns';
-import type { CallHead, OpenCall } from './protocol';
-import { Roster } from './roster';
-import { leavesStack, type Route } from './route';
 import { type Parent, Targets } from './targets';
-import { Work } from './work';
 
 /** A call that is about to begin. */
-interface Arrival extends Request {
-  route: Route;
+interface Arrival extends ReportedRequest {
+  route: CallRoute;
   shape: CallShape;
-  carrier: Carrier;
+  connection: CallConnection;
 }
 
 /** What an inbound request is to the execution. */
@@ -33,18 +38,18 @@ type Standing =
   | { kind: 'unmarked' | 'noise' };
 
 /** One execution as one sidecar sees it, from arming to disarming. */
-export class Execution {
+export class ArmedExecution {
   readonly admission: Admission;
   private readonly scope: CallScope;
   private readonly causes: Causes;
   private readonly targets: Targets;
-  private readonly marked = new Work();
-  private readonly markedEntries = new Work();
-  private readonly unmarkedEntries = new Work();
+  private readonly marked = new WorkCounter();
+  private readonly markedEntries = new WorkCounter();
+  private readonly unmarkedEntries = new WorkCounter();
   private readonly isExcluded: (shape: CallShape) => boolean;
   private readonly isNoise: (shape: CallShape) => boolean;
   /** Where the latest call on each connection belonged, if to this execution. */
-  private readonly latestOn = new WeakMap<Carrier, Attributed>();
+  private readonly latestOn = new WeakMap<CallConnection, Attributed>();
   private readonly keyPrefix = randomBytes(4).toString('base64url');
   private keys = 0;
   private latestEntryWrote = false;
@@ -64,15 +69,15 @@ export class Execution {
       notify({ type: 'waiting', execution, ticket, marked }),
     );
     this.scope = {
-      open: new Roster(),
+      open: new LiveSet(),
       fired: new Set(),
       ledger: new Ledger((calls) => notify({ type: 'calls', sidecar, execution, calls })),
-      evidence: new Evidence(arming.redact),
+      evidence: new EvidenceWriter(arming.redact),
       holdLimitMs: arming.holdLimitMs,
     };
   }
 
-  admit(route: Route, head: CallHead): Promise<void> | null {
+  admit(route: CallRoute, head: CallHead): Promise<void> | null {
     if (route.direction !== 'inbound' || !route.stranger) return null;
     const { kind } = this.standingOf(route, head, this.shapeOf(route, head));
     if (kind === 'unmarked') return this.admission.wait(false);
@@ -85,7 +90,7 @@ export class Execution {
     return this.marked.activeWithin(this.arming.settleMs) ? null : this.admission.wait(true);
   }
 
-  needsBody(route: Route, head: CallHead): boolean {
+  needsBody(route: CallRoute, head: CallHead): boolean {
     const outbound = route.direction === 'outbound';
     if (outbound && head.mark === undefined && !head.streaming && this.causes.contested()) {
       return true;
@@ -94,8 +99,12 @@ export class Execution {
     return recordedHere && this.targets.needBody(this.shapeOf(route, head));
   }
 
-  begin(route: Route, { head, capture }: Request, carrier: Carrier): OpenCall | null {
-    const call = { route, head, capture, carrier, shape: this.shapeOf(route, head) };
+  begin(
+    route: CallRoute,
+    { head, capture }: ReportedRequest,
+    connection: CallConnection,
+  ): OpenCall | null {
+    const call = { route, head, capture, connection, shape: this.shapeOf(route, head) };
     return route.direction === 'inbound' ? this.beginInbound(call) : this.beginOutbound(call);
   }
 
@@ -112,9 +121,9 @@ export class Execution {
   }
 
   /** Ends the calls of a connection whose relay can no longer report them. */
-  drop(carrier: Carrier): void {
+  drop(connection: CallConnection): void {
     for (const call of this.scope.open.list()) {
-      if (call.carrier === carrier) call.finish({ reply: null, ending: 'reset' });
+      if (call.connection === connection) call.finish({ reply: null, ending: 'reset' });
     }
   }
 
@@ -135,7 +144,7 @@ export class Execution {
     return { execution: this.arming.execution, ...this.scope.ledger.close() };
   }
 
-  private standingOf(route: Route, head: CallHead, shape: CallShape): Standing {
+  private standingOf(route: CallRoute, head: CallHead, shape: CallShape): Standing {
     if (this.isExcluded(shape)) return { kind: 'noise' };
     const mark = this.currentMark(head);
     if (mark?.key !== undefined) {
@@ -148,11 +157,11 @@ export class Execution {
   }
 
   private beginInbound(call: Arrival): OpenCall | null {
-    const { route, head, shape, carrier } = call;
+    const { route, head, shape, connection } = call;
     const standing = this.standingOf(route, head, shape);
     if (standing.kind === 'onward') {
       const { deliveries } = this.causes.enter(standing.call, call);
-      return new TrackedCall(this.scope, { carrier, work: [this.marked, deliveries] });
+      return new TrackedCall(this.scope, { connection, work: [this.marked, deliveries] });
     }
     if (standing.kind === 'entry') {
       const { terms, self } = this.own(call, null, standing.attribution);
@@ -164,19 +173,19 @@ export class Execution {
     this.scope.ledger.sight(shape, standing.kind, false);
     if (standing.kind === 'noise') return null;
     const work = [this.causes.unmarked, ...(route.stranger ? [this.unmarkedEntries] : [])];
-    return new TrackedCall(this.scope, { carrier, work });
+    return new TrackedCall(this.scope, { connection, work });
   }
 
   private beginOutbound(call: Arrival): OpenCall | null {
-    const { route, head, shape, carrier } = call;
+    const { route, head, shape, connection } = call;
     const outside = leavesStack(route);
     const found = this.attribute(call);
-    if (typeof found === 'string' || head.endsTransaction) this.latestOn.delete(carrier);
-    else this.latestOn.set(carrier, found);
+    if (typeof found === 'string' || head.endsTransaction) this.latestOn.delete(connection);
+    else this.latestOn.set(connection, found);
     if (typeof found === 'string') {
       this.scope.ledger.sight(shape, found, outside);
       if (!outside || head.mark === undefined) return null;
-      return new TrackedCall(this.scope, { carrier, work: [], mark: null });
+      return new TrackedCall(this.scope, { connection, work: [], mark: null });
     }
     const { terms } = this.own(call, found.parent, found.attribution);
     terms.work.push(found.parent.children);
@@ -195,7 +204,7 @@ export class Execution {
     }
     return (
       // Every COMMIT looks the same, so one in a health check would make them all noise.
-      (call.head.endsTransaction ? this.latestOn.get(call.carrier) : undefined) ??
+      (call.head.endsTransaction ? this.latestOn.get(call.connection) : undefined) ??
       this.causes.byTrace(call) ??
       (this.isNoise(call.shape) ? 'noise' : this.causes.byInference(call))
     );
@@ -203,7 +212,7 @@ export class Execution {
 
   /** The terms of a call that this sidecar records and may fault. */
   private own(
-    { head, capture, shape, carrier }: Arrival,
+    { head, capture, shape, connection }: Arrival,
     parent: Parent | null,
     attribution: Attribution,
   ): { terms: CallTerms; self: Parent } {
@@ -227,7 +236,7 @@ export class Execution {
       target,
     };
     const terms = {
-      carrier,
+      connection,
       work: [this.marked],
       mark: formatMark({ execution: this.arming.execution, key, target }),
       record: ledger.reserve() ? { opening, request: capture } : undefined,
@@ -236,7 +245,7 @@ export class Execution {
     return { terms, self: { key, target } };
   }
 
-  private shapeOf({ from, to }: Route, head: CallHead): CallShape {
+  private shapeOf({ from, to }: CallRoute, head: CallHead): CallShape {
     const operation = this.scope.evidence.text(head.operation);
     return { from, to, protocol: head.protocol, operation };
   }

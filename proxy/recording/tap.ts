@@ -1,31 +1,6 @@
-import type { Socket } from 'node:net';
-import type { SidecarSettings } from '../wire/arming';
-import type { Ending, ProtocolName, ReplyClass } from '../wire/call';
-import type { Interference } from '../wire/faults/definition';
-
-/** One protocol: how to recognise it, and how to relay a connection that speaks it. */
-export interface Protocol {
-  /** Whether its requests can carry the mark. Others are only piped on their way into a service. */
-  carriesMark: boolean;
-  /** Judges the first bytes of a connection, from whichever end spoke first. */
-  recognise(speaker: 'client' | 'server', bytes: Buffer): 'yes' | 'no' | 'need-more';
-  /** Takes over both sockets, and closes them in the end. */
-  relay(link: Link): void;
-}
-
-/**
- * One intercepted connection. Both sockets are connected, paused and half-open capable, have
- * `noDelay` set and an error listener, and have the bytes that were judged put back unread.
- */
-export interface Link {
-  client: Socket;
-  upstream: Socket;
-  /** The port that the client dialled, which is not always the one that `upstream` reached. */
-  port: number;
-  /** Opens another connection to the same destination, for a second delivery. */
-  redial(): Promise<Socket>;
-  tap: Tap;
-}
+import type { SidecarSettings } from '../../wire/arming';
+import type { Ending, ProtocolName, ReplyClass } from '../../wire/call';
+import type { Interference } from '../../wire/faults/definition';
 
 /** What a relay knows of a request before it forwards any of it. */
 export interface CallHead {
@@ -43,6 +18,8 @@ export interface CallHead {
   streaming?: boolean;
   /** It ends the transaction of the calls before it on its connection, and belongs where they do. */
   endsTransaction?: boolean;
+  /** No parser follows it, so it is a call only to a dependency that the user opted in. */
+  unread?: boolean;
 }
 
 /** A request or reply before decoding and redaction, which are the tap's work. */

@@ -1,7 +1,7 @@
-import type { Socket } from 'node:net';
-import type { Protocol } from './protocol';
-import { PROTOCOL_REGISTRY } from './protocols';
-import { isTls, serverName } from './server-name';
+import { PROTOCOL_REGISTRY } from '../protocols';
+import type { Protocol } from '../protocols/protocol';
+import type { Channel } from '../transport/channel';
+import { isTls, serverName } from '../transport/client-hello';
 
 /** An opening that stays undecided this long, or this far, is no protocol that we know. */
 const PATIENCE_MS = 1000;
@@ -15,18 +15,18 @@ export type Sniffed =
 
 interface End {
   speaker: 'client' | 'server';
-  socket: Socket;
-  other: Socket;
+  socket: Channel;
+  other: Channel;
   opening: Buffer;
   hear: (chunk: Buffer) => void;
 }
 
 /** Names a connection's protocol from its first bytes, and leaves both sockets paused and unread. */
-export function sniff(client: Socket, upstream: Socket, done: (sniffed: Sniffed) => void): void {
+export function sniff(client: Channel, upstream: Channel, done: (sniffed: Sniffed) => void): void {
   const ends = [endOf('client', client, upstream), endOf('server', upstream, client)];
   let timer: NodeJS.Timeout | undefined;
 
-  function endOf(speaker: End['speaker'], socket: Socket, other: Socket): End {
+  function endOf(speaker: End['speaker'], socket: Channel, other: Channel): End {
     const hear = (chunk: Buffer): void => {
       end.opening = Buffer.concat([end.opening, chunk]);
       const verdict = judge(ends);

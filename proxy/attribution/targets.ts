@@ -1,7 +1,8 @@
-import type { Target } from '../wire/arming';
-import type { CallShape } from '../wire/call';
-import type { Content } from '../wire/content';
-import { type FaultKind, parseFault } from '../wire/faults';
+import type { Target } from '../../wire/arming';
+import type { CallShape } from '../../wire/call';
+import type { Content } from '../../wire/content';
+import { type FaultKind, parseFault } from '../../wire/faults';
+import type { PlannedFault } from '../recording/tracked-call';
 import { anchored } from './patterns';
 
 /** The call that caused another. */
@@ -13,8 +14,7 @@ export interface Parent {
 export interface Match {
   /** The target that the call matched. */
   target?: string;
-  /** The fault that is due, and the target that planned it. */
-  planned?: { fault: FaultKind; by: string };
+  planned?: PlannedFault;
 }
 
 class Matcher {

@@ -1,10 +1,10 @@
-import { CALL_LIMIT, type SidecarSettings } from '../wire/arming';
-import type { Attribution, SightingReason } from '../wire/call';
-import { Cause, frontRunners, likeliest, type Request } from './cause';
-import { now } from './clock';
-import type { CallHead } from './protocol';
+import { CALL_LIMIT, type SidecarSettings } from '../../wire/arming';
+import type { Attribution, SightingReason } from '../../wire/call';
+import { now } from '../recording/clock';
+import type { CallHead } from '../recording/tap';
+import { WorkCounter } from '../recording/work-counter';
+import { Cause, frontRunners, likeliest, type ReportedRequest } from './cause';
 import type { Parent } from './targets';
-import { Work } from './work';
 
 const SWEEP_EVERY = 256;
 
@@ -17,7 +17,7 @@ export interface Attributed {
 /** The requests that have entered a service in one execution, and so may cause its calls. */
 export class Causes {
   /** Unmarked requests from anywhere, noise apart. */
-  readonly unmarked = new Work();
+  readonly unmarked = new WorkCounter();
   private readonly recent = new Map<string, Cause>();
   private readonly traces = new Map<string, { marked: Cause[]; unmarked: boolean }>();
   private entered = 0;
@@ -25,7 +25,7 @@ export class Causes {
   constructor(private readonly settings: SidecarSettings) {}
 
   /** The cause that a marked inbound request is. */
-  enter(parent: Parent, request: Request): Cause {
+  enter(parent: Parent, request: ReportedRequest): Cause {
     if (++this.entered % SWEEP_EVERY === 0) this.sweep();
     const cause = this.named(parent, request);
     const marked = this.traceFor(request.head)?.marked;
@@ -44,7 +44,7 @@ export class Causes {
   }
 
   /** Null when the trace says nothing: it is unknown here, or both kinds of request share it. */
-  byTrace(call: Request): Attributed | 'unmarked' | null {
+  byTrace(call: ReportedRequest): Attributed | 'unmarked' | null {
     const id = traceId(call.head);
     const trace = id === undefined ? undefined : this.traces.get(id);
     if (!trace) return null;
@@ -53,7 +53,7 @@ export class Causes {
     return choice && { ...choice, attribution: 'trace' };
   }
 
-  byInference(call: Request): Attributed | SightingReason {
+  byInference(call: ReportedRequest): Attributed | SightingReason {
     const choice = likeliest(this.candidates(), call);
     if (!choice) {
       return this.unmarked.activeWithin(this.settings.settleMs) ? 'unmarked' : 'background';
@@ -72,7 +72,7 @@ export class Causes {
     return [...this.recent.values()];
   }
 
-  private named({ key, target }: Parent, request: Request | null): Cause {
+  private named({ key, target }: Parent, request: ReportedRequest | null): Cause {
     let cause = this.recent.get(key);
     if (!cause) this.recent.set(key, (cause = new Cause(key, target, request)));
     return cause;

@@ -1,38 +1,44 @@
-import type { CallRecord } from '../wire/call';
-import type { Interference } from '../wire/faults/definition';
+import type { CallRecord } from '../../wire/call';
+import type { FaultKind } from '../../wire/faults';
+import type { Interference } from '../../wire/faults/definition';
 import { now } from './clock';
-import type { Evidence } from './evidence';
+import type { EvidenceWriter } from './evidence';
 import type { Ledger } from './ledger';
-import type { CallReport, Capture, OpenCall } from './protocol';
-import type { Roster } from './roster';
-import type { Match } from './targets';
-import type { Work } from './work';
+import type { LiveSet } from './live-set';
+import type { CallReport, Capture, OpenCall } from './tap';
+import type { WorkCounter } from './work-counter';
 
 /** What is known of a call when it begins. */
 type Opening = Omit<CallRecord, 'endedAt' | 'request' | 'reply' | 'substitute' | 'ending'>;
 
+/** The fault that is due on a call, and the target that planned it. */
+export interface PlannedFault {
+  fault: FaultKind;
+  by: string;
+}
+
 /** The connection that a call is on. */
-export interface Carrier {
+export interface CallConnection {
   /** Cuts the connection, because its relay threw. */
   fail(error: unknown): void;
 }
 
 /** What the calls of one execution share. */
 export interface CallScope {
-  readonly open: Roster<TrackedCall>;
+  readonly open: LiveSet<TrackedCall>;
   readonly fired: Set<string>;
   readonly ledger: Ledger;
-  readonly evidence: Evidence;
+  readonly evidence: EvidenceWriter;
   readonly holdLimitMs: number;
 }
 
 export interface CallTerms {
-  carrier: Carrier;
+  connection: CallConnection;
   /** Each counts the call as in flight until it finishes. */
-  work: Work[];
+  work: WorkCounter[];
   mark?: string | null;
   record?: { opening: Opening; request: Capture };
-  planned?: Match['planned'];
+  planned?: PlannedFault;
 }
 
 /** A call from its first byte to its ending. */
@@ -60,8 +66,8 @@ export class TrackedCall implements OpenCall {
     return this.held !== null;
   }
 
-  get carrier(): Carrier {
-    return this.terms.carrier;
+  get connection(): CallConnection {
+    return this.terms.connection;
   }
 
   fired(): void {
@@ -123,7 +129,7 @@ export class TrackedCall implements OpenCall {
     try {
       work();
     } catch (error) {
-      this.carrier.fail(error);
+      this.connection.fail(error);
     }
   }
 }

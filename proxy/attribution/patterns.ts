@@ -1,5 +1,5 @@
-import type { CallPattern } from '../wire/arming';
-import type { CallShape } from '../wire/call';
+import type { CallPattern } from '../../wire/arming';
+import type { CallShape } from '../../wire/call';
 
 const PARTS = ['from', 'to', 'protocol', 'operation'] as const;
 

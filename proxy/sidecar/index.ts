@@ -1,13 +1,13 @@
 import { BlockList, isIPv6 } from 'node:net';
 import { networkInterfaces } from 'node:os';
-import type { Arming, SidecarSettings } from '../wire/arming';
-import type { Bus, Notice, Order, Status, Tally } from '../wire/bus';
-import { BlindSpots } from './blind-spots';
-import { Connection, type Intercepted, type Post } from './connection';
-import { Execution } from './execution';
-import { plainAddress } from './route';
-
-export type { Intercepted };
+import type { Arming, SidecarSettings } from '../../wire/arming';
+import type { Bus, Notice, Order, Status, Tally } from '../../wire/bus';
+import { ArmedExecution } from '../attribution/armed-execution';
+import type { Interceptor } from '../capture/interceptor';
+import { BlindSpots } from '../recording/blind-spots';
+import { plainAddress } from '../transport/route';
+import type { Intercepted } from '../transport/transport';
+import { Connection, type SidecarState } from './connection';
 
 interface SidecarOptions {
   id: string;
@@ -22,8 +22,8 @@ const NO_WORK = { inFlight: 0, quietMs: null };
 const UNARMED = { marked: NO_WORK, unmarked: NO_WORK, holding: 0, fired: [] };
 
 /** Relays one service's connections, and does with them what the controller orders. */
-export class Sidecar {
-  private readonly post: Post;
+export class Sidecar implements Interceptor {
+  private readonly state: SidecarState;
   private readonly connections = new Set<Connection>();
   private bus: Bus | null = null;
   /** From the latest arming. They outlast its execution. */
@@ -32,7 +32,7 @@ export class Sidecar {
 
   constructor(private readonly options: SidecarOptions) {
     const { service } = options;
-    this.post = { service, blindSpots: new BlindSpots(service), execution: null };
+    this.state = { service, blindSpots: new BlindSpots(service), execution: null };
   }
 
   async connect(bus: Bus): Promise<void> {
@@ -43,7 +43,7 @@ export class Sidecar {
   }
 
   intercept(intercepted: Intercepted): void {
-    const connection: Connection = new Connection(this.post, intercepted, () =>
+    const connection: Connection = new Connection(this.state, intercepted, () =>
       this.connections.delete(connection),
     );
     this.connections.add(connection);
@@ -55,7 +55,7 @@ export class Sidecar {
     if (!(this.settings ?? this.options).blockOutside) return false;
     const host = plainAddress(address);
     if (this.settings ? host in this.settings.addresses : isOnOwnSubnet(host)) return false;
-    this.post.blindSpots.add('outbound', { address, port }, 'blocked');
+    this.state.blindSpots.add('outbound', { address, port }, 'blocked');
     return true;
   }
 
@@ -69,7 +69,7 @@ export class Sidecar {
   private obey(order: Order): void {
     switch (order.type) {
       case 'admit':
-        return this.post.execution?.admission.admit(order.ticket);
+        return this.state.execution?.admission.admit(order.ticket);
       case 'arm':
         this.arm(order.arming);
         return this.report(order.round);
@@ -77,7 +77,7 @@ export class Sidecar {
         this.lease?.refresh();
         return this.report(order.round);
       case 'disarm': {
-        const { execution } = this.post;
+        const { execution } = this.state;
         const tally = this.disarm();
         return this.report(order.round, { ...execution?.progress(), tally });
       }
@@ -88,7 +88,7 @@ export class Sidecar {
     this.disarm();
     this.settings = arming;
     try {
-      this.post.execution = new Execution(arming, this.options.id, (it) => this.notify(it));
+      this.state.execution = new ArmedExecution(arming, this.options.id, (it) => this.notify(it));
     } catch {
       // A pattern or fault that this version cannot read. The status then says "not armed".
       return;
@@ -97,16 +97,16 @@ export class Sidecar {
   }
 
   private disarm(): Tally | undefined {
-    const { execution, blindSpots } = this.post;
+    const { execution, blindSpots } = this.state;
     clearTimeout(this.lease);
     this.lease = undefined;
-    this.post.execution = null;
+    this.state.execution = null;
     if (!execution) return undefined;
     return { ...execution.end(), blindSpots: blindSpots.list(execution.arming.addresses) };
   }
 
   private report(round: string, final?: Partial<Status>): void {
-    const { execution } = this.post;
+    const { execution } = this.state;
     this.notify({
       type: 'status',
       round,

@@ -1,5 +1,5 @@
-import type { BlindSpot } from '../wire/call';
-import { type Direction, leavesStack, type Peer, routeOf } from './route';
+import type { BlindSpot } from '../../wire/call';
+import { type Direction, leavesStack, type Peer, routeOf } from '../transport/route';
 
 const MOST_BLIND_SPOTS = 500;
 

@@ -1,0 +1,17 @@
+import type { Tap } from '../recording/tap';
+import type { Transport } from '../transport/transport';
+
+/** One protocol: how to recognise it, and how to relay a connection that speaks it. */
+export interface Protocol {
+  /** Whether its requests can carry the mark. Others are only piped on their way into a service. */
+  carriesMark: boolean;
+  /** Judges the first bytes of a connection, from whichever end spoke first. */
+  recognise(speaker: 'client' | 'server', bytes: Buffer): 'yes' | 'no' | 'need-more';
+  /** Takes over both channels, and closes them in the end. */
+  relay(link: Link): void;
+}
+
+/** What a relay is given. Both channels are paused, with the bytes that were judged put back unread. */
+export interface Link extends Transport {
+  tap: Tap;
+}
