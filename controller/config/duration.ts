@@ -10,9 +10,3 @@ export function toMs(duration: string | 0): number {
   const [, figure = '0', unit = 'ms'] = DURATION.exec(String(duration)) ?? [];
   return Math.min(Math.round(Number(figure) * (UNIT_MS[unit] ?? 1)), LONGEST_MS);
 }
-
-/** `340 ms`, `12 s`, `3 min` */
-export function formatMs(ms: number): string {
-  if (ms < 1000) return `${Math.round(ms)} ms`;
-  return ms < 120_000 ? `${Math.round(ms / 1000)} s` : `${Math.round(ms / 60_000)} min`;
-}

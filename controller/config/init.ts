@@ -2,8 +2,8 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ProjectDescription } from '../../compose';
 import { urlVariable } from '../../wire/stack';
-import { isRecord } from '../fingerprint';
-import { listOf } from '../judge/sentences';
+import { listOf } from '../analysis/wording/quantities';
+import { isRecord } from '../model/fingerprint';
 import type { Config } from './schema';
 
 const SCRIPTS = ['test:e2e', 'e2e', 'test:integration', 'test'];

@@ -2,10 +2,11 @@ import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { z } from 'zod';
 import { HecklerError } from '../../wire/errors';
-import { isRecord } from '../fingerprint';
-import type { Bound } from '../search/bound';
-import { sharedFolder } from '../store/files';
-import { type Config, configSchema, type Flags } from './schema';
+import { isRecord } from '../model/fingerprint';
+import type { Invocation } from '../model/invocation';
+import type { Bound } from '../model/plan';
+import { sharedFolder } from './folders';
+import { type Config, configSchema } from './schema';
 import { readYaml, sentence } from './yaml';
 
 const SIZE_LIMIT = 1024 * 1024;
@@ -19,12 +20,6 @@ const fileSchema = z.preprocess(
       : data,
   configSchema,
 );
-
-/** What the user asked for on the command line. */
-export interface Invocation {
-  flags: Flags;
-  configFile?: string;
-}
 
 export function findConfigFile(root: string): string | undefined {
   return [CONFIG_FILE, 'heckler.yml']

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { PROTOCOLS } from '../../wire/call';
 import { HecklerError } from '../../wire/errors';
 import { parseFault } from '../../wire/faults';
-import { WARNING_RULES } from '../judge/warning-rules';
+import { WARNING_RULES } from '../model/warning';
 import { DURATION } from './duration';
 
 const duration = z.union(
@@ -194,5 +194,5 @@ export const configSchema = z.strictObject({
 
 export type Config = z.output<typeof configSchema>;
 export type Flags = Partial<Config>;
-export type Command = z.output<typeof command>;
+export type UserCommand = z.output<typeof command>;
 export type Observation = z.output<typeof observation>;

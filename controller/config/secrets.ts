@@ -1,5 +1,5 @@
 import { Redactor } from '../../wire/redaction';
-import { escapePattern } from '../identity/template';
+import { escapePattern } from '../analysis/identity/template';
 import type { Config } from './schema';
 
 const SECRET_NAME = /SECRET|TOKEN|PASSWORD|PASSWD|CREDENTIAL|(API|PRIVATE|ACCESS)_?KEY/i;

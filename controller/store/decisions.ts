@@ -1,15 +1,13 @@
 import { isMap, isSeq } from 'yaml';
 import { z } from 'zod';
-import type { Invocation } from '../config/load';
-import type { TestRun } from '../execution/execution';
-import { NORMALISER_VERSION } from '../identity/name';
-import { planPhrase } from '../judge/sentences';
-import type { Outcome } from '../outcome/outcome';
-import { callOf, type Plan } from '../search/plan';
-import { sharedFolder } from './files';
+import { NORMALISER_VERSION } from '../analysis/identity/name';
+import { callOf, faultsById } from '../analysis/search/plan';
+import { planPhrase } from '../analysis/wording/sentences';
+import { sharedFolder } from '../config/folders';
+import type { Decision, Reasoned, Rule } from '../model/decision';
 import { storedInvocation } from './invocation';
 import { editShared, readShared, signature, writeShared } from './shared-file';
-import { callsToStore, faultsToStore, restorePlan, storedCalls, storedFaults } from './stored-plan';
+import { callsToStore, restorePlan, storedCalls, storedFaults } from './stored-plan';
 
 const reasoned = z.strictObject({ reason: z.coerce.string(), ...signature });
 
@@ -54,31 +52,6 @@ const decisionFile = z.strictObject({
   run: storedInvocation,
 });
 
-export type Reasoned = z.output<typeof reasoned>;
-
-/** Widens a decision to every plan whose faults all fit. */
-export type Rule = z.output<typeof rule>;
-
-export interface DecidedCase {
-  plan: Plan;
-  test: Pick<TestRun, 'result' | 'failedChecks'>;
-  retired?: Reasoned;
-}
-
-/** This outcome, under these faults, is allowed or forbidden. */
-export interface Decision extends Reasoned {
-  id: string;
-  file: string;
-  answer: 'allow' | 'forbid';
-  change?: 'app' | 'test' | 'both';
-  /** The outcome in words, as it was asked. */
-  says: string;
-  outcome: Outcome;
-  cases: DecidedCase[];
-  rules: Rule[];
-  run: Invocation;
-}
-
 export function readDecisions(root: string): Decision[] {
   return readShared(root, 'decisions', decisionFile).map(({ cases, calls, ...decision }) => ({
     ...decision,
@@ -113,7 +86,7 @@ export function writeDecision(root: string, decision: Omit<Decision, 'file' | 'r
     change,
     says,
     cases: cases.map(({ plan, test }) => ({
-      faults: faultsToStore(plan),
+      faults: faultsById(plan),
       test: test.result,
       ...(test.failedChecks.length > 0 && { failedChecks: test.failedChecks }),
     })),

@@ -1,9 +1,11 @@
 // Plans that failed and that nobody has decided on yet. They are replayed until they stop failing.
 import { existsSync, rmSync } from 'node:fs';
-import type { Invocation } from '../config/load';
-import { NORMALISER_VERSION } from '../identity/name';
-import { comparePlans, type Plan, planId } from '../search/plan';
-import { filesIn, privateFolder, readStored, storedJson, writeWhole } from './files';
+import { NORMALISER_VERSION } from '../analysis/identity/name';
+import { comparePlans, planId } from '../analysis/search/plan';
+import { privateFolder } from '../config/folders';
+import type { Invocation } from '../model/invocation';
+import type { Plan } from '../model/plan';
+import { filesIn, readStored, storedJson, writeWhole } from './files';
 
 export interface Failure {
   plan: Plan;

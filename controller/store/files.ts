@@ -14,17 +14,10 @@ import {
 } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { codeOf, HecklerError, messageOf } from '../../wire/errors';
-import { isRecord } from '../fingerprint';
+import { privateFolder } from '../config/folders';
+import { isRecord } from '../model/fingerprint';
 
 export const FORMAT_VERSION = 1;
-
-/** What a team commits. */
-export const sharedFolder = (root: string, ...parts: string[]): string =>
-  join(root, 'heckler', ...parts);
-
-/** What stays on this machine. */
-export const privateFolder = (root: string, ...parts: string[]): string =>
-  join(root, '.heckler', ...parts);
 
 export function ensurePrivateFolder(root: string): void {
   const ignore = privateFolder(root, '.gitignore');

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { configSchema, type Config, type Flags } from '../config/schema';
-import type { Invocation } from '../config/load';
+import { type Config, configSchema, type Flags } from '../config/schema';
 import { redactorFor } from '../config/secrets';
+import type { Invocation } from '../model/invocation';
 
 /** The flags that say how to run the test. Those that choose plans or outputs are not kept. */
 const KEPT: (keyof Flags)[] = [

@@ -1,14 +1,10 @@
 import { z } from 'zod';
-import { compare, fingerprint } from '../fingerprint';
-import { sharedFolder } from './files';
+import { sharedFolder } from '../config/folders';
+import { type Note, NOTE_KINDS } from '../model/decision';
+import { compare, fingerprint } from '../model/fingerprint';
 import { readShared, signature, writeShared } from './shared-file';
 
-export const NOTE_KINDS = ['request', 'assumption', 'change'] as const;
-
 const noteFile = z.object({ kind: z.enum(NOTE_KINDS), text: z.coerce.string(), ...signature });
-
-/** Something that only the user or their agent knows. */
-export type Note = z.output<typeof noteFile>;
 
 /** Oldest first. */
 export function readNotes(root: string): Note[] {

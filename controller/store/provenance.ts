@@ -7,8 +7,8 @@ import { version } from '../../package.json';
 import { commandText } from '../config/command';
 import type { Config } from '../config/schema';
 import { redactorFor } from '../config/secrets';
-import { fingerprint } from '../fingerprint';
-import type { Provenance } from '../judge/result';
+import { fingerprint } from '../model/fingerprint';
+import type { Provenance } from '../model/provenance';
 
 /** A larger file counts by its size and time, not its content. */
 const LARGEST_HASHED = 8 * 1024 * 1024;

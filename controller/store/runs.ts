@@ -4,20 +4,18 @@ import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { basename, join } from 'node:path';
 import { codeOf, HecklerError } from '../../wire/errors';
-import type { Invocation } from '../config/load';
-import type { Evidence, Execution, Finished } from '../execution/execution';
-import { canonical } from '../fingerprint';
-import type { RunResult } from '../judge/result';
-import type { Audited } from '../search/audit';
-import type { Bound } from '../search/bound';
-import { HEALTHY, isConclusive, type Plan } from '../search/plan';
+import { isConclusive } from '../analysis/search/plan';
+import { privateFolder } from '../config/folders';
+import type { Evidence, Execution, Finished } from '../model/execution';
+import { canonical } from '../model/fingerprint';
+import { HEALTHY } from '../model/plan';
+import type { RunHeader } from '../model/run-header';
 import {
   appendWhole,
   damaged,
   ensurePrivateFolder,
   filesIn,
   parseStored,
-  privateFolder,
   readStored,
   readText,
   shown,
@@ -29,30 +27,6 @@ import {
 const RUNS_KEPT = 20;
 const HEADER = 'run.json';
 const JOURNAL = 'executions.jsonl';
-
-export interface RunHeader extends Pick<
-  RunResult,
-  'command' | 'state' | 'error' | 'basis' | 'notices' | 'provenance' | 'digest'
-> {
-  id: string;
-  owner: { host: string; pid: number };
-  bound: Bound;
-  invocation: Invocation;
-  /** Changes with the project's files. */
-  source: string;
-  /** Changes with the stack's definition and images. */
-  stack: string;
-  /** Changes with the options that affect an execution, and with what the healthy test does. */
-  subject: string;
-  /** Every observation, including those that were empty. */
-  observations: string[];
-  /** The retained cases that this run must replay: the id they are stored by, and today's plan. */
-  retained: { id: string; plan: Plan }[];
-  /** The ids of retained cases that were recorded with another test. */
-  skipped: string[];
-  audited: Audited[];
-  silence: string[];
-}
 
 export class StoredRun {
   private journal?: Map<string, Execution>;

@@ -1,8 +1,9 @@
 // The YAML files under heckler/: one for each thing recorded, so that branches merge cleanly.
 import { Document } from 'yaml';
 import { z } from 'zod';
+import { sharedFolder } from '../config/folders';
 import { readYaml } from '../config/yaml';
-import { checkVersion, filesIn, FORMAT_VERSION, sharedFolder, writeWhole } from './files';
+import { checkVersion, filesIn, FORMAT_VERSION, writeWhole } from './files';
 import { whileLocked } from './lock';
 
 const STYLE = { lineWidth: 100 };

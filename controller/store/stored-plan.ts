@@ -1,8 +1,8 @@
 // Plans as they are written to files: each call once, by id, with its readable parts.
 import { z } from 'zod';
 import { PROTOCOLS } from '../../wire/call';
-import type { CallPath } from '../identity/name';
-import { callOf, type Plan } from '../search/plan';
+import type { CallPath } from '../model/call';
+import type { Plan } from '../model/plan';
 import { damaged } from './files';
 
 const content = z.record(z.string(), z.coerce.string());
@@ -26,9 +26,6 @@ export const storedFaults = z.array(z.object({ call: z.string(), kind: z.string(
 
 type StoredCalls = z.output<typeof storedCalls>;
 type StoredFaults = z.output<typeof storedFaults>;
-
-export const faultsToStore = (plan: Plan): StoredFaults =>
-  plan.map((fault) => ({ call: callOf(fault).id, kind: fault.kind }));
 
 export function callsToStore(plans: Plan[]): StoredCalls {
   const entries = plans.flat().flatMap(({ path }) =>

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { sharedFolder } from './files';
+import { sharedFolder } from '../config/folders';
+import type { Waiver } from '../model/decision';
 import { readShared, signature, writeShared } from './shared-file';
 
 const waiverFile = z.object({
@@ -8,9 +9,6 @@ const waiverFile = z.object({
   reason: z.coerce.string(),
   ...signature,
 });
-
-/** Accepts that the test's checks do not reject one control. */
-export type Waiver = z.output<typeof waiverFile>;
 
 export const readWaivers = (root: string): Waiver[] => readShared(root, 'waivers', waiverFile);
 

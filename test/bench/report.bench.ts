@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { writeReport } from '../../controller/view/report';
+import { writeReport } from '../../controller/ui/view/report';
 import { largeRun } from '../fixtures/large-run';
 import { launchChromium } from '../support/browser';
 import { interleave, median } from './rounds';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { writeReport } from '../../controller/view/report';
+import { writeReport } from '../../controller/ui/view/report';
 import { largeRun } from '../fixtures/large-run';
 import { barriersIn, CHROMIUM, useBrowser } from '../support/browser';
 import { scratch } from '../support/heckler';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { parse } from 'yaml';
-import { openRun } from '../../controller/judge/open';
+import { openRun } from '../../controller/app/judged-runs';
 import { cli, copyProject, heckler, until } from '../support/heckler';
 
 const RUN = { mode: 'local', faults: ['error', 'reply-lost'], operation: '*confirm' };

@@ -1,4 +1,4 @@
-import { currentRuns, judgeRun } from '../../controller/judge/open';
+import { currentRuns, judgeRun } from '../../controller/app/judged-runs';
 import { callsOf, composeFixture, docker, runJson, uniqueName } from '../support/compose';
 import { heckler } from '../support/heckler';
 import { describeWith } from '../support/requires';

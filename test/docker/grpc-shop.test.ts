@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
-import { openRun } from '../../controller/judge/open';
+import { openRun } from '../../controller/app/judged-runs';
 import { callsOf, leftovers, runJson } from '../support/compose';
 import { copyProject } from '../support/heckler';
 import { describeWith } from '../support/requires';

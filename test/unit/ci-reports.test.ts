@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { writeCiReports } from '../../controller/ci';
-import { annotationsOf } from '../../controller/ci/annotations';
-import { jobSummaryOf } from '../../controller/ci/job-summary';
-import { junitOf } from '../../controller/ci/junit';
-import { markdownCode, markdownText } from '../../controller/ci/markdown-text';
-import { visibleLine } from '../../controller/visible-text';
+import { writeCiReports } from '../../controller/ui/ci';
+import { annotationsOf } from '../../controller/ui/ci/annotations';
+import { jobSummaryOf } from '../../controller/ui/ci/job-summary';
+import { junitOf } from '../../controller/ui/ci/junit';
+import { markdownCode, markdownText } from '../../controller/ui/text/markdown-text';
+import { visibleLine } from '../../controller/ui/text/visible-text';
 import { largeRun } from '../fixtures/large-run';
 import { scratch } from '../support/heckler';
 import { readMarkdown, readXml } from '../support/rendered';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import { columnsOf } from '../../controller/page/parts/service-layout';
-import { align, foldUnchanged, stepsOf } from '../../controller/page/sequence/steps';
+import { columnsOf } from '../../controller/ui/page/parts/service-layout';
+import { align, foldUnchanged, stepsOf } from '../../controller/ui/page/sequence/steps';
 
 const call = (id, more = {}) => ({
   id,

@@ -1,7 +1,7 @@
 import { newId } from '../id';
 import { sendMail, sendText } from './messages';
 import { takePayment } from './payment';
-import { bookSeat, findReservation, saveOrder, type Order } from './store';
+import { bookSeat, findReservation, saveOrder, type TicketOrder } from './store';
 
 const CURRENCY = 'USD';
 
@@ -27,7 +27,7 @@ export async function checkout(basket: Basket): Promise<{ status: number; body: 
   return { status: 201, body: { order: order.id, seat, amount, currency: CURRENCY } };
 }
 
-async function notify({ seat, email, amount }: Order, phone: string): Promise<void> {
+async function notify({ seat, email, amount }: TicketOrder, phone: string): Promise<void> {
   const booked = `Seat ${seat} is yours.`;
   await sendMail(email, 'Booking confirmed', booked).catch(logFailure('The confirmation mail'));
   await sendMail(email, 'Receipt', `You paid $${amount}.`).catch(logFailure('The receipt mail'));

@@ -10,7 +10,7 @@ export interface Seat {
   order: string | null;
 }
 
-export interface Order {
+export interface TicketOrder {
   id: string;
   seat: string;
   email: string;
@@ -52,8 +52,8 @@ export async function listSeats(): Promise<Seat[]> {
   return (await pool.query<Seat>('select * from seats order by seat')).rows;
 }
 
-export async function listOrders(): Promise<Order[]> {
-  return (await pool.query<Order>('select * from orders')).rows;
+export async function listOrders(): Promise<TicketOrder[]> {
+  return (await pool.query<TicketOrder>('select * from orders')).rows;
 }
 
 export async function reserveSeat(seat: string, email: string): Promise<Seat | undefined> {
@@ -67,13 +67,13 @@ export async function findReservation(seat: string, email: string): Promise<Seat
   return (await pool.query<Seat>(sql, [seat, email])).rows[0];
 }
 
-export async function saveOrder(order: Order): Promise<void> {
+export async function saveOrder(order: TicketOrder): Promise<void> {
   const { id, seat, email, amount, currency, charge } = order;
   const sql = 'insert into orders values ($1, $2, $3, $4, $5, $6)';
   await pool.query(sql, [id, seat, email, amount, currency, charge]);
 }
 
-export async function bookSeat({ id, seat }: Order): Promise<void> {
+export async function bookSeat({ id, seat }: TicketOrder): Promise<void> {
   await pool.query(`update seats set state = 'booked', "order" = $2 where seat = $1`, [seat, id]);
 }
 

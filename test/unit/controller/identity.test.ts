@@ -1,8 +1,8 @@
 import fc from 'fast-check';
-import { identify } from '../../../controller/identity/identify';
-import { labelOf } from '../../../controller/identity/name';
-import { learnNaming } from '../../../controller/identity/naming';
-import { CallTree, targetsOf } from '../../../controller/identity/path';
+import { identify } from '../../../controller/analysis/identity/identify';
+import { labelOf } from '../../../controller/analysis/identity/name';
+import { learnNaming } from '../../../controller/analysis/identity/naming';
+import { CallTree, targetsOf } from '../../../controller/analysis/identity/path';
 import { contentOf } from '../../../wire/content';
 
 const message = (body) => ({

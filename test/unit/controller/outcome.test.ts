@@ -1,15 +1,19 @@
 import fc from 'fast-check';
-import { controlsFor } from '../../../controller/outcome/controls';
-import { customerSentence, effectsSentence, severityOf } from '../../../controller/outcome/effects';
+import { controlsFor } from '../../../controller/analysis/outcome/controls';
+import {
+  customerSentence,
+  effectsSentence,
+  severityOf,
+} from '../../../controller/analysis/outcome/format-1/effects';
 import {
   acknowledgedWrites,
   customerReplies,
   normaliseOutcome,
-  outcomeId,
   tablesOf,
   uncomparedIn,
-} from '../../../controller/outcome/outcome';
-import { learnVolatility } from '../../../controller/outcome/volatility';
+} from '../../../controller/analysis/outcome/format-1/outcome';
+import { learnVolatility } from '../../../controller/analysis/outcome/format-1/volatility';
+import { outcomeId } from '../../../controller/analysis/outcome/outcome-id';
 
 const raw = (observations, body = {}) => ({
   customer: [{ request: 'shop POST /buy', got: 'success', body }],

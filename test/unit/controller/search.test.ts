@@ -1,7 +1,7 @@
 import fc from 'fast-check';
-import { matchesStandIn, sampleForAudit } from '../../../controller/search/audit';
-import { explore } from '../../../controller/search/explore';
-import { isConclusive, planId } from '../../../controller/search/plan';
+import { matchesStandIn, sampleForAudit } from '../../../controller/analysis/search/audit';
+import { explore } from '../../../controller/analysis/search/explore';
+import { isConclusive, planId } from '../../../controller/analysis/search/plan';
 import { boundOf, everyExecution, graphs, runPlan, search } from './simulated-app';
 
 const SEEDED = { seed: 20, numRuns: 25 };

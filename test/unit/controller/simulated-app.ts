@@ -1,8 +1,8 @@
 // Call graphs that run as plain functions, so that the search can be tested with no network.
 import fc from 'fast-check';
-import { nameCall } from '../../../controller/identity/name';
-import { explore } from '../../../controller/search/explore';
-import { callOf, planId } from '../../../controller/search/plan';
+import { nameCall } from '../../../controller/analysis/identity/name';
+import { explore } from '../../../controller/analysis/search/explore';
+import { callOf, planId } from '../../../controller/analysis/search/plan';
 import { parseFault } from '../../../wire/faults';
 
 export const KINDS = ['error:500', 'error:503', 'reply-lost'];

@@ -1,0 +1,198 @@
+import type { CallRecord, CallShape } from '../../../wire/call';
+import { type Content, contentOf } from '../../../wire/content';
+import { canonical, compare } from '../../model/fingerprint';
+import { groupBy, uniqueBy } from '../../model/group';
+import {
+  fitsTemplate,
+  grammarOf,
+  PROSE,
+  scrub,
+  templateByShape,
+  templatesByDifference,
+} from './template';
+import { trace, type Traced } from './trace';
+
+/** What two healthy runs teach about naming calls. */
+export interface Naming {
+  /** Configured, or learned where the runs differed. The first that fits wins. */
+  operations: OperationTemplate[];
+  /** Operations that were the same in both runs, and so are not instances of a template. */
+  literals: string[];
+  /** Templates for the recipients and subjects of mails. */
+  mail: string[];
+  /** For each lineage of the healthy runs, the fields that were stable and those that discriminate. */
+  lineages: Record<string, { stable: string[]; fields: ContentField[] }>;
+}
+
+export interface OperationTemplate {
+  template: string;
+  /** Absent on a configured template, which applies to every callee. */
+  to?: string;
+  /** Its ids were never plain words, so `/orders/search` is not an instance of it. */
+  sparesWords?: boolean;
+  /** How long its ids were. A word of such a length is a random slug that has no digit by chance. */
+  lengths?: number[];
+}
+
+export interface ContentField {
+  name: string;
+  /** Its value is stable only once the ids within it are replaced. */
+  scrubbed?: boolean;
+}
+
+const MAIL_FIELDS: ContentField[] = [
+  { name: 'body.to', scrubbed: true },
+  { name: 'body.subject', scrubbed: true },
+];
+const ATTEMPT_FIELD = /attempt|retr(y|ies)|nonce|idempot|request.?id/i;
+const isPlainWord = (word: string): boolean => /^[a-z]+([_-][a-z]+)*$/.test(word);
+
+export function learnNaming(
+  first: CallRecord[],
+  second: CallRecord[],
+  configured: string[],
+): Naming {
+  const mailTexts = (records: CallRecord[], { name }: ContentField): string[] =>
+    records
+      .filter(({ protocol }) => protocol === 'smtp')
+      .map((mail) => scrub(contentOf(mail)[name] ?? ''));
+  const inSecond = new Set(second.map(({ operation }) => operation));
+  const naming: Naming = {
+    operations: [
+      ...configured.map((template) => ({ template })),
+      ...learnOperations(first, second),
+    ],
+    literals: [...new Set(first.map(({ operation }) => operation))].filter((text) =>
+      inSecond.has(text),
+    ),
+    mail: MAIL_FIELDS.flatMap((field) =>
+      templatesByDifference(PROSE, mailTexts(first, field), mailTexts(second, field)),
+    ).map(({ template }) => template),
+    lineages: {},
+  };
+
+  const byLineage = (records: CallRecord[]): Map<string, Traced[]> =>
+    groupBy(
+      trace(records, (call, issued) => templateOf(naming, call, issued)),
+      ({ lineage }) => lineage,
+    );
+  const earlier = byLineage(first);
+  for (const [lineage, calls] of byLineage(second)) {
+    const before = earlier.get(lineage) ?? calls;
+    const stable = fieldsOf(calls).flatMap((name) => {
+      const values = (run: Traced[], field: ContentField): string =>
+        canonical([...new Set(run.map(({ content }) => valueOf(naming, content, field)))].sort());
+      return (
+        [{ name }, { name, scrubbed: true }].find(
+          (field) => values(before, field) === values(calls, field),
+        ) ?? []
+      );
+    });
+    naming.lineages[lineage] = {
+      stable: stable.filter((field) => !('scrubbed' in field)).map(({ name }) => name),
+      fields: discriminatingFields(naming, calls, stable),
+    };
+  }
+  return naming;
+}
+
+function learnOperations(first: CallRecord[], second: CallRecord[]): OperationTemplate[] {
+  const callee = ({ to, protocol }: CallRecord): string => `${protocol} ${to}`;
+  const others = groupBy(second, callee);
+  const learned = [...groupBy(first, callee)].flatMap(([key, calls]) => {
+    const [{ protocol, to }] = calls;
+    const grammar = grammarOf(protocol);
+    if (!grammar) return [];
+    const operations = (records: CallRecord[] = []): string[] =>
+      records.map(({ operation }) => operation);
+    return templatesByDifference(grammar, operations(calls), operations(others.get(key))).map(
+      ({ template, examples }) => ({
+        template: templateByShape(grammar, template, new Set()),
+        to,
+        sparesWords: !examples.some(isPlainWord),
+        lengths: [...new Set(examples.map(({ length }) => length))],
+      }),
+    );
+  });
+  return uniqueBy(learned, canonical);
+}
+
+/** An operation with its volatile parts normalised. */
+export function templateOf(
+  naming: Pick<Naming, 'operations' | 'literals'>,
+  { protocol, to, operation }: CallShape,
+  issued: ReadonlySet<string> = new Set(),
+): string {
+  const grammar = grammarOf(protocol);
+  if (!grammar) return operation;
+  const words = grammar.split(operation);
+  const isLiteral = naming.literals.includes(operation);
+  for (const known of naming.operations) {
+    if (known.to !== undefined && (known.to !== to || isLiteral)) continue;
+    // A configured path applies to every method.
+    const template = known.template.startsWith('/')
+      ? `${words[0]} ${known.template}`
+      : known.template;
+    if (!fitsTemplate(grammar, template, operation)) continue;
+    const ids = grammar
+      .split(template)
+      .flatMap((part, at) => (grammar.isPlaceholder(part) ? (words[at] ?? []) : []));
+    const isWord = (id: string): boolean =>
+      isPlainWord(id) && id.length < 8 && !known.lengths?.includes(id.length);
+    if (!known.sparesWords || !ids.some(isWord)) return template;
+  }
+  return templateByShape(grammar, operation, issued);
+}
+
+/** A call's shape with its ids normalised, for calls that belong to no execution. */
+export function shapeOf(call: CallShape): CallShape {
+  const { from, to, protocol } = call;
+  return { from, to, protocol, operation: templateOf({ operations: [], literals: [] }, call) };
+}
+
+export function valueOf(
+  naming: Naming,
+  content: Content,
+  { name, scrubbed }: ContentField,
+): string {
+  const value = content[name] ?? '';
+  if (!scrubbed) return value;
+  const text = scrub(value);
+  const mail = MAIL_FIELDS.some((field) => field.name === name) ? naming.mail : [];
+  return mail.find((template) => fitsTemplate(PROSE, template, text)) ?? text;
+}
+
+/** The fields of some calls that may discriminate: the path first, then the query, then the body. */
+export function fieldsOf(calls: Traced[]): string[] {
+  const rank = (name: string): number =>
+    ['path', 'query', 'body'].findIndex((part) => name.startsWith(part));
+  return [...new Set(calls.flatMap(({ content }) => Object.keys(content)))]
+    .filter((name) => !ATTEMPT_FIELD.test(name))
+    .sort((a, b) => rank(a) - rank(b) || compare(a, b));
+}
+
+/** As few of the candidates as tell the most siblings apart. */
+export function discriminatingFields(
+  naming: Naming,
+  calls: Traced[],
+  candidates: ContentField[],
+): ContentField[] {
+  if (calls[0]?.record.protocol === 'smtp') return MAIL_FIELDS;
+  const distinct = (fields: ContentField[]): number =>
+    new Set(
+      calls.map(({ record, content }) =>
+        JSON.stringify([record.parentKey, fields.map((field) => valueOf(naming, content, field))]),
+      ),
+    ).size;
+
+  const chosen: ContentField[] = [];
+  for (let best = distinct(chosen); best < calls.length;) {
+    const gains = candidates.map((field) => distinct([...chosen, field]));
+    const most = Math.max(best, ...gains);
+    const field = most > best && candidates[gains.indexOf(most)];
+    if (!field) break;
+    chosen.push(field);
+    best = most;
+  }
+  return chosen;
+}

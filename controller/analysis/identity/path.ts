@@ -1,0 +1,114 @@
+import type { Target } from '../../../wire/arming';
+import type { Content } from '../../../wire/content';
+import type { Call, CallPath, PathStep } from '../../model/call';
+import { groupBy, uniqueBy } from '../../model/group';
+import { nameCall, shapeKey } from './name';
+import { fitsTemplate, grammarOf, patternOf, PROSE } from './template';
+
+/** An execution's calls, for walking up and down. */
+export class CallTree {
+  private readonly byId: Map<string, Call>;
+  private readonly byParent: Map<string | null, Call[]>;
+  private readonly operations = new Map<string | null, Call[]>();
+
+  constructor(readonly calls: Call[]) {
+    this.byId = new Map(calls.map((call) => [call.id, call]));
+    this.byParent = groupBy(calls, ({ parent }) => parent);
+    for (const [parent, siblings] of this.byParent) {
+      this.operations.set(parent, uniqueBy(siblings, shapeKey));
+    }
+  }
+
+  get(id: string | null): Call | undefined {
+    return id === null ? undefined : this.byId.get(id);
+  }
+
+  childrenOf(id: string | null): Call[] {
+    return this.byParent.get(id) ?? [];
+  }
+
+  descendantsOf(id: string): Call[] {
+    return this.childrenOf(id).flatMap((child) => [child, ...this.descendantsOf(child.id)]);
+  }
+
+  pathTo(call: Call): CallPath {
+    const parent = this.get(call.parent);
+    const except = (this.operations.get(call.parent) ?? [])
+      .filter(({ to, operation }) => to === call.to && operation !== call.operation)
+      .map(({ operation }) => operation)
+      .filter((operation) => fitsTemplate(grammarOf(call.protocol), call.operation, operation));
+    const step: PathStep = {
+      ...nameCall(call.parent, call),
+      ...(except.length > 0 && { except }),
+      ...(call.hint && { hint: call.hint }),
+    };
+    return [...(parent ? this.pathTo(parent) : []), step];
+  }
+
+  /**
+   * Finds a stored path among today's calls. A repair that adds or removes a sibling changes
+   * which content discriminates, and so the id, of a call that is still the same call.
+   */
+  rebind(stored: CallPath): CallPath {
+    let path: CallPath = [];
+    for (const step of stored) {
+      const parent = path.at(-1)?.id ?? null;
+      const same = { ...step, ...nameCall(parent, step) };
+      const found = this.get(same.id) ?? this.onlyMatch(parent, step);
+      if (found?.occurrence === step.occurrence) path = this.pathTo(found);
+      else
+        path = [
+          ...path,
+          found
+            ? { ...same, ...nameCall(parent, { ...found, occurrence: step.occurrence }) }
+            : same,
+        ];
+    }
+    return path;
+  }
+
+  private onlyMatch(parent: string | null, step: PathStep): Call | undefined {
+    const known = { ...step.hint, ...step.discriminator };
+    const matches = this.childrenOf(parent).filter(
+      (call) =>
+        shapeKey(call) === shapeKey(step) &&
+        call.occurrence === 1 &&
+        agrees(call.discriminator, known) &&
+        agrees(step.discriminator, { ...call.hint, ...call.discriminator }),
+    );
+    return matches.length === 1 ? matches[0] : undefined;
+  }
+}
+
+const agrees = (required: Content, known: Content): boolean =>
+  Object.entries(required).every(([field, value]) => (known[field] ?? '') === value);
+
+/** What sidecars must match to land these faults. */
+export function targetsOf(faults: { kind: string; path: CallPath }[]): Target[] {
+  const targets = new Map<string, Target>();
+  for (const { kind, path } of faults) {
+    path.forEach((step, depth) => {
+      const target = targets.get(step.id) ?? targetOf(step, path[depth - 1]?.id ?? null);
+      targets.set(step.id, depth === path.length - 1 ? { ...target, fault: kind } : target);
+    });
+  }
+  return [...targets.values()];
+}
+
+function targetOf(step: PathStep, parent: string | null): Target {
+  const { id, from, to, protocol, occurrence } = step;
+  const grammar = grammarOf(protocol);
+  return {
+    id,
+    parent,
+    from,
+    to,
+    protocol,
+    occurrence,
+    operation: patternOf(grammar, step.operation),
+    except: (step.except ?? []).map((operation) => patternOf(grammar, operation)),
+    content: Object.fromEntries(
+      Object.entries(step.discriminator).map(([field, value]) => [field, patternOf(PROSE, value)]),
+    ),
+  };
+}

@@ -1,0 +1,61 @@
+import { parseFault } from '../../../wire/faults';
+import type { Call } from '../../model/call';
+import type { Evidence, Execution } from '../../model/execution';
+import type { CallDetail, ExecutionDetail } from '../../model/result/detail';
+import { effectsOf } from '../outcome/format-1/effects';
+import { callResult } from './judged';
+
+const NO_MESSAGE = { headers: [], body: '', size: 0, truncated: false };
+
+/** An execution with its evidence, compared call by call with the healthy one. */
+export function detailOf(
+  execution: Execution,
+  evidence: Evidence,
+  healthy: Execution,
+  observations: string[],
+): ExecutionDetail {
+  const usual = new Map(healthy.calls.map((call) => [call.id, call]));
+  const present = new Set(execution.calls.map(({ id }) => id));
+  return {
+    id: execution.id,
+    calls: execution.calls.map((call) => {
+      const { attribution, indistinguishable, startMs, endMs, ending, succeeded } = call;
+      const {
+        operation = call.operation,
+        query,
+        request = NO_MESSAGE,
+        reply = null,
+        substitute,
+      } = evidence.calls[call.id] ?? {};
+      const fault = call.fault === undefined ? undefined : parseFault(call.fault);
+      return {
+        ...callResult(call),
+        change: changeOf(call, usual.get(call.id)),
+        fault: fault && { kind: fault.text, phase: fault.phase, description: fault.description },
+        actual: query ? `${operation}?${query}` : operation,
+        attribution,
+        indistinguishable,
+        startMs,
+        endMs,
+        ending,
+        succeeded,
+        request,
+        reply,
+        substitute,
+      };
+    }),
+    missing: [...usual.keys()].filter((id) => !present.has(id)),
+    effects: effectsOf(execution.outcome, healthy.outcome, observations),
+    observations: evidence.observations,
+    testOutput: evidence.testOutput,
+    logs: evidence.logs,
+  };
+}
+
+function changeOf(call: Call, usual: Call | undefined): CallDetail['change'] {
+  if (call.fault) return 'injected';
+  if (!usual) return 'added';
+  return call.result === usual.result && call.replyDigest === usual.replyDigest
+    ? 'same'
+    : 'changed';
+}

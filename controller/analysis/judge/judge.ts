@@ -1,0 +1,170 @@
+// Judging is a pure function of what was recorded, so a run can be judged again after a decision.
+import type { Sighting } from '../../../wire/call';
+import type { Decision, Waiver } from '../../model/decision';
+import type { Execution } from '../../model/execution';
+import { canonical } from '../../model/fingerprint';
+import { groupBy, uniqueBy } from '../../model/group';
+import { HEALTHY, type Plan } from '../../model/plan';
+import type { RunResult } from '../../model/result/run';
+import type { RunHeader } from '../../model/run-header';
+import { shapeKey } from '../identity/name';
+import { shapeOf } from '../identity/naming';
+import { matchesStandIn } from '../search/audit';
+import { type Exploration, explore } from '../search/explore';
+import { faultsById, isConclusive, planId } from '../search/plan';
+import { listOf, plural } from '../wording/quantities';
+import { boundSentence, callPhrase } from '../wording/sentences';
+import { controlsResult } from './controls';
+import { Coverage } from './coverage';
+import { caseResults, decisionResults } from './decisions';
+import { executionResult, faultResult, type Judged, judgeExecution } from './judged';
+import { findingsOf, markCauses, questionsOf } from './questions';
+import { conclude } from './status';
+import { warningsOf } from './warnings';
+
+const NO_SEARCH: Exploration = { pending: [], pruned: [], unlisted: 0, order: [] };
+
+export interface Recorded {
+  root: string;
+  header: RunHeader;
+  executions: ReadonlyMap<string, Execution>;
+  decisions: Decision[];
+  waivers: Waiver[];
+}
+
+/** What a run has yet to do: its retained cases first, and then its search. */
+export function planRun(
+  header: RunHeader,
+  executions: ReadonlyMap<string, Execution>,
+): Exploration {
+  const search = header.command === 'run' ? explore(executions, header.bound) : NO_SEARCH;
+  const retained = header.retained.map(({ plan }) => plan);
+  const waiting: Plan[] = [
+    ...retained.filter((plan) => !executions.has(planId(plan))),
+    ...search.pending,
+  ];
+  return {
+    ...search,
+    pending: uniqueBy(waiting, planId),
+  };
+}
+
+export function judge({ root, header, executions, decisions, waivers }: Recorded): RunResult {
+  const healthy = executions.get(HEALTHY) as Execution;
+  const coverage = new Coverage(decisions, healthy);
+  const { pending, pruned, unlisted, order } = planRun(header, executions);
+  const ordered = [
+    ...new Set([
+      HEALTHY,
+      ...header.retained.map(({ plan }) => planId(plan)),
+      ...order,
+      ...executions.keys(),
+    ]),
+  ].flatMap((id) => executions.get(id) ?? []);
+  const all = ordered.map((execution) => judgeExecution(execution, coverage));
+  markCauses(all);
+  const byId = new Map(all.map((judged) => [judged.execution.id, judged]));
+  const { faults, protocols, maxFaults } = header.bound;
+
+  return conclude({
+    run: header.id,
+    command: header.command,
+    state: header.state,
+    error: header.error,
+    bound: {
+      faults,
+      protocols,
+      maxFaults,
+      sentence: coverageSentence(header, order),
+    },
+    basis: header.basis,
+    findings: findingsOf(all, healthy),
+    questions: questionsOf(all, healthy, header.observations),
+    executions: all.map((judged) => executionResult(judged, healthy)),
+    // A replay was asked for every case, including those that its test could not run.
+    pending: pending.length + (header.command === 'replay' ? header.skipped.length : 0),
+    pruned: pruned.length + unlisted,
+    pendingPlans: pending.map((plan) => ({
+      id: planId(plan),
+      faults: plan.map((fault) => faultResult(fault, false)),
+    })),
+    prunedPlans: pruned.map(({ plan, ...rest }) => ({ ...rest, faults: faultsById(plan) })),
+    audit: auditResult(header, executions),
+    cases: caseResults(header, coverage, byId),
+    decisions: decisionResults(root, coverage, byId),
+    controls: controlsResult(all, coverage, waivers),
+    warnings: warningsOf(ordered.filter(isConclusive), healthy, header.silence),
+    notices: [...header.notices, ...caveats(header, all)],
+    notIntercepted: uniqueBy(
+      ordered.flatMap(({ blindSpots }) => blindSpots),
+      canonical,
+    ),
+    notFaulted: sightingsOf(ordered),
+    provenance: header.provenance,
+    digest: header.digest,
+  });
+}
+
+function coverageSentence({ command, bound, retained }: RunHeader, searched: string[]): string {
+  const within = new Set(searched);
+  const beyond = retained.filter(({ plan }) => !within.has(planId(plan))).length;
+  const cases = plural(beyond, 'retained case');
+  if (command === 'replay') return `${cases} only, with no search`;
+  return `${boundSentence(bound)}${beyond > 0 ? `, and ${cases} besides` : ''}`;
+}
+
+function auditResult(
+  { audited }: RunHeader,
+  executions: ReadonlyMap<string, Execution>,
+): RunResult['audit'] {
+  const checked = audited.flatMap((plan) => {
+    const [execution, standIn] = [executions.get(plan.id), executions.get(plan.standIn)];
+    return execution && standIn && isConclusive(execution)
+      ? { plan, same: matchesStandIn(plan, execution, standIn) }
+      : [];
+  });
+  return {
+    sampled: checked.length,
+    differing: checked
+      .filter(({ same }) => !same)
+      .map(({ plan }) => ({ execution: plan.id, standIn: plan.standIn })),
+  };
+}
+
+function sightingsOf(executions: Execution[]): Sighting[] {
+  const sightings = executions
+    .flatMap(({ sightings }) => sightings)
+    .map((sighting) => ({ ...sighting, ...shapeOf(sighting) }));
+  return [
+    ...groupBy(sightings, (sighting) => `${shapeKey(sighting)} ${sighting.reason}`).values(),
+  ].map((group) => ({
+    ...group[0],
+    count: group.reduce((sum, { count }) => sum + count, 0),
+  }));
+}
+
+/** The limits of what this run's verdicts mean. */
+function caveats({ basis }: RunHeader, all: Judged[]): string[] {
+  const alike = uniqueBy(
+    all
+      .flatMap(({ execution }) => execution.calls)
+      .filter(({ indistinguishable }) => indistinguishable),
+    shapeKey,
+  );
+  const unprompted = sightingsOf(all.map(({ execution }) => execution)).filter(
+    ({ reason }) => reason === 'background',
+  );
+  const excused = all.filter(
+    ({ verdict, execution }) => verdict === 'allowed' && execution.test.result !== 'passed',
+  );
+  return [
+    basis === 'writes' &&
+      'No observations are declared, so outcomes compare the writes that dependencies acknowledged. That is weaker: an acknowledgement does not prove that an effect was committed.',
+    alike.length > 0 &&
+      `These concurrent calls are indistinguishable from a sibling, or their parent is a guess, so a replay may fault another of them: ${listOf(alike.map((call) => callPhrase({ ...call, occurrence: 1 })))}.`,
+    unprompted.length > 0 &&
+      'Calls listed as background began while their service had no request. If the test causes them, after the reply, raise --settle: outcomes may lack them.',
+    excused.length > 0 &&
+      `The test fails in ${plural(excused.length, 'allowed execution')}, so its later checks may not have run there. Refine the test to accept what was allowed.`,
+  ].filter((sentence) => sentence !== false);
+}

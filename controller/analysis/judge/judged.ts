@@ -1,0 +1,103 @@
+import { parseFault } from '../../../wire/faults';
+import type { Call } from '../../model/call';
+import type { Decision } from '../../model/decision';
+import type { Execution } from '../../model/execution';
+import type { Fault } from '../../model/plan';
+import type {
+  CallResult,
+  ExecutionResult,
+  FaultResult,
+  Verdict,
+} from '../../model/result/execution';
+import { labelOf } from '../identity/name';
+import { customerSentence, effectsSentence } from '../outcome/format-1/effects';
+import { outcomeId } from '../outcome/outcome-id';
+import { callOf, hasFired } from '../search/plan';
+import { callPhrase, outcomeClause, planClause } from '../wording/sentences';
+import type { Coverage } from './coverage';
+
+/** An execution with its verdict. */
+export interface Judged {
+  execution: Execution;
+  verdict: Verdict;
+  decision?: Decision;
+  /** The id of its outcome. */
+  outcome: string;
+  /** The smaller plan that fails in the same way. */
+  cause?: string;
+}
+
+export function judgeExecution(execution: Execution, coverage: Coverage): Judged {
+  return { execution, outcome: outcomeId(execution.outcome), ...coverage.verdictOf(execution) };
+}
+
+export const isOpen = ({ verdict }: Judged): boolean =>
+  verdict === 'failed' || verdict === 'question';
+
+export const replayCommand = (id: string): string => `heckler replay ${id}`;
+
+export function sentenceOf({ execution, verdict }: Judged, healthy: Execution): string {
+  const clause = outcomeClause(execution.outcome, healthy.outcome);
+  if (verdict === 'healthy') return `With no fault, ${clause}.`;
+  if (verdict === 'inconclusive')
+    return `Nothing is known of what happens when ${planClause(execution.plan)}.`;
+  return `When ${planClause(execution.plan)}, ${clause}.`;
+}
+
+export function executionResult(judged: Judged, healthy: Execution): ExecutionResult {
+  const { execution, verdict, decision, cause } = judged;
+  const { id, test, plan, calls, outcome, flaky, durationMs } = execution;
+  return {
+    id,
+    test: test.result,
+    verdict,
+    faults: plan.map((fault) => faultResult(fault, hasFired(fault, execution))),
+    calls: calls.filter(({ parent }) => parent !== null).map(callResult),
+    sentence: sentenceOf(judged, healthy),
+    customer: customerSentence(outcome, healthy.outcome),
+    effects: effectsSentence(outcome, healthy.outcome),
+    failedChecks: test.failedChecks.length > 0 ? test.failedChecks : undefined,
+    reasons: verdict === 'inconclusive' ? reasonsOf(execution) : undefined,
+    flaky,
+    question: isOpen(judged) ? judged.outcome : undefined,
+    decision: decision?.id,
+    cause,
+    durationMs,
+    replay: replayCommand(id),
+  };
+}
+
+export function faultResult(fault: Fault, fired: boolean): FaultResult {
+  const call = callOf(fault);
+  const { id, from, to, operation } = call;
+  return {
+    call: id,
+    from,
+    to,
+    operation,
+    label: labelOf(call),
+    kind: fault.kind,
+    phase: parseFault(fault.kind).phase,
+    fired,
+  };
+}
+
+export function callResult(call: Call): CallResult {
+  const { id, parent, from, to, protocol, operation, result } = call;
+  return { id, parent, from, to, protocol, operation, label: labelOf(call), result };
+}
+
+export const wasReached = (fault: Fault, { calls }: Execution): boolean =>
+  calls.some(({ id }) => id === callOf(fault).id);
+
+function reasonsOf(execution: Execution): string[] {
+  if (execution.troubles.length > 0) return execution.troubles;
+  return execution.plan
+    .filter((fault) => !hasFired(fault, execution))
+    .map((fault) => {
+      const why = wasReached(fault, execution)
+        ? 'the call was a stream, or ended before the fault could land'
+        : 'the call did not happen';
+      return `${fault.kind} did not fire on ${callPhrase(callOf(fault))}: ${why}.`;
+    });
+}

@@ -1,0 +1,65 @@
+import type { Verdict } from '../../model/result/execution';
+import type { RunResult, RunStatus } from '../../model/result/run';
+import { listOf, plural } from '../wording/quantities';
+
+export const EXIT_CODES: Record<RunStatus, number> = {
+  passed: 0,
+  failed: 1,
+  error: 2,
+  'needs-decision': 3,
+  incomplete: 4,
+};
+
+type Facts = Omit<RunResult, 'formatVersion' | 'status' | 'headline' | 'next'>;
+
+/** Adds the status that the facts come to, in a word and a sentence, and the command to run next. */
+export function conclude(facts: Facts): RunResult {
+  const { executions, questions, pending, controls, state, error } = facts;
+  const count = (verdict: Verdict): number =>
+    executions.filter((execution) => execution.verdict === verdict).length;
+  const [failed, forbidden, inconclusive] = [
+    count('failed'),
+    count('forbidden'),
+    count('inconclusive'),
+  ];
+
+  let status: RunStatus = 'passed';
+  if (error) status = 'error';
+  else if (failed + forbidden + controls.survived > 0) status = 'failed';
+  else if (questions.length > 0) status = 'needs-decision';
+  else if (pending + inconclusive > 0 || state !== 'finished') status = 'incomplete';
+
+  const parts = [
+    forbidden > 0 && `${forbidden} had a forbidden outcome`,
+    failed > 0 && `${failed} failed the test`,
+    count('question') > 0 && `${count('question')} passed with an outcome that nobody has approved`,
+    inconclusive > 0 && `${inconclusive} ${inconclusive === 1 ? 'was' : 'were'} inconclusive`,
+    count('allowed') > 0 && `${count('allowed')} had an allowed outcome`,
+    count('recovered') > 0 && `${count('recovered')} recovered`,
+  ].filter((part) => part !== false);
+  const headline = [
+    parts.length > 0
+      ? `Of ${plural(executions.length - 1, 'faulted execution')}, ${listOf(parts)}.`
+      : 'No fault was tried.',
+    controls.survived > 0 && `${plural(controls.survived, 'control')} survived.`,
+    pending > 0 && `${plural(pending, 'plan')} pending.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+  return { formatVersion: 1, status, headline, ...facts, next: nextCommand(facts, status) };
+}
+
+function nextCommand(
+  { questions, findings, cases, controls, executions, command }: Facts,
+  status: RunStatus,
+): string {
+  const gone = cases.find(({ state }) => state === 'gone');
+  const survivor = controls.survivors.find(({ waiver }) => waiver === undefined);
+  const unknown = executions.find(({ verdict }) => verdict === 'inconclusive');
+  if (questions[0]) return `heckler show ${questions[0].id}`;
+  if (findings[0]) return findings[0].replay;
+  if (survivor) return `heckler show ${survivor.executions[0]}`;
+  if (gone) return `heckler retire ${gone.id} --reason "..."`;
+  if (unknown) return `heckler show ${unknown.id}`;
+  return status === 'passed' && command === 'run' ? 'heckler summary' : 'heckler run';
+}

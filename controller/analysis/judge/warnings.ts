@@ -1,0 +1,106 @@
+// What the calls alone show to be risky, whatever the test asserts.
+import { parseFault } from '../../../wire/faults';
+import type { Call } from '../../model/call';
+import type { Execution } from '../../model/execution';
+import { fingerprint } from '../../model/fingerprint';
+import { type Warning, WARNING_RULES, type WarningRule } from '../../model/warning';
+import { attemptKey, shapeKey } from '../identity/name';
+import { CallTree } from '../identity/path';
+import { retriesIn, type RetryOf } from '../identity/retries';
+import { formatMs } from '../wording/quantities';
+import { callPhrase } from '../wording/sentences';
+
+/** One execution's calls, with the retries among them. */
+interface Scene {
+  execution: Execution;
+  tree: CallTree;
+  retryOf: RetryOf;
+}
+
+/** Gives the rest of the sentence and the other calls that show it, if a call breaks the rule. */
+type Rule = (call: Call, scene: Scene) => { says: string; with?: Call[] } | false | undefined;
+
+const RULES: Record<WarningRule, Rule> = {
+  'no-timeout': ({ ending, startMs, endMs }) =>
+    ending === 'hold-limit' && {
+      says: `was still waiting after ${formatMs(endMs - startMs)}, when Heckler cut it: it has no timeout, or a longer one`,
+    },
+
+  'unsafe-retry': (call, { retryOf }) => {
+    const retry = call.write && !call.idempotent && retryOf(call);
+    // A datastore's or mail server's own refusal proves that nothing was done. A 503 does not.
+    const refused =
+      call.ending === 'replied' && call.protocol !== 'http' && call.protocol !== 'grpc';
+    return (
+      retry &&
+      !refused && { says: 'is a write, and is retried with no idempotency key', with: [retry] }
+    );
+  },
+
+  'retry-storm': (call, { tree, retryOf }) => {
+    const retry = retryOf(call);
+    const inner = retry && [call, retry].flatMap(({ id }) => tree.descendantsOf(id)).find(retryOf);
+    return (
+      inner && {
+        says: `is retried, and so is ${callPhrase(inner)} beneath it: the attempts multiply`,
+        with: [retry, inner],
+      }
+    );
+  },
+
+  'hidden-write-failure': (call, { execution, retryOf }) => {
+    const neverDone =
+      call.write && call.fault !== undefined && parseFault(call.fault).phase === 'before';
+    let last: Call | undefined = call;
+    while (last && !last.succeeded) last = retryOf(last);
+    const redone =
+      last !== undefined ||
+      execution.calls.some(
+        (other) =>
+          other.succeeded && other.parent !== call.parent && attemptKey(other) === attemptKey(call),
+      );
+    const toldSuccess = execution.outcome.customer.every(({ got }) => got === 'success');
+    return (
+      neverDone &&
+      !redone &&
+      toldSuccess && { says: 'is a write that failed, yet the customer was told of success' }
+    );
+  },
+
+  'still-running': ({ outlivedTest, ending, parent }) =>
+    parent !== null &&
+    (outlivedTest || ending === 'unfinished') && { says: 'was still running when the test ended' },
+};
+
+/** One warning for each rule and call, citing the first execution that shows it. */
+export function warningsOf(
+  executions: Execution[],
+  healthy: Execution,
+  silence: string[],
+): Warning[] {
+  const usual = new CallTree(healthy.calls);
+  const warnings = new Map<string, Warning>();
+  for (const execution of executions) {
+    const tree = new CallTree(execution.calls);
+    const scene = { execution, tree, retryOf: retriesIn(execution, usual) };
+    for (const call of execution.calls) {
+      for (const rule of WARNING_RULES) {
+        const broken = RULES[rule](call, scene);
+        if (!broken) continue;
+        const id = fingerprint([
+          rule,
+          call.protocol === 'smtp' ? attemptKey(call) : shapeKey(call),
+        ]);
+        const evidence = {
+          execution: execution.id,
+          calls: [call, ...(broken.with ?? [])].map((cited) => cited.id),
+        };
+        if (!warnings.has(id))
+          warnings.set(id, { id, rule, sentence: `${callPhrase(call)} ${broken.says}.`, evidence });
+      }
+    }
+  }
+  return [...warnings.values()].filter(
+    ({ id, rule }) => !silence.includes(id) && !silence.includes(rule),
+  );
+}

@@ -1,0 +1,25 @@
+import type { Execution } from '../../model/execution';
+import { compare, fingerprint } from '../../model/fingerprint';
+import type { Audited, PrunedPlan } from '../../model/plan';
+import { behaviourOf } from './reduction';
+
+/** The same seed picks the same plans. */
+export function sampleForAudit(pruned: PrunedPlan[], count: number, seed: number): PrunedPlan[] {
+  return pruned
+    .map((plan) => ({ plan, draw: fingerprint([seed, plan.id]) }))
+    .sort((a, b) => compare(a.draw, b.draw))
+    .slice(0, count)
+    .map(({ plan }) => plan);
+}
+
+/** Whether a pruned plan, once run, did what its stand-in promised. */
+export function matchesStandIn(
+  { reason }: Audited,
+  audited: Execution,
+  standIn: Execution,
+): boolean {
+  // A hidden fault changes the calls inside its service, by definition.
+  const promised = (execution: Execution): string =>
+    behaviourOf(reason === 'hidden' ? { ...execution, calls: [] } : execution);
+  return promised(audited) === promised(standIn);
+}

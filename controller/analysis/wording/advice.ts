@@ -1,0 +1,2 @@
+export const SUGGEST_RESET =
+  'Restore the state before each execution with --reset COMMAND, --recreate SERVICE or --fresh-stack.';

@@ -1,0 +1,98 @@
+// The one wording of each fault, plan and bound, for the terminal, the page and agents alike.
+import { parseFault } from '../../../wire/faults';
+import type { CallName } from '../../model/call';
+import type { Rule } from '../../model/decision';
+import { groupBy } from '../../model/group';
+import type { Outcome } from '../../model/outcome';
+import type { Bound, Fault, Plan } from '../../model/plan';
+import type { ControlsResult } from '../../model/result/decision';
+import { labelOf } from '../identity/name';
+import { customerSentence, effectsSentence } from '../outcome/format-1/effects';
+import { callOf } from '../search/plan';
+import { listOf } from './quantities';
+
+/** `tickets → pay POST /charges` */
+export const callPhrase = (call: CallName): string => `${call.from} → ${call.to} ${labelOf(call)}`;
+
+/** `tickets → pay POST /charges [reply-lost]` */
+export const planPhrase = (plan: Plan): string =>
+  plan.map((fault) => `${callPhrase(callOf(fault))} [${fault.kind}]`).join(' + ');
+
+function subjectOf(fault: Fault): string {
+  const call = callOf(fault);
+  if (fault.path.length === 1) return `the customer's request (${labelOf(call)})`;
+  const repeated = fault.path.slice(0, -1).findLast(({ occurrence }) => occurrence > 1);
+  return `the call from ${call.from} to ${call.to} (${labelOf(call)}${repeated ? `, within ${labelOf(repeated)}` : ''})`;
+}
+
+/** Completes "when ...". */
+export const planClause = (plan: Plan): string =>
+  listOf(plan.map((fault) => `${subjectOf(fault)} ${parseFault(fault.kind).description}`));
+
+/** One clause for all the single faults at a call, and one for each larger plan. */
+export function planClauses(plans: Plan[]): string[] {
+  const groups = groupBy(plans, (plan) =>
+    plan.length === 1 && plan[0] ? callOf(plan[0]).id : plan,
+  );
+  return [...groups.values()].map((group) => {
+    const [fault, further] = group[0];
+    if (!fault || further) return planClause(group[0]);
+    return `${subjectOf(fault)} ${listOf(
+      group.flat().map(({ kind }) => parseFault(kind).description),
+      'or',
+    )}`;
+  });
+}
+
+export const outcomeClause = (outcome: Outcome, healthy: Outcome): string =>
+  `the customer gets ${customerSentence(outcome, healthy)}, leaving ${effectsSentence(outcome, healthy)}`;
+
+export function ruleClause({ service, operation, phase, kinds, maxFaults }: Rule): string {
+  const faults = maxFaults === 1 ? 'any fault' : `any ${maxFaults} faults or fewer`;
+  return [
+    `${faults}${kinds ? ` (${listOf(kinds, 'or')})` : ''} ${maxFaults === 1 ? 'lands' : 'land'} on a call`,
+    service && `to ${service}`,
+    operation && `like ${operation}`,
+    phase && `${phase} the work is done`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+export function boundSentence({
+  faults,
+  protocols,
+  maxFaults,
+  prune,
+  services,
+  operations,
+  shard,
+}: Bound): string {
+  const depth =
+    maxFaults === 'all'
+      ? 'any number of faults'
+      : maxFaults === 1
+        ? 'one fault'
+        : `up to ${maxFaults} faults`;
+  return `${[
+    `${depth} at a time (${faults.join(', ')}) on ${listOf(protocols)} calls`,
+    services.length > 0 && `only from or to ${listOf(services, 'or')}`,
+    operations.length > 0 && `only ${listOf(operations, 'or')}`,
+    maxFaults !== 1 && prune && 'with pruning',
+    shard && `shard ${shard.index} of ${shard.count} only`,
+  ]
+    .filter(Boolean)
+    .join(', ')}`;
+}
+
+export function controlsSentence({
+  offered,
+  total,
+  rejected,
+  exempt,
+  waived,
+  survived,
+}: ControlsResult): string {
+  if (!offered) return 'none, because the test gives Heckler no checks to control.';
+  return `${total} tried, ${rejected} rejected, ${exempt} exempt, ${waived} waived, ${survived} survived.`;
+}

@@ -1,0 +1,151 @@
+import { z } from 'zod';
+import { HecklerError } from '../../../wire/errors';
+import { parseFault } from '../../../wire/faults';
+import { Coverage, fitsFault } from '../../analysis/judge/coverage';
+import { isOpen, judgeExecution } from '../../analysis/judge/judged';
+import { outcomeId } from '../../analysis/outcome/outcome-id';
+import { callOf, comparePlans } from '../../analysis/search/plan';
+import { listOf, plural } from '../../analysis/wording/quantities';
+import { callPhrase, outcomeClause, planPhrase } from '../../analysis/wording/sentences';
+import type { Decision } from '../../model/decision';
+import type { Execution } from '../../model/execution';
+import { fingerprint } from '../../model/fingerprint';
+import { uniqueBy } from '../../model/group';
+import type { DecisionResult } from '../../model/result/decision';
+import type { RunResult } from '../../model/result/run';
+import { readDecisions, writeDecision } from '../../store/decisions';
+import type { StoredRun } from '../../store/runs';
+import { currentRuns, judgeRun } from '../judged-runs';
+import { reasonInput, sign, signatureInput } from './signature';
+
+export const decisionInput = z.object({
+  question: z.string().describe("The question's id"),
+  answer: z.enum(['allow', 'forbid']),
+  reason: reasonInput,
+  ...signatureInput,
+  change: z
+    .enum(['app', 'test', 'both'])
+    .optional()
+    .describe('What must change; by default, what the answer implies'),
+  only: z.array(z.string()).min(1).optional().describe('Answer for these fault kinds only'),
+  call: z.string().optional().describe('Answer only for calls whose description contains this'),
+});
+
+export type DecisionInput = z.output<typeof decisionInput>;
+
+export interface Decided {
+  decision: DecisionResult;
+  cautions: string[];
+  /** The run, judged again. */
+  result: RunResult;
+}
+
+export function decide(root: string, input: DecisionInput): Decided {
+  input.only?.forEach(parseFault);
+  const { run, healthy, open } = findQuestion(root, input.question);
+  const chosen = open.filter(
+    ({ plan }) =>
+      plan.every((fault) => fitsFault({ kinds: input.only }, fault)) &&
+      plan.some((fault) => callPhrase(callOf(fault)).includes(input.call ?? '')),
+  );
+  const [first] = chosen;
+  if (!first) {
+    const plans = open.map(({ plan }) => planPhrase(plan)).join('\n');
+    throw new HecklerError(
+      'nothing-selected',
+      "None of the question's faults fits --only and --call.",
+      'Choose among those listed.',
+      plans,
+    );
+  }
+
+  const failed = chosen.filter(({ test }) => test.result !== 'passed');
+  const { answer, reason } = input;
+  const signature = sign(root, input);
+  const id = fingerprint([input.question, chosen.map((execution) => execution.id), signature]);
+  writeDecision(root, {
+    id,
+    answer,
+    reason,
+    ...signature,
+    change: input.change ?? impliedChange(answer, failed.length, chosen.length),
+    says: outcomeClause(first.outcome, healthy.outcome),
+    outcome: first.outcome,
+    cases: chosen.map(({ plan, test }) => ({ plan, test })),
+    run: run.header.invocation,
+  });
+
+  const { result } = judgeRun(root, run);
+  const { unreported } = first.outcome;
+  const cautions = [
+    answer === 'allow' &&
+      failed.length > 0 &&
+      'The test fails with this outcome, so its later checks may not have run. Refine the test to accept it, then replay.',
+    answer === 'allow' &&
+      unreported !== undefined &&
+      `The test failed before it reported ${listOf(unreported)}, so this allows whatever became of that. An observation in heckler.yaml is read in any case.`,
+    answer === 'forbid' &&
+      failed.length < chosen.length &&
+      'The test passes with this outcome, so its checks miss it.',
+    chosen.length < open.length &&
+      `The question stays open for ${plural(open.length - chosen.length, 'other plan')}.`,
+  ].filter((caution) => caution !== false);
+  return {
+    decision: result.decisions.find((decision) => decision.id === id) as DecisionResult,
+    cautions,
+    result,
+  };
+}
+
+/** What must change, given in how many of an answer's plans the test failed. */
+export function impliedChange(
+  answer: Decision['answer'],
+  failed: number,
+  total: number,
+): Decision['change'] {
+  if (answer === 'forbid') return failed === total ? 'app' : 'both';
+  return failed > 0 ? 'test' : undefined;
+}
+
+/** The executions that a question is open for, as the latest runs of the same code left them. */
+function findQuestion(
+  root: string,
+  question: string,
+): { run: StoredRun; healthy: Execution; open: Execution[] } {
+  const decisions = readDecisions(root);
+  const runs = currentRuns(root);
+  for (const [index, run] of runs.entries()) {
+    const { healthy } = run;
+    const coverage = new Coverage(decisions, healthy);
+    const sameCode = runs.slice(index).filter(({ header }) => header.source === run.header.source);
+    const open = uniqueBy(
+      sameCode.flatMap(({ executions }) => [...executions.values()]),
+      ({ id }) => id,
+    )
+      .map((execution) => judgeExecution(execution, coverage))
+      .filter((judged) => isOpen(judged) && judged.outcome === question);
+    if (open.length > 0)
+      return {
+        run: sameCode.at(-1) ?? run,
+        healthy,
+        open: open.map(({ execution }) => execution).sort((a, b) => comparePlans(a.plan, b.plan)),
+      };
+  }
+  const earlier = decisions.find(({ outcome }) => outcomeId(outcome) === question);
+  if (earlier) {
+    throw new HecklerError(
+      'already-decided',
+      `The question ${question} has been answered.`,
+      `To change the answer, edit or delete ${earlier.file}.`,
+    );
+  }
+  // A finding shows both ids, and the execution's stands in a command that is easy to copy.
+  const mistaken = runs.flatMap(({ executions }) => executions.get(question) ?? [])[0];
+  throw new HecklerError(
+    'unknown-question',
+    `There is no open question "${question}".`,
+    mistaken
+      ? `That is an execution's id. \`heckler show ${question}\` names its question, if it has one.`
+      : 'List them with `heckler questions`.',
+  );
+}

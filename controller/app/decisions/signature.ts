@@ -1,0 +1,14 @@
+import { z } from 'zod';
+import type { Signature } from '../../model/decision';
+import { currentUser } from '../../store/provenance';
+
+export const signatureInput = {
+  by: z.string().min(1).optional().describe("Who decided; by default git's user.name"),
+  agent: z.string().min(1).optional().describe('The coding agent through which they did'),
+};
+
+export const reasonInput = z.string().trim().min(1, 'expected a reason');
+
+export function sign(root: string, { by, agent }: { by?: string; agent?: string }): Signature {
+  return { by: by ?? currentUser(root), agent, at: new Date().toISOString() };
+}

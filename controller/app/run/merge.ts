@@ -1,0 +1,91 @@
+import { resolve } from 'node:path';
+import { HecklerError } from '../../../wire/errors';
+import { planRun } from '../../analysis/judge/judge';
+import { canonical } from '../../model/fingerprint';
+import { uniqueBy } from '../../model/group';
+import { HEALTHY } from '../../model/plan';
+import type { RunHeader } from '../../model/run-header';
+import { isRunFolder, runFolders, StoredRun } from '../../store/runs';
+
+const UNEQUAL_FILES =
+  'The shards had different uncommitted files, so they may not have tested the same code.';
+
+/** Joins shards into one run of this project. Plans that no shard ran are pending. */
+export function mergeShards(root: string, folders: string[]): StoredRun {
+  const shards = folders.map((folder) => openShard(folder));
+  const first = shards[0] as StoredRun;
+  const bound = { ...first.header.bound, shard: undefined };
+  const identity = ({ header }: StoredRun): string =>
+    canonical([
+      header.command,
+      header.provenance.commit,
+      header.subject,
+      { ...header.bound, shard: header.bound.shard?.count },
+    ]);
+  const odd = shards.find((shard) => identity(shard) !== identity(first));
+  if (odd) {
+    const message = `${odd.folder} and ${first.folder} differ in their commit, their options or what the healthy test did.`;
+    throw new HecklerError(
+      'shards-differ',
+      message,
+      'Run every shard on the same revision with the same options.',
+    );
+  }
+
+  const headers = shards.map(({ header }) => header);
+  const missing = missingShares(headers);
+  const merged = StoredRun.create(
+    root,
+    {
+      ...first.header,
+      bound,
+      error: undefined,
+      digest: undefined,
+      retained: uniqueBy(
+        headers.flatMap(({ retained }) => retained),
+        ({ id }) => id,
+      ),
+      audited: headers.flatMap(({ audited }) => audited),
+      notices: [
+        ...new Set(headers.flatMap(({ notices }) => notices)),
+        ...missing.map((share) => `Shard ${share} is missing.`),
+        ...(mayDiffer(headers) ? [UNEQUAL_FILES] : []),
+      ],
+    },
+    { execution: first.healthy, evidence: first.evidence(HEALTHY) },
+  );
+  for (const shard of shards) merged.adopt(shard);
+  // A missing shard may have held retained cases, which no other shard knows of.
+  const complete =
+    missing.length === 0 && planRun(merged.header, merged.executions).pending.length === 0;
+  merged.end({ state: complete ? 'finished' : 'stopped' });
+  return merged;
+}
+
+function missingShares(headers: RunHeader[]): string[] {
+  const count = headers[0]?.bound.shard?.count ?? 1;
+  const present = new Set(headers.map(({ bound }) => bound.shard?.index ?? 1));
+  return Array.from({ length: count }, (_, index) => index + 1)
+    .filter((share) => !present.has(share))
+    .map((share) => `${share}/${count}`);
+}
+
+/** Only a notice, because one shard's output may be all that changed the files of the next. */
+function mayDiffer(headers: RunHeader[]): boolean {
+  const committed = headers.every(({ provenance }) => provenance.dirty === false);
+  return !committed && new Set(headers.map(({ source }) => source)).size > 1;
+}
+
+/** A folder from `--out`, or a project whose last run is meant. */
+function openShard(folder: string): StoredRun {
+  const path = isRunFolder(folder) ? resolve(folder) : runFolders(folder)[0];
+  if (!path)
+    throw new HecklerError(
+      'no-run',
+      `${folder} holds no run.`,
+      'Give the folders that `heckler run --shard I/N --out FOLDER` wrote.',
+    );
+  const shard = StoredRun.open(path);
+  shard.verify();
+  return shard;
+}

@@ -1,0 +1,47 @@
+import type { Attribution, CallShape, Ending } from '../../wire/call';
+import type { Content } from '../../wire/content';
+
+/** A call's identity beneath its parent. Its `operation` has the volatile parts normalised. */
+export interface CallName extends CallShape {
+  id: string;
+  /** Stable content that tells the call from siblings with the same operation. */
+  discriminator: Content;
+  /** From 1. A retry differs from the first attempt in nothing else. */
+  occurrence: number;
+}
+
+/** A name as it is kept in a plan, with what is needed to find the call again. */
+export interface PathStep extends CallName {
+  /** Siblings' operations that this one's template would also match. */
+  except?: string[];
+  /** Stable content outside the identity, for when a repair gives the call a new sibling. */
+  hint?: Content;
+}
+
+/** A call's ancestors and then the call, starting from the entry request. */
+export type CallPath = PathStep[];
+
+/** A named call, without its bodies. */
+export interface Call extends CallName {
+  /** Null for an entry request. */
+  parent: string | null;
+  hint?: Content;
+  /** What the caller got. */
+  result: string;
+  succeeded: boolean;
+  /** Stands for the normalised body of a successful reply. */
+  replyDigest?: string;
+  ending: Ending;
+  write: boolean;
+  /** The request carries something by which the dependency could recognise a repeat. */
+  idempotent?: boolean;
+  attribution: Attribution;
+  indistinguishable?: boolean;
+  /** It was still running when the test ended. */
+  outlivedTest?: boolean;
+  /** Milliseconds since the execution's first call. */
+  startMs: number;
+  endMs: number;
+  /** The fault that fired on it. */
+  fault?: string;
+}

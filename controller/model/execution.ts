@@ -1,0 +1,55 @@
+import type { BlindSpot, CallRecord, Sighting } from '../../wire/call';
+import type { Call } from './call';
+import type { Outcome } from './outcome';
+import type { Plan } from './plan';
+
+export interface TestRun {
+  result: TestResult;
+  /** The named checks that failed, sorted. Empty for a test that names none. */
+  failedChecks: string[];
+  durationMs: number;
+}
+
+export interface ControlRun {
+  change: string;
+  rejected: boolean;
+  /** For one that was not rejected, the id of the outcome that it pretends. */
+  outcome?: string;
+}
+
+/** One run of the test under one plan: all that planning and judging need, and no bodies. */
+export interface Execution {
+  /** The id of its plan. */
+  id: string;
+  plan: Plan;
+  test: TestRun;
+  /** In the order that they started, entry requests included. */
+  calls: Call[];
+  outcome: Outcome;
+  /** Why nothing can be concluded from it, apart from faults that did not fire. */
+  troubles: string[];
+  /** Null when the test offered no checks. */
+  controls: ControlRun[] | null;
+  flaky?: boolean;
+  sightings: Sighting[];
+  blindSpots: BlindSpot[];
+  durationMs: number;
+}
+
+/** The bulky rest of an execution, which stays on disk until somebody looks. */
+export interface Evidence {
+  calls: Record<
+    string,
+    Pick<CallRecord, 'operation' | 'query' | 'request' | 'reply' | 'substitute'>
+  >;
+  observations: Record<string, unknown>;
+  testOutput: string;
+  logs: Record<string, string>;
+}
+
+export interface Finished {
+  execution: Execution;
+  evidence: Evidence;
+}
+
+export type TestResult = 'passed' | 'failed' | 'timed-out';

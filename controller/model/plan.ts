@@ -1,0 +1,36 @@
+import type { CallPath } from './call';
+
+export interface Fault {
+  /** As `parseFault` reads it. */
+  kind: string;
+  path: CallPath;
+}
+
+export type Plan = Fault[];
+
+export const HEALTHY = 'healthy';
+
+/** Which plans a search is responsible for. */
+export interface Bound {
+  /** Customer behaviours among them. */
+  faults: string[];
+  protocols: string[];
+  maxFaults: number | 'all';
+  prune: boolean;
+  /** Fault only calls from or to these services. Empty: all. */
+  services: string[];
+  /** Fault only calls whose operation fits one of these globs. Empty: all. */
+  operations: string[];
+  /** `index` counts from 1. */
+  shard?: { index: number; count: number };
+}
+
+export interface PrunedPlan {
+  id: string;
+  plan: Plan;
+  /** The execution that stands for it. */
+  standIn: string;
+  reason: 'alike' | 'hidden';
+}
+
+export type Audited = Omit<PrunedPlan, 'plan'>;

@@ -1,0 +1,56 @@
+import type { CallPattern } from '../../wire/arming';
+import type { BlindSpot, CallRecord, Sighting } from '../../wire/call';
+import type { StackEvents } from '../../wire/stack';
+import type { CheckInput, Control } from './control';
+
+/** What the healthy runs have taught, as far as running the test is concerned. */
+export interface Lessons {
+  assumeMarked: boolean;
+  noise: CallPattern[];
+  blockOutside: boolean;
+  /** The healthy app stops making calls soon after the test. */
+  comesToRest?: boolean;
+  healthyReply?: CheckInput['reply'];
+}
+
+/** What the sidecars saw in one execution. */
+export interface Traffic {
+  records: CallRecord[];
+  /** The keys of the calls that were still running when the test ended. */
+  outlivedTest: Set<string>;
+  sightings: Sighting[];
+  blindSpots: BlindSpot[];
+  troubles: string[];
+}
+
+export interface Ran {
+  /** Null when a signal ended it. */
+  code: number | null;
+  signal: string | null;
+  timedOut: boolean;
+  /** Both streams, as they came. */
+  output: string;
+  /** Only when asked for. */
+  stdout: string;
+}
+
+/** What the test told the controller through the API. */
+export interface Reported {
+  observations: Record<string, unknown>;
+  failedChecks: Set<string>;
+  controls: (Control & { rejected: boolean })[];
+  /** What the test last gave to its checks. */
+  seen?: CheckInput;
+}
+
+/** All that happened in one run of the test, before any of it is named or judged. */
+export interface Recording extends Traffic, StackEvents {
+  /** Null when the test could not be started. */
+  test: (Ran & { durationMs: number }) | null;
+  report: Reported;
+  /** The calls had stopped when the observations were read. */
+  atRest: boolean;
+  declared: Record<string, unknown>;
+  observationFailures: string[];
+  durationMs: number;
+}

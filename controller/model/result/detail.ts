@@ -1,0 +1,39 @@
+import type { Attribution, Ending, Message, Reply } from '../../../wire/call';
+import type { Phase } from '../../../wire/faults/definition';
+import type { Effect } from '../outcome';
+import type { CallResult } from './execution';
+
+/** Everything kept about one execution. */
+export interface ExecutionDetail {
+  id: string;
+  /** In the order that they started, entry requests included. */
+  calls: CallDetail[];
+  /** The ids of healthy calls that did not happen. */
+  missing: string[];
+  effects: Effect[];
+  /** As they were read, redacted. */
+  observations: Record<string, unknown>;
+  testOutput: string;
+  logs: Record<string, string>;
+}
+
+export interface CallDetail extends CallResult {
+  /** Against the healthy execution. */
+  change: 'same' | 'injected' | 'added' | 'changed';
+  fault?: { kind: string; phase: Phase; description: string };
+  /** The operation with its real ids and query. */
+  actual: string;
+  attribution: Attribution;
+  indistinguishable?: boolean;
+  /** Milliseconds since the execution's first call. */
+  startMs: number;
+  endMs: number;
+  ending: Ending;
+  /** Whether the caller got a successful reply. */
+  succeeded: boolean;
+  request: Message;
+  /** The dependency's real reply. */
+  reply: Reply | null;
+  /** What the caller got instead, when that was a reply too. */
+  substitute?: Reply;
+}

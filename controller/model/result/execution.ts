@@ -1,0 +1,70 @@
+import type { Phase } from '../../../wire/faults/definition';
+import type { TestResult } from '../execution';
+
+export type Verdict =
+  'healthy' | 'inconclusive' | 'forbidden' | 'allowed' | 'failed' | 'recovered' | 'question';
+
+export interface FaultResult {
+  call: string;
+  from: string;
+  to: string;
+  operation: string;
+  /** The operation, with what tells the call from its siblings. */
+  label: string;
+  kind: string;
+  phase: Phase;
+  fired: boolean;
+}
+
+export interface CallResult {
+  id: string;
+  /** Null only for an entry request. */
+  parent: string | null;
+  from: string;
+  to: string;
+  protocol: string;
+  operation: string;
+  label: string;
+  /** What the caller got. */
+  result: string;
+}
+
+export interface ExecutionResult {
+  /** Also the id of its plan, and of its case if it is retained. */
+  id: string;
+  test: TestResult;
+  verdict: Verdict;
+  faults: FaultResult[];
+  /** In the order that they started, without entry requests. */
+  calls: CallResult[];
+  /** The faults and what came of them. */
+  sentence: string;
+  /** What the customer got: `a server error`. */
+  customer: string;
+  /** `Charge 1 × $10, Order 0` */
+  effects: string;
+  failedChecks?: string[];
+  /** Why it is inconclusive. */
+  reasons?: string[];
+  /** A second run of the same plan ended differently. */
+  flaky?: boolean;
+  question?: string;
+  decision?: string;
+  /** The smaller plan that fails in the same way. */
+  cause?: string;
+  durationMs: number;
+  replay: string;
+}
+
+export interface PlanResult {
+  id: string;
+  faults: FaultResult[];
+}
+
+export interface PrunedPlanResult {
+  id: string;
+  faults: { call: string; kind: string }[];
+  /** The execution that stands for it. */
+  standIn: string;
+  reason: 'alike' | 'hidden';
+}

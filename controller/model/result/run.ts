@@ -1,0 +1,65 @@
+// What `--json` prints, and what the terminal, the page and the CI reports are drawn from.
+// Every string here may hold text from traffic.
+import type { BlindSpot, Sighting } from '../../../wire/call';
+import type { Provenance } from '../provenance';
+import type { Warning } from '../warning';
+import type { CaseResult, ControlsResult, DecisionResult } from './decision';
+import type { ExecutionDetail } from './detail';
+import type { ExecutionResult, PlanResult, PrunedPlanResult } from './execution';
+import type { Finding, Question } from './question';
+
+export type RunStatus = 'error' | 'failed' | 'needs-decision' | 'incomplete' | 'passed';
+
+export interface RunResult {
+  formatVersion: 1;
+  status: RunStatus;
+  /** The status in one sentence, with its counts. */
+  headline: string;
+  run: string;
+  command: 'run' | 'replay';
+  /** `stopped`: by a budget, an interruption or a crash. */
+  state: 'running' | 'stopped' | 'finished';
+  /** Why the status is `error`. */
+  error?: { code: string; message: string; next: string; detail?: string };
+  bound: BoundResult;
+  /** What outcomes are made of. Acknowledged writes are the weaker basis. */
+  basis: 'observations' | 'writes';
+  /** Worst first. */
+  findings: Finding[];
+  /** Worst first. */
+  questions: Question[];
+  /** The healthy one first; its id is `healthy`. */
+  executions: ExecutionResult[];
+  pending: number;
+  pruned: number;
+  pendingPlans: PlanResult[];
+  prunedPlans: PrunedPlanResult[];
+  audit: { sampled: number; differing: { execution: string; standIn: string }[] };
+  cases: CaseResult[];
+  decisions: DecisionResult[];
+  controls: ControlsResult;
+  warnings: Warning[];
+  /** Sentences about the run itself that the user should read. */
+  notices: string[];
+  notIntercepted: BlindSpot[];
+  /** Calls that were understood but never faulted, because they belong to no execution. */
+  notFaulted: Sighting[];
+  provenance: Provenance;
+  /** Absent until the run has ended. */
+  digest?: string;
+  /** The command that is most worth running next. */
+  next: string;
+}
+
+export interface BoundResult {
+  faults: string[];
+  protocols: string[];
+  maxFaults: number | 'all';
+  sentence: string;
+}
+
+export interface JudgedRun {
+  result: RunResult;
+  /** Reads the execution's evidence from disk. */
+  detail(executionId: string): ExecutionDetail;
+}

@@ -1,0 +1,27 @@
+import type { Invocation } from './invocation';
+import type { Audited, Bound, Plan } from './plan';
+import type { RunResult } from './result/run';
+
+export interface RunHeader extends Pick<
+  RunResult,
+  'command' | 'state' | 'error' | 'basis' | 'notices' | 'provenance' | 'digest'
+> {
+  id: string;
+  owner: { host: string; pid: number };
+  bound: Bound;
+  invocation: Invocation;
+  /** Changes with the project's files. */
+  source: string;
+  /** Changes with the stack's definition and images. */
+  stack: string;
+  /** Changes with the options that affect an execution, and with what the healthy test does. */
+  subject: string;
+  /** Every observation, including those that were empty. */
+  observations: string[];
+  /** The retained cases that this run must replay: the id they are stored by, and today's plan. */
+  retained: { id: string; plan: Plan }[];
+  /** The ids of retained cases that were recorded with another test. */
+  skipped: string[];
+  audited: Audited[];
+  silence: string[];
+}

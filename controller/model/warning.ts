@@ -1,0 +1,16 @@
+export const WARNING_RULES = [
+  'no-timeout',
+  'unsafe-retry',
+  'retry-storm',
+  'hidden-write-failure',
+  'still-running',
+] as const;
+
+export type WarningRule = (typeof WARNING_RULES)[number];
+
+export interface Warning {
+  id: string;
+  rule: string;
+  sentence: string;
+  evidence: { execution: string; calls: string[] };
+}

@@ -1,0 +1,53 @@
+import { existsSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import type { CallPattern, SidecarSettings } from '../../../wire/arming';
+import { HecklerError, messageOf } from '../../../wire/errors';
+import { globPattern } from '../../analysis/identity/template';
+import { toMs } from '../../config/duration';
+import { secretPatterns } from '../../config/secrets';
+import type { Context } from '../context';
+
+/** The part of the sidecars' settings that the config alone decides. */
+export async function sidecarSettings({
+  root,
+  config,
+}: Context): Promise<Omit<SidecarSettings, 'addresses' | 'noise' | 'blockOutside'>> {
+  const compile = (globs: CallPattern): CallPattern =>
+    Object.fromEntries(
+      Object.entries(globs).map(([part, glob]: [string, string]) => [part, globPattern(glob)]),
+    );
+  return {
+    settleMs: toMs(config.settle),
+    holdLimitMs: toMs(config.holdLimit),
+    include: config.include.map(compile),
+    exclude: config.exclude.map(compile),
+    opaque: config.opaque,
+    redact: secretPatterns(config),
+    errorReplies: config.errorReplies,
+    protos:
+      config.protos.length > 0
+        ? await readProtos(
+            config.protos.map((file) => resolve(root, file)),
+            root,
+          )
+        : undefined,
+  };
+}
+
+async function readProtos(files: string[], root: string): Promise<object> {
+  const { Root } = (await import('protobufjs')).default;
+  const descriptor = new Root();
+  descriptor.resolvePath = (origin, target) =>
+    [dirname(origin), ...files.map(dirname), root]
+      .map((folder) => resolve(folder, target))
+      .find(existsSync) ?? target;
+  try {
+    return descriptor.loadSync(files, { keepCase: true }).toJSON();
+  } catch (error) {
+    throw new HecklerError(
+      'bad-protos',
+      `Cannot read the .proto files: ${messageOf(error)}`,
+      'Check `protos` in heckler.yaml.',
+    );
+  }
+}

@@ -1,0 +1,62 @@
+import {
+  type ComposeOptions,
+  type ComposeProject,
+  engineAnswers,
+  startComposeStack,
+} from '../../../compose';
+import { startLocalStack } from '../../../local';
+import { HecklerError } from '../../../wire/errors';
+import type { Stack } from '../../../wire/stack';
+import { toMs } from '../../config/duration';
+import type { Config } from '../../config/schema';
+import type { Context } from '../context';
+
+export async function chooseMode({ mode, local }: Config): Promise<Stack['kind']> {
+  if (mode !== 'auto') return mode;
+  return local && !(await engineAnswers()) ? 'local' : 'compose';
+}
+
+export function composeProject(
+  root: string,
+  { files, profiles, envFiles }: Config,
+): ComposeProject {
+  return { root, files, profiles, envFiles };
+}
+
+export function composeOptions({ root, config, signal, progress }: Context): ComposeOptions {
+  const { testService, recreate, freshStack, allowExternalVolumes, blockOutside, workers } = config;
+  return {
+    ...composeProject(root, config),
+    testService,
+    recreate,
+    freshStack,
+    allowExternalVolumes,
+    blockOutside,
+    signal,
+    progress,
+    freePorts: config.freePorts || workers > 1,
+    startTimeoutMs: toMs(config.startTimeout),
+    reuseKept: workers === 1,
+  };
+}
+
+export async function startStack(mode: Stack['kind'], context: Context): Promise<Stack> {
+  const options = composeOptions(context);
+  if (mode === 'compose') return startComposeStack(options);
+  const services = context.config.local;
+  if (!services) {
+    throw new HecklerError(
+      'no-local-services',
+      'heckler.yaml describes no local processes.',
+      'Add a `local:` section, or use --mode compose.',
+    );
+  }
+  if (options.testService) {
+    throw new HecklerError(
+      'bad-option',
+      '--test-service needs a Compose stack.',
+      'Start Docker, or give a test command.',
+    );
+  }
+  return startLocalStack({ ...options, services });
+}

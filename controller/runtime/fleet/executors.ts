@@ -1,0 +1,61 @@
+import { interpret } from '../../analysis/interpret/interpret';
+import type { Reference } from '../../analysis/interpret/reference';
+import type { Finished } from '../../model/execution';
+import type { Plan } from '../../model/plan';
+import type { Recording } from '../../model/recording';
+import type { Worker } from '../execution/worker';
+
+/** Runs one plan at a time, somewhere. */
+export type Executor = (plan: Plan) => Promise<Finished>;
+
+/** How a stack says that a service got SIGKILL or SIGTERM, which may have come from anybody. */
+const KILLED = /SIG(KILL|TERM)|code 1(37|43)$/;
+
+const mayBeSpoilt = ({ troubles, observationFailures, crashes }: Recording): boolean =>
+  troubles.length + observationFailures.length > 0 ||
+  crashes.some(({ reason }) => KILLED.test(reason));
+
+/** An execution that something other than its faults may have spoilt gets one more try. */
+export function executorOf(worker: Worker, reference: Reference): Executor {
+  return async (plan) => {
+    let recording = await worker.record(plan, reference);
+    if (mayBeSpoilt(recording)) recording = await worker.record(plan, reference);
+    return interpret(plan, recording, reference, worker.redactor);
+  };
+}
+
+/**
+ * Hands items, in order, to whichever executor is free, until `mayStart` says no. An executor that
+ * is still starting joins in when it is ready. The first error stops them all, once they are idle.
+ */
+export async function share<T>(
+  items: T[],
+  executors: Promise<Executor>[],
+  mayStart: () => boolean,
+  work: (item: T, execute: Executor) => Promise<void>,
+): Promise<void> {
+  const queue = [...items].reverse();
+  const errors: unknown[] = [];
+  let drained = (): void => undefined;
+  const nothingLeft = new Promise<null>((resolve) => (drained = () => resolve(null)));
+
+  const serve = async (starting: Promise<Executor>): Promise<void> => {
+    const execute = await Promise.race([starting, nothingLeft]);
+    while (execute && queue.length > 0 && errors.length === 0 && mayStart())
+      await work(queue.pop() as T, execute);
+  };
+  await Promise.all(
+    executors.map((starting) =>
+      serve(starting)
+        .catch((error: unknown) => errors.push(error))
+        .finally(drained),
+    ),
+  );
+  if (errors.length > 0) throw errors[0];
+}
+
+/** Keeps Node from treating a rejection as unhandled before its turn to be awaited has come. */
+export function awaitedLater<T>(promise: Promise<T>): Promise<T> {
+  promise.catch(() => undefined);
+  return promise;
+}

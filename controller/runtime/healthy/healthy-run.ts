@@ -1,0 +1,114 @@
+// One healthy run, and the ways in which it can show that there is nothing to explore.
+import { TEST_CALLER } from '../../../wire/call';
+import { HecklerError } from '../../../wire/errors';
+import { lastLines } from '../../../wire/last-lines';
+import { SUGGEST_RESET } from '../../analysis/wording/advice';
+import { commandText } from '../../config/command';
+import type { Lessons, Recording } from '../../model/recording';
+import type { Context } from '../context';
+import { endingOf } from '../execution/process';
+import type { Worker } from '../execution/worker';
+
+/** Runs the healthy test, and throws unless it passes with nothing else amiss. */
+export async function recordHealthy(
+  worker: Worker,
+  { config }: Context,
+  lessons: Lessons,
+  passedBefore: boolean,
+): Promise<Recording> {
+  let recording = await worker.record([], lessons);
+  if (recording.troubles.length > 0) recording = await worker.record([], lessons);
+  const { test, troubles, observationFailures, crashes, logs } = recording;
+  const fail = (
+    code: string,
+    message: string,
+    next: string,
+    detail = test?.output ?? '',
+  ): never => {
+    const { redactor } = worker;
+    throw new HecklerError(code, redactor.text(message), next, redactor.text(lastLines(detail)));
+  };
+
+  if (!test || troubles.length > 0)
+    return fail('trouble', troubles.join(' '), 'Run `heckler doctor`, then try again.');
+  const [crash] = crashes;
+  if (crash)
+    fail(
+      'service-crashed',
+      `${crash.service} ${crash.reason} with no fault injected.`,
+      'Fix that first.',
+      logs[crash.service],
+    );
+  if (test.timedOut)
+    fail(
+      'test-timed-out',
+      `The healthy test did not end within ${config.testTimeout}.`,
+      'Make it exit by itself, or raise --test-timeout.',
+    );
+  if (test.code === 126 || test.code === 127) {
+    fail(
+      'test-not-found',
+      `The test command could not be run: ${commandText(config.test ?? '')}`,
+      'Check its spelling, and that it is installed and executable.',
+    );
+  }
+  if (test.code !== 0 && passedBefore) {
+    fail(
+      'leaked-state',
+      'The healthy test passed once and then failed, so state leaks from one run into the next.',
+      SUGGEST_RESET,
+    );
+  }
+  if (test.code !== 0 && worker.stack.portsMoved && !reachedStack(recording))
+    throw noCalls(worker, recording);
+  if (test.code !== 0)
+    fail(
+      'healthy-test-failed',
+      `The test ${endingOf(test)} with no fault injected.`,
+      'Make it pass against the healthy app first.',
+    );
+  if (observationFailures.length > 0)
+    fail('observation-failed', observationFailures.join(' '), 'Correct it in heckler.yaml.', '');
+  return recording;
+}
+
+export const reachedStack = ({ records, sightings }: Recording): boolean =>
+  records.length > 0 || sightings.some(({ from }) => from === TEST_CALLER);
+
+export function noCalls({ stack, redactor }: Worker, recording: Recording): HecklerError {
+  const { blindSpots, sightings, test } = recording;
+  if (!reachedStack(recording)) {
+    const urls =
+      Object.keys(stack.env)
+        .filter((name) => name.startsWith('HECKLER_URL_'))
+        .join(', ') || 'none, as no port is published';
+    const unread = blindSpots
+      .filter(({ from }) => from === TEST_CALLER)
+      .map(({ to, reason }) => `${to} (${reason})`);
+    const cause =
+      unread.length > 0
+        ? `reached the stack only in ways that Heckler cannot read: ${unread.join(', ')}`
+        : 'never reached the private stack';
+    const moved = stack.portsMoved
+      ? 'The ports have moved, so the test must'
+      : 'Have the test send an HTTP or gRPC request; it can';
+    return new HecklerError(
+      'no-calls',
+      `No call was seen: the test ${cause}.`,
+      `${moved} take its addresses from these variables: ${urls}.`,
+      redactor.text(lastLines(test?.output ?? '')),
+    );
+  }
+  const others = [...blindSpots, ...sightings.filter(({ reason }) => reason !== 'unmarked')];
+  return new HecklerError(
+    'no-calls',
+    'No call was seen: the test reached the stack, but its requests caused no call between services.',
+    'Test a request that involves another service. For calls listed below, see `include`, --settle and --opaque.',
+    others
+      .map(
+        (call) =>
+          `${call.from} → ${call.to}${'operation' in call ? ` ${call.operation}` : ''}: ${call.reason}`,
+      )
+      .join('\n'),
+  );
+}

@@ -1,0 +1,123 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Worker as Consumer } from 'bullmq';
+import { HecklerError } from '../../../wire/errors';
+import { interpret } from '../../analysis/interpret/interpret';
+import type { Reference } from '../../analysis/interpret/reference';
+import { outcomeId } from '../../analysis/outcome/outcome-id';
+import { planPhrase } from '../../analysis/wording/sentences';
+import type { Finished } from '../../model/execution';
+import { revisionOf } from '../../store/provenance';
+import type { Context } from '../context';
+import { chooseMode } from '../execution/start-stack';
+import type { Worker } from '../execution/worker';
+import { executorOf } from '../fleet/executors';
+import { withFleet } from '../fleet/fleet';
+import { recordHealthy } from '../healthy/healthy-run';
+import { type Assignment, QueueConnection } from './connection';
+
+/** A dead worker's execution goes to another within about the sum of the first two. */
+const TAKEOVER = { lockDuration: 10_000, stalledInterval: 2000, maxStalledCount: 3 };
+
+/** Runs executions from the queue until interrupted or, with `once`, until a run has ended. Resolves to how many. */
+export async function serveQueue(url: string, context: Context, once: boolean): Promise<number> {
+  const { root, config, signal, progress } = context;
+  const connection = await QueueConnection.open(url, {
+    role: 'worker',
+    revision: revisionOf(root, config),
+    stacks: config.workers,
+  });
+  const failure = new AbortController();
+  let served = 0;
+
+  const consume = (worker: Worker): Consumer<Assignment, Finished | null> => {
+    const execute = assignmentRunner(worker, context);
+    const consumer = new Consumer<Assignment, Finished | null>(
+      connection.queueName,
+      async ({ data }) => {
+        if (!(await isAwaited(data, connection))) return null;
+        try {
+          const finished = await execute(data);
+          progress(`Ran ${planPhrase(data.plan)}`);
+          served++;
+          return finished;
+        } catch (error) {
+          // This stack is of no more use, and must not spoil the execution's other attempts.
+          await consumer.pause(true);
+          failure.abort(error);
+          throw error;
+        }
+      },
+      { ...TAKEOVER, connection: connection.options },
+    );
+    // It reconnects by itself.
+    return consumer.on('error', () => undefined);
+  };
+
+  try {
+    await withFleet(await chooseMode(config), context, async (fleet) => {
+      await fleet.start(config.workers);
+      const consumers = (await fleet.workers()).map(consume);
+      progress(`Waiting for executions on revision ${connection.self.revision}.`);
+      await attend(connection, AbortSignal.any([signal, failure.signal]), once, progress);
+      await Promise.all(consumers.map((consumer) => consumer.close(true)));
+      // Asked now, because stopping the stacks fails whatever is still running on them.
+      if (!signal.aborted) failure.signal.throwIfAborted();
+    });
+  } finally {
+    await connection.close();
+  }
+  return served;
+}
+
+/** Checks, once for each run, that this stack does what the controller's did when healthy. */
+function assignmentRunner(
+  worker: Worker,
+  context: Context,
+): (assignment: Assignment) => Promise<Finished> {
+  let checked: { owner: string; healthyReply: Reference['healthyReply'] } | undefined;
+  return async ({ owner, plan, healthy, reference: given }) => {
+    const reference = { ...given, blockOutside: given.blockOutside || context.config.blockOutside };
+    if (checked?.owner !== owner) {
+      const recording = await recordHealthy(worker, context, reference, false);
+      const { execution } = interpret([], recording, reference, worker.redactor);
+      if (outcomeId(execution.outcome) !== healthy) {
+        throw new HecklerError(
+          'worker-differs',
+          "The healthy test has another outcome on this worker than on the controller's stack.",
+          'Give both the same test command and options.',
+        );
+      }
+      checked = { owner, healthyReply: recording.report.seen?.reply };
+    }
+    return executorOf(worker, { ...reference, healthyReply: checked.healthyReply })(plan);
+  };
+}
+
+/** An execution whose controller has gone is dropped. */
+async function isAwaited({ owner }: Assignment, connection: QueueConnection): Promise<boolean> {
+  const isPresent = (): boolean => connection.members.some(({ id }) => id === owner);
+  if (!isPresent()) await connection.callRoll();
+  return isPresent();
+}
+
+async function attend(
+  connection: QueueConnection,
+  stop: AbortSignal,
+  once: boolean,
+  progress: Context['progress'],
+): Promise<void> {
+  const refused = new Set<string>();
+  let hadController = false;
+  for (; !stop.aborted; await sleep(200)) {
+    for (const { id, revision } of connection.present('controller', 'other')) {
+      if (!refused.has(id))
+        progress(
+          `Warning: refusing a run on revision ${revision}: this checkout is on ${connection.self.revision}.`,
+        );
+      refused.add(id);
+    }
+    const hasController = connection.present('controller', 'same').length > 0;
+    if (once && hadController && !hasController) return;
+    hadController ||= hasController;
+  }
+}

@@ -1,0 +1,61 @@
+import type { RunResult } from '../../model/result/run';
+
+/** Something that keeps a run from passing. */
+export interface Problem {
+  kind: 'error' | 'finding' | 'control' | 'question' | 'case' | 'inconclusive';
+  sentence: string;
+  /** The commands that reproduce or settle it. */
+  commands: string[];
+}
+
+export const PROBLEM_TITLES: Record<Problem['kind'], string> = {
+  error: 'Could not run',
+  finding: 'Finding',
+  control: 'Surviving control',
+  question: 'Open question',
+  case: 'Case not replayed',
+  inconclusive: 'Inconclusive execution',
+};
+
+/** Worst first. */
+export function problemsOf(result: RunResult): Problem[] {
+  const problem = (kind: Problem['kind'], sentence: string, ...commands: string[]): Problem => ({
+    kind,
+    sentence,
+    commands,
+  });
+  return [
+    ...(result.error ? [problem('error', `${result.error.message} ${result.error.next}`)] : []),
+    ...result.findings.map(({ sentence, flaky, replay }) =>
+      problem('finding', flaky ? `${sentence} (flaky)` : sentence, replay),
+    ),
+    ...result.controls.survivors
+      .filter(({ waiver }) => waiver === undefined)
+      .map(({ id, change }) =>
+        problem(
+          'control',
+          `The test's checks accept a wrong observation: ${change}`,
+          `heckler waive ${id} --reason TEXT`,
+        ),
+      ),
+    ...result.questions.map(({ text, when, options }) =>
+      problem(
+        'question',
+        `${text} When: ${when.join('; ')}`,
+        ...options.map(({ command }) => command),
+      ),
+    ),
+    ...result.cases
+      .filter(({ state }) => state === 'gone')
+      .map(({ id, description }) =>
+        problem(
+          'case',
+          `Its call no longer happens: ${description}`,
+          `heckler retire ${id} --reason TEXT`,
+        ),
+      ),
+    ...result.executions
+      .filter(({ verdict }) => verdict === 'inconclusive')
+      .map(({ sentence, replay }) => problem('inconclusive', sentence, replay)),
+  ];
+}

@@ -1,0 +1,101 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { CallResult } from '../../../model/result/execution';
+import type { RunResult } from '../../../model/result/run';
+import { countStates, type ListedPlan, type PlannedFault, STATE_NAMES } from '../../text/plans';
+import { executionLink, plansLink } from '../links';
+import { Icon } from './icon';
+import { More } from './layout';
+
+const PAGE = 100;
+
+interface GridRow {
+  call: PlannedFault;
+  /** By fault kind. */
+  cells: Map<string, ListedPlan[]>;
+}
+
+/** Calls against fault kinds, for plans of one size. A cell holds the plans with that fault. */
+export function FaultGrid({
+  plans,
+  size,
+  result,
+}: {
+  plans: ListedPlan[];
+  size: number;
+  result: RunResult;
+}): VNode {
+  const [shown, setShown] = useState(PAGE);
+  const rows = rowsOf(plans, result.executions[0]?.calls ?? []);
+  const planned = rows.flatMap(({ cells }) => [...cells.keys()]);
+  const kinds = [...new Set([...result.bound.faults, ...planned])];
+  return (
+    <>
+      <div class="grid">
+        <table>
+          <thead>
+            <tr>
+              <th scope="col">Call</th>
+              {kinds.map((kind) => (
+                <th scope="col">{kind}</th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {rows.slice(0, shown).map(({ call: { call, from, to, label }, cells }) => (
+              <tr>
+                <th scope="row">
+                  <small>
+                    {from} → {to}
+                  </small>
+                  {label}
+                </th>
+                {kinds.map((kind) => (
+                  <td>
+                    <Cell
+                      plans={cells.get(kind)}
+                      all={plansLink({ call, kind, size: `${size}` })}
+                    />
+                  </td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+      <More left={rows.length - shown} onClick={() => setShown(shown + PAGE)} />
+    </>
+  );
+}
+
+function Cell({ plans = [], all }: { plans?: ListedPlan[]; all: string }): VNode {
+  const [only, ...others] = plans;
+  if (!only) return <span class="unseen">No plan</span>;
+  const link = others.length === 0 && only.state !== 'pruned' && only.execution;
+  return (
+    <a class="cell" href={link ? executionLink(link) : all}>
+      {countStates(plans).map(([state, count]) => (
+        <span class={`tone-${state}`} title={STATE_NAMES[state]}>
+          <Icon name={state} />
+          {others.length > 0 && count} <span class="unseen">{STATE_NAMES[state]}</span>
+        </span>
+      ))}
+    </a>
+  );
+}
+
+/** In the healthy execution's order, and then the calls that only a fault brings about. */
+function rowsOf(plans: ListedPlan[], healthy: CallResult[]): GridRow[] {
+  const rows = new Map<string, GridRow>();
+  for (const plan of plans) {
+    for (const fault of plan.faults) {
+      const row = rows.get(fault.call) ?? { call: fault, cells: new Map<string, ListedPlan[]>() };
+      const cell = row.cells.get(fault.kind) ?? [];
+      cell.push(plan);
+      row.cells.set(fault.kind, cell);
+      rows.set(fault.call, row);
+    }
+  }
+  const ids = new Set([...healthy.map(({ id }) => id), ...rows.keys()]);
+  return [...ids].flatMap((id) => rows.get(id) ?? []);
+}

@@ -1,0 +1,76 @@
+import type { VNode } from 'preact';
+import type { Effect } from '../../../model/outcome';
+import type { RunResult } from '../../../model/result/run';
+import { capitalised } from '../wording';
+
+/** What the customer got and what was left behind, against the healthy execution. */
+export function OutcomeTable({
+  result,
+  customer,
+  effects,
+}: {
+  result: RunResult;
+  customer: string;
+  effects: Effect[];
+}): VNode {
+  const healthy = result.executions[0]?.customer ?? customer;
+  const reply: Effect = {
+    name: 'Customer gets',
+    value: capitalised(customer),
+    healthy: capitalised(healthy),
+    change: customer === healthy ? 'same' : 'changed',
+    details: [],
+  };
+  return (
+    <>
+      <table class="outcome">
+        <thead>
+          <tr>
+            <td />
+            <th scope="col">Healthy</th>
+            <th scope="col">This outcome</th>
+          </tr>
+        </thead>
+        <tbody>
+          {[reply, ...effects].map(({ name, value, healthy, change, details }) => (
+            <tr class={`is-${change}`}>
+              <th scope="row">{name}</th>
+              <td>{healthy}</td>
+              <td>
+                <span class="outcome-value">
+                  {value} {change !== 'same' && <span class="tag">{change}</span>}
+                </span>
+                {/* When no record is left, naming each adds nothing. */}
+                {value !== '0' && details.map((detail) => <small>{detail}</small>)}
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      {result.basis === 'writes' && (
+        <p class="about">
+          Effects here are the writes that dependencies acknowledged. That is weaker evidence than
+          observations declared in heckler.yaml.
+        </p>
+      )}
+    </>
+  );
+}
+
+const SIGNS = { same: '', missing: '−', added: '+', changed: '≠' };
+
+/** The same at a glance, without what is empty here and when healthy too. */
+export function EffectChips({ effects }: { effects: Effect[] }): VNode {
+  return (
+    <span class="effects">
+      {effects
+        .filter(({ value, change }) => change !== 'same' || value !== '0')
+        .map(({ name, value, change }) => (
+          <span class={`is-${change}`}>
+            {SIGNS[change]} {name} {value}
+            {change !== 'same' && <span class="unseen">({change})</span>}
+          </span>
+        ))}
+    </span>
+  );
+}

@@ -1,0 +1,106 @@
+import type { ComponentChildren, VNode } from 'preact';
+import type { CallDetail } from '../../../model/result/detail';
+import { Icon } from '../parts/icon';
+import type { Step } from './steps';
+
+const ENDINGS = {
+  reset: 'connection cut',
+  abandoned: 'gave up waiting',
+  'hold-limit': 'cut at the hold limit',
+  unfinished: 'still running',
+};
+
+export const PHASES = { before: 'before the work', after: 'after the work' };
+
+/** Positions are percentages of the diagram's width. */
+interface Way {
+  step: Step;
+  caller: number;
+  callee: number;
+  laneWidth: number;
+}
+
+export function Arrow(way: Way): VNode {
+  return way.step.part === 'request' ? <RequestArrow {...way} /> : <ReplyArrow {...way} />;
+}
+
+function RequestArrow(way: Way): VNode {
+  const { step, caller, callee } = way;
+  const { call, missing } = step;
+  const stopped = call.fault?.phase === 'before';
+  const end = stopped ? faultPoint(way) : callee;
+  return (
+    <>
+      <Line from={caller} to={end} />
+      {stopped && <Mark at={end} />}
+      <Label at={Math.min(caller, callee)}>
+        <span class="step-name">{call.label}</span>
+        {missing && <span class="tag">missing</span>}
+        {call.change === 'added' && <span class="tag">added</span>}
+      </Label>
+    </>
+  );
+}
+
+function ReplyArrow(way: Way): VNode {
+  const {
+    step: { call },
+    caller,
+    callee,
+  } = way;
+  const { fault, reply, ending, change } = call;
+  const point = faultPoint(way);
+  return (
+    <>
+      {fault?.phase === 'after' && reply && <Line from={callee} to={point} />}
+      {ending === 'replied' && <Line from={fault ? point : callee} to={caller} />}
+      {fault?.phase === 'after' && <Mark at={point} />}
+      <Label at={Math.min(caller, callee)}>
+        <span class="step-name">{replyText(call)}</span>
+        {change === 'changed' && <span class="tag">changed</span>}
+        {fault && (
+          <span class="tag solid">
+            {fault.kind}, {PHASES[fault.phase]}
+          </span>
+        )}
+      </Label>
+    </>
+  );
+}
+
+/** What the caller got, after what the dependency really answered if the two differ. */
+export function replyText({ reply, substitute, ending, result }: CallDetail): string {
+  const got = ending === 'replied' ? result : ENDINGS[ending];
+  return reply && (substitute || ending !== 'replied') ? `${reply.result} → ${got}` : got;
+}
+
+/** Just short of the callee, so that the mark is not taken for another lane's. */
+function faultPoint({ caller, callee, laneWidth }: Way): number {
+  return callee + Math.sign(caller - callee) * laneWidth * 0.4;
+}
+
+function Line({ from, to }: { from: number; to: number }): VNode {
+  return (
+    <span
+      class={`line ${to < from ? 'leftwards' : 'rightwards'}`}
+      style={{ left: `${Math.min(from, to)}%`, width: `${Math.abs(to - from)}%` }}
+    />
+  );
+}
+
+function Mark({ at }: { at: number }): VNode {
+  return (
+    <span class="mark" style={{ left: `${at}%` }}>
+      <Icon name="fault" />
+    </span>
+  );
+}
+
+/** Starts at its arrow. It is cut short at the edge, or moves left where too little would remain. */
+function Label({ at, children }: { at: number; children: ComponentChildren }): VNode {
+  return (
+    <span class="label" style={{ '--at': `${at}%` }}>
+      <span class="label-text">{children}</span>
+    </span>
+  );
+}

@@ -1,0 +1,108 @@
+import type { CallDetail } from '../../../model/result/detail';
+
+/** One arrow of a diagram. */
+export interface Step {
+  call: CallDetail;
+  part: 'request' | 'reply';
+  /** A healthy call, drawn where it would have happened. */
+  missing?: boolean;
+}
+
+/** The steps that stand level with each other in the two diagrams. */
+export interface Level {
+  healthy?: Step;
+  faulted?: Step;
+}
+
+/** Unchanged levels that are left out. */
+export interface Fold {
+  calls: number;
+}
+
+/** A stretch of a lane in which its service is handling a call. */
+export interface WorkSpan {
+  lane: string;
+  span: 'starts' | 'goes-on' | 'ends';
+}
+
+const CONTEXT = 4;
+const SHORTEST_FOLD = 8;
+
+/** Each call encloses those that it caused, except the ones that began after its reply. */
+export function stepsOf(calls: CallDetail[]): Step[] {
+  const children = new Map<string | null, CallDetail[]>(calls.map(({ id }) => [id, []]));
+  const roots: CallDetail[] = [];
+  for (const call of calls) (children.get(call.parent) ?? roots).push(call);
+  const walk = (call: CallDetail): Step[] => {
+    const caused = children.get(call.id) ?? [];
+    return [
+      { call, part: 'request' },
+      ...caused.filter(({ startMs }) => startMs <= call.endMs).flatMap(walk),
+      { call, part: 'reply' },
+      ...caused.filter(({ startMs }) => startMs > call.endMs).flatMap(walk),
+    ];
+  };
+  return roots.flatMap(walk);
+}
+
+/** Lines up two executions as a diff does, keeping the order of each. */
+export function align(healthy: Step[], faulted: Step[]): Level[] {
+  const keyOf = ({ call, part }: Step): string => `${part} ${call.id}`;
+  const healthyAt = new Map(healthy.map((step, index) => [keyOf(step), index]));
+  const happened = new Set(faulted.map(keyOf));
+  const alone = (step: Step): Level =>
+    happened.has(keyOf(step))
+      ? { healthy: step }
+      : { healthy: step, faulted: { ...step, missing: true } };
+
+  const levels: Level[] = [];
+  let next = 0;
+  for (const step of faulted) {
+    const match = healthyAt.get(keyOf(step)) ?? -1;
+    if (match < next) {
+      levels.push({ faulted: step });
+      continue;
+    }
+    levels.push(...healthy.slice(next, match).map(alone));
+    levels.push({ healthy: healthy[match], faulted: step });
+    next = match + 1;
+  }
+  return [...levels, ...healthy.slice(next).map(alone)];
+}
+
+/** Replaces long stretches in which nothing differs. */
+export function foldUnchanged(levels: Level[]): (Level | Fold)[] {
+  const folded: (Level | Fold)[] = [];
+  let stretch: Level[] = [];
+  const endStretch = (): void => {
+    const middle = stretch.slice(CONTEXT, -CONTEXT);
+    const calls = middle.filter(({ faulted }) => faulted?.part === 'request').length;
+    if (middle.length < SHORTEST_FOLD) folded.push(...stretch);
+    else folded.push(...stretch.slice(0, CONTEXT), { calls }, ...stretch.slice(-CONTEXT));
+    stretch = [];
+  };
+  for (const level of levels) {
+    if (level.faulted?.call.change === 'same' && !level.faulted.missing) {
+      stretch.push(level);
+    } else {
+      endStretch();
+      folded.push(level);
+    }
+  }
+  endStretch();
+  return folded;
+}
+
+/** The work under way at each level of one diagram. A call that never arrived causes none. */
+export function workOf(levels: Level[], side: keyof Level): Map<Level, WorkSpan[]> {
+  const open = new Set<CallDetail>();
+  const workAt = ({ [side]: step }: Level): WorkSpan[] => {
+    const own = step?.missing || step?.call.fault?.phase === 'before' ? undefined : step;
+    if (own) open.delete(own.call);
+    const work = [...open].map(({ to }): WorkSpan => ({ lane: to, span: 'goes-on' }));
+    if (!own) return work;
+    if (own.part === 'request') open.add(own.call);
+    return [...work, { lane: own.call.to, span: own.part === 'request' ? 'starts' : 'ends' }];
+  };
+  return new Map(levels.map((level) => [level, workAt(level)]));
+}

@@ -1,0 +1,28 @@
+import { useEffect, useState } from 'preact/hooks';
+import { messageOf } from '../../../../wire/errors';
+import type { ExecutionDetail } from '../../../model/result/detail';
+import type { RunResult } from '../../../model/result/run';
+import { useSource } from './source';
+
+export interface Details {
+  own: ExecutionDetail;
+  healthy: ExecutionDetail;
+}
+
+/** An execution's detail beside the healthy one's. Empty while they load. */
+export function useDetails(result: RunResult, id: string): { details?: Details; error?: string } {
+  const source = useSource();
+  const key = `${result.run} ${id}`;
+  const [loaded, setLoaded] = useState<{ key: string; details?: Details; error?: string }>();
+  useEffect(() => {
+    let wanted = true;
+    Promise.all([source.detail(id), source.detail('healthy')]).then(
+      ([own, healthy]) => wanted && setLoaded({ key, details: { own, healthy } }),
+      (error: unknown) => wanted && setLoaded({ key, error: messageOf(error) }),
+    );
+    return () => {
+      wanted = false;
+    };
+  }, [key]);
+  return loaded?.key === key ? loaded : {};
+}

@@ -1,0 +1,141 @@
+import type { VNode } from 'preact';
+import type { ExecutionDetail } from '../../../model/result/detail';
+import type { ExecutionResult } from '../../../model/result/execution';
+import type { RunResult } from '../../../model/result/run';
+import { describeFaults } from '../../text/plans';
+import { executionLink, questionLink } from '../links';
+import { Code, Command, FoldedCode } from '../parts/code';
+import { Decision } from '../parts/decision';
+import { Badge } from '../parts/icon';
+import { Absent, Note, Section } from '../parts/layout';
+import { OutcomeTable } from '../parts/outcome';
+import { Comparison } from '../sequence/comparison';
+import { useDetails } from '../source/details';
+import { duration } from '../wording';
+
+const TEST_RESULTS = {
+  passed: 'Test passed',
+  failed: 'Test failed',
+  'timed-out': 'Test timed out',
+};
+
+export function ExecutionView({ result, id }: { result: RunResult; id: string }): VNode {
+  const execution = result.executions.find((candidate) => candidate.id === id);
+  if (execution) return <Execution result={result} execution={execution} />;
+  return (
+    <Absent title="No such execution">
+      {result.state === 'running'
+        ? 'It has not run yet. It will appear here if this run reaches it.'
+        : 'The last run did not include it.'}
+    </Absent>
+  );
+}
+
+function Execution({
+  result,
+  execution,
+}: {
+  result: RunResult;
+  execution: ExecutionResult;
+}): VNode {
+  const { id, verdict, test, sentence, customer, flaky, durationMs, replay } = execution;
+  const { details, error } = useDetails(result, id);
+  const decision = result.decisions.find((made) => made.id === execution.decision);
+  const question = result.questions.find((open) => open.id === execution.question);
+  return (
+    <div class="columns">
+      <div class="head stack">
+        <div class="badges">
+          <Badge state={verdict} />
+          {flaky && <Badge state="inconclusive" text="Flaky" />}
+          <small>
+            {TEST_RESULTS[test]} · {duration(durationMs)} · <code>{id}</code>
+          </small>
+        </div>
+        <h1 class="sentence">{sentence}</h1>
+        <Remarks result={result} execution={execution} />
+        {error && <Note tone="inconclusive">{error}</Note>}
+      </div>
+      <div class="side">
+        {details && (
+          <Section title="Outcome">
+            <OutcomeTable result={result} customer={customer} effects={details.own.effects} />
+          </Section>
+        )}
+        {decision && (
+          <Section title="Decision">
+            <Decision decision={decision} />
+          </Section>
+        )}
+        {question && (
+          <a class="button primary" href={questionLink(question.id)}>
+            Decide on this outcome
+          </a>
+        )}
+        <Section title="Replay">
+          <Command text={replay} />
+        </Section>
+      </div>
+      {details && (
+        <div class="body">
+          <Section title="Calls" about="Select a call to see its request and reply.">
+            <Comparison details={details} />
+          </Section>
+          <Output execution={execution} detail={details.own} />
+        </div>
+      )}
+    </div>
+  );
+}
+
+function Remarks({ result, execution }: { result: RunResult; execution: ExecutionResult }): VNode {
+  const { id, faults, reasons = [], cause } = execution;
+  const unfired = faults.filter(({ fired }) => !fired);
+  const warnings = result.warnings.filter(({ evidence }) => evidence.execution === id);
+  const remarks = [
+    ...reasons,
+    ...(unfired.length > 0 ? [`Planned, but not fired: ${describeFaults(unfired)}.`] : []),
+    ...warnings.map(({ sentence }) => sentence),
+  ];
+  return (
+    <>
+      {remarks.map((remark) => (
+        <Note tone="inconclusive">{remark}</Note>
+      ))}
+      {cause && (
+        <p>
+          <a href={executionLink(cause)}>A smaller plan</a> fails in the same way.
+        </p>
+      )}
+    </>
+  );
+}
+
+function Output(props: { execution: ExecutionResult; detail: ExecutionDetail }): VNode {
+  const { failedChecks = [] } = props.execution;
+  const { testOutput, logs, observations } = props.detail;
+  const written = Object.entries(logs).filter(([, log]) => log.trim() !== '');
+  return (
+    <>
+      <Section title="Test output">
+        {failedChecks.length > 0 && (
+          <Note tone="failed">Failed checks: {failedChecks.join(', ')}</Note>
+        )}
+        {testOutput ? <Code text={testOutput} /> : <p class="about">The test printed nothing.</p>}
+      </Section>
+      <Section title="Service logs">
+        {written.length === 0 && <p class="about">No service wrote anything.</p>}
+        {written.map(([service, log]) => (
+          <FoldedCode title={service} text={log} />
+        ))}
+      </Section>
+      {Object.keys(observations).length > 0 && (
+        <Section title="Observations">
+          {Object.entries(observations).map(([name, records]) => (
+            <FoldedCode title={name} text={JSON.stringify(records, null, 2)} />
+          ))}
+        </Section>
+      )}
+    </>
+  );
+}

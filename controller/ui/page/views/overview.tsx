@@ -1,0 +1,155 @@
+import type { VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
+import type { Finding, Question } from '../../../model/result/question';
+import type { RunResult, RunStatus } from '../../../model/result/run';
+import { plansOf, type PlanState, STATUS_NAMES } from '../../text/plans';
+import { executionLink, questionLink } from '../links';
+import { Code, Command } from '../parts/code';
+import { Badge, Icon } from '../parts/icon';
+import { ListSection, Note, Row, Section } from '../parts/layout';
+import { EffectChips } from '../parts/outcome';
+import { ServiceMap } from '../parts/service-map';
+import { Tally } from '../parts/tally';
+import { counted } from '../wording';
+import { SurvivingControls } from './decisions';
+import { BlindSpots, Origin } from './run';
+
+const TONES: Record<RunStatus, PlanState> = {
+  error: 'inconclusive',
+  failed: 'failed',
+  'needs-decision': 'question',
+  incomplete: 'pending',
+  passed: 'recovered',
+};
+
+const FINDING_NAMES = { forbidden: 'Forbidden', failed: 'Test failed', crash: 'Service crashed' };
+
+export function Overview({ result }: { result: RunResult }): VNode {
+  const plans = useMemo(() => plansOf(result), [result]);
+  const { state, status, error, questions } = result;
+  const tone = state === 'running' ? 'pending' : TONES[status];
+  // A failure that nobody has decided on is listed once, as its question.
+  const findings = result.findings.filter(
+    ({ type, question }) => type !== 'failed' || !questions.some(({ id }) => id === question),
+  );
+  return (
+    <div class="columns">
+      <div class="head stack">
+        <h1 class={`verdict tone-${tone}`}>
+          <Icon name={tone} />
+          {state === 'running' ? 'Running' : STATUS_NAMES[status]}
+        </h1>
+        <p class="lead">{result.headline}</p>
+        <p class="about">Bound: {result.bound.sentence}.</p>
+        {error && <Note tone="inconclusive">{error.next}</Note>}
+        {error?.detail && <Code text={error.detail} />}
+        <Tally plans={plans} />
+      </div>
+      <div class="body">
+        <ListSection title="Findings" items={findings} draw={findingRow} />
+        <ListSection
+          title="Open questions"
+          about="Nobody has said whether these outcomes are acceptable. Worst first."
+          items={questions}
+          draw={questionRow}
+        />
+        <SurvivingControls result={result} />
+        <Doubts result={result} />
+      </div>
+      <div class="side last">
+        <Section title="Services">
+          <ServiceMap result={result} plans={plans} />
+        </Section>
+        <BlindSpots result={result} />
+        {state !== 'running' && (
+          <Section title="Next">
+            <Command text={result.next} />
+          </Section>
+        )}
+        <Section title="This run">
+          <Origin provenance={result.provenance} />
+        </Section>
+      </div>
+    </div>
+  );
+}
+
+function findingRow({ type, sentence, executions, flaky }: Finding): VNode {
+  return (
+    <Row link={executionLink(executions[0] ?? '')}>
+      <span class="badges">
+        <Badge state={type === 'forbidden' ? type : 'failed'} text={FINDING_NAMES[type]} />
+        {flaky && <Badge state="inconclusive" text="Flaky" />}
+        <small>{counted(executions.length, 'execution')}</small>
+      </span>
+      <strong>{sentence}</strong>
+    </Row>
+  );
+}
+
+function questionRow({ id, customer, effects, when, testFailed }: Question): VNode {
+  return (
+    <Row link={questionLink(id)}>
+      <span class="row-title">
+        <strong>The customer gets {customer}</strong>
+        <QuestionBadge testFailed={testFailed} />
+      </span>
+      <EffectChips effects={effects} />
+      <small>
+        When {when[0]}
+        {when.length > 1 && ` (and ${counted(when.length - 1, 'other way')})`}
+      </small>
+    </Row>
+  );
+}
+
+export function QuestionBadge({ testFailed }: { testFailed: boolean }): VNode {
+  return testFailed ? (
+    <Badge state="failed" text="Test failed" />
+  ) : (
+    <Badge state="question" text="Test passed" />
+  );
+}
+
+/** What weakens the verdict, or deserves a look whatever it is. */
+function Doubts({ result }: { result: RunResult }): VNode {
+  const sentences = [
+    ...result.notices.map((sentence) => ({ sentence, link: undefined })),
+    ...result.decisions.flatMap(({ problem }) =>
+      problem ? [{ sentence: problem.sentence, link: '#/decisions' }] : [],
+    ),
+    ...result.cases
+      .filter(({ state }) => state === 'gone')
+      .map(({ description }) => ({
+        sentence: `A retained case's call no longer happens: ${description}`,
+        link: '#/decisions',
+      })),
+    ...result.audit.differing.map(({ execution, standIn }) => ({
+      sentence: `Pruned plan ${execution} ended differently from ${standIn}, which stood for it.`,
+      link: executionLink(execution),
+    })),
+  ];
+  return (
+    <>
+      <ListSection
+        title="Inconclusive"
+        items={result.executions.filter(({ verdict }) => verdict === 'inconclusive')}
+        draw={({ id, sentence }) => <Row link={executionLink(id)}>{sentence}</Row>}
+      />
+      <ListSection
+        title="Warnings"
+        items={result.warnings}
+        draw={({ sentence, rule, evidence }) => (
+          <Row link={executionLink(evidence.execution)}>
+            {sentence} <small>{rule}</small>
+          </Row>
+        )}
+      />
+      <ListSection
+        title="Notices"
+        items={sentences}
+        draw={({ sentence, link }) => <Row link={link}>{sentence}</Row>}
+      />
+    </>
+  );
+}

@@ -1,0 +1,197 @@
+// A run as the terminal shows it: findings first, and the bound last.
+import { plural } from '../../analysis/wording/quantities';
+import { controlsSentence } from '../../analysis/wording/sentences';
+import type { CaseResult } from '../../model/result/decision';
+import type { Finding, Question } from '../../model/result/question';
+import type { RunResult, RunStatus } from '../../model/result/run';
+import { BLANK, bullets, command, heading, type Line, section, type Style } from './lines';
+
+const MOST_LISTED = 10;
+const MOST_CLAUSES = 4;
+
+const STATUS_STYLES: Record<RunStatus, Style> = {
+  error: 'red',
+  failed: 'red',
+  'needs-decision': 'yellow',
+  incomplete: 'yellow',
+  passed: 'green',
+};
+
+const FINDING_TITLES: Record<Finding['type'], string> = {
+  forbidden: 'Forbidden',
+  failed: 'The test fails',
+  crash: 'A service crashes',
+};
+
+export function resultLines(result: RunResult): Line[] {
+  const { findings, questions, executions, cases, decisions, warnings, audit } = result;
+  const unasked = questions.filter(({ id }) => !findings.some(({ question }) => question === id));
+  const unknown = executions.filter(
+    ({ verdict, id }) =>
+      verdict === 'inconclusive' &&
+      !cases.some((known) => known.execution === id && known.state === 'gone'),
+  );
+  return [
+    ...section(
+      `Findings (${findings.length})`,
+      limited(findings, (finding, index) => findingLines(finding, index, result)),
+    ),
+    ...section(
+      `${findings.length > 0 ? 'Further questions' : 'Questions'}: the test passes, but nobody has approved the outcome (${unasked.length})`,
+      limited(unasked, questionLines),
+    ),
+    ...survivorLines(result),
+    ...section(
+      `Inconclusive (${unknown.length})`,
+      limited(unknown, ({ id, reasons = [] }) => bullets([`${id}: ${reasons.join(' ')}`])),
+    ),
+    ...section(
+      'Retained cases whose call is gone',
+      limited(
+        cases.filter(({ state }) => state === 'gone'),
+        goneLines,
+      ),
+    ),
+    ...section(
+      'Decisions to look at',
+      bullets(
+        decisions.flatMap(({ file, problem }) =>
+          problem ? `${file} is ${problem.type}. ${problem.sentence}` : [],
+        ),
+      ),
+    ),
+    ...section(
+      'Pruned plans that the audit found to differ (use --no-prune)',
+      bullets(
+        audit.differing.map(
+          ({ execution, standIn }) => `${execution} differs from its stand-in ${standIn}`,
+        ),
+      ),
+    ),
+    ...section(
+      'Warnings (--silence takes a rule or an id)',
+      limited(warnings, ({ id, rule, sentence, evidence }) =>
+        bullets([`${sentence} [${rule} ${id}, seen in ${evidence.execution}]`]),
+      ),
+    ),
+    ...section(
+      'Not intercepted',
+      limited(result.notIntercepted, ({ from, to, reason }) =>
+        bullets([`${from} → ${to}: ${reason}`]),
+      ),
+    ),
+    ...section(
+      'Seen, but never faulted',
+      limited(result.notFaulted, ({ from, to, operation, reason }) =>
+        bullets([`${from} → ${to} ${operation}: ${reason}`]),
+      ),
+    ),
+    ...section(
+      'Pending (run the same command to go on)',
+      limited(result.pendingPlans, ({ faults }) =>
+        bullets([
+          faults
+            .map(({ from, to, label, kind }) => `${from} → ${to} ${label} [${kind}]`)
+            .join(' + '),
+        ]),
+      ),
+    ),
+    ...section('Notes', bullets(result.notices)),
+    BLANK,
+    ...statusLines(result),
+  ];
+}
+
+export function statusLines(result: RunResult): Line[] {
+  const { status, headline, bound, pruned, audit, controls, questions, next } = result;
+  const pruning =
+    pruned + audit.sampled > 0
+      ? ` ${plural(pruned, 'plan')} pruned, ${audit.sampled} audited.`
+      : '';
+  return [
+    { text: `${status.toUpperCase()}: ${headline}`, style: STATUS_STYLES[status] },
+    { text: `Controls: ${controlsSentence(controls)}` },
+    { text: `Bound: ${bound.sentence}.${pruning}` },
+    command(
+      `Next: ${next}${questions.length > 0 ? `, or answer ${plural(questions.length, 'question')} with heckler review` : ''}`,
+    ),
+  ];
+}
+
+function findingLines(
+  { type, sentence, executions, flaky, question, decision, replay }: Finding,
+  index: number,
+  { decisions }: RunResult,
+): Line[] {
+  const reason = decisions.find(({ id }) => id === decision)?.reason;
+  const source = question
+    ? ` Question ${question}.`
+    : reason
+      ? ` Decision ${decision}: ${reason}`
+      : '';
+  const others =
+    executions.length > 1
+      ? `, and in the same way under ${plural(executions.length - 1, 'other plan')}`
+      : '';
+  return [
+    ...(index > 0 ? [BLANK] : []),
+    { text: `${index + 1}. ${sentence}`, indent: 2 },
+    {
+      text: `${FINDING_TITLES[type]}${flaky ? ' (flaky: a second run differed)' : ''}${others}.${source}`,
+      indent: 5,
+      style: 'dim',
+    },
+    command(replay, 5),
+  ];
+}
+
+function questionLines({ id, text, when }: Question, index: number): Line[] {
+  const more = when.length > MOST_CLAUSES ? [`and in ${when.length - MOST_CLAUSES} more ways`] : [];
+  return [
+    ...(index > 0 ? [BLANK] : []),
+    { text: `${index + 1}. ${text}`, indent: 2 },
+    ...bullets([...when.slice(0, MOST_CLAUSES).map((clause) => `when ${clause}`), ...more], 5),
+    command(`heckler decide ${id} allow|forbid --reason "..."`, 5),
+  ];
+}
+
+function survivorLines({ controls }: RunResult): Line[] {
+  const survivors = controls.survivors.filter(({ waiver }) => waiver === undefined);
+  return section(
+    "Surviving controls: wrong observations that the test's checks accept",
+    limited(survivors, ({ id, change, executions }) => [
+      ...bullets([
+        `${change}, in ${plural(executions.length, 'execution')} (first: ${executions[0]}). Add a check, or:`,
+      ]),
+      command(`heckler waive ${id} --reason "..."`, 4),
+    ]),
+  );
+}
+
+function goneLines({ id, description }: CaseResult): Line[] {
+  return [...bullets([description]), command(`heckler retire ${id} --reason "..."`, 4)];
+}
+
+function limited<T>(items: T[], lines: (item: T, index: number) => Line[]): Line[] {
+  const rest: Line[] =
+    items.length > MOST_LISTED
+      ? [
+          {
+            text: `… and ${items.length - MOST_LISTED} more: see heckler view.`,
+            indent: 2,
+            style: 'dim',
+          },
+        ]
+      : [];
+  return [...items.slice(0, MOST_LISTED).flatMap(lines), ...rest];
+}
+
+export function allQuestionLines(result: RunResult): Line[] {
+  return [
+    ...heading(`Open questions (${result.questions.length})`),
+    ...result.questions.flatMap(questionLines),
+    ...survivorLines(result),
+    BLANK,
+    ...statusLines(result),
+  ];
+}
