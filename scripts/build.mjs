@@ -12,7 +12,7 @@ const parts = {
   cli: () =>
     build({
       ...node,
-      entryPoints: ['controller/cli/main.ts'],
+      entryPoints: ['controller/ui/cli/main.ts'],
       outfile: 'dist/heckler.cjs',
       packages: 'external',
       banner: { js: '#!/usr/bin/env node' },
@@ -21,7 +21,7 @@ const parts = {
   // Gives page.js and page.css, which the CLI inlines in the live page and in reports.
   page: () =>
     buildWithNotices({
-      entryPoints: ['controller/page/main.tsx'],
+      entryPoints: ['controller/ui/page/main.tsx'],
       outfile: 'dist/page.js',
       bundle: true,
       minify: true,
