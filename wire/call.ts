@@ -1,8 +1,6 @@
-/** The protocols that a sidecar understands, and so can fault call by call. */
-export const PROTOCOLS = ['http', 'grpc', 'smtp', 'redis', 'postgres'] as const;
+import type { PROTOCOL_TRAITS } from './protocols';
 
-/** `tcp` is traffic that no parser follows, to a dependency that the user opted in. */
-export type ProtocolName = (typeof PROTOCOLS)[number] | 'tcp';
+export type ProtocolName = (typeof PROTOCOL_TRAITS)[number]['name'];
 
 /** The caller of every entry request. */
 export const TEST_CALLER = 'test';

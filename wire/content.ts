@@ -1,4 +1,5 @@
-import type { CallRecord } from './call';
+import type { CallRecord, ProtocolName } from './call';
+import { traitsOf } from './protocols';
 
 /** A request's values by field: `path.2`, `query.sku`, `body.items.0.sku`. */
 export type Content = Record<string, string>;
@@ -7,10 +8,9 @@ const MOST_FIELDS = 64;
 const LONGEST_VALUE = 200;
 
 /** Splits an operation into its words, at even indexes, and the separators between them. */
-export function operationParts(protocol: string, operation: string): string[] {
-  if (protocol === 'http') return operation.split(/( \/|\/)/);
-  if (protocol === 'redis') return operation.split(/([ :])/);
-  return [operation];
+export function operationParts(protocol: ProtocolName, operation: string): string[] {
+  const syntax = traitsOf(protocol).operations;
+  return syntax ? operation.split(syntax.separator) : [operation];
 }
 
 /**

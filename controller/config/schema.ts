@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { PROTOCOLS } from '../../wire/call';
 import { HecklerError } from '../../wire/errors';
 import { parseFault } from '../../wire/faults';
+import { PROTOCOLS } from '../../wire/protocols';
 import { WARNING_RULES } from '../model/warning';
 import { DURATION } from './duration';
 

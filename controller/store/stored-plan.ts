@@ -1,6 +1,6 @@
 // Plans as they are written to files: each call once, by id, with its readable parts.
 import { z } from 'zod';
-import { PROTOCOLS } from '../../wire/call';
+import { PROTOCOL_TRAITS } from '../../wire/protocols';
 import type { CallPath } from '../model/call';
 import type { Plan } from '../model/plan';
 import { damaged } from './files';
@@ -13,7 +13,7 @@ export const storedCalls = z.record(
     parent: z.string().optional(),
     from: z.string(),
     to: z.string(),
-    protocol: z.enum([...PROTOCOLS, 'tcp']),
+    protocol: z.enum(PROTOCOL_TRAITS.map(({ name }) => name)),
     operation: z.string(),
     discriminator: content.optional(),
     occurrence: z.int().min(1),

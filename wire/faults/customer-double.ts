@@ -3,7 +3,6 @@ import type { FaultDefinition } from './definition';
 export const customerDouble: FaultDefinition = {
   name: 'customer-double',
   customer: true,
-  protocols: ['http', 'grpc'],
   interference: () => ({ deliveries: 2, together: true, answer: { type: 'reply' } }),
   describe: () => 'is sent twice at once',
 };

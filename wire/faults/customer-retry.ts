@@ -3,7 +3,6 @@ import type { FaultDefinition } from './definition';
 export const customerRetry: FaultDefinition = {
   name: 'customer-retry',
   customer: true,
-  protocols: ['http', 'grpc'],
   interference: () => ({ deliveries: 2, answer: { type: 'reply' } }),
   describe: () => 'loses its reply and is sent again',
 };

@@ -1,5 +1,3 @@
-import type { ProtocolName } from '../call';
-
 /** What the caller gets. */
 export type Answer =
   /** The dependency's reply; after two deliveries, the second. */
@@ -29,7 +27,6 @@ export interface FaultDefinition {
   name: string;
   /** What may follow the colon. */
   parameter?: 'code' | 'milliseconds';
-  protocols: readonly ProtocolName[];
   /** Acts on an entry request, as a customer would. Other faults never do. */
   customer?: boolean;
   /** Also lands on every later occurrence of the call. */

@@ -2,7 +2,6 @@ import type { FaultDefinition } from './definition';
 
 export const duplicate: FaultDefinition = {
   name: 'duplicate',
-  protocols: ['http', 'grpc'],
   interference: () => ({ deliveries: 2, answer: { type: 'reply' } }),
   describe: () => 'arrives twice',
 };

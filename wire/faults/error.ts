@@ -1,10 +1,8 @@
-import { PROTOCOLS } from '../call';
 import type { FaultDefinition } from './definition';
 
 export const error: FaultDefinition = {
   name: 'error',
   parameter: 'code',
-  protocols: PROTOCOLS,
   interference: (code) => ({ deliveries: 0, answer: { type: 'error', code } }),
   describe: (code) => `is refused with ${code ?? 'an error'}`,
 };

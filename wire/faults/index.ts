@@ -1,6 +1,7 @@
 import type { ProtocolName } from '../call';
 import { HecklerError } from '../errors';
-import { definesCode } from './codes';
+import { PROTOCOL_TRAITS, traitsOf } from '../protocols';
+import type { ProtocolTraits } from '../protocols/traits';
 import { corrupt } from './corrupt';
 import { customerDouble } from './customer-double';
 import { customerRetry } from './customer-retry';
@@ -66,13 +67,24 @@ export function parseFault(text: string): FaultKind {
     phase: interference.deliveries === 0 ? 'before' : 'after',
     interference,
     description: definition.describe(parameter),
-    appliesTo: (protocol) =>
-      definition.protocols.includes(protocol) &&
-      (code === undefined || definesCode(protocol, code)),
+    appliesTo(protocol) {
+      const traits = traitsOf(protocol);
+      return canLand(definition, traits) && (code === undefined || definesCode(traits, code));
+    },
   };
 }
 
-function checkParameter({ name, parameter, protocols }: FaultDefinition, value: string): void {
+/** Whether a protocol's relay can do all that a fault asks of it. */
+function canLand(definition: FaultDefinition, { relay, servesCustomers }: ProtocolTraits): boolean {
+  if (definition.customer && !servesCustomers) return false;
+  const { deliveries, answer } = definition.interference();
+  return deliveries <= relay.mostDeliveries && relay.answers.includes(answer.type);
+}
+
+const definesCode = ({ errorCodes }: ProtocolTraits, code: string): boolean =>
+  errorCodes?.pattern.test(code) ?? false;
+
+function checkParameter({ name, parameter }: FaultDefinition, value: string): void {
   const refuse = (next: string): never => {
     throw new HecklerError('bad-fault', `"${name}:${value}" is not a valid fault.`, next);
   };
@@ -80,9 +92,8 @@ function checkParameter({ name, parameter, protocols }: FaultDefinition, value: 
   if (parameter === 'milliseconds' && !/^\d{1,7}$/.test(value)) {
     refuse(`Give whole milliseconds, as in ${name}:500.`);
   }
-  if (parameter === 'code' && !protocols.some((protocol) => definesCode(protocol, value))) {
-    refuse(
-      'Give an HTTP status (503), a gRPC status (UNAVAILABLE), an SMTP code (451), a Redis prefix (LOADING) or a SQLSTATE (40001).',
-    );
+  if (parameter === 'code' && !PROTOCOL_TRAITS.some((traits) => definesCode(traits, value))) {
+    const examples = PROTOCOL_TRAITS.flatMap(({ errorCodes }) => errorCodes?.example ?? []);
+    refuse(`Give ${examples.slice(0, -1).join(', ')} or ${examples.at(-1)}.`);
   }
 }

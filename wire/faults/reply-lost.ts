@@ -1,9 +1,7 @@
-import { PROTOCOLS } from '../call';
 import type { FaultDefinition } from './definition';
 
 export const replyLost: FaultDefinition = {
   name: 'reply-lost',
-  protocols: PROTOCOLS,
   interference: () => ({ deliveries: 1, answer: { type: 'cut' } }),
   describe: () => 'is carried out but its reply is lost',
 };

@@ -1,9 +1,7 @@
-import { PROTOCOLS } from '../call';
 import type { FaultDefinition } from './definition';
 
 export const reset: FaultDefinition = {
   name: 'reset',
-  protocols: [...PROTOCOLS, 'tcp'],
   interference: () => ({ deliveries: 0, answer: { type: 'cut' } }),
   describe: () => 'is cut before it arrives',
 };

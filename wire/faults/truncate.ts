@@ -1,9 +1,7 @@
-import { PROTOCOLS } from '../call';
 import type { FaultDefinition } from './definition';
 
 export const truncate: FaultDefinition = {
   name: 'truncate',
-  protocols: PROTOCOLS,
   interference: () => ({ deliveries: 1, answer: { type: 'half' } }),
   describe: () => 'is carried out but its reply is cut in half',
 };

@@ -1,5 +1,6 @@
 import type { CallRecord } from '../../../wire/call';
 import type { Content } from '../../../wire/content';
+import { traitsOf } from '../../../wire/protocols';
 import type { CallName, CallPath } from '../../model/call';
 import { groupBy } from '../../model/group';
 import { looksFresh } from './fresh';
@@ -93,7 +94,8 @@ function taughtBy(planned: CallPath[], healthy: Naming): Naming {
       if (naming.lineages[lineage]) continue;
       const fields = Object.entries(step.discriminator).map(([name, value]) => ({
         name,
-        scrubbed: step.protocol === 'smtp' || value.includes(PROSE.placeholder),
+        scrubbed:
+          traitsOf(step.protocol).identity !== undefined || value.includes(PROSE.placeholder),
       }));
       naming.lineages[lineage] = { stable: [], fields };
       if (grammarOf(step.protocol)) {

@@ -1,4 +1,5 @@
 import type { CallShape } from '../../../wire/call';
+import { traitsOf } from '../../../wire/protocols';
 import type { CallName } from '../../model/call';
 import { fingerprint } from '../../model/fingerprint';
 
@@ -21,9 +22,8 @@ export const attemptKey = (call: Omit<CallName, 'id' | 'occurrence'>): string =>
 /** `GET /items/:id (17)`, `MAIL "Your receipt" to ada@example.com`, `POST /texts #2` */
 export function labelOf({ protocol, operation, discriminator, occurrence }: CallName): string {
   const repeat = occurrence > 1 ? ` #${occurrence}` : '';
-  if (protocol === 'smtp') {
-    return `${operation} "${discriminator['body.subject']}" to ${discriminator['body.to']}${repeat}`;
-  }
+  const { identity } = traitsOf(protocol);
+  if (identity) return `${identity.label(operation, discriminator)}${repeat}`;
   const content = Object.entries(discriminator).map(([field, value]) =>
     field.startsWith('path.') ? value : `${field.replace(/^(body|query)\./, '')}=${value}`,
   );

@@ -1,5 +1,6 @@
 import type { CallRecord, CallShape } from '../../../wire/call';
 import { type Content, contentOf } from '../../../wire/content';
+import { PROTOCOL_TRAITS, traitsOf } from '../../../wire/protocols';
 import { canonical, compare } from '../../model/fingerprint';
 import { groupBy, uniqueBy } from '../../model/group';
 import {
@@ -18,8 +19,8 @@ export interface Naming {
   operations: OperationTemplate[];
   /** Operations that were the same in both runs, and so are not instances of a template. */
   literals: string[];
-  /** Templates for the recipients and subjects of mails. */
-  mail: string[];
+  /** Templates for the fields that always name a call, such as the subject of a mail. */
+  prose: { fields: readonly string[]; templates: string[] }[];
   /** For each lineage of the healthy runs, the fields that were stable and those that discriminate. */
   lineages: Record<string, { stable: string[]; fields: ContentField[] }>;
 }
@@ -40,10 +41,6 @@ export interface ContentField {
   scrubbed?: boolean;
 }
 
-const MAIL_FIELDS: ContentField[] = [
-  { name: 'body.to', scrubbed: true },
-  { name: 'body.subject', scrubbed: true },
-];
 const ATTEMPT_FIELD = /attempt|retr(y|ies)|nonce|idempot|request.?id/i;
 const isPlainWord = (word: string): boolean => /^[a-z]+([_-][a-z]+)*$/.test(word);
 
@@ -52,10 +49,6 @@ export function learnNaming(
   second: CallRecord[],
   configured: string[],
 ): Naming {
-  const mailTexts = (records: CallRecord[], { name }: ContentField): string[] =>
-    records
-      .filter(({ protocol }) => protocol === 'smtp')
-      .map((mail) => scrub(contentOf(mail)[name] ?? ''));
   const inSecond = new Set(second.map(({ operation }) => operation));
   const naming: Naming = {
     operations: [
@@ -65,9 +58,7 @@ export function learnNaming(
     literals: [...new Set(first.map(({ operation }) => operation))].filter((text) =>
       inSecond.has(text),
     ),
-    mail: MAIL_FIELDS.flatMap((field) =>
-      templatesByDifference(PROSE, mailTexts(first, field), mailTexts(second, field)),
-    ).map(({ template }) => template),
+    prose: learnProse(first, second),
     lineages: {},
   };
 
@@ -94,6 +85,20 @@ export function learnNaming(
     };
   }
   return naming;
+}
+
+function learnProse(first: CallRecord[], second: CallRecord[]): Naming['prose'] {
+  return PROTOCOL_TRAITS.flatMap(({ name, identity }) => {
+    if (!identity) return [];
+    const texts = (records: CallRecord[], field: string): string[] =>
+      records
+        .filter(({ protocol }) => protocol === name)
+        .map((record) => scrub(contentOf(record)[field] ?? ''));
+    const templates = identity.fields
+      .flatMap((field) => templatesByDifference(PROSE, texts(first, field), texts(second, field)))
+      .map(({ template }) => template);
+    return { fields: identity.fields, templates };
+  });
 }
 
 function learnOperations(first: CallRecord[], second: CallRecord[]): OperationTemplate[] {
@@ -158,8 +163,10 @@ export function valueOf(
   const value = content[name] ?? '';
   if (!scrubbed) return value;
   const text = scrub(value);
-  const mail = MAIL_FIELDS.some((field) => field.name === name) ? naming.mail : [];
-  return mail.find((template) => fitsTemplate(PROSE, template, text)) ?? text;
+  const learned = naming.prose.flatMap(({ fields, templates }) =>
+    fields.includes(name) ? templates : [],
+  );
+  return learned.find((template) => fitsTemplate(PROSE, template, text)) ?? text;
 }
 
 /** The fields of some calls that may discriminate: the path first, then the query, then the body. */
@@ -177,7 +184,8 @@ export function discriminatingFields(
   calls: Traced[],
   candidates: ContentField[],
 ): ContentField[] {
-  if (calls[0]?.record.protocol === 'smtp') return MAIL_FIELDS;
+  const identity = calls[0] && traitsOf(calls[0].record.protocol).identity;
+  if (identity) return identity.fields.map((name) => ({ name, scrubbed: true }));
   const distinct = (fields: ContentField[]): number =>
     new Set(
       calls.map(({ record, content }) =>

@@ -1,4 +1,6 @@
+import type { ProtocolName } from '../../../wire/call';
 import { operationParts } from '../../../wire/content';
+import { traitsOf } from '../../../wire/protocols';
 import { isNumeric, looksFresh, replaceTimes, replaceWords, TIME } from './fresh';
 
 /** How text of one kind splits into words, and how a volatile word is written. */
@@ -10,33 +12,25 @@ export interface Grammar {
   wildcard: string;
 }
 
-const braced = { placeholder: '{id}', isPlaceholder: (word: string) => word === '{id}' };
-
-const PATH: Grammar = {
-  split: (text) => operationParts('http', text),
-  placeholder: ':id',
-  isPlaceholder: (word) => /^:\w+$/.test(word),
-  wildcard: '[^/]+',
-};
-
-const REDIS_KEY: Grammar = {
-  ...braced,
-  split: (text) => operationParts('redis', text),
-  wildcard: '[^ :]+',
-};
-
 /** Subjects, addresses and other values. */
 export const PROSE: Grammar = {
-  ...braced,
+  placeholder: '{id}',
+  isPlaceholder: (word) => word === '{id}',
   split: (text) => text.split(/([\s@,]+)/),
   // One word only, or `Order {id}` would also stand for `Order 17 receipt`.
   wildcard: `(?:[^\\s@,]+?|${TIME.source})`,
 };
 
 /** Null where operations arrive with nothing volatile in them, as SQL and gRPC methods do. */
-export function grammarOf(protocol: string): Grammar | null {
-  if (protocol === 'http') return PATH;
-  return protocol === 'redis' ? REDIS_KEY : null;
+export function grammarOf(protocol: ProtocolName): Grammar | null {
+  const syntax = traitsOf(protocol).operations;
+  if (!syntax) return null;
+  return {
+    split: (text) => operationParts(protocol, text),
+    placeholder: syntax.placeholder,
+    isPlaceholder: (word) => syntax.placeholders.test(word),
+    wildcard: syntax.wildcard,
+  };
 }
 
 /** Replaces the words of an operation that look like ids, or that an earlier reply gave as ids. */

@@ -1,6 +1,7 @@
 // Calls that go on whether or not the test does, and so must never be taken for part of it.
 import type { CallPattern } from '../../../wire/arming';
 import type { CallRecord, CallShape } from '../../../wire/call';
+import { traitsOf } from '../../../wire/protocols';
 import { groupBy, uniqueBy } from '../../model/group';
 import type { Traffic } from '../../model/recording';
 import { shapeKey } from '../identity/name';
@@ -21,7 +22,7 @@ export const idleNoise = (seen: CallShape[]): CallPattern[] => [...TELEMETRY, ..
 
 /** Coarser than a shape, because an id that has not been learned yet makes any call look new. */
 const kindOf = ({ from, to, protocol, operation }: CallShape): string =>
-  `${from} ${to} ${protocol === 'http' || protocol === 'redis' ? operation.split(' ')[0] : operation}`;
+  `${from} ${to} ${traitsOf(protocol).operations ? operation.split(' ')[0] : operation}`;
 
 /** The calls of a kind that one healthy run made more often than the other. */
 export function unevenCalls(first: Traffic, second: Traffic): CallRecord[] {

@@ -1,5 +1,6 @@
 // What a run did not establish, and which experiment would establish the most.
 import { FAULTS, parseFault } from '../../../wire/faults';
+import { traitsOf } from '../../../wire/protocols';
 import type { Call } from '../../model/call';
 import type { Execution } from '../../model/execution';
 import { uniqueBy } from '../../model/group';
@@ -30,7 +31,7 @@ export function limitsOf(
     ({ name }) => name,
   );
   const inner = healthy.calls.filter(
-    ({ parent, protocol }) => parent !== null && protocol !== 'tcp',
+    ({ parent, protocol }) => parent !== null && !traitsOf(protocol).unread,
   );
   const protocols = [...new Set(inner.map(({ protocol }) => protocol))].filter(
     (protocol) => !bound.protocols.includes(protocol),

@@ -1,5 +1,6 @@
 // What the calls alone show to be risky, whatever the test asserts.
 import { parseFault } from '../../../wire/faults';
+import { traitsOf } from '../../../wire/protocols';
 import type { Call } from '../../model/call';
 import type { Execution } from '../../model/execution';
 import { fingerprint } from '../../model/fingerprint';
@@ -28,9 +29,7 @@ const RULES: Record<WarningRule, Rule> = {
 
   'unsafe-retry': (call, { retryOf }) => {
     const retry = call.write && !call.idempotent && retryOf(call);
-    // A datastore's or mail server's own refusal proves that nothing was done. A 503 does not.
-    const refused =
-      call.ending === 'replied' && call.protocol !== 'http' && call.protocol !== 'grpc';
+    const refused = call.ending === 'replied' && traitsOf(call.protocol).refusalIsProof;
     return (
       retry &&
       !refused && { says: 'is a write, and is retried with no idempotency key', with: [retry] }
@@ -89,7 +88,7 @@ export function warningsOf(
         if (!broken) continue;
         const id = fingerprint([
           rule,
-          call.protocol === 'smtp' ? attemptKey(call) : shapeKey(call),
+          traitsOf(call.protocol).identity ? attemptKey(call) : shapeKey(call),
         ]);
         const evidence = {
           execution: execution.id,

@@ -1,4 +1,5 @@
 import { parseFault } from '../../../wire/faults';
+import { traitsOf } from '../../../wire/protocols';
 import type { Call } from '../../model/call';
 import type { Bound } from '../../model/plan';
 import { labelOf } from '../identity/name';
@@ -11,8 +12,8 @@ export function kindsFor(call: Call, bound: Bound): string[] {
     return [];
   if (operations.length > 0 && !operations.some((glob) => fitsOperation(glob, call))) return [];
   // Unread traffic is recorded only where the user opted in, whatever the protocols.
-  if (call.parent !== null && call.protocol !== 'tcp' && !bound.protocols.includes(call.protocol))
-    return [];
+  const isChosen = traitsOf(call.protocol).unread || bound.protocols.includes(call.protocol);
+  if (call.parent !== null && !isChosen) return [];
 
   return bound.faults.filter((text) => {
     const { definition, appliesTo } = parseFault(text);

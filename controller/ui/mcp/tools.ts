@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { PROTOCOLS } from '../../../wire/protocols';
 import type { CliCommand } from './command';
 
 /** A tool that one command of the CLI carries out. */
@@ -32,7 +33,7 @@ export const TOOLS: Record<string, Tool> = {
     {
       test: list('The test command and its arguments. Default: `test` in heckler.yaml'),
       faults: list('Fault kinds. Default: error, reset, timeout, reply-lost'),
-      protocols: list('Fault only these of http, grpc, smtp, redis, postgres'),
+      protocols: list(`Fault only these of ${PROTOCOLS.join(', ')}`),
       services: list('Fault only calls to these services'),
       operation: words.optional().describe('Fault only operations that match this glob'),
       maxFaults: z

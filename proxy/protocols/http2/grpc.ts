@@ -1,6 +1,6 @@
 import type { Type } from 'protobufjs/light';
 import type { SidecarSettings } from '../../../wire/arming';
-import { GRPC_STATUSES } from '../../../wire/faults/codes';
+import { GRPC_STATUSES } from '../../../wire/protocols/grpc';
 import type { Capture, ReplyCapture } from '../../recording/tap';
 import { garble } from '../garble';
 import { type Dialect, Http2Capture, substitute } from './dialect';

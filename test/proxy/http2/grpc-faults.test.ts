@@ -1,5 +1,5 @@
 import { FAULTS } from '../../../wire/faults';
-import { GRPC_STATUSES } from '../../../wire/faults/codes';
+import { GRPC_STATUSES } from '../../../wire/protocols/grpc';
 import { until } from '../../support/heckler';
 import { CALLER, proxied, Rig, target } from '../../support/proxied';
 import { clientOf, protos, rpc, start, startTill } from './till';

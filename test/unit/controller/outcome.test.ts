@@ -147,7 +147,13 @@ test('a redirect is told by where it leads', () => {
     customerReplies([
       {
         parent: null,
-        name: { to: 'shop', operation: 'POST /buy', discriminator: {}, occurrence: 1 },
+        name: {
+          protocol: 'http',
+          to: 'shop',
+          operation: 'POST /buy',
+          discriminator: {},
+          occurrence: 1,
+        },
         record: {
           ending: 'replied',
           reply: { class: 'success', result: '303', body: '', headers: [['Location', location]] },

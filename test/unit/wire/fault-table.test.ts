@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { PROTOCOLS } from '../../../wire/call';
-import { FAULTS } from '../../../wire/faults';
+import { PROTOCOL_TRAITS } from '../../../wire/protocols';
+import { FAULTS, parseFault } from '../../../wire/faults';
 import { repository } from '../../support/heckler';
 
 test("the manual's table of protocols and faults says what the code does", () => {
@@ -17,10 +17,10 @@ test("the manual's table of protocols and faults says what the code does", () =>
     protocols: header.filter((_, column) => cells[column] === 'yes'),
   }));
   expect(documented).toEqual(
-    FAULTS.map(({ name, interference, protocols }) => ({
+    FAULTS.map(({ name, interference }) => ({
       name,
       deliveries: interference().deliveries,
-      protocols: [...PROTOCOLS, 'tcp'].filter((it) => protocols.includes(it)),
+      protocols: PROTOCOL_TRAITS.map((traits) => traits.name).filter(parseFault(name).appliesTo),
     })),
   );
 });

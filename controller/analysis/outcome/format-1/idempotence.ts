@@ -1,17 +1,16 @@
 import type { CallRecord } from '../../../../wire/call';
 import { parseBody } from '../../../../wire/content';
+import { traitsOf } from '../../../../wire/protocols';
 import { isRecord } from '../../../model/fingerprint';
 import { isIdKey } from '../../identity/fresh';
 
 const IDEMPOTENCY_KEY = /idempoten|dedup|(client|request)[_-]?token/i;
 
 export function isIdempotent({ protocol, operation, query = '', request }: CallRecord): boolean {
-  // RFC 9110 §9.2.2
-  if (protocol === 'http' && /^(PUT|DELETE) /.test(operation)) return true;
-  if (protocol === 'postgres') return /\bon conflict\b/i.test(operation);
-  return [query, request.body, ...request.headers.map(([name]) => name)].some((text) =>
-    IDEMPOTENCY_KEY.test(text),
-  );
+  const { operations, byKey } = traitsOf(protocol).idempotence;
+  if (operations?.test(operation)) return true;
+  const texts = [query, request.body, ...request.headers.map(([name]) => name)];
+  return byKey && texts.some((text) => IDEMPOTENCY_KEY.test(text));
 }
 
 /** An idempotent write that got the same record back, id and all, had been carried out only once. */

@@ -1,0 +1,9 @@
+import { type ProtocolTraits, SINGLE_DELIVERY_RELAY } from './traits';
+
+export const postgres: ProtocolTraits<'postgres'> = {
+  name: 'postgres',
+  relay: SINGLE_DELIVERY_RELAY,
+  errorCodes: { pattern: /^(\d[\dA-Z]|F0|HV|P0|XX)[\dA-Z]{3}$/, example: 'a SQLSTATE (40001)' },
+  idempotence: { operations: /\bon conflict\b/i, byKey: false },
+  refusalIsProof: true,
+};

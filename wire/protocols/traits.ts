@@ -1,0 +1,54 @@
+/** What the caller can be given in place of the plain reply. See `Answer`. */
+type AnswerType = 'reply' | 'error' | 'cut' | 'silence' | 'half' | 'garbled' | 'late';
+
+/** Where the ids are in an operation such as `GET /orders/17`. Its first word is a verb. */
+export interface OperationSyntax {
+  /** Splits it into words. It has one group, so that the separators are kept. */
+  separator: RegExp;
+  /** What a template has in place of an id. */
+  placeholder: string;
+  /** Every word that counts as a placeholder, for templates that the user wrote. */
+  placeholders: RegExp;
+  /** The source of a RegExp for one id. */
+  wildcard: string;
+}
+
+/** For calls whose operation says too little, as `MAIL` does: the content that always names them. */
+export interface ContentIdentity {
+  /** Fields of `contentOf`. The ids and times within their values are replaced. */
+  fields: readonly string[];
+  label(operation: string, content: Record<string, string>): string;
+}
+
+/** All that code outside a protocol's relay may know about it. */
+export interface ProtocolTraits<Name extends string = string> {
+  name: Name;
+  /** No parser follows it, so it has calls only where the user opted in, whatever `protocols` says. */
+  unread?: boolean;
+  /** A customer's request may arrive in it. */
+  servesCustomers?: boolean;
+  /** What its relay can do to a call. Every fault that asks for no more applies to it. */
+  relay: { mostDeliveries: 0 | 1 | 2; answers: readonly AnswerType[] };
+  /** What may follow the colon in `error:CODE`. */
+  errorCodes?: { pattern: RegExp; example: string };
+  /** Absent where operations arrive with no ids in them. */
+  operations?: OperationSyntax;
+  /** Absent where the healthy runs teach which content tells calls apart. */
+  identity?: ContentIdentity;
+  /** How a dependency could recognise a repeated write: by its operation, or by a key in it. */
+  idempotence: { operations?: RegExp; byKey: boolean };
+  /** An error from the dependency itself proves that nothing was done. A 503 does not. */
+  refusalIsProof: boolean;
+}
+
+/** A relay that passes a request on at most once, and does not rewrite a reply's content. */
+export const SINGLE_DELIVERY_RELAY: ProtocolTraits['relay'] = {
+  mostDeliveries: 1,
+  answers: ['reply', 'error', 'cut', 'silence', 'half', 'late'],
+};
+
+/** A relay that can also send a request again, and alter the body of a reply. */
+export const REPEATING_RELAY: ProtocolTraits['relay'] = {
+  mostDeliveries: 2,
+  answers: [...SINGLE_DELIVERY_RELAY.answers, 'garbled'],
+};
