@@ -1,5 +1,5 @@
 import type { Ending } from '../../../wire/call';
-import { wasCut } from '../../transport/channel';
+import { type Channel, wasCut } from '../../transport/channel';
 import { relayOpaque } from '../opaque';
 import type { Link } from '../protocol';
 import type { Exchange } from './exchange';
@@ -72,12 +72,8 @@ export abstract class Conversation {
     this.end(ending);
     this.requests.discard();
     this.replies.discard();
-    for (const [socket, bytes] of [[upstream], [client, lastBytes]] as const) {
-      if (socket.destroyed) continue;
-      // A reset would discard what is still queued.
-      if (socket.writable) socket.write(bytes ?? '', () => socket.reset());
-      else socket.destroySoon();
-    }
+    resetAfter(upstream);
+    resetAfter(client, lastBytes);
   }
 
   private fail(error: unknown): void {
@@ -102,4 +98,11 @@ export abstract class Conversation {
     for (const exchange of this.open) exchange.finish(ending);
     this.notify();
   }
+}
+
+/** A reset would discard what is still queued, so it waits for one last write. */
+function resetAfter(channel: Channel, lastBytes?: Buffer): void {
+  if (channel.destroyed) return;
+  if (channel.writable) channel.write(lastBytes ?? '', () => channel.reset());
+  else channel.destroySoon();
 }

@@ -4,6 +4,7 @@ import { isSecretName, REDACTED } from '../../../wire/redaction';
 import type { Capture, ReplyCapture } from '../../recording/tap';
 import { captureJson, clip, TEXT_BUDGET } from '../ordered/evidence';
 import type { InjectedError } from '../ordered/exchange';
+import { FROM_SERVER } from './message-types';
 import { encode, FieldReader, type PostgresMessage } from './messages';
 import { redactSql, secretsIn } from './secrets';
 import { type Meaning, meaningOf } from './sql';
@@ -71,9 +72,10 @@ export class Result {
 
   add(message: PostgresMessage): void {
     this.size += message.size;
-    if (message.type === 'C') this.command = new FieldReader(message.body).string();
-    else if (message.type === 'E') this.error = message;
-    else if (message.type === 'D' && this.rows.length < MOST_ROWS) this.addRow(message.body);
+    const { type, body } = message;
+    if (type === FROM_SERVER.commandComplete) this.command = new FieldReader(body).string();
+    else if (type === FROM_SERVER.error) this.error = message;
+    else if (type === FROM_SERVER.dataRow && this.rows.length < MOST_ROWS) this.addRow(body);
   }
 
   capture(): ReplyCapture {
@@ -114,7 +116,7 @@ export function refusal(code = '53000'): InjectedError {
   const closes = FATAL_ERRORS.test(code);
   const severity = closes ? 'FATAL' : 'ERROR';
   const message = 'fault injected by Heckler';
-  const bytes = encode('E', `S${severity}\0V${severity}\0C${code}\0M${message}\0\0`);
+  const bytes = encode(FROM_SERVER.error, `S${severity}\0V${severity}\0C${code}\0M${message}\0\0`);
   return { bytes, capture: captureError(code, message, bytes.length), closes };
 }
 

@@ -1,5 +1,6 @@
 import { Conversation } from '../ordered/conversation';
 import { Unreadable } from '../ordered/flow';
+import { FROM_CLIENT, FROM_SERVER } from './message-types';
 import { encode, FieldReader, type PostgresMessage, readMessage } from './messages';
 import { Pipeline } from './pipeline';
 import { Prepared } from './prepared';
@@ -43,8 +44,9 @@ export class PostgresRelay extends Conversation {
       if (this.offered) await this.relayEncryptionAnswer(this.offered, first);
       else {
         const message = await readMessage(this.replies, BACKEND_TYPES);
-        if (message.type === 'K') registerSession(message.body, this);
-        if (message.type === 'W') throw new Unreadable('PostgreSQL replication');
+        if (message.type === FROM_SERVER.backendKeyData) registerSession(message.body, this);
+        if (message.type === FROM_SERVER.copyBothResponse)
+          throw new Unreadable('PostgreSQL replication');
         await this.pipeline.received(message);
       }
       this.notify();
@@ -58,7 +60,7 @@ export class PostgresRelay extends Conversation {
       if (!opening) throw new Unreadable('malformed PostgreSQL');
       const rest = await this.requests.read(start.readUInt32BE(0) - OPENING_LENGTH);
       if (opening === 'cancel') cancelSession(rest);
-      else if (opening === 'session') this.pipeline.marked('S');
+      else if (opening === 'session') this.pipeline.marked('sync');
       else this.offered = opening;
       await this.requests.pass();
       if (!this.offered) return;
@@ -77,20 +79,37 @@ export class PostgresRelay extends Conversation {
   /** Keeps track of a client's message, and gives the statement that it runs, if any. */
   private follow(message: PostgresMessage): Statement | null {
     const { type, body, size } = message;
-    const { transaction } = this;
-    if (type === 'E') return new Statement(this, type, transaction, this.prepared.execute(message));
-    if (type === 'Q') {
-      const query = new Query(new FieldReader(body).string());
-      return new Statement(this, type, transaction, { query, parameters: [], size });
+    const { pipeline, prepared, transaction } = this;
+    switch (type) {
+      case FROM_CLIENT.execute:
+        return new Statement(this, type, transaction, prepared.execute(message));
+      case FROM_CLIENT.query: {
+        const query = new Query(new FieldReader(body).string());
+        return new Statement(this, type, transaction, { query, parameters: [], size });
+      }
+      case FROM_CLIENT.functionCall:
+        // It ends in ReadyForQuery, as a Query does.
+        return new Statement(this, FROM_CLIENT.query, transaction);
+      case FROM_CLIENT.parse:
+        prepared.parse(message);
+        break;
+      case FROM_CLIENT.bind:
+        prepared.bind(message);
+        break;
+      case FROM_CLIENT.describe:
+        pipeline.describing(prepared.described(message));
+        break;
+      case FROM_CLIENT.sync:
+        pipeline.marked('sync');
+        break;
+      case FROM_CLIENT.flush:
+      case FROM_CLIENT.terminate:
+        pipeline.marked('flush');
+        break;
+      case FROM_CLIENT.copyDone:
+      case FROM_CLIENT.copyFail:
+        pipeline.marked('copy-end');
     }
-    // A FunctionCall ends in ReadyForQuery, as a Query does.
-    if (type === 'F') return new Statement(this, 'Q', transaction);
-    if (type === 'P') this.prepared.parse(message);
-    else if (type === 'B') this.prepared.bind(message);
-    else if (type === 'D') this.pipeline.describing(this.prepared.described(message));
-    else if (type === 'S' || type === 'H') this.pipeline.marked(type);
-    else if (type === 'X') this.pipeline.marked('H');
-    else if (type === 'c' || type === 'f') this.pipeline.marked('c');
     return null;
   }
 
@@ -101,8 +120,8 @@ export class PostgresRelay extends Conversation {
     await requests.stream(rest, () => requests.take());
     // The statements before it are answered first, as if it had not been sent yet.
     if (pipeline.awaitsFlush) {
-      requests.send(encode('H', ''));
-      pipeline.marked('H');
+      requests.send(encode(FROM_CLIENT.flush, ''));
+      pipeline.marked('flush');
       this.notify();
     }
     await this.until(() => pipeline.idle);

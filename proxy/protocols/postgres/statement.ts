@@ -1,5 +1,6 @@
 import type { Conversation } from '../ordered/conversation';
 import { Exchange } from '../ordered/exchange';
+import { FROM_CLIENT } from './message-types';
 import { encode, type PostgresMessage } from './messages';
 import type { Portal } from './prepared';
 import { type Query, refusal, Result } from './query';
@@ -36,6 +37,11 @@ export class Statement {
     if (this.exchange) this.result = new Result(query);
   }
 
+  /** It is a Query, which the server answers with no Sync or Flush. */
+  get isSimple(): boolean {
+    return this.type === FROM_CLIENT.query;
+  }
+
   get faulted(): boolean {
     return Boolean(this.exchange?.answer);
   }
@@ -59,8 +65,10 @@ export class Statement {
     const undoes = this.exchange?.fate === 'deliver' ? 'opens' : 'closes';
     this.standingIn = true;
     this.rollingBack = this.query?.meaning.transaction === undoes;
-    if (this.rollingBack) requests.send(encode('Q', 'ROLLBACK\0'));
-    requests.send(encode(this.type, this.type === 'Q' ? `${STAND_IN}\0` : `${STAND_IN}\0\0\0\0\0`));
+    if (this.rollingBack) requests.send(encode(FROM_CLIENT.query, 'ROLLBACK\0'));
+    // An Execute names its portal, then limits its rows in four bytes.
+    const rowLimit = this.isSimple ? '' : '\0\0\0\0';
+    requests.send(encode(this.type, `${STAND_IN}\0${rowLimit}`));
   }
 }
 
