@@ -2,7 +2,7 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { HecklerError } from '../wire/errors';
-import { Engine, filtered } from './engine/api';
+import { Engine } from './engine/api';
 import { PROJECT_LABEL } from './engine/containers';
 import { BUS_IMAGE } from './override/sidecar';
 import { requireCompose } from './project/command';
@@ -52,7 +52,7 @@ export async function diagnose(
   let model: Model | undefined;
   await check('Docker engine', async () => {
     engine = await Engine.connect();
-    return `version ${(await engine.call<{ Version: string }>('GET', '/version')).Version}`;
+    return `version ${(await engine.ask((client) => client.version())).Version}`;
   });
   if (!(await check('Docker Compose', async () => `version ${await requireCompose()}`))) {
     return found;
@@ -90,7 +90,7 @@ function checkStorage(model: Model, root: string): string | string[] {
 
 async function checkPorts(model: Model, root: string, engine?: Engine): Promise<string> {
   const label = [`${PROJECT_LABEL}=${keptName(root)}`];
-  const kept = await engine?.call<unknown[]>('GET', filtered('/containers/json', { label }));
+  const kept = await engine?.ask((client) => client.listContainers({ filters: { label } }));
   if (kept?.length) return 'held by the kept stack';
   const ports = layOut(model)
     .flatMap(({ definition }) => definition.ports ?? [])

@@ -5,7 +5,7 @@ import type { Bus } from '../wire/bus';
 import { dial, LOOPBACK } from './ports';
 
 /** A port of a service. */
-export interface Endpoint {
+export interface ServicePort {
   service: string;
   /** As others know it. */
   port: number;
@@ -20,13 +20,13 @@ interface Hop {
   owner: string;
   /** The other party; null for the test. */
   peer: string | null;
-  to: Endpoint;
+  to: ServicePort;
   /** The port to forward to. */
   next: number;
 }
 
 /** Stands in for the redirects of a wrapped container, with one listener for each hop. */
-export class Network {
+export class LoopbackNetwork {
   private readonly sidecars = new Map<string, Sidecar>();
   private readonly routes = new Map<string, number>();
   private readonly servers: Server[] = [];
@@ -39,12 +39,12 @@ export class Network {
   }
 
   /** The port on which the test reaches an endpoint, through its sidecar. */
-  entry(to: Endpoint, listenOn = 0): Promise<number> {
+  entry(to: ServicePort, listenOn = 0): Promise<number> {
     return this.inbound(null, to, listenOn);
   }
 
   /** The port on which a service reaches an endpoint, through both their sidecars. */
-  async route(caller: string, to: Endpoint): Promise<number> {
+  async route(caller: string, to: ServicePort): Promise<number> {
     const key = `${caller} ${to.actual}`;
     const port =
       this.routes.get(key) ??
@@ -65,7 +65,7 @@ export class Network {
     for (const socket of this.sockets) socket.destroy();
   }
 
-  private inbound(peer: string | null, to: Endpoint, listenOn: number): Promise<number> {
+  private inbound(peer: string | null, to: ServicePort, listenOn: number): Promise<number> {
     const hop: Hop = { direction: 'inbound', owner: to.service, peer, to, next: to.actual };
     return this.listen(listenOn, hop);
   }

@@ -7,7 +7,7 @@ import { ServiceProcess, type ProcessSpec } from './process';
 const POLL_MS = 20;
 
 /** One service of a local stack, across restarts of its process. */
-export class Service {
+export class SupervisedService {
   private process: ServiceProcess | null = null;
 
   constructor(
@@ -22,7 +22,7 @@ export class Service {
   get crash(): Crash | null {
     const exit = this.process?.exit;
     if (!exit || (exit.clean && this.ports.length === 0)) return null;
-    return { service: this.name, reason: exit.reason };
+    return { service: this.name, reason: exit.reason, killed: exit.killed };
   }
 
   get log(): string {

@@ -7,10 +7,10 @@ import { urlVariable } from '../wire/stack';
 import type { Launch, Stack, StackEvents, StackOptions } from '../wire/stack';
 import { checkService, portsOf, startOrder } from './definition';
 import type { LocalService, LocalServices } from './definition';
-import { Network, type Endpoint } from './network';
+import { LoopbackNetwork, type ServicePort } from './network';
 import { fillPlaceholders } from './placeholders';
 import { freePort, LOOPBACK } from './ports';
-import { Service } from './service';
+import { SupervisedService } from './service';
 
 export interface LocalStackOptions extends StackOptions {
   services: LocalServices;
@@ -31,10 +31,10 @@ export class LocalStack implements Stack {
   readonly fingerprint: string;
   readonly api = { listenOn: LOOPBACK, host: LOOPBACK };
 
-  private readonly network = new Network();
-  private readonly endpoints: Endpoint[] = [];
+  private readonly network = new LoopbackNetwork();
+  private readonly endpoints: ServicePort[] = [];
   /** Each after those that it depends on. */
-  private readonly services: Service[] = [];
+  private readonly services: SupervisedService[] = [];
   private readonly stopping = new AbortController();
   private used = false;
 
@@ -114,7 +114,7 @@ export class LocalStack implements Stack {
     }
   }
 
-  private async define(name: string, definition: LocalService): Promise<Service> {
+  private async define(name: string, definition: LocalService): Promise<SupervisedService> {
     const cwd = resolve(this.options.root, definition.cwd ?? '.');
     if (!existsSync(cwd)) {
       throw new HecklerError(
@@ -141,15 +141,20 @@ export class LocalStack implements Stack {
     for (const word of [definition.command].flat()) words.push(await fill(word));
 
     const ports = own.map(({ actual }) => actual);
-    return new Service(name, definition.dependsOn ?? [], { command: words, cwd, env }, ports);
+    return new SupervisedService(
+      name,
+      definition.dependsOn ?? [],
+      { command: words, cwd, env },
+      ports,
+    );
   }
 
-  private endpoint(service: string, port: number): Endpoint {
+  private endpoint(service: string, port: number): ServicePort {
     return this.endpoints.find((each) => each.service === service && each.port === port)!;
   }
 
   /** Starts each service as soon as those that it depends on are ready. */
-  private async restart(services: Service[]): Promise<void> {
+  private async restart(services: SupervisedService[]): Promise<void> {
     if (services.length === 0) return;
     await Promise.all(services.map((service) => service.stop()));
     const signal = AbortSignal.any([this.options.signal, this.stopping.signal]);

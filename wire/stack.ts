@@ -4,7 +4,12 @@ export interface Crash {
   service: string;
   /** `exited with code 1`, `was killed for lack of memory`. */
   reason: string;
+  /** SIGKILL or SIGTERM ended it, which may have come from anybody. */
+  killed: boolean;
 }
+
+/** A shell or an engine reports death by a signal as 128 plus its number. */
+export const isKillCode = (code: number | null): boolean => code === 137 || code === 143;
 
 /** What happened to a stack's processes during one execution. */
 export interface StackEvents {

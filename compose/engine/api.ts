@@ -1,23 +1,21 @@
-import { request, type IncomingMessage, type RequestOptions } from 'node:http';
-import { text } from 'node:stream/consumers';
+import { Agent } from 'node:http';
+import type { Readable } from 'node:stream';
+import type Dockerode from 'dockerode';
 import { HecklerError, messageOf } from '../../wire/errors';
 import { docker } from './docker';
 
 const ANSWER_LIMIT_MS = 60_000;
 
 /** The engine answered, and said no. */
-export class Refusal extends HecklerError {
-  constructor(
-    readonly status: number,
-    reason: string,
-  ) {
+class EngineRefusal extends HecklerError {
+  constructor(reason: string) {
     super('engine-refused', `Docker refused a request: ${reason}`, 'Run `heckler doctor`.');
   }
 }
 
 /** For `catch`, where a thing may be gone, in use or already as we want it. */
 export function unlessRefused(error: unknown): undefined {
-  if (error instanceof Refusal) return undefined;
+  if (error instanceof EngineRefusal) return undefined;
   throw error;
 }
 
@@ -35,46 +33,52 @@ function noEngine(detail: string): HecklerError {
  * here, which takes milliseconds and leaves no process behind.
  */
 export class Engine {
-  private constructor(private readonly endpoint: RequestOptions) {}
+  private constructor(
+    private readonly client: Dockerode,
+    /** Has no time limit, since a log may be silent for long. */
+    private readonly streamingClient: Dockerode,
+  ) {}
 
-  /** The engine that `docker` would use. */
+  /** The engine that `docker` would use. dockerode itself knows nothing of Docker's contexts. */
   static async connect(): Promise<Engine> {
-    const context = await docker(['context', 'inspect', '--format', '{{.Endpoints.docker.Host}}']);
+    const [context, { default: Client }] = await Promise.all([
+      docker(['context', 'inspect', '--format', '{{.Endpoints.docker.Host}}']),
+      // It brings gRPC and SSH with it, which commands that need no engine should not wait for.
+      import('dockerode'),
+    ]);
     if (!context.ok) throw noEngine(context.stderr);
-    const engine = new Engine(endpointOf(context.stdout.trim()));
-    await engine.call('GET', '/version');
+    const options = {
+      ...endpointOf(context.stdout.trim()),
+      protocol: 'http' as const,
+      // Keeps no connection open, which an engine that restarts would break.
+      agent: new Agent(),
+    };
+    const engine = new Engine(
+      new Client({ ...options, timeout: ANSWER_LIMIT_MS }),
+      new Client({ ...options, timeout: undefined }),
+    );
+    await engine.ask((client) => client.ping());
     return engine;
   }
 
-  async call<T>(method: string, path: string, body?: object): Promise<T> {
-    const answer = await text(
-      await this.open(method, path, AbortSignal.timeout(ANSWER_LIMIT_MS), body),
-    );
-    return (answer ? JSON.parse(answer) : undefined) as T;
+  ask<T>(request: (client: Dockerode) => Promise<T>): Promise<T> {
+    return request(this.client).catch(explain);
   }
 
   /** Resolves with the answer's stream, once its head has come. */
-  async open(
-    method: string,
-    path: string,
-    signal: AbortSignal,
-    body?: object,
-  ): Promise<IncomingMessage> {
-    const headers = { 'content-type': 'application/json' };
-    const response = await new Promise<IncomingMessage>((resolve, reject) =>
-      request({ ...this.endpoint, method, path, signal, headers, agent: false }, resolve)
-        .on('error', (error) => reject(noEngine(messageOf(error))))
-        .end(body && JSON.stringify(body)),
-    );
-    const status = response.statusCode ?? 500;
-    if (status < 400) return response;
-    const reason = await text(response);
-    throw new Refusal(status, reason.startsWith('{') ? messageOf(JSON.parse(reason)) : reason);
+  async follow(request: (client: Dockerode) => Promise<NodeJS.ReadableStream>): Promise<Readable> {
+    return (await request(this.streamingClient).catch(explain)) as Readable;
   }
 }
 
-function endpointOf(host: string): RequestOptions {
-  if (host.startsWith('unix://')) return { socketPath: host.slice('unix://'.length) };
+function explain(error: Error & { statusCode?: number; json?: { message?: string } }): never {
+  if (error.statusCode === undefined) throw noEngine(messageOf(error));
+  throw new EngineRefusal(error.json?.message ?? error.message);
+}
+
+function endpointOf(host: string): Dockerode.DockerOptions {
+  // dockerode would otherwise take a host from DOCKER_HOST, and prefer it to the socket.
+  if (host.startsWith('unix://')) return { socketPath: host.slice('unix://'.length), host: '' };
   const local = /^tcp:\/\/(localhost|127\.[\d.]+):(\d+)/.exec(host);
   if (local && !process.env.DOCKER_TLS_VERIFY) return { host: local[1], port: local[2] };
   throw new HecklerError(
@@ -82,8 +86,4 @@ function endpointOf(host: string): RequestOptions {
     `The Docker engine at ${host} is not on a local socket, so its loopback is out of reach.`,
     "Run Heckler on the engine's machine, or in a container with the engine's socket mounted.",
   );
-}
-
-export function filtered(path: string, filters: Record<string, string[]>): string {
-  return `${path}?filters=${encodeURIComponent(JSON.stringify(filters))}`;
 }

@@ -1,31 +1,11 @@
-import type { Readable } from 'node:stream';
-import { filtered, unlessRefused, type Engine } from './api';
+import { Readable } from 'node:stream';
+import type Dockerode from 'dockerode';
+import { unlessRefused, type Engine } from './api';
 
 export const PROJECT_LABEL = 'com.docker.compose.project';
 export const SERVICE_LABEL = 'com.docker.compose.service';
 
-/** The parts of `docker inspect` that Heckler reads. */
-export interface Container {
-  Id: string;
-  Image: string;
-  State: {
-    Status: 'created' | 'running' | 'paused' | 'restarting' | 'removing' | 'exited' | 'dead';
-    ExitCode: number;
-    StartedAt: string;
-    Health?: { Status: string; Log: { Output: string }[] | null };
-  };
-  Config: {
-    Labels: Record<string, string>;
-    Env: string[];
-    Tty: boolean;
-    ExposedPorts?: Record<string, object>;
-  };
-  HostConfig: { NetworkMode: string };
-  NetworkSettings: {
-    Ports: Record<string, { HostIp: string; HostPort: string }[] | null> | null;
-    Networks: Record<string, { IPAddress: string; GlobalIPv6Address: string }>;
-  };
-}
+export type Container = Dockerode.ContainerInspectInfo;
 
 export const serviceOf = (container: Container): string =>
   container.Config.Labels[SERVICE_LABEL] ?? '';
@@ -37,7 +17,7 @@ export const isFinished = ({ State }: Container): boolean =>
   State.Status === 'exited' && State.ExitCode === 0;
 
 export function inspect(engine: Engine, id: string): Promise<Container | undefined> {
-  return engine.call<Container>('GET', `/containers/${id}/json`).catch(unlessRefused);
+  return engine.ask((client) => client.getContainer(id).inspect()).catch(unlessRefused);
 }
 
 /** The labels of a project's containers, less those of `docker compose run`. */
@@ -47,15 +27,32 @@ export const ofProject = (project: string): string[] => [
 ];
 
 export async function containersOf(engine: Engine, project: string): Promise<Container[]> {
-  const path = `${filtered('/containers/json', { label: ofProject(project) })}&all=1`;
-  const listed = await engine.call<{ Id: string }[]>('GET', path);
+  const filters = { label: ofProject(project) };
+  const listed = await engine.ask((client) => client.listContainers({ all: true, filters }));
   const containers = await Promise.all(listed.map(({ Id }) => inspect(engine, Id)));
   return containers.filter((container) => container !== undefined);
 }
 
 /** Kills at once, and takes the container's anonymous volumes with it. */
 export async function removeContainer(engine: Engine, id: string): Promise<void> {
-  await engine.call('DELETE', `/containers/${id}?force=1&v=1`).catch(unlessRefused);
+  await engine
+    .ask((client) => client.getContainer(id).remove({ force: true, v: true }))
+    .catch(unlessRefused);
+}
+
+/** Acts at once, with no grace. The container may be gone, or already as it should be. */
+export async function control(
+  engine: Engine,
+  id: string,
+  action: 'start' | 'stop' | 'restart' | 'unpause',
+): Promise<void> {
+  const request = (client: Dockerode): Promise<unknown> => {
+    const container = client.getContainer(id);
+    return action === 'stop' || action === 'restart'
+      ? container[action]({ t: 0 })
+      : container[action]();
+  };
+  await engine.ask(request).catch(unlessRefused);
 }
 
 /** The text of a log or of a command. Without a terminal, each piece has an 8-byte header. */
@@ -79,9 +76,12 @@ async function wholeOutput(stream: Readable, tty: boolean): Promise<string> {
 }
 
 export async function lastLog(engine: Engine, { Id, Config }: Container): Promise<string> {
-  const path = `/containers/${Id}/logs?stdout=1&stderr=1&tail=20`;
-  const stream = await engine.open('GET', path, AbortSignal.timeout(10_000)).catch(unlessRefused);
-  return stream ? wholeOutput(stream, Config.Tty) : '';
+  const log: unknown = await engine
+    .ask((client) => client.getContainer(Id).logs({ stdout: true, stderr: true, tail: 20 }))
+    .catch(unlessRefused);
+  // dockerode parses a terminal's log if that happens to be JSON.
+  if (!Buffer.isBuffer(log)) return JSON.stringify(log) ?? '';
+  return wholeOutput(Readable.from(log, { objectMode: false }), Config.Tty);
 }
 
 /** What a shell script prints inside a container; nothing if the container is not running. */
@@ -93,8 +93,11 @@ export async function shell(
 ): Promise<string> {
   try {
     const command = { Cmd: ['sh', '-c', script], AttachStdout: true };
-    const { Id } = await engine.call<{ Id: string }>('POST', `/containers/${id}/exec`, command);
-    return await wholeOutput(await engine.open('POST', `/exec/${Id}/start`, signal, {}), false);
+    const output = await engine.follow(async (client) => {
+      const exec = await client.getContainer(id).exec({ ...command, abortSignal: signal });
+      return exec.start({ abortSignal: signal });
+    });
+    return await wholeOutput(output, false);
   } catch (error) {
     return signal.aborted ? '' : (unlessRefused(error) ?? '');
   }

@@ -4,7 +4,7 @@ import { replicaService, serviceChanges } from './service';
 import { BUS_PASSWORD, busService, sidecarService } from './sidecar';
 import { copierService, privateVolumes } from './storage';
 import type { Wrapping } from './wrapping';
-import { toYaml, type Fields } from './yaml';
+import { toYaml, type YamlFields } from './yaml';
 
 export interface Override {
   yaml: string;
@@ -16,7 +16,7 @@ export interface Override {
 export function overrideFor(wrapping: Wrapping): Override {
   const { model, members, copies, project } = wrapping;
   const variables: Record<string, string> = {};
-  const services: Fields = {};
+  const services: YamlFields = {};
   for (const name of Object.keys(model.services)) {
     const member = members.find((member) => member.name === name);
     services[name] = serviceChanges(wrapping, name, member);

@@ -1,13 +1,13 @@
-import { sidecarAround, type Member } from '../project/layout';
-import { mapStrings, mapValues, type Service } from '../project/model';
+import { sidecarAround, type StackMember } from '../project/layout';
+import { mapStrings, mapValues, type ComposeService } from '../project/model';
 import { ownNetworking } from './networks';
 import { MOVED, sysctls } from './sidecar';
 import { copiersFor, copiesFor, privateMounts } from './storage';
 import type { Wrapping } from './wrapping';
-import { REMOVE, Replace, Variable, type Fields } from './yaml';
+import { REMOVE, Replace, Variable, type YamlFields } from './yaml';
 
 /** What to change in a service that the user declared. `member` is absent if we do not start it. */
-export function serviceChanges(wrapping: Wrapping, name: string, member?: Member): Fields {
+export function serviceChanges(wrapping: Wrapping, name: string, member?: StackMember): YamlFields {
   const service = wrapping.model.services[name] ?? {};
   const copied = copiesFor(wrapping, service).length > 0;
   return {
@@ -22,7 +22,7 @@ export function serviceChanges(wrapping: Wrapping, name: string, member?: Member
   };
 }
 
-function joinSidecar(service: Service, sidecar: string): Fields {
+function joinSidecar(service: ComposeService, sidecar: string): YamlFields {
   const others = sysctls(service, false);
   return {
     network_mode: `service:${sidecar}`,
@@ -33,7 +33,11 @@ function joinSidecar(service: Service, sidecar: string): Fields {
   };
 }
 
-function withoutSidecar(wrapping: Wrapping, service: Service, member?: Member): Fields {
+function withoutSidecar(
+  wrapping: Wrapping,
+  service: ComposeService,
+  member?: StackMember,
+): YamlFields {
   const joined = service.network_mode?.match(/^service:(.+)/)?.[1];
   const sidecar = joined && sidecarAround(wrapping.members, joined);
   return sidecar
@@ -44,8 +48,8 @@ function withoutSidecar(wrapping: Wrapping, service: Service, member?: Member): 
 /** The service whose build makes this one's image. Services with the same build share one. */
 export function builderOf({ model }: Wrapping, name: string): string | undefined {
   const own = model.services[name] ?? {};
-  const recipe = ({ build, platform }: Service): string => JSON.stringify([build, platform]);
-  const tagged = ([other, { build, image }]: [string, Service]): boolean =>
+  const recipe = ({ build, platform }: ComposeService): string => JSON.stringify([build, platform]);
+  const tagged = ([other, { build, image }]: [string, ComposeService]): boolean =>
     Boolean(build) && (image ?? `${model.name}-${other}`) === own.image;
   const services = Object.entries(model.services);
   const source = own.build ? own : services.find(tagged)?.[1];
@@ -58,7 +62,7 @@ export function imageOf(wrapping: Wrapping, name: string): string | undefined {
   return builder ? `${wrapping.imagePrefix}:${builder}` : wrapping.model.services[name]?.image;
 }
 
-function imageChanges(wrapping: Wrapping, name: string, service: Service): Fields {
+function imageChanges(wrapping: Wrapping, name: string, service: ComposeService): YamlFields {
   const image = imageOf(wrapping, name);
   if (image === service.image) {
     return { pull_policy: service.pull_policy === 'always' ? 'missing' : undefined };
@@ -67,8 +71,8 @@ function imageChanges(wrapping: Wrapping, name: string, service: Service): Field
   return { image, build, pull_policy: 'never' };
 }
 
-function dependencies(wrapping: Wrapping, service: Service, sidecar?: string): Fields {
-  const all: Fields = { ...service.depends_on };
+function dependencies(wrapping: Wrapping, service: ComposeService, sidecar?: string): YamlFields {
+  const all: YamlFields = { ...service.depends_on };
   for (const { name, service: declared } of wrapping.members) {
     all[name] = service.depends_on?.[declared];
   }
@@ -97,9 +101,9 @@ const STRUCTURAL = /^(CMD|CMD-SHELL|NONE|(\d+(\.\d+)?(h|m|s|ms|us|µs|ns))+)$/;
  */
 export function replicaService(
   wrapping: Wrapping,
-  member: Member,
+  member: StackMember,
   variables: Record<string, string>,
-): Fields {
+): YamlFields {
   const hide = (text: string): unknown => {
     if (STRUCTURAL.test(text)) return text;
     const name = `${VALUE_PREFIX}${Object.keys(variables).length + 1}`;

@@ -1,8 +1,8 @@
-import { BUS, type Member } from '../project/layout';
-import type { Service } from '../project/model';
+import { BUS, type StackMember } from '../project/layout';
+import type { ComposeService } from '../project/model';
 import { attachments, externalLinks, links, ports } from './networks';
 import { containerName, type Wrapping } from './wrapping';
-import { Variable, type Fields } from './yaml';
+import { Variable, type YamlFields } from './yaml';
 
 export const BUS_IMAGE = 'redis:7';
 export const BUS_PORT = 6379;
@@ -15,14 +15,14 @@ export const MOVED = [
 ];
 
 /** The sysctls that belong to the network namespace, or the others. */
-export function sysctls(service: Service, ofNetwork: boolean): Fields | undefined {
+export function sysctls(service: ComposeService, ofNetwork: boolean): YamlFields | undefined {
   const chosen = Object.entries(service.sysctls ?? {}).filter(
     ([name]) => name.startsWith('net.') === ofNetwork,
   );
   return chosen.length > 0 ? Object.fromEntries(chosen) : undefined;
 }
 
-export function sidecarService(wrapping: Wrapping, member: Member, name: string): Fields {
+export function sidecarService(wrapping: Wrapping, member: StackMember, name: string): YamlFields {
   const { definition } = member;
   return {
     image: wrapping.sidecarImage,
@@ -53,7 +53,7 @@ export function sidecarService(wrapping: Wrapping, member: Member, name: string)
 }
 
 /** Redis joins the app's networks, so that those stay apart from each other. */
-export function busService(wrapping: Wrapping): { service: Fields; networks: Fields } {
+export function busService(wrapping: Wrapping): { service: YamlFields; networks: YamlFields } {
   const { model, members, labels, project } = wrapping;
   const joined = members.flatMap(({ definition }) => Object.keys(definition.networks ?? {}));
   // Only an ordinary bridge carries published ports. Address pools are few, so reuse one if we can.

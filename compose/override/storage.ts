@@ -1,11 +1,11 @@
 import { join } from 'node:path';
-import { mapValues, type Mount, type Service } from '../project/model';
+import { mapValues, type Mount, type ComposeService } from '../project/model';
 import { hostPath, type DataCopy } from '../project/storage';
 import type { Wrapping } from './wrapping';
-import type { Fields } from './yaml';
+import type { YamlFields } from './yaml';
 
-export function privateVolumes({ model, copies, project, labels }: Wrapping): Fields {
-  const own = (key: string): Fields => ({ name: `${project}_${key}`, labels });
+export function privateVolumes({ model, copies, project, labels }: Wrapping): YamlFields {
+  const own = (key: string): YamlFields => ({ name: `${project}_${key}`, labels });
   const inVolumes = copies.filter(({ kind }) => kind !== 'file');
   return {
     ...mapValues(model.volumes, ({ external }, key) => (external ? undefined : own(key))),
@@ -17,18 +17,18 @@ function copyFor({ model, copies }: Wrapping, mount: Mount): DataCopy | undefine
   return copies.find(({ source }) => source === hostPath(model, mount));
 }
 
-export function copiesFor(wrapping: Wrapping, service: Service): DataCopy[] {
+export function copiesFor(wrapping: Wrapping, service: ComposeService): DataCopy[] {
   return (service.volumes ?? []).flatMap((mount) => copyFor(wrapping, mount) ?? []);
 }
 
 /** The services that fill a service's private volumes, and must end before it starts. */
-export function copiersFor(wrapping: Wrapping, service: Service): string[] {
+export function copiersFor(wrapping: Wrapping, service: ComposeService): string[] {
   return copiesFor(wrapping, service)
     .filter(({ kind }) => kind === 'folder')
     .map(({ name }) => name);
 }
 
-export function privateMounts(wrapping: Wrapping, service: Service): Mount[] {
+export function privateMounts(wrapping: Wrapping, service: ComposeService): Mount[] {
   return (service.volumes ?? []).map((mount) => {
     const copy = copyFor(wrapping, mount);
     if (!copy) return mount;
@@ -40,7 +40,7 @@ export function privateMounts(wrapping: Wrapping, service: Service): Mount[] {
 }
 
 /** Copies inside a container, since the files often belong to the datastore's user. */
-export function copierService(wrapping: Wrapping, { name, source }: DataCopy): Fields {
+export function copierService(wrapping: Wrapping, { name, source }: DataCopy): YamlFields {
   return {
     image: wrapping.sidecarImage,
     pull_policy: 'never',

@@ -1,11 +1,11 @@
-import type { Member } from '../project/layout';
+import type { StackMember } from '../project/layout';
 import type { Model } from '../project/model';
 import type { DataCopy } from '../project/storage';
 
 /** Everything that an override is made from. */
 export interface Wrapping {
   model: Model;
-  members: Member[];
+  members: StackMember[];
   copies: DataCopy[];
   /** The private stack's name. */
   project: string;

@@ -14,9 +14,9 @@ export class Variable {
   constructor(readonly name: string) {}
 }
 
-export type Fields = Record<string, unknown>;
+export type YamlFields = Record<string, unknown>;
 
-export function toYaml(override: Fields, comment: string): string {
+export function toYaml(override: YamlFields, comment: string): string {
   const maker = new Document();
   const toNode = (data: unknown): Node =>
     maker.createNode(

@@ -4,14 +4,14 @@ import { docker } from '../engine/docker';
 import type { ComposeProject } from './files';
 
 /** How to point `docker compose` at a project. */
-export interface Invocation {
+export interface ComposeInvocation {
   cwd: string;
   args: string[];
   /** Says the same as `args`, for a user's own `docker compose`. */
   env: Record<string, string>;
 }
 
-export function invocation(project: ComposeProject, files: string[]): Invocation {
+export function invocation(project: ComposeProject, files: string[]): ComposeInvocation {
   const env: Record<string, string> = {
     COMPOSE_FILE: files.join(delimiter),
     COMPOSE_PATH_SEPARATOR: delimiter,

@@ -1,6 +1,6 @@
 import { lstatSync, readdirSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Model, Service } from './model';
+import type { Model, ComposeService } from './model';
 import { type DataCopy, hostPath, isDatastore } from './storage';
 
 /** Large, or written by tools rather than by the developer. */
@@ -11,7 +11,7 @@ const MOST_ENTRIES = 50_000;
 /** Whether a file that the service has through a bind mount was changed after this time. */
 export function editedSince(
   { model, copies }: { model: Model; copies: DataCopy[] },
-  service: Service,
+  service: ComposeService,
   time: number,
 ): boolean {
   if (isDatastore(service)) return false;

@@ -1,13 +1,13 @@
 import { HecklerError } from '../../wire/errors';
-import type { Model, Service } from './model';
+import type { Model, ComposeService } from './model';
 
 /** One container of the app. Each replica becomes a Compose service, to have its own sidecar. */
-export interface Member {
+export interface StackMember {
   /** Its name in the private stack, and its sidecar's id. */
   name: string;
   /** The service that the user declared. */
   service: string;
-  definition: Service;
+  definition: ComposeService;
   /** From 1. */
   replica: number;
   /** The Compose service of its own sidecar. */
@@ -18,7 +18,7 @@ export interface Member {
 
 export const BUS = 'heckler-bus';
 
-export function whyUnwrappable(service: Service): string | undefined {
+export function whyUnwrappable(service: ComposeService): string | undefined {
   const { network_mode: mode, runtime } = service;
   if (service.labels?.['heckler.wrap'] === 'false') return 'its label heckler.wrap is false';
   if (mode?.startsWith('service:')) {
@@ -30,7 +30,7 @@ export function whyUnwrappable(service: Service): string | undefined {
 }
 
 /** What the private stack starts: the active services and what the test's service needs. */
-export function layOut(model: Model, testService?: string): Member[] {
+export function layOut(model: Model, testService?: string): StackMember[] {
   const wanted = new Set(model.active);
   if (testService) wanted.add(requireService(model, testService, '--test-service'));
   for (const name of wanted) {
@@ -43,7 +43,7 @@ export function layOut(model: Model, testService?: string): Member[] {
     .flatMap(([name, definition]) => membersOf(name, definition));
 }
 
-function membersOf(service: string, definition: Service): Member[] {
+function membersOf(service: string, definition: ComposeService): StackMember[] {
   const replicas = definition.deploy?.replicas ?? definition.scale ?? 1;
   const unwrappable = whyUnwrappable(definition);
   if (unwrappable && replicas > 0) {
@@ -65,7 +65,7 @@ export function requireService(model: Model, name: string, flag: string): string
 }
 
 /** The sidecar whose network a service is in: its own, or that of the service that it joins. */
-export function sidecarAround(members: Member[], name: string): string | undefined {
+export function sidecarAround(members: StackMember[], name: string): string | undefined {
   const member = members.find((member) => member.name === name);
   const joined = member?.definition.network_mode?.match(/^service:(.+)/)?.[1];
   return joined ? sidecarAround(members, joined) : member?.sidecar;

@@ -27,7 +27,7 @@ export interface Dependency {
   required?: boolean;
 }
 
-export interface Service {
+export interface ComposeService {
   [field: string]: unknown;
   image?: string;
   build?: object;
@@ -50,7 +50,7 @@ export interface Service {
   pull_policy?: string;
 }
 
-export interface Network {
+export interface ComposeNetwork {
   name: string;
   external?: boolean;
   internal?: boolean;
@@ -71,8 +71,8 @@ export interface Model {
   /** The name of the developer's own stack. */
   name: string;
   /** Those of inactive profiles too, since a test may start one. */
-  services: Record<string, Service>;
-  networks: Record<string, Network>;
+  services: Record<string, ComposeService>;
+  networks: Record<string, ComposeNetwork>;
   volumes: Record<string, Volume>;
   /** The services that `docker compose up` would start. */
   active: string[];
@@ -98,7 +98,7 @@ export function mapStrings(data: unknown, change: (text: string) => unknown): un
 export const isTcp = (port: Port): boolean => (port.protocol ?? 'tcp') === 'tcp';
 
 /** The TCP ports that a service publishes, then those that it exposes. Ranges say too little. */
-export function declaredPorts(service: Service): number[] {
+export function declaredPorts(service: ComposeService): number[] {
   const published = (service.ports ?? []).filter(isTcp).map((port) => port.target);
   return [...new Set([...published, ...tcpPorts(service.expose ?? [])])];
 }
@@ -108,6 +108,6 @@ export function tcpPorts(specs: string[]): number[] {
   return specs.filter((spec) => /^\d+(\/tcp)?$/.test(spec)).map((spec) => parseInt(spec));
 }
 
-export function hasStaticAddress(service: Service): boolean {
+export function hasStaticAddress(service: ComposeService): boolean {
   return Object.values(service.networks ?? {}).some((on) => on?.ipv4_address ?? on?.ipv6_address);
 }

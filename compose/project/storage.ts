@@ -1,7 +1,7 @@
 import { readdirSync, statSync, type Stats } from 'node:fs';
 import { basename, relative } from 'node:path';
 import { HecklerError } from '../../wire/errors';
-import type { Model, Mount, Service } from './model';
+import type { Model, Mount, ComposeService } from './model';
 
 /** A place on the host that holds a datastore's files, and that the private stack must not touch. */
 export interface DataCopy {
@@ -19,7 +19,7 @@ const SETTINGS_FOLDER = /^\/(usr\/local\/)?etc\/|^\/docker-entrypoint/;
 const DATA_FILE =
   /^(PG_VERSION|ibdata1|WiredTiger|appendonlydir)$|^(?!Thumbs\.db).*\.(db|sqlite3?|duckdb|rdb|aof)$/;
 
-export function isDatastore(service: Service): boolean {
+export function isDatastore(service: ComposeService): boolean {
   return DATASTORE_IMAGE.test(service.image ?? '');
 }
 
@@ -30,7 +30,10 @@ export function hostPath(model: Model, { type, source = '' }: Mount): string | u
   return options?.o?.includes('bind') ? options.device : undefined;
 }
 
-function writableBinds(model: Model, service: Service): { source: string; target: string }[] {
+function writableBinds(
+  model: Model,
+  service: ComposeService,
+): { source: string; target: string }[] {
   return (service.volumes ?? []).flatMap((mount) => {
     const source = hostPath(model, mount);
     return source && !mount.read_only ? [{ source, target: mount.target }] : [];

@@ -1,10 +1,15 @@
 import { RedisBus } from '../../bus/redis';
 import type { Bus } from '../../wire/bus';
-import { unlessRefused } from '../engine/api';
-import { isFinished, isRunning, removeContainer, type Container } from '../engine/containers';
+import {
+  control,
+  isFinished,
+  isRunning,
+  removeContainer,
+  type Container,
+} from '../engine/containers';
 import { copiersFor } from '../override/storage';
 import { editedSince } from '../project/edits';
-import { BUS, sidecarAround, type Member } from '../project/layout';
+import { BUS, sidecarAround, type StackMember } from '../project/layout';
 import { hasStaticAddress } from '../project/model';
 import { clashesOnSubnet, hasFailed, sidecarFailure, upFailure } from './failures';
 import type { PrivateCopy } from './private-copy';
@@ -20,8 +25,8 @@ const REVIVAL_ATTEMPTS = 3;
 export class BringUp {
   readonly readiness: Readiness;
   private link?: { bus: Bus; rollCall: RollCall };
-  private readonly members: Member[];
-  private readonly wrapped: (Member & { sidecar: string })[];
+  private readonly members: StackMember[];
+  private readonly wrapped: (StackMember & { sidecar: string })[];
 
   constructor(
     private readonly copy: PrivateCopy,
@@ -77,10 +82,10 @@ export class BringUp {
   }
 
   /** Stops the unhealthy and the stranded, and returns all that must be started. */
-  private async deadMembers(): Promise<Member[]> {
+  private async deadMembers(): Promise<StackMember[]> {
     const stranded = await this.stopStranded();
     for (const container of (await this.copy.containers()).values()) {
-      if (isRunning(container) && hasFailed(container)) await this.tell(container, 'stop?t=0');
+      if (isRunning(container) && hasFailed(container)) await this.tell(container, 'stop');
     }
     const containers = await this.copy.containers();
     return this.members.filter(({ name }) => {
@@ -95,7 +100,7 @@ export class BringUp {
     return [BUS, ...this.wrapped.map(({ sidecar }) => sidecar)];
   }
 
-  private async start(members: Member[], flags: string[], limit: AbortSignal): Promise<void> {
+  private async start(members: StackMember[], flags: string[], limit: AbortSignal): Promise<void> {
     this.copy.copyDataFiles();
     const services = members.flatMap(({ name, definition }) => [
       name,
@@ -125,10 +130,11 @@ export class BringUp {
     }
   }
 
-  private async tell(container: Container | undefined, action: string): Promise<void> {
-    if (!container) return;
-    const path = `/containers/${container.Id}/${action}`;
-    await this.copy.engine.call('POST', path).catch(unlessRefused);
+  private async tell(
+    container: Container | undefined,
+    action: 'stop' | 'restart' | 'unpause',
+  ): Promise<void> {
+    if (container) await control(this.copy.engine, container.Id, action);
   }
 
   /** The wrapped members whose sidecar does not answer in time. */
@@ -150,12 +156,12 @@ export class BringUp {
     let silent = await this.silent(SILENCE_LIMIT_MS);
     const containers = await this.copy.containers();
     if (silent.length > 0 && silent.length === this.wrapped.length) {
-      await this.tell(containers.get(BUS), 'restart?t=0');
+      await this.tell(containers.get(BUS), 'restart');
       silent = await this.silent(SILENCE_LIMIT_MS);
     }
     for (const { sidecar } of silent) {
       if (justStarted.includes(sidecar) || limit.aborted) continue;
-      await this.tell(containers.get(sidecar), 'restart?t=0');
+      await this.tell(containers.get(sidecar), 'restart');
     }
   }
 
@@ -177,7 +183,7 @@ export class BringUp {
       const container = containers.get(name);
       if (!container || !isRunning(container)) continue;
       if (editedSince(this.copy.wrapping, definition, Date.parse(container.State.StartedAt)))
-        await this.tell(container, 'stop?t=0');
+        await this.tell(container, 'stop');
     }
   }
 
@@ -193,7 +199,7 @@ export class BringUp {
       if (container.HostConfig.NetworkMode !== `container:${sidecar.Id}`) {
         await removeContainer(this.copy.engine, container.Id);
       } else if (Date.parse(container.State.StartedAt) < Date.parse(sidecar.State.StartedAt)) {
-        await this.tell(container, 'stop?t=0');
+        await this.tell(container, 'stop');
       } else continue;
       stranded.push(name);
     }

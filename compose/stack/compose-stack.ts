@@ -28,7 +28,7 @@ export interface ComposeOptions extends StackOptions, ComposeProject {
 }
 
 /** On what terms this process has a stack. */
-export interface Tenure {
+export interface StackTerms {
   /** The container that Heckler runs in, unless that shares the host's network. */
   guest?: string;
   /** An earlier command started it, so it may hold state. */
@@ -58,7 +58,7 @@ export class ComposeStack implements Stack {
   constructor(
     private readonly copy: PrivateCopy,
     private readonly options: ComposeOptions,
-    private readonly tenure: Tenure,
+    private readonly terms: StackTerms,
   ) {
     const { members } = copy.wrapping;
     this.sidecars = members.filter(({ sidecar }) => sidecar).map(({ name }) => name);
@@ -66,8 +66,8 @@ export class ComposeStack implements Stack {
       reason ? [{ service, reason }] : [],
     );
     this.portsMoved = options.freePorts;
-    this.used = tenure.inherited;
-    this.reach = new Reach(copy.engine, tenure.guest, options.freePorts);
+    this.used = terms.inherited;
+    this.reach = new Reach(copy.engine, terms.guest, options.freePorts);
     this.bringUp = new BringUp(copy, this.reach, this.warn);
     this.watch = new Watch(copy, this.bringUp.readiness.lasting, this.warn);
   }
@@ -88,9 +88,9 @@ export class ComposeStack implements Stack {
       storageWarnings(model, withTest, copies, options.root).forEach(this.warn);
       copy.writeOverride();
       this.fingerprint = await provideImages(copy, withTest, options);
-      if (this.tenure.inherited) await this.removeStrangers();
+      if (this.terms.inherited) await this.removeStrangers();
       progress(
-        `${this.tenure.inherited ? 'Updating the kept' : 'Starting a private'} stack: ${services.join(', ')}`,
+        `${this.terms.inherited ? 'Updating the kept' : 'Starting a private'} stack: ${services.join(', ')}`,
       );
       await this.inTime((limit) => this.bringUp.everything(options.freePorts, limit));
       await this.takeStock();
@@ -184,7 +184,7 @@ export class ComposeStack implements Stack {
 
   private async tearDown(): Promise<void> {
     const { engine, wrapping } = this.copy;
-    const { release, inherited } = this.tenure;
+    const { release, inherited } = this.terms;
     this.stopping.abort();
     this.watch.close();
     try {

@@ -1,9 +1,10 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
+import type { ImageInspectInfo } from 'dockerode';
 import { HecklerError } from '../../wire/errors';
 import { lastLines } from '../../wire/last-lines';
 import type { StackOptions } from '../../wire/stack';
-import { filtered, unlessRefused, type Engine } from '../engine/api';
+import { unlessRefused, type Engine } from '../engine/api';
 import { ensureSidecarImage } from '../image';
 import { builderOf, imageOf } from '../override/service';
 import { BUS_IMAGE } from '../override/sidecar';
@@ -19,13 +20,9 @@ export const imageLabels = (root: string): Record<string, string> => ({
   [HOST_LABEL]: thisHost(),
 });
 
-interface Image {
-  RootFS: object;
-  Config: { Env?: string[]; Cmd?: string[]; Entrypoint?: string[] };
-}
-
-function inspectImage(engine: Engine, name?: string): Promise<Image | undefined> {
-  return engine.call<Image>('GET', `/images/${name}/json`).catch(unlessRefused);
+function inspectImage(engine: Engine, name?: string): Promise<ImageInspectInfo | undefined> {
+  if (!name) return Promise.resolve(undefined);
+  return engine.ask((client) => client.getImage(name).inspect()).catch(unlessRefused);
 }
 
 /** Workers take turns, so that all but the first find the cache full and get the same images. */
@@ -103,15 +100,14 @@ async function fingerprint({ engine, wrapping }: PrivateCopy, services: string[]
  * and those of projects whose folder is gone. The engine refuses any that a container uses.
  */
 export async function removeOldImages(engine: Engine, root: string): Promise<void> {
-  type Listed = { Id: string; RepoTags: string[] | null; Labels: Record<string, string> };
   const label = [ROOT_LABEL, `${HOST_LABEL}=${thisHost()}`];
-  const images = await engine.call<Listed[]>('GET', filtered('/images/json', { label }));
+  const images = await engine.ask((client) => client.listImages({ filters: { label } }));
   for (const { Id, RepoTags, Labels } of images) {
     const tags = (RepoTags ?? []).filter((tag) => !tag.startsWith('<none>'));
     const owner = Labels[ROOT_LABEL] ?? '';
     if (owner === root ? tags.length > 0 : existsSync(owner)) continue;
     for (const name of tags.length > 0 ? tags.filter((tag) => tag.startsWith('heckler-')) : [Id]) {
-      await engine.call('DELETE', `/images/${name}`).catch(unlessRefused);
+      await engine.ask((client) => client.getImage(name).remove()).catch(unlessRefused);
     }
   }
 }

@@ -28,7 +28,12 @@ export async function findKept(
   };
 }
 
-/** Takes the kept stack for this process, and returns how to let go. Undefined if another has it. */
+/**
+ * Takes the kept stack for this process, and returns how to let go. Undefined if another has it.
+ *
+ * proper-lockfile will not do here, as it judges a holder by the lock's age. A run that is suspended
+ * with Ctrl-Z would lose its stack to another, and one that was killed would keep it for a while.
+ */
 export async function holdKept(
   engine: Engine,
   root: string,

@@ -8,13 +8,14 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
+import { createPrivateFolder } from '../../host/private-folder';
 import type { Engine } from '../engine/api';
 import { containersOf, serviceOf, type Container } from '../engine/containers';
 import { docker, type Output } from '../engine/docker';
 import { overrideFor } from '../override';
 import { BUS_PASSWORD } from '../override/sidecar';
 import type { Wrapping } from '../override/wrapping';
-import { invocation, type Invocation } from '../project/command';
+import { invocation, type ComposeInvocation } from '../project/command';
 import type { ComposeProject } from '../project/files';
 import { OWNER_FILE, OWNER_LABEL } from './owner';
 
@@ -22,16 +23,15 @@ const FREE_ADDRESSES_FILE = 'free-addresses';
 
 export type Containers = Map<string, Container>;
 
-/** Creates a folder under `.heckler/`, which git is told to ignore. */
+/** Creates a folder under `.heckler/` that the host's other users cannot enter. */
 export function makeFolder(root: string, folder: string): void {
+  createPrivateFolder(root);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
-  const ignore = join(root, '.heckler', '.gitignore');
-  if (!existsSync(ignore)) writeFileSync(ignore, '*\n');
 }
 
 /** The user's project with our override on top, under its own name. */
 export class PrivateCopy {
-  readonly invocation: Invocation;
+  readonly invocation: ComposeInvocation;
   private readonly file: string;
   private variables: Record<string, string> = {};
 

@@ -3,7 +3,7 @@ import { urlVariable } from '../../wire/stack';
 import { unlessRefused, type Engine } from '../engine/api';
 import { inspect, type Container } from '../engine/containers';
 import { BUS_PORT } from '../override/sidecar';
-import type { Member } from '../project/layout';
+import type { StackMember } from '../project/layout';
 import { isTcp, type Port } from '../project/model';
 import { portTaken } from './failures';
 import { Forwarder, type Address } from './forwarder';
@@ -41,7 +41,7 @@ export class Reach {
     return this.forward('bus', await this.locate(container, { target: BUS_PORT }), 0);
   }
 
-  async urls(members: Member[], containers: Containers): Promise<Record<string, string>> {
+  async urls(members: StackMember[], containers: Containers): Promise<Record<string, string>> {
     const env: Record<string, string> = {};
     for (const { name, sidecar, replica, definition } of members) {
       const container = containers.get(sidecar ?? name);
@@ -60,13 +60,14 @@ export class Reach {
 
   /** Joins one of these networks, unless we are on one already. Returns it, and our address there. */
   async join(networks: string[]): Promise<{ network: string; address: string } | undefined> {
-    if (!this.guest || networks[0] === undefined) return undefined;
+    const [first] = networks;
+    if (!this.guest || first === undefined) return undefined;
     const ours = (await inspect(this.engine, this.guest))?.NetworkSettings.Networks ?? {};
     for (const network of networks) {
       if (ours[network]) return { network, address: ours[network].IPAddress };
     }
-    await this.engine.call('POST', `/networks/${networks[0]}/connect`, { Container: this.guest });
-    this.joined.push(networks[0]);
+    await this.engine.ask((client) => client.getNetwork(first).connect({ Container: this.guest }));
+    this.joined.push(first);
     return this.join(networks);
   }
 
@@ -74,7 +75,9 @@ export class Reach {
     for (const forwarder of this.forwarders.values()) forwarder.close();
     for (const network of this.joined.splice(0)) {
       const body = { Container: this.guest };
-      await this.engine.call('POST', `/networks/${network}/disconnect`, body).catch(unlessRefused);
+      await this.engine
+        .ask((client) => client.getNetwork(network).disconnect(body))
+        .catch(unlessRefused);
     }
   }
 

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { unlessRefused } from '../engine/api';
 import { isFinished, isRunning, type Container } from '../engine/containers';
-import { sidecarAround, type Member } from '../project/layout';
+import { sidecarAround, type StackMember } from '../project/layout';
 import { declaredPorts, tcpPorts } from '../project/model';
 import { hasFailed, serviceFailure, upFailure } from './failures';
 import { listeningPorts } from './listening';
@@ -32,7 +32,7 @@ export class Readiness {
   ) {}
 
   /** Throws when a service fails, or is not ready by the time that `limit` aborts. */
-  async waitFor(members: Member[], limit: AbortSignal): Promise<void> {
+  async waitFor(members: StackMember[], limit: AbortSignal): Promise<void> {
     this.began = this.lastActivity = Date.now();
     for (let pending = members; ; await sleep(POLL_MS)) {
       const containers = await this.copy.containers();
@@ -45,7 +45,11 @@ export class Readiness {
     }
   }
 
-  private async isReady(member: Member, all: Containers, limit: AbortSignal): Promise<boolean> {
+  private async isReady(
+    member: StackMember,
+    all: Containers,
+    limit: AbortSignal,
+  ): Promise<boolean> {
     const container = all.get(member.name);
     if (!container) return Boolean(member.definition.provider);
     if (isFinished(container)) return true;
@@ -78,7 +82,11 @@ export class Readiness {
     return true;
   }
 
-  private async listening(member: Member, all: Containers, limit: AbortSignal): Promise<number[]> {
+  private async listening(
+    member: StackMember,
+    all: Containers,
+    limit: AbortSignal,
+  ): Promise<number[]> {
     // The host's ports say nothing about a service that shares them.
     if (member.definition.network_mode === 'host') return [];
     const sidecar = sidecarAround(this.copy.wrapping.members, member.name);
@@ -87,9 +95,8 @@ export class Readiness {
   }
 
   private async hasSettled({ Id }: Container, patience: typeof SHORT): Promise<boolean> {
-    type Stats = { cpu_stats: { cpu_usage: { total_usage: number } } };
     const stats = await this.copy.engine
-      .call<Stats>('GET', `/containers/${Id}/stats?stream=0&one-shot=1`)
+      .ask((client) => client.getContainer(Id).stats({ stream: false, 'one-shot': true }))
       .catch(unlessRefused);
     const now = { at: Date.now(), usedMs: (stats?.cpu_stats.cpu_usage.total_usage ?? 0) / 1e6 };
     const before = this.cpu.get(Id);

@@ -1,45 +1,47 @@
 import { readdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { filtered, unlessRefused, type Engine } from '../engine/api';
+import type { ContainerInfo, NetworkInspectInfo, VolumeInspectInfo } from 'dockerode';
+import { privateFolder } from '../../host/private-folder';
+import { unlessRefused, type Engine } from '../engine/api';
 import { PROJECT_LABEL, removeContainer } from '../engine/containers';
 import { isDead, OWNER_FILE, OWNER_LABEL } from './owner';
 
-interface Resource {
-  Id: string;
-  Name: string;
-  Labels: Record<string, string>;
+interface Resources {
+  containers: ContainerInfo[];
+  networks: NetworkInspectInfo[];
+  volumes: VolumeInspectInfo[];
 }
-
-type Resources = Record<'containers' | 'networks' | 'volumes', Resource[]>;
 
 /** Finds only what carries Heckler's own label, so nothing of the developer's can be removed. */
 export async function resourcesOf(engine: Engine, project?: string): Promise<Resources> {
   const label = project ? [OWNER_LABEL, `${PROJECT_LABEL}=${project}`] : [OWNER_LABEL];
   const [containers, networks, { Volumes }] = await Promise.all([
-    engine.call<Resource[]>('GET', `${filtered('/containers/json', { label })}&all=1`),
-    engine.call<Resource[]>('GET', filtered('/networks', { label })),
-    engine.call<{ Volumes: Resource[] | null }>('GET', filtered('/volumes', { label })),
+    engine.ask((client) => client.listContainers({ all: true, filters: { label } })),
+    engine.ask((client) => client.listNetworks({ filters: { label } })),
+    engine.ask((client) => client.listVolumes({ filters: { label } })),
   ]);
   return { containers, networks, volumes: Volumes ?? [] };
 }
 
 /** Where a stack's generated files are. */
 export const stackFolder = (root: string, project: string): string =>
-  join(root, '.heckler', 'stacks', project);
+  privateFolder(root, 'stacks', project);
 
 /** Leaves a volume that a container still uses. */
 export async function removeVolume(engine: Engine, name: string): Promise<void> {
-  await engine.call('DELETE', `/volumes/${name}`).catch(unlessRefused);
+  await engine.ask((client) => client.getVolume(name).remove()).catch(unlessRefused);
 }
 
-async function removeNetwork(engine: Engine, id: string): Promise<void> {
-  const path = `/networks/${id}`;
-  const { Containers: guests } = await engine.call<{ Containers: object | null }>('GET', path);
-  for (const Container of Object.keys(guests ?? {})) {
-    await engine.call('POST', `${path}/disconnect`, { Container, Force: true });
-  }
-  await engine.call('DELETE', path);
+function removeNetwork(engine: Engine, id: string): Promise<void> {
+  return engine.ask(async (client) => {
+    const network = client.getNetwork(id);
+    const { Containers: guests } = await network.inspect();
+    for (const Container of Object.keys(guests ?? {})) {
+      await network.disconnect({ Container, Force: true });
+    }
+    await network.remove();
+  });
 }
 
 const REMOVAL_LIMIT_MS = 60_000;
@@ -67,9 +69,10 @@ export async function removeLeftovers(
   root: string,
   progress: (line: string) => void,
 ): Promise<void> {
-  const resources = Object.values(await resourcesOf(engine)).flat();
+  const { containers, networks, volumes } = await resourcesOf(engine);
+  const resources = [...containers, ...networks, ...volumes];
   const owners = new Map(
-    resources.map(({ Labels }) => [Labels[PROJECT_LABEL], Labels[OWNER_LABEL]]),
+    resources.map(({ Labels }) => [Labels?.[PROJECT_LABEL], Labels?.[OWNER_LABEL]]),
   );
   for (const [project, owner] of owners) {
     if (!project || !owner || !(await isDead(engine, owner))) continue;

@@ -105,8 +105,8 @@ async function start(options: ComposeOptions, keep: boolean): Promise<ComposeSta
   };
   const password = kept?.password || randomBytes(18).toString('hex');
   const copy = new PrivateCopy(engine, wrapping, password, options, files);
-  const tenure = { guest, inherited: kept !== undefined, release };
-  return new ComposeStack(copy, { ...options, freePorts }, tenure).start();
+  const terms = { guest, inherited: kept !== undefined, release };
+  return new ComposeStack(copy, { ...options, freePorts }, terms).start();
 }
 
 function check({ model, members }: Wrapping, options: ComposeOptions): void {

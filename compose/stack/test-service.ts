@@ -53,9 +53,10 @@ export async function apiFor(
 
   const ours = Object.values(networkInterfaces()).flatMap((addresses) => addresses ?? []);
   for (const name of mode === 'bridge' ? [mode] : names) {
-    type Network = { IPAM: { Config: { Subnet?: string; Gateway?: string }[] | null } };
-    const network = await engine.call<Network>('GET', `/networks/${name}`).catch(unlessRefused);
-    for (const { Subnet, Gateway } of network?.IPAM.Config ?? []) {
+    const network = await engine
+      .ask((client) => client.getNetwork(name).inspect())
+      .catch(unlessRefused);
+    for (const { Subnet, Gateway } of network?.IPAM?.Config ?? []) {
       // The engine omits a gateway that it chose in a declared subnet: the subnet's first address.
       const address = Gateway ?? Subnet?.replace(/(\d+)\/\d+$/, (_, last) => `${Number(last) + 1}`);
       if (address && ours.some((own) => own.address === address)) {

@@ -3,8 +3,8 @@ import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { lastLines } from '../../wire/last-lines';
 import { LOG_PREFIXES } from '../../wire/sidecar-process';
-import type { StackEvents } from '../../wire/stack';
-import { filtered, unlessRefused } from '../engine/api';
+import { isKillCode, type StackEvents } from '../../wire/stack';
+import { unlessRefused } from '../engine/api';
 import {
   inspect,
   isRunning,
@@ -14,7 +14,7 @@ import {
   serviceOf,
   type Container,
 } from '../engine/containers';
-import { BUS, type Member } from '../project/layout';
+import { BUS, type StackMember } from '../project/layout';
 import type { Containers, PrivateCopy } from './private-copy';
 
 const LOG_LINES = 50;
@@ -40,8 +40,8 @@ export class Watch {
   private events: StackEvents = { crashes: [], troubles: [], logs: {} };
   /** The app's containers that were running at `reset`, and have not been heard to end. */
   private readonly running = new Map<string, Container>();
-  /** What foretold a container's end: lack of memory, or somebody's `docker stop`. */
-  private readonly omens = new Map<string, 'oom' | 'stop'>();
+  /** Why a container is about to end: lack of memory, or somebody's `docker stop`. */
+  private readonly endCauses = new Map<string, 'oom' | 'stop'>();
   /** Services that somebody stopped, and has not started again. */
   private readonly stopped = new Set<string>();
   private readonly followed = new Set<string>();
@@ -62,13 +62,13 @@ export class Watch {
     this.disturbed = false;
     const containers = await this.copy.containers();
     this.running.clear();
-    this.omens.clear();
+    this.endCauses.clear();
     this.stopped.clear();
     const running = [...containers.values()].filter(isRunning);
     for (const container of running) {
       if (this.member(serviceOf(container))) this.running.set(container.Id, container);
     }
-    await Promise.all(running.map((container) => this.followLog(container, 'tail=0')));
+    await Promise.all(running.map((container) => this.followLog(container, { tail: 0 })));
     return containers;
   }
 
@@ -104,7 +104,7 @@ export class Watch {
     while (this.running.has(Id) && Date.now() < deadline) await sleep(10);
   }
 
-  private member(name: string): Member | undefined {
+  private member(name: string): StackMember | undefined {
     return this.copy.wrapping.members.find((member) => member.name === name);
   }
 
@@ -115,12 +115,15 @@ export class Watch {
   }
 
   private async followEvents(): Promise<void> {
-    const path = filtered('/events', {
-      type: ['container'],
+    const filters = {
+      type: ['container' as const],
       event: ['start', 'kill', 'oom', 'die', 'pause', 'destroy'],
       label: ofProject(this.copy.wrapping.project),
-    });
-    const input = await this.copy.engine.open('GET', path, this.closing.signal);
+    };
+    const abortSignal = this.closing.signal;
+    const input = await this.copy.engine.follow((client) =>
+      client.getEvents({ filters, abortSignal }),
+    );
     this.connected = true;
     createInterface({ input })
       .on('line', (line) => this.hear(JSON.parse(line) as EngineEvent))
@@ -138,9 +141,9 @@ export class Watch {
     const member = this.member(name);
     if (!part && !member) return;
     this.disturbed = true;
-    if (Action === 'oom') this.omens.set(ID, 'oom');
+    if (Action === 'oom') this.endCauses.set(ID, 'oom');
     // A reset command may restart a service. That begins with a gentler signal than SIGKILL.
-    if (Action === 'kill' && Attributes.signal !== '9') this.omens.set(ID, 'stop');
+    if (Action === 'kill' && Attributes.signal !== '9') this.endCauses.set(ID, 'stop');
     if (Action === 'start') {
       this.stopped.delete(name);
       this.followAgain(ID).catch(() => {});
@@ -148,14 +151,14 @@ export class Watch {
     const { troubles } = this.events;
     if (Action === 'pause') troubles.push(`${part ?? `The service ${name}`} was paused.`);
     if (Action !== 'die') return;
-    if (member) this.noteExit(member, this.omens.get(ID), Attributes.exitCode);
+    if (member) this.noteExit(member, this.endCauses.get(ID), Attributes.exitCode);
     else troubles.push(`${part} exited with code ${Attributes.exitCode}.`);
-    this.omens.delete(ID);
+    this.endCauses.delete(ID);
     this.running.delete(ID);
   }
 
-  private noteExit({ name, service }: Member, omen?: string, code?: string): void {
-    if (omen === 'stop') {
+  private noteExit({ name, service }: StackMember, cause?: string, code?: string): void {
+    if (cause === 'stop') {
       this.stopped.add(name);
       this.lasting.add(name);
       return;
@@ -163,24 +166,27 @@ export class Watch {
     const { crashes } = this.events;
     const finished = code === '0' && !this.lasting.has(name);
     if (finished || crashes.some((crash) => crash.service === service)) return;
-    const reason = omen === 'oom' ? 'was killed for lack of memory' : `exited with code ${code}`;
-    crashes.push({ service, reason });
+    const reason = cause === 'oom' ? 'was killed for lack of memory' : `exited with code ${code}`;
+    crashes.push({ service, reason, killed: cause !== 'oom' && isKillCode(Number(code)) });
   }
 
   private async followAgain(id: string): Promise<void> {
     const container = await inspect(this.copy.engine, id);
     if (!container) return;
-    await this.followLog(container, `since=${Date.parse(container.State.StartedAt) / 1000}`);
+    await this.followLog(container, { since: Date.parse(container.State.StartedAt) / 1000 });
   }
 
-  private async followLog(container: Container, from: string): Promise<void> {
+  private async followLog(
+    container: Container,
+    from: { tail: 0 } | { since: number },
+  ): Promise<void> {
     const life = `${container.Id} ${container.State.StartedAt}`;
     if (this.followed.has(life) || serviceOf(container) === BUS) return;
     this.followed.add(life);
-    const path = `/containers/${container.Id}/logs?follow=1&stdout=1&stderr=1&${from}`;
+    const options = { stdout: true, stderr: true, abortSignal: this.closing.signal, ...from };
     // Some logging drivers cannot be read back.
     const stream = await this.copy.engine
-      .open('GET', path, this.closing.signal)
+      .follow((client) => client.getContainer(container.Id).logs({ ...options, follow: true }))
       .catch(unlessRefused);
     const read = async (): Promise<void> => {
       if (!stream) return;

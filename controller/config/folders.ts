@@ -4,6 +4,4 @@ import { join } from 'node:path';
 export const sharedFolder = (root: string, ...parts: string[]): string =>
   join(root, 'heckler', ...parts);
 
-/** What stays on this machine. */
-export const privateFolder = (root: string, ...parts: string[]): string =>
-  join(root, '.heckler', ...parts);
+export { privateFolder } from '../../host/private-folder';

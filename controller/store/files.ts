@@ -13,15 +13,14 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
+import { createPrivateFolder, privateFolder } from '../../host/private-folder';
 import { codeOf, HecklerError, messageOf } from '../../wire/errors';
-import { privateFolder } from '../config/folders';
 import { isRecord } from '../model/fingerprint';
 
 export const FORMAT_VERSION = 1;
 
 export function ensurePrivateFolder(root: string): void {
-  const ignore = privateFolder(root, '.gitignore');
-  if (!existsSync(ignore)) writeWhole(ignore, '*\n');
+  writing(privateFolder(root, '.gitignore'), () => createPrivateFolder(root));
 }
 
 export function writeWhole(file: string, text: string): void {

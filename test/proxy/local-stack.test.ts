@@ -44,7 +44,7 @@ test('a crash is reported with its log, and the service is back for the next exe
   await expect(ask(stack, 'APP', '/crash')).rejects.toThrow();
   await until(async () => (await stack.events()).crashes.length);
   expect(await stack.events()).toEqual({
-    crashes: [{ service: 'app', reason: 'exited with code 7' }],
+    crashes: [{ service: 'app', reason: 'exited with code 7', killed: false }],
     troubles: [],
     logs: { app: 'serving /crash' },
   });

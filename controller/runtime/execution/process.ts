@@ -1,16 +1,12 @@
-import { spawn } from 'node:child_process';
-import { codeOf } from '../../../wire/errors';
+import { spawnTethered } from '../../../host/tether';
 import type { Ran } from '../../model/recording';
 
 /** Output past this is cut from the middle: the start and the end are what explain a failure. */
 const OUTPUT_LIMIT = 256 * 1024;
 const STDOUT_LIMIT = 16 * 1024 * 1024;
 
-/**
- * Runs a command beside a watcher that kills the process group once descriptor 3 closes, which
- * happens even when the controller dies without warning.
- */
-const WATCHED = '(read _ <&3; kill -9 0) >/dev/null 2>&1 & exec "$@" 3<&-';
+/** Through a shell, a command that cannot be found ends with code 127 and a line that says so. */
+const THROUGH_SHELL = ['sh', '-c', 'exec "$@"', 'heckler'];
 
 export interface ProcessOptions {
   cwd: string;
@@ -23,36 +19,23 @@ export interface ProcessOptions {
 /** Runs a command to its end. Nothing that it started outlives it. Rejects only on abort. */
 export async function runProcess(command: string[], options: ProcessOptions): Promise<Ran> {
   options.signal.throwIfAborted();
-  const child = spawn('sh', ['-c', WATCHED, 'heckler', ...command], {
+  const { child, signalGroup } = spawnTethered([...THROUGH_SHELL, ...command], {
     cwd: options.cwd,
     // Under NODE_TEST_CONTEXT, a nested `node --test` runs nothing and exits 0.
     env: { ...process.env, NODE_TEST_CONTEXT: undefined, ...options.env },
-    stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
-    detached: true,
   });
   const output = new Excerpt(OUTPUT_LIMIT);
   const stdout = new Excerpt(options.keepStdout ? STDOUT_LIMIT : 0);
   child.stdout
-    ?.setEncoding('utf8')
+    .setEncoding('utf8')
     .on('data', (text: string) => [output, stdout].forEach((excerpt) => excerpt.add(text)));
-  child.stderr?.setEncoding('utf8').on('data', (text: string) => output.add(text));
+  child.stderr.setEncoding('utf8').on('data', (text: string) => output.add(text));
 
-  const kill = (): void => {
-    try {
-      if (child.pid) process.kill(-child.pid, 'SIGKILL');
-    } catch (error) {
-      if (codeOf(error) !== 'ESRCH' && codeOf(error) !== 'EPERM') throw error;
-    }
-  };
+  const kill = (): void => signalGroup('SIGKILL');
   let timedOut = false;
-  let timer = setTimeout(() => ((timedOut = true), kill()), options.timeoutMs);
+  const timer = setTimeout(() => ((timedOut = true), kill()), options.timeoutMs);
   options.signal.addEventListener('abort', kill);
-  child.on('exit', () => {
-    kill();
-    clearTimeout(timer);
-    // A daemon that left the group may still hold the pipes.
-    timer = setTimeout(() => child.stdio.forEach((stream) => stream?.destroy()), 1000);
-  });
+  child.on('exit', () => clearTimeout(timer));
   child.on('error', (error) => output.add(error.message));
 
   const [code, signal] = await new Promise<[number | null, string | null]>((resolve) =>

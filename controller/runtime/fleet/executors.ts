@@ -8,12 +8,8 @@ import type { Worker } from '../execution/worker';
 /** Runs one plan at a time, somewhere. */
 export type Executor = (plan: Plan) => Promise<Finished>;
 
-/** How a stack says that a service got SIGKILL or SIGTERM, which may have come from anybody. */
-const KILLED = /SIG(KILL|TERM)|code 1(37|43)$/;
-
 const mayBeSpoilt = ({ troubles, observationFailures, crashes }: Recording): boolean =>
-  troubles.length + observationFailures.length > 0 ||
-  crashes.some(({ reason }) => KILLED.test(reason));
+  troubles.length + observationFailures.length > 0 || crashes.some(({ killed }) => killed);
 
 /** An execution that something other than its faults may have spoilt gets one more try. */
 export function executorOf(worker: Worker, reference: Reference): Executor {
