@@ -12,7 +12,7 @@ module.exports = {
   // Most suites start whole apps, and spend much of their time waiting for them.
   maxWorkers: Math.max(2, Math.floor(availableParallelism() / 2)),
   projects: [
-    ...['unit', 'proxy', 'cli', 'browser'].map(project),
+    ...['unit', 'proxy', 'cli', 'compat', 'browser'].map(project),
     { ...project('docker'), runner: '<rootDir>/test/support/serial-runner.js' },
   ],
 };

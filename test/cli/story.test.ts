@@ -1,29 +1,21 @@
-// The steps of docs/tutorial.md. Each builds on the one before, and every decision is scripted.
+// The steps of docs/tutorial.md, with every decision scripted. A step is played once, when a test
+// first needs it, on its own copy of the step before, so the tests can run alone or in any order.
+import { cpSync } from 'node:fs';
+import { basename } from 'node:path';
 import { allWith, before, copyDemo, planOf, replyLost, resultsOf } from '../support/demo';
 import { CHECKOUT, CONFIRM, CONFIRMATION, CREATE, RECEIPT, TEXT } from '../support/demo';
 import { expectTutorialIds, FIRST_DRAFT_RESULTS } from '../support/demo';
 import { heckler } from '../support/heckler';
 
-jest.setTimeout(600_000);
+jest.setTimeout(900_000);
 
 const LOOKUP = 'pay GET /payment_intents/:id';
 const REQUEST = 'Let a customer buy a reserved seat, and confirm it by mail and text.';
 const TWO_WORKERS = ['--workers', '2'];
 const PAYMENT_REPAIR = '3-read-payment-status';
-
-const reasons = [];
-let demo;
-/** The first run, whose questions steps 1 to 5 answer. */
-let first;
-
-async function cli(exitCode, command, ...args) {
-  const { code, json, stderr } = await heckler(demo.folder, [command, '--json', ...args]);
-  if (code !== exitCode) {
-    const evidence = JSON.stringify(json?.executions ? resultsOf(json) : json, null, 2);
-    throw new Error(`heckler ${command} exited with ${code}:\n${evidence}\n${stderr}`);
-  }
-  return json;
-}
+const NOTHING_CHARGED = [CHECKOUT, CREATE].flatMap(before).sort();
+const LEFT_UNPAID = [replyLost(CREATE), ...before(CONFIRM)].sort();
+const REFUSED_MAILS = [CONFIRMATION, RECEIPT].map((mail) => `${mail} [error]`);
 
 const executionOf = (result, plan) => result.executions.find((each) => planOf(each) === plan);
 
@@ -38,22 +30,94 @@ function askedWith(result, plan) {
     .sort();
 }
 
-function decide(plan, answer, reason, ...flags) {
-  reasons.push(reason);
-  const { question } = executionOf(first, plan);
-  return cli(0, 'decide', question, answer, '--reason', reason, '--by', 'a script', ...flags);
+/** A copy of the demo as an earlier step left it. `first` is the run whose questions get answered. */
+function continueFrom({ folder, first, reasons = [] }) {
+  const demo = { ...copyDemo(), first, reasons: [...reasons] };
+  const filter = (path) => basename(path) !== 'node_modules';
+  if (folder) cpSync(folder, demo.folder, { recursive: true, preserveTimestamps: true, filter });
+
+  demo.cli = async (exitCode, command, ...args) => {
+    const { code, json, stderr } = await heckler(demo.folder, [command, '--json', ...args]);
+    if (code === exitCode) return json;
+    const evidence = JSON.stringify(json?.executions ? resultsOf(json) : json, null, 2);
+    throw new Error(`heckler ${command} exited with ${code}:\n${evidence}\n${stderr}`);
+  };
+  demo.decide = (plan, answer, reason, ...flags) => {
+    demo.reasons.push(reason);
+    const { question } = executionOf(first, plan);
+    return demo.cli(
+      0,
+      'decide',
+      question,
+      answer,
+      '--reason',
+      reason,
+      '--by',
+      'a script',
+      ...flags,
+    );
+  };
+  demo.replay = (exitCode, ...plans) =>
+    demo.cli(exitCode, 'replay', ...plans.map((plan) => executionOf(first, plan).id));
+  return demo;
 }
 
-const replay = (exitCode, ...plans) =>
-  cli(exitCode, 'replay', ...plans.map((plan) => executionOf(first, plan).id));
+/** Gives the demo after `play`, together with what `play` returned. */
+function step(previous, play) {
+  let played;
+  const playOnce = async () => {
+    const demo = continueFrom(await previous());
+    return { ...demo, ...(await play(demo)) };
+  };
+  return () => (played ??= playOnce());
+}
 
-beforeAll(async () => {
-  demo = copyDemo();
-  await cli(0, 'note', 'request', REQUEST, '--by', 'a script');
-  first = await cli(1, 'run', '--mode', 'local', ...TWO_WORKERS);
+const firstDraft = step(
+  () => ({}),
+  async ({ cli }) => {
+    await cli(0, 'note', 'request', REQUEST, '--by', 'a script');
+    return { first: await cli(1, 'run', '--mode', 'local', ...TWO_WORKERS) };
+  },
+);
+
+const cleanFailuresAllowed = step(firstDraft, async ({ decide }) => {
+  await decide(NOTHING_CHARGED[0], 'allow', 'Nothing was charged.');
+  return { decided: await decide(LEFT_UNPAID[0], 'allow', 'An unpaid intent costs nothing.') };
 });
 
-test('the first draft charges a customer who gets no ticket, and that is the first finding', () => {
+const lostReplyAllowed = step(cleanFailuresAllowed, async ({ apply, decide, replay }) => {
+  const decided = await decide(replyLost(CHECKOUT), 'allow', 'The purchase is whole.');
+  apply('2-accept-lost-reply');
+  return { decided, replayed: await replay(0, replyLost(CHECKOUT)) };
+});
+
+const paymentRepaired = step(lostReplyAllowed, async ({ apply, cli, decide }) => {
+  await decide(replyLost(CONFIRM), 'forbid', 'Whoever is charged must get the ticket.');
+  apply(PAYMENT_REPAIR);
+  return { replayed: await cli(1, 'replay', ...TWO_WORKERS) };
+});
+
+const missingMailAllowed = step(paymentRepaired, async ({ apply, decide, replay }) => {
+  const decided = [
+    await decide(REFUSED_MAILS[0], 'allow', 'The receipt still arrives.'),
+    await decide(REFUSED_MAILS[1], 'allow', 'The confirmation still arrives.'),
+  ];
+  apply('4-accept-missing-mail');
+  return { decided, replayed: await replay(0, ...REFUSED_MAILS) };
+});
+
+const textRetried = step(missingMailAllowed, async ({ apply, cli, decide }) => {
+  const refusedOnly = ['--only', 'error', '--change', 'both'];
+  await decide(`${TEXT} [error]`, 'forbid', 'Retry a 503 once.', ...refusedOnly);
+  await decide(`${TEXT} [reset]`, 'allow', 'A retry could send the text twice.');
+  apply('5-retry-refused-text');
+  return { last: await cli(0, 'run', '--mode', 'local', ...TWO_WORKERS) };
+});
+
+const finishedDemo = async () => continueFrom(await textRetried());
+
+test('the first draft charges a customer who gets no ticket, and that is the first finding', async () => {
+  const { first } = await firstDraft();
   expect(first.executions).toHaveLength(25);
   expect(resultsOf(first)).toEqual(FIRST_DRAFT_RESULTS);
   const charged = executionOf(first, replyLost(CONFIRM));
@@ -61,36 +125,28 @@ test('the first draft charges a customer who gets no ticket, and that is the fir
   expect(first.findings[0].executions).toEqual([charged.id]);
 });
 
-test('the tutorial names the ids of this run', () => expectTutorialIds(first));
+test('the tutorial names the ids of this run', async () =>
+  expectTutorialIds((await firstDraft()).first));
 
 test('a failure before any charge is asked about, apart from one that leaves an unpaid intent', async () => {
-  const nothing = [CHECKOUT, CREATE].flatMap(before).sort();
-  const unpaid = [replyLost(CREATE), ...before(CONFIRM)].sort();
-  expect(askedWith(first, nothing[0])).toEqual(nothing);
-  expect(askedWith(first, unpaid[0])).toEqual(unpaid);
-  expect(executionOf(first, unpaid[0]).effects).toContain('Unpaid intent 1 × $10');
-
-  await decide(nothing[0], 'allow', 'Nothing was charged.');
-  const { questions } = await decide(unpaid[0], 'allow', 'An unpaid intent costs nothing.');
-  expect(questions).toHaveLength(first.questions.length - 2);
+  const { first, decided } = await cleanFailuresAllowed();
+  expect(askedWith(first, NOTHING_CHARGED[0])).toEqual(NOTHING_CHARGED);
+  expect(askedWith(first, LEFT_UNPAID[0])).toEqual(LEFT_UNPAID);
+  expect(executionOf(first, LEFT_UNPAID[0]).effects).toContain('Unpaid intent 1 × $10');
+  expect(decided.questions).toHaveLength(first.questions.length - 2);
 });
 
 test('a purchase that stands behind an error is allowed, and the test is refined', async () => {
+  const { first, decided, replayed } = await lostReplyAllowed();
   const plan = replyLost(CHECKOUT);
   expect(executionOf(first, plan).customer).toBe('a server error');
   expect(executionOf(first, plan).effects).toMatch(/^Charge 1 × \$10, Order 1 × \$10, Booking 1/);
-  const { cautions } = await decide(plan, 'allow', 'The purchase is whole.');
-  expect(cautions.join()).toContain('later checks may not have run');
-
-  demo.apply('2-accept-lost-reply');
-  expect(resultsOf(await replay(0, plan))).toEqual({ [plan]: 'passed, allowed' });
+  expect(decided.cautions.join()).toContain('later checks may not have run');
+  expect(resultsOf(replayed)).toEqual({ [plan]: 'passed, allowed' });
 });
 
 test('a charge with no ticket is forbidden, and the repair leaves only the messages failing', async () => {
-  await decide(replyLost(CONFIRM), 'forbid', 'Whoever is charged must get the ticket.');
-  demo.apply(PAYMENT_REPAIR);
-  const result = await cli(1, 'replay', ...TWO_WORKERS);
-
+  const { replayed: result } = await paymentRepaired();
   expect(planOf(result.executions[1])).toBe(replyLost(CONFIRM));
   expect(result.executions[1].calls.map(({ to, label }) => `${to} ${label}`)).toContain(LOOKUP);
   expect(resultsOf(result)).toEqual({
@@ -102,42 +158,29 @@ test('a charge with no ticket is forbidden, and the repair leaves only the messa
 });
 
 test('each mail may be missing under its own fault, which changes only the test', async () => {
-  const plans = [CONFIRMATION, RECEIPT].map((mail) => `${mail} [error]`);
-  expect(askedWith(first, plans[0])).toEqual(before(CONFIRMATION));
-  expect(askedWith(first, plans[1])).toEqual(before(RECEIPT));
-  const decided = [
-    await decide(plans[0], 'allow', 'The receipt still arrives.'),
-    await decide(plans[1], 'allow', 'The confirmation still arrives.'),
-  ];
+  const { first, decided, replayed } = await missingMailAllowed();
+  expect(askedWith(first, REFUSED_MAILS[0])).toEqual(before(CONFIRMATION));
+  expect(askedWith(first, REFUSED_MAILS[1])).toEqual(before(RECEIPT));
   expect(decided.map(({ decision }) => decision.change)).toEqual(['test', 'test']);
-
-  demo.apply('4-accept-missing-mail');
-  expect(resultsOf(await replay(0, ...plans))).toEqual(allWith(plans, 'passed, allowed'));
+  expect(resultsOf(replayed)).toEqual(allWith(REFUSED_MAILS, 'passed, allowed'));
 });
 
 describe('once a refused text must be retried and a cut one may be missing', () => {
-  let last;
-  beforeAll(async () => {
-    const refusedOnly = ['--only', 'error', '--change', 'both'];
-    await decide(`${TEXT} [error]`, 'forbid', 'Retry a 503 once.', ...refusedOnly);
-    await decide(`${TEXT} [reset]`, 'allow', 'A retry could send the text twice.');
-    demo.apply('5-retry-refused-text');
-    last = await cli(0, 'run', '--mode', 'local', ...TWO_WORKERS);
-  });
-
   test.each([
     ['error', ['503', '202'], 'Text 1', 'recovered'],
     ['reset', ['reset'], 'Text 0', 'allowed'],
     ['timeout', [expect.any(String)], 'Text 0', 'allowed'],
     ['reply-lost', ['reset'], 'Text 1', 'recovered'],
-  ])('a text is retried only after a 503: %s', (kind, attempts, effect, verdict) => {
+  ])('a text is retried only after a 503: %s', async (kind, attempts, effect, verdict) => {
+    const { last } = await textRetried();
     const execution = executionOf(last, `${TEXT} [${kind}]`);
     const texts = execution.calls.filter(({ to }) => to === 'sms');
     expect(texts.map(({ result }) => result)).toEqual(attempts);
     expect(execution).toMatchObject({ verdict, effects: expect.stringContaining(effect) });
   });
 
-  test('the run passes, with nothing pending and no surviving control', () => {
+  test('the run passes, with nothing pending and no surviving control', async () => {
+    const { last } = await textRetried();
     expect(last).toMatchObject({ status: 'passed', pending: 0, questions: [] });
     expect(last.executions.map(({ test }) => test)).toEqual(Array(25).fill('passed'));
     expect(last.controls).toMatchObject({ offered: true, survived: 0, waived: 0 });
@@ -145,6 +188,7 @@ describe('once a refused text must be retried and a cut one may be missing', () 
   });
 
   test('the summary lists the requirements, the smoke tests and what is not established', async () => {
+    const { cli, reasons } = await finishedDemo();
     const summary = await cli(0, 'summary');
     expect(summary).toMatchObject({
       status: 'passed',
@@ -161,22 +205,23 @@ describe('once a refused text must be retried and a cut one may be missing', () 
 });
 
 test('without the charge check, controls survive', async () => {
-  demo.apply('7-drop-charge-check');
+  const { apply, cli } = await finishedDemo();
+  apply('7-drop-charge-check');
   const { controls } = await cli(1, 'run', '--mode', 'local', '--max-executions', '1');
-  demo.revert('7-drop-charge-check');
   expect(controls.survivors.map(({ change }) => change)).toEqual(
     expect.arrayContaining(['Charge missing', 'Charge doubled', 'Charge with a wrong amount']),
   );
 });
 
 test('without the repair, replay fails', async () => {
-  demo.revert(PAYMENT_REPAIR);
+  const { revert, replay } = await finishedDemo();
+  revert(PAYMENT_REPAIR);
   const result = await replay(1, replyLost(CONFIRM));
-  demo.apply(PAYMENT_REPAIR);
   expect(resultsOf(result)).toEqual({ [replyLost(CONFIRM)]: 'failed, forbidden' });
 });
 
 test('two faults still charge without a ticket, and both mails missing is a new question', async () => {
+  const { cli } = await finishedDemo();
   const bound = ['--max-faults', '2', '--faults', 'reset,reply-lost', '--service', 'pay,mail'];
   const result = await cli(1, 'run', '--mode', 'local', ...bound, ...TWO_WORKERS);
 
