@@ -61,6 +61,8 @@ export interface SidecarSettings {
   errorReplies: Record<string, ErrorReply>;
   /** A protobuf.js JSON descriptor, for naming the fields of gRPC messages. */
   protos?: object;
+  /** Give each entry request's record an `exactReply`. */
+  exactReplies?: boolean;
 }
 
 /** Everything that a sidecar must know for one execution. */

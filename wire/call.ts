@@ -8,6 +8,9 @@ export const TEST_CALLER = 'test';
 /** A body is captured up to this many bytes, after decompression. The rest streams unseen. */
 export const CAPTURE_LIMIT = 64 * 1024;
 
+/** The reply to an entry request is compared by its bytes up to here, and by a digest beyond. */
+export const EXACT_REPLY_LIMIT = 8 * 1024 * 1024;
+
 /** A request or reply as evidence: redacted, decoded to text, and cut at the capture limit. */
 export interface Message {
   headers: [name: string, value: string][];
@@ -27,6 +30,15 @@ export interface Reply extends Message {
   /** A short code in the protocol's own terms: `200`, `UNAVAILABLE`, `250`, `OK`, `40001`. */
   result: string;
   class: ReplyClass;
+}
+
+/** A reply whole and before redaction. It lives in memory and on the bus, and is never stored. */
+export interface ExactReply {
+  headers: [name: string, value: string][];
+  /** Base64 of the content-decoded bytes; for an RPC, of its messages as JSON. */
+  body: string;
+  /** A SHA-256 that stands for whatever `body` had no room for. */
+  restDigest?: string;
 }
 
 /** How a call ended for its caller. */
@@ -80,6 +92,8 @@ export interface CallRecord extends CallShape {
   reply: Reply | null;
   /** What the caller got in place of `reply`, when a fault made up or altered an answer. */
   substitute?: Reply;
+  /** What the caller of an entry request got, when the settings ask for `exactReplies`. */
+  exactReply?: ExactReply;
   ending: Ending;
   /** The id of the target that this call matched. */
   target?: string;

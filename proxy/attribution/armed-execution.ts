@@ -7,6 +7,7 @@ import type { FaultKind } from '../../wire/faults';
 import { formatMark, type Mark, parseMark } from '../../wire/mark';
 import { now } from '../recording/clock';
 import { EvidenceWriter } from '../recording/evidence';
+import { ExactReplies } from '../recording/exact-reply';
 import { Ledger } from '../recording/ledger';
 import { LiveSet } from '../recording/live-set';
 import type { CallHead, OpenCall } from '../recording/tap';
@@ -73,6 +74,7 @@ export class ArmedExecution {
       fired: new Set(),
       ledger: new Ledger((calls) => notify({ type: 'calls', sidecar, execution, calls })),
       evidence: new EvidenceWriter(arming.redact),
+      exactReplies: arming.exactReplies ? new ExactReplies() : null,
       holdLimitMs: arming.holdLimitMs,
     };
   }

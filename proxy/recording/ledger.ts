@@ -1,6 +1,12 @@
 import { CALL_LIMIT } from '../../wire/arming';
 import type { Tally } from '../../wire/bus';
-import type { CallRecord, CallShape, Sighting, SightingReason } from '../../wire/call';
+import {
+  type CallRecord,
+  type CallShape,
+  CAPTURE_LIMIT,
+  type Sighting,
+  type SightingReason,
+} from '../../wire/call';
 
 const BATCH_SIZE = 32;
 const BATCH_WAIT_MS = 20;
@@ -25,7 +31,8 @@ export class Ledger {
   }
 
   record(call: CallRecord): void {
-    if (this.batch.push(call) >= BATCH_SIZE) this.flush();
+    const long = (call.exactReply?.body.length ?? 0) > CAPTURE_LIMIT;
+    if (this.batch.push(call) >= BATCH_SIZE || long) this.flush();
     else this.timer ??= setTimeout(() => this.flush(), BATCH_WAIT_MS);
   }
 

@@ -1,6 +1,7 @@
 import type { SidecarSettings } from '../../wire/arming';
 import type { Ending, ProtocolName, ReplyClass } from '../../wire/call';
 import type { Interference } from '../../wire/faults/definition';
+import type { WholeBody } from './whole-body';
 
 /** What a relay knows of a request before it forwards any of it. */
 export interface CallHead {
@@ -34,6 +35,10 @@ export interface Capture {
 export interface ReplyCapture extends Capture {
   result: string;
   class: ReplyClass;
+  /** All of the body, where the call `keepsWholeReply`. */
+  whole?: WholeBody;
+  /** `whole` as text, from a protocol whose `body` is text. */
+  wholeText?: string;
 }
 
 /** A relay's only view of executions, attribution and plans. */
@@ -53,6 +58,8 @@ export interface Tap {
 export interface OpenCall {
   /** False when only the call's start and end matter, so that nothing need be captured. */
   readonly recording: boolean;
+  /** The reply's capture must have a `whole` body. Only an entry request asks for that. */
+  readonly keepsWholeReply: boolean;
   /** The execution header to forward: a value to set, null to remove, undefined to leave. */
   readonly mark: string | null | undefined;
   readonly interference: Interference | null;

@@ -3,6 +3,7 @@ import type { FaultKind } from '../../wire/faults';
 import type { Interference } from '../../wire/faults/definition';
 import { now } from './clock';
 import type { EvidenceWriter } from './evidence';
+import type { ExactReplies } from './exact-reply';
 import type { Ledger } from './ledger';
 import type { LiveSet } from './live-set';
 import type { CallReport, Capture, OpenCall } from './tap';
@@ -29,6 +30,8 @@ export interface CallScope {
   readonly fired: Set<string>;
   readonly ledger: Ledger;
   readonly evidence: EvidenceWriter;
+  /** Null unless the settings ask for them. */
+  readonly exactReplies: ExactReplies | null;
   readonly holdLimitMs: number;
 }
 
@@ -44,6 +47,7 @@ export interface CallTerms {
 /** A call from its first byte to its ending. */
 export class TrackedCall implements OpenCall {
   readonly recording: boolean;
+  readonly keepsWholeReply: boolean;
   readonly mark: string | null | undefined;
   readonly interference: Interference | null;
   private held: { timer: NodeJS.Timeout; then: () => void } | null = null;
@@ -56,6 +60,7 @@ export class TrackedCall implements OpenCall {
     private readonly terms: CallTerms,
   ) {
     this.recording = terms.record !== undefined;
+    this.keepsWholeReply = scope.exactReplies !== null && terms.record?.opening.parentKey === null;
     this.mark = terms.mark;
     this.interference = terms.planned?.fault.interference ?? null;
     for (const work of terms.work) work.start();
@@ -103,7 +108,7 @@ export class TrackedCall implements OpenCall {
   }
 
   private record({ request, reply, substitute, ending }: CallReport): void {
-    const { ledger, evidence } = this.scope;
+    const { ledger, evidence, exactReplies } = this.scope;
     const { record } = this.terms;
     if (!record) return;
     // Completed in place: spreading it into a new object was the dearest step of recording.
@@ -113,6 +118,8 @@ export class TrackedCall implements OpenCall {
     call.reply = reply && evidence.reply(reply);
     call.ending = this.overtaken ? 'unfinished' : ending;
     if (substitute) call.substitute = evidence.reply(substitute);
+    const got = substitute ?? reply;
+    if (got && this.keepsWholeReply) call.exactReply = exactReplies?.of(got);
     ledger.record(call);
   }
 

@@ -1,5 +1,6 @@
 import { CAPTURE_LIMIT, type ReplyClass } from '../../../wire/call';
 import type { Capture, ReplyCapture } from '../../recording/tap';
+import type { WholeBody } from '../../recording/whole-body';
 import type { HttpHead } from './head';
 import { classOf } from './semantics';
 
@@ -35,9 +36,18 @@ export class HttpReplyCapture extends MessageCapture implements ReplyCapture {
   readonly result: string;
   readonly class: ReplyClass;
 
-  constructor(head: HttpHead, status: number) {
+  constructor(
+    head: HttpHead,
+    status: number,
+    readonly whole?: WholeBody,
+  ) {
     super(head);
     this.result = String(status);
     this.class = classOf(status);
+  }
+
+  override add(chunk: Buffer, from: number, to: number): void {
+    super.add(chunk, from, to);
+    this.whole?.add(chunk.subarray(from, to));
   }
 }

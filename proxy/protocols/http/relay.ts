@@ -1,5 +1,6 @@
 import type { Ending } from '../../../wire/call';
 import { now } from '../../recording/clock';
+import { WholeBody } from '../../recording/whole-body';
 import { type Channel, wasCut } from '../../transport/channel';
 import { relayOpaque } from '../opaque';
 import type { Link } from '../protocol';
@@ -147,7 +148,8 @@ export class HttpRelay {
     const call = exchange?.call;
     if (!exchange || !call || isInterim(status)) return this.toClient.send(bytes);
 
-    const reply = (exchange.reply = new HttpReplyCapture(new HttpHead(bytes), status));
+    const whole = call.keepsWholeReply ? new WholeBody() : undefined;
+    const reply = (exchange.reply = new HttpReplyCapture(new HttpHead(bytes), status, whole));
     if (call.interference?.deliveries === 1) {
       return this.guard(withholdReply(this, exchange, reply, call, call.interference.answer));
     }

@@ -1,6 +1,7 @@
 import type { ClientHttp2Session, ClientHttp2Stream, IncomingHttpHeaders } from 'node:http2';
 import { EXECUTION_HEADER } from '../../../wire/mark';
 import type { OpenCall } from '../../recording/tap';
+import { WholeBody } from '../../recording/whole-body';
 import { Http2Head } from './head';
 import { forget, Inflow } from './inflow';
 
@@ -37,7 +38,8 @@ export class Delivery {
     );
     this.answered = new Promise((resolve) => {
       stream.on('response', (final: IncomingHttpHeaders, flags: number, raw?: string[]) => {
-        this.reply = new Inflow(stream, new Http2Head(final, flags, raw), call !== null);
+        const whole = call?.keepsWholeReply ? new WholeBody() : undefined;
+        this.reply = new Inflow(stream, new Http2Head(final, flags, raw), call !== null, whole);
         resolve(this.reply);
       });
       stream.on('close', () => {

@@ -1,7 +1,9 @@
+import { createHash } from 'node:crypto';
 import type { Type } from 'protobufjs/light';
-import { CAPTURE_LIMIT } from '../../../wire/call';
+import { CAPTURE_LIMIT, EXACT_REPLY_LIMIT } from '../../../wire/call';
 import { decode } from '../../recording/content-coding';
 import { fieldsByNumber } from './field-numbers';
+import type { Http2Head } from './head';
 import type { Http2Message } from './inflow';
 
 /** A flag for compression, then the length. */
@@ -34,14 +36,33 @@ export function frame(bytes: Buffer): Buffer {
 
 /** The message of a body, or the list of them, for evidence. */
 export function messagesAsJson({ head, body }: Http2Message, type: Type | undefined): string {
-  let room = CAPTURE_LIMIT;
-  const messages = framesOf(body).map(({ compressed, length, bytes }) => {
-    const unread = `[message of ${length} bytes]`;
-    if (bytes.length < length || room <= 0) return unread;
-    const plain = decode(bytes, compressed ? (head.get('grpc-encoding') ?? '') : 'identity');
-    if (length > 0 && (!plain || plain.truncated)) return unread;
+  return asJson(head, body, type, CAPTURE_LIMIT, ({ length }) => `[message of ${length} bytes]`);
+}
+
+/** The same for comparison, where a message that cannot be read must still differ from others. */
+export function wholeMessagesAsJson(
+  { head, whole }: Http2Message,
+  type: Type | undefined,
+): string | undefined {
+  const digest = ({ bytes }: Frame): string => createHash('sha256').update(bytes).digest('hex');
+  return whole && asJson(head, whole.bytes, type, EXACT_REPLY_LIMIT, digest);
+}
+
+function asJson(
+  head: Http2Head,
+  body: Buffer,
+  type: Type | undefined,
+  limit: number,
+  unread: (frame: Frame) => string,
+): string {
+  let room = limit;
+  const messages = framesOf(body).map((frame) => {
+    const { compressed, length, bytes } = frame;
+    if (bytes.length < length || room <= 0) return unread(frame);
+    const plain = decode(bytes, compressed ? (head.get('grpc-encoding') ?? '') : 'identity', limit);
+    if (length > 0 && (!plain || plain.truncated)) return unread(frame);
     room -= plain?.bytes.length ?? 0;
-    return read(plain?.bytes ?? bytes, head.get('content-type'), type) ?? unread;
+    return read(plain?.bytes ?? bytes, head.get('content-type'), type) ?? unread(frame);
   });
   if (messages.length === 0) return '';
   return JSON.stringify(messages.length === 1 ? messages[0] : messages);

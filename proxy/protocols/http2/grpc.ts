@@ -4,7 +4,7 @@ import { GRPC_STATUSES } from '../../../wire/protocols/grpc';
 import type { Capture, ReplyCapture } from '../../recording/tap';
 import { garble } from '../garble';
 import { type Dialect, Http2Capture, substitute } from './dialect';
-import { frame, framesOf, messagesAsJson } from './grpc-messages';
+import { frame, framesOf, messagesAsJson, wholeMessagesAsJson } from './grpc-messages';
 import { type HeaderField, Http2Head } from './head';
 import type { Inflow, Http2Message, Patience } from './inflow';
 import { type Signature, signatureOf } from './protos';
@@ -61,6 +61,8 @@ export class GrpcDialect implements Dialect {
     return Object.assign(captureOf(reply, this.signature?.reply), {
       result,
       class: result === 'OK' || result === OPEN ? 'success' : failure,
+      whole: reply.whole,
+      wholeText: wholeMessagesAsJson(reply, this.signature?.reply),
     } as const);
   }
 

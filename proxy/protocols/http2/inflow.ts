@@ -1,5 +1,6 @@
 import type { Http2Stream, IncomingHttpHeaders } from 'node:http2';
 import { CAPTURE_LIMIT } from '../../../wire/call';
+import type { WholeBody } from '../../recording/whole-body';
 import { Http2Head } from './head';
 
 /** A body that has nowhere to go yet is taken in up to this size, unless `gather` asks for more. */
@@ -10,6 +11,7 @@ export interface Http2Message {
   readonly head: Http2Head;
   /** Its start, up to the capture limit. */
   readonly body: Buffer;
+  readonly whole?: WholeBody;
   readonly size: number;
   readonly trailers: Http2Head | null;
   readonly complete: boolean;
@@ -37,6 +39,7 @@ export class Inflow implements Http2Message {
     private readonly source: Http2Stream,
     readonly head: Http2Head,
     private readonly capturing: boolean,
+    readonly whole?: WholeBody,
   ) {
     this.complete = head.endsStream;
     source.on('data', (chunk: Buffer) => this.receive(chunk));
@@ -115,6 +118,7 @@ export class Inflow implements Http2Message {
     if (this.capturing && this.size < CAPTURE_LIMIT) {
       this.captured.push(chunk.subarray(0, CAPTURE_LIMIT - this.size));
     }
+    this.whole?.add(chunk);
     this.size += chunk.length;
     if (!this.handOn(chunk) && this.throttles) this.source.pause();
     this.onProgress?.();

@@ -42,6 +42,7 @@ export class PlainDialect implements Dialect {
     return Object.assign(new Http2Capture(reply), {
       result: String(status),
       class: classOf(status),
+      whole: reply.whole,
     });
   }
 
