@@ -1,17 +1,24 @@
 import js from '@eslint/js';
 import globals from 'globals';
 import ts from 'typescript-eslint';
+import structure from './scripts/lint/structure.mjs';
 
-/** Keeps the parts apart: `folder` may import none of `others`. */
-const apart = (folder, others) => ({
-  files: [`${folder}/**`],
-  rules: {
-    'no-restricted-imports': [
-      'error',
-      { patterns: [{ regex: `^(\\.\\./)+(${others.join('|')})/` }] },
-    ],
-  },
-});
+const within = (parent, layers) => layers.map((layer) => [layer].flat().map((name) => `${parent}/${name}`));
+
+/** Each list runs from the top layer down. Any folder that is left out must still close no circle. */
+const LAYERS = [
+  [['adapter', 'demo-tartan', 'controller'], ['compose', 'local', 'state'], ['bus', 'host'], 'wire'],
+  // The sidecar meets the rest only through wire/ and the bus, except that local/ runs it.
+  [['adapter', 'demo-tartan', 'controller', 'proxy']],
+  [['compose', 'state', 'proxy'], 'bus', 'wire'],
+  ['local', 'proxy', 'host'],
+  within('controller', ['ui', 'app', 'runtime', 'store', 'config', 'analysis', 'model']),
+  within('controller/analysis', ['judge', 'wording', 'outcome', 'identity']),
+  within('controller/analysis', ['judge', 'search', 'identity']),
+  within('proxy', ['sidecar', ['protocols', 'attribution'], ['recording', 'capture'], 'transport']),
+];
+
+const refuse = (files, patterns) => ({ files, rules: { 'no-restricted-imports': ['error', { patterns }] } });
 
 export default ts.config(
   { ignores: ['**/dist/', '.cache/', '**/.heckler/', '**/node_modules/'] },
@@ -30,8 +37,26 @@ export default ts.config(
     languageOptions: { globals: { ...globals.jest, ...globals.browser } },
   },
   { files: ['**/*.js', '**/*.cjs'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
-  apart('wire', ['adapter', 'bus', 'compose', 'controller', 'local', 'proxy']),
-  apart('proxy', ['adapter', 'compose', 'controller', 'local']),
-  apart('controller', ['adapter', 'proxy']),
-  apart('compose', ['adapter', 'controller', 'local', 'proxy']),
+  {
+    files: ['**/*.ts', '**/*.tsx'],
+    ignores: ['**/test/**', 'examples/**'],
+    plugins: { structure },
+    rules: {
+      'structure/downward': ['error', ...LAYERS],
+      'structure/no-circle': 'error',
+      'structure/unique-type-names': 'error',
+    },
+  },
+  refuse(['controller/analysis/**', 'controller/model/**', 'wire/**'], [
+    {
+      regex: '^(node:)?(fs|child_process|net|tls|https?|http2|os|process|timers)(/|$)|^(\\.\\./)+(bus|compose|host|local|state)(/|$)',
+      message: 'This layer is pure: have a higher one pass it the data.',
+    },
+  ]),
+  refuse(['controller/ui/**'], [
+    {
+      regex: '^(\\.\\./)+(runtime/(?!http/|context$)|store/(?!write-output$))|^(\\.\\./){3,}(bus|compose|local|state)(/|$)',
+      message: 'An interface only renders: call a function of controller/app.',
+    },
+  ]),
 );

@@ -44,6 +44,9 @@ const essenceOf = (execution: Execution): string =>
 
 export const openRun = (root: string): JudgedRun => judgeRun(root, standingRun(root));
 
+/** The very last run, even if it only repeated part of the search before it. */
+export const openLastRun = (root: string): JudgedRun => judgeRun(root, lastRun(root));
+
 export function judgeRun(root: string, run: StoredRun): JudgedRun {
   const { executions, healthy } = run;
   const header = { ...run.header, state: run.state };

@@ -4,14 +4,15 @@ import { argumentsOf, commandText } from '../config/command';
 import type { UserCommand } from '../config/schema';
 import type { Note } from '../model/decision';
 import type { TestResult } from '../model/execution';
+import type { Invocation } from '../model/invocation';
 import type { RunResult } from '../model/result/run';
-import type { Context } from '../runtime/context';
+import type { CommandScope, Context } from '../runtime/context';
 import { chooseMode } from '../runtime/execution/start-stack';
 import { withFleet } from '../runtime/fleet/fleet';
 import { readNotes } from '../store/notes';
 import { sourceOf } from '../store/provenance';
-import type { StoredRun } from '../store/runs';
-import { judgeRun } from './judged-runs';
+import { contextOf, over } from './context';
+import { judgeRun, standingRun } from './judged-runs';
 
 export const NOT_RECORDED = 'not recorded';
 
@@ -47,10 +48,12 @@ export interface Summary extends Pick<
 }
 
 export async function summarise(
-  run: StoredRun,
-  context: Context,
-  runSuite: boolean,
+  scope: CommandScope,
+  given: Invocation,
+  { runSuite }: { runSuite: boolean },
 ): Promise<Summary> {
+  const run = standingRun(scope.root);
+  const context = contextOf(scope, over(run.header.invocation, given));
   const { root, config } = context;
   const { result } = judgeRun(root, run);
   const notes = readNotes(root);

@@ -3,7 +3,7 @@ import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSy
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { LEASE_MS } from '../../controller/runtime/execution/sidecars';
+import { LEASE_MS } from '../../controller/runtime/sidecars/sidecars';
 import { booth, gate, holdAt, ONE_PLAN, pidOf, VERDICTS, verdictsOf } from '../support/booth';
 import { heckler, startHeckler, until } from '../support/heckler';
 import { describeWith } from '../support/requires';

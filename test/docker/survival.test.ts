@@ -1,7 +1,7 @@
 // The real CLI against one kept stack, whose parts are harmed while a fault is armed.
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { LEASE_MS } from '../../controller/runtime/execution/sidecars';
+import { LEASE_MS } from '../../controller/runtime/sidecars/sidecars';
 import { booth, gate, holdAt, ONE_PLAN, verdictsOf } from '../support/booth';
 import { docker, leftovers, uniqueName } from '../support/compose';
 import { heckler, scratch, startHeckler } from '../support/heckler';

@@ -1,16 +1,34 @@
 // What a person can record about a decision, a case or a control after the fact.
+import { z } from 'zod';
 import { HecklerError } from '../../../wire/errors';
 import { parseFault } from '../../../wire/faults';
 import { fitsRule } from '../../analysis/judge/coverage';
 import { planId } from '../../analysis/search/plan';
 import { planPhrase } from '../../analysis/wording/sentences';
-import type { Decision, Reasoned, Rule } from '../../model/decision';
+import type { Decision, Rule } from '../../model/decision';
 import { addRule, readDecisions, retireCase } from '../../store/decisions';
 import { readFailures, removeFailure } from '../../store/failures';
+import { shown } from '../../store/files';
 import { writeWaiver } from '../../store/waivers';
 import { currentRuns, judgeRun } from '../judged-runs';
+import { validInput } from './input';
+import { signedReason } from './signature';
 
-export function widen(root: string, id: string, rule: Rule): Decision {
+const ruleInput = z.object({
+  service: z.string().optional(),
+  operation: z.string().optional(),
+  phase: z.enum(['before', 'after']).optional(),
+  only: z.array(z.string()).optional(),
+  maxFaults: z.int().min(1).default(1),
+});
+
+export function widen(
+  root: string,
+  id: string,
+  given: unknown,
+): { decision: Decision; file: string; rule: Rule } {
+  const { only: kinds, ...faults } = validInput(ruleInput, given);
+  const rule = { ...faults, kinds, ...signedReason(root, given) };
   const decision = readDecisions(root).find((known) => known.id === id);
   if (!decision)
     throw new HecklerError(
@@ -30,11 +48,12 @@ export function widen(root: string, id: string, rule: Rule): Decision {
     );
   }
   addRule(decision, rule);
-  return decision;
+  return { decision, file: shown(decision.file), rule };
 }
 
 /** Stops replaying a case. A decided one stays in its file, with the reason. */
-export function retire(root: string, id: string, retired: Reasoned): void {
+export function retire(root: string, id: string, given: unknown): void {
+  const retired = signedReason(root, given);
   const decided = readDecisions(root).flatMap((decision) =>
     decision.cases.flatMap((known, index) =>
       planId(known.plan) === id && !known.retired ? { decision, index } : [],
@@ -51,7 +70,9 @@ export function retire(root: string, id: string, retired: Reasoned): void {
   removeFailure(root, id);
 }
 
-export function waive(root: string, id: string, reasoned: Reasoned): string {
+/** Returns the file that holds the waiver. */
+export function waive(root: string, id: string, given: unknown): string {
+  const reasoned = signedReason(root, given);
   const survivors = currentRuns(root).flatMap(
     (run) => judgeRun(root, run).result.controls.survivors,
   );
@@ -62,5 +83,5 @@ export function waive(root: string, id: string, reasoned: Reasoned): string {
       `No unwaived control "${id}" survived in the last run.`,
       'List them with `heckler questions`.',
     );
-  return writeWaiver(root, { control: id, change: survivor.change, ...reasoned });
+  return shown(writeWaiver(root, { control: id, change: survivor.change, ...reasoned }));
 }

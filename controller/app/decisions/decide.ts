@@ -16,6 +16,7 @@ import type { RunResult } from '../../model/result/run';
 import { readDecisions, writeDecision } from '../../store/decisions';
 import type { StoredRun } from '../../store/runs';
 import { currentRuns, judgeRun } from '../judged-runs';
+import { validInput } from './input';
 import { reasonInput, sign, signatureInput } from './signature';
 
 export const decisionInput = z.object({
@@ -40,7 +41,9 @@ export interface Decided {
   result: RunResult;
 }
 
-export function decide(root: string, input: DecisionInput): Decided {
+/** Records an answer. `given` must fit `decisionInput`. */
+export function decide(root: string, given: unknown): Decided {
+  const input = validInput(decisionInput, given);
   input.only?.forEach(parseFault);
   const { run, healthy, open } = findQuestion(root, input.question);
   const chosen = open.filter(

@@ -1,6 +1,7 @@
 import { z } from 'zod';
-import type { Signature } from '../../model/decision';
+import type { Reasoned, Signature } from '../../model/decision';
 import { currentUser } from '../../store/provenance';
+import { validInput } from './input';
 
 export const signatureInput = {
   by: z.string().min(1).optional().describe("Who decided; by default git's user.name"),
@@ -11,4 +12,12 @@ export const reasonInput = z.string().trim().min(1, 'expected a reason');
 
 export function sign(root: string, { by, agent }: { by?: string; agent?: string }): Signature {
   return { by: by ?? currentUser(root), agent, at: new Date().toISOString() };
+}
+
+const reasonedInput = z.object({ reason: reasonInput, ...signatureInput });
+
+/** The reason among a command's options, signed. */
+export function signedReason(root: string, given: unknown): Reasoned {
+  const { reason, ...signer } = validInput(reasonedInput, given);
+  return { reason, ...sign(root, signer) };
 }

@@ -3,7 +3,6 @@ import { planRun } from '../../analysis/judge/judge';
 import { outcomeId } from '../../analysis/outcome/outcome-id';
 import { sampleForAudit } from '../../analysis/search/audit';
 import { isConclusive, planId } from '../../analysis/search/plan';
-import { planPhrase } from '../../analysis/wording/sentences';
 import { toMs } from '../../config/duration';
 import type { Execution } from '../../model/execution';
 import type { Plan } from '../../model/plan';
@@ -63,7 +62,7 @@ export class Campaign {
   }
 
   private async execute(plans: Plan[], waiting: number): Promise<void> {
-    const known = this.run.executions.size - 1 + plans.length + waiting;
+    const total = this.run.executions.size - 1 + plans.length + waiting;
     await share(
       plans,
       this.executors,
@@ -79,9 +78,8 @@ export class Campaign {
         // A rule can forbid a plan that no decision lists, and so that nothing else would replay.
         const unlisted = verdict === 'forbidden' && !this.coverage.lists(execution.id);
         if (verdict !== 'inconclusive') this.retain(execution, verdict === 'failed' || unlisted);
-        this.context.progress(
-          `[${this.run.executions.size - 1}/${known}] ${verdict.padEnd(12)} ${planPhrase(plan)}`,
-        );
+        const done = this.run.executions.size - 1;
+        this.context.emit({ type: 'execution', done, total, plan, verdict });
       },
     );
   }

@@ -5,12 +5,14 @@ import { planId } from '../../analysis/search/plan';
 import { formatMs, plural } from '../../analysis/wording/quantities';
 import { boundSentence, planPhrase } from '../../analysis/wording/sentences';
 import { boundOf } from '../../config/load';
+import type { Invocation } from '../../model/invocation';
 import { HEALTHY } from '../../model/plan';
 import type { PlanResult } from '../../model/result/execution';
-import type { Context } from '../../runtime/context';
+import type { CommandScope } from '../../runtime/context';
 import { chooseMode } from '../../runtime/execution/start-stack';
 import { withFleet } from '../../runtime/fleet/fleet';
 import { establishReference } from '../../runtime/healthy/reference';
+import { orLastTest, testContext } from './test-context';
 
 export interface PlanList {
   plans: (PlanResult & { description: string })[];
@@ -20,7 +22,8 @@ export interface PlanList {
 }
 
 /** Runs only the healthy test, and says what a search would start with. */
-export async function listPlans(context: Context): Promise<PlanList> {
+export async function listPlans(scope: CommandScope, given: Invocation): Promise<PlanList> {
+  const context = testContext(scope, orLastTest(scope, given));
   const { config } = context;
   const { healthy } = await withFleet(await chooseMode(config), context, async (fleet) =>
     establishReference(await fleet.start(1), context),

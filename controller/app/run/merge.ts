@@ -3,15 +3,27 @@ import { HecklerError } from '../../../wire/errors';
 import { planRun } from '../../analysis/judge/judge';
 import { canonical } from '../../model/fingerprint';
 import { uniqueBy } from '../../model/group';
+import type { Invocation } from '../../model/invocation';
 import { HEALTHY } from '../../model/plan';
+import type { RunResult } from '../../model/result/run';
 import type { RunHeader } from '../../model/run-header';
+import type { CommandScope } from '../../runtime/context';
 import { isRunFolder, runFolders, StoredRun } from '../../store/runs';
+import { contextOf } from '../context';
+import { publish, type Reporter } from './publish';
 
 const UNEQUAL_FILES =
   'The shards had different uncommitted files, so they may not have tested the same code.';
 
 /** Joins shards into one run of this project. Plans that no shard ran are pending. */
-export function mergeShards(root: string, folders: string[]): StoredRun {
+export function mergeShards(
+  scope: CommandScope,
+  { folders, invocation, report }: { folders: string[]; invocation: Invocation; report: Reporter },
+): RunResult {
+  return publish(joinShards(scope.root, folders), contextOf(scope, invocation), report);
+}
+
+function joinShards(root: string, folders: string[]): StoredRun {
   const shards = folders.map((folder) => openShard(folder));
   const first = shards[0] as StoredRun;
   const bound = { ...first.header.bound, shard: undefined };

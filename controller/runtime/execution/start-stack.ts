@@ -23,7 +23,7 @@ export function composeProject(
   return { root, files, profiles, envFiles };
 }
 
-export function composeOptions({ root, config, signal, progress }: Context): ComposeOptions {
+export function composeOptions({ root, config, signal, emit }: Context): ComposeOptions {
   const { testService, recreate, freshStack, allowExternalVolumes, blockOutside, workers } = config;
   return {
     ...composeProject(root, config),
@@ -33,7 +33,7 @@ export function composeOptions({ root, config, signal, progress }: Context): Com
     allowExternalVolumes,
     blockOutside,
     signal,
-    progress,
+    progress: (text) => emit({ type: 'step', text }),
     freePorts: config.freePorts || workers > 1,
     startTimeoutMs: toMs(config.startTimeout),
     reuseKept: workers === 1,

@@ -23,7 +23,7 @@ class Fleet {
   async start(count: number): Promise<Worker> {
     const first = await this.add(this.context);
     for (let more = 1; more < count; more++)
-      void this.add({ ...this.context, progress: () => undefined });
+      void this.add({ ...this.context, emit: () => undefined });
     return first;
   }
 
@@ -61,7 +61,7 @@ class Fleet {
       return worker;
     } catch (error) {
       if (!(error instanceof HecklerError) || this.context.signal.aborted) throw error;
-      this.context.progress(`Warning: going on with one worker fewer. ${error.message}`);
+      this.context.emit({ type: 'warning', text: `going on with one worker fewer. ${error.message}` });
       return new Promise(() => undefined);
     }
   }
@@ -79,11 +79,12 @@ export async function withFleet<T>(
   context: Context,
   use: (fleet: Fleet) => Promise<T>,
 ): Promise<T> {
-  context.progress(
+  const text = (
     mode === 'compose'
       ? 'Starting a private copy of the stack on Docker Compose.'
-      : 'Starting the app as local processes, without Docker.',
+      : 'Starting the app as local processes, without Docker.'
   );
+  context.emit({ type: 'step', text });
   const fleet = new Fleet(mode, context);
   try {
     return await use(fleet);

@@ -1,77 +1,72 @@
 // Runs the test healthy until it is known what every faulted execution is compared with.
+// A step that teaches something runs the test again, and returns the runs that count from then on.
 import { learn } from '../../analysis/interpret/learn';
 import { idleNoise, strayNoise, unevenCalls } from '../../analysis/interpret/noise';
 import type { Established } from '../../analysis/interpret/reference';
 import { toMs } from '../../config/duration';
-import type { Lessons, Recording } from '../../model/recording';
+import type { Recording } from '../../model/recording';
 import type { Context } from '../context';
-import type { Worker } from '../execution/worker';
-import { noCalls, reachedStack, recordHealthy } from './healthy-run';
+import { Worker } from '../execution/worker';
+import { noCalls, reachedStack } from './healthy-run';
+import { HealthySeries } from './healthy-series';
+import { type OfferToBlock, warnOfOutsideHosts } from './outside-hosts';
 
-/** Resolves to whether to block the hosts, where there is somebody to ask. */
-export type OfferToBlock = (hosts: string[]) => Promise<boolean>;
+type Pair = [Recording, Recording];
 
 export async function establishReference(
   worker: Worker,
   context: Context,
   offerToBlock?: OfferToBlock,
 ): Promise<Established> {
-  const { config, progress } = context;
-  const notices: string[] = [];
-  let lessons: Lessons = { assumeMarked: false, noise: [], blockOutside: config.blockOutside };
-  let runs = 0;
-  const runHealthy = async (): Promise<Recording> => {
-    const recording = await recordHealthy(worker, context, lessons, runs++ > 0);
-    progress(`Healthy run ${runs}: passed.`);
-    return recording;
-  };
+  const series = new HealthySeries(worker, context);
+  await learnIdleNoise(series);
 
-  const idleMs = toMs(config.idle);
-  const idle = idleMs > 0 ? (await worker.watchIdle(idleMs, lessons)).sightings : [];
-  lessons.noise = idleNoise(idle);
+  let first = await series.runAgain();
+  first = await warnOfOutsideHosts(series, first, offerToBlock);
+  first = await learnWhetherTestMarks(series, first);
 
-  let first = await runHealthy();
-  const outside = outsideHosts(first);
-  if (outside.length > 0 && !lessons.blockOutside) {
-    const warning = `The app calls hosts outside the stack, and will again in every execution: ${outside.join(', ')}.`;
-    progress(`Warning: ${warning} Use --block-outside to refuse those calls.`);
-    lessons.blockOutside = (await offerToBlock?.(outside)) ?? false;
-    if (lessons.blockOutside) first = await runHealthy();
-    else notices.push(`${warning} Use --block-outside to refuse those calls.`);
-  }
-  if (first.records.length === 0) {
-    if (!reachedStack(first)) throw noCalls(worker, first);
-    notices.push(
-      'The test marks no request, so all its requests count as marked, set-up and checks included.',
-    );
-    lessons = { ...lessons, assumeMarked: true };
-    first = await runHealthy();
-  }
-  let second = await runHealthy();
-  // The first run may only have been filling a cache.
-  if (unevenCalls(first, second).length > 0) [first, second] = [second, await runHealthy()];
+  let pair = await completePair(series, first);
+  pair = await learnStrayNoise(series, pair);
 
-  const strays = strayNoise(first, second);
-  if (strays.length > 0) {
-    notices.push(
-      'Some calls came and went between healthy runs, so they are listed as noise. If the test causes them, raise --settle or name them in `include`.',
-    );
-    // Calls that come and go between two healthy runs would shift identities, so start over.
-    lessons = { ...lessons, noise: [...lessons.noise, ...strays] };
-    first = await runHealthy();
-    second = await runHealthy();
-  }
-  const hasCalls = second.records.some(({ parentKey }) => parentKey !== null);
-  if (!hasCalls && config.customer.length === 0) throw noCalls(worker, second);
-  return learn([first, second], lessons, worker.redactor, config, notices);
+  refuseWithoutCalls(series, pair);
+  return learn(pair, series.lessons, worker.redactor, context.config, series.notices);
 }
 
-function outsideHosts({ records, sightings, blindSpots }: Recording): string[] {
-  return [
-    ...new Set(
-      [...records, ...sightings, ...blindSpots]
-        .filter(({ outside }) => outside)
-        .map(({ to }) => to),
-    ),
-  ];
+async function learnIdleNoise(series: HealthySeries): Promise<void> {
+  const idleMs = toMs(series.context.config.idle);
+  const idle = idleMs > 0 ? await series.worker.watchIdle(idleMs, series.lessons) : undefined;
+  series.teach({ noise: idleNoise(idle?.sightings ?? []) });
+}
+
+async function learnWhetherTestMarks(series: HealthySeries, latest: Recording): Promise<Recording> {
+  if (latest.records.length > 0) return latest;
+  if (!reachedStack(latest)) throw noCalls(series.worker, latest);
+  series.notices.push(
+    'The test marks no request, so all its requests count as marked, set-up and checks included.',
+  );
+  series.teach({ assumeMarked: true });
+  return series.runAgain();
+}
+
+async function completePair(series: HealthySeries, first: Recording): Promise<Pair> {
+  const second = await series.runAgain();
+  if (unevenCalls(first, second).length === 0) return [first, second];
+  // The first run may only have been filling a cache.
+  return [second, await series.runAgain()];
+}
+
+/** Calls that come and go between two healthy runs would shift identities, so it starts over. */
+async function learnStrayNoise(series: HealthySeries, pair: Pair): Promise<Pair> {
+  const strays = strayNoise(...pair);
+  if (strays.length === 0) return pair;
+  series.notices.push(
+    'Some calls came and went between healthy runs, so they are listed as noise. If the test causes them, raise --settle or name them in `include`.',
+  );
+  series.teach({ noise: [...series.lessons.noise, ...strays] });
+  return [await series.runAgain(), await series.runAgain()];
+}
+
+function refuseWithoutCalls({ worker, context }: HealthySeries, [, latest]: Pair): void {
+  const hasCalls = latest.records.some(({ parentKey }) => parentKey !== null);
+  if (!hasCalls && context.config.customer.length === 0) throw noCalls(worker, latest);
 }

@@ -41,9 +41,8 @@ export class Dispatcher {
 
   /** One for each stack that the workers have, as they turn up, so that budgets still hold. */
   executors({ reference, healthy }: Established): Promise<Executor>[] {
-    this.context.progress(
-      `Handing executions to the workers on revision ${this.connection.self.revision}.`,
-    );
+    const text = `Handing executions to the workers on revision ${this.connection.self.revision}.`;
+    this.context.emit({ type: 'step', text });
     this.staffedAt = performance.now();
     this.watchdog = setInterval(() => this.watch(), 200);
     const common = {

@@ -20,7 +20,7 @@ const TAKEOVER = { lockDuration: 10_000, stalledInterval: 2000, maxStalledCount:
 
 /** Runs executions from the queue until interrupted or, with `once`, until a run has ended. Resolves to how many. */
 export async function serveQueue(url: string, context: Context, once: boolean): Promise<number> {
-  const { root, config, signal, progress } = context;
+  const { root, config, signal, emit } = context;
   const connection = await QueueConnection.open(url, {
     role: 'worker',
     revision: revisionOf(root, config),
@@ -37,7 +37,7 @@ export async function serveQueue(url: string, context: Context, once: boolean): 
         if (!(await isAwaited(data, connection))) return null;
         try {
           const finished = await execute(data);
-          progress(`Ran ${planPhrase(data.plan)}`);
+          emit({ type: 'step', text: `Ran ${planPhrase(data.plan)}` });
           served++;
           return finished;
         } catch (error) {
@@ -57,8 +57,11 @@ export async function serveQueue(url: string, context: Context, once: boolean): 
     await withFleet(await chooseMode(config), context, async (fleet) => {
       await fleet.start(config.workers);
       const consumers = (await fleet.workers()).map(consume);
-      progress(`Waiting for executions on revision ${connection.self.revision}.`);
-      await attend(connection, AbortSignal.any([signal, failure.signal]), once, progress);
+      emit({
+        type: 'step',
+        text: `Waiting for executions on revision ${connection.self.revision}.`,
+      });
+      await attend(connection, AbortSignal.any([signal, failure.signal]), once, emit);
       await Promise.all(consumers.map((consumer) => consumer.close(true)));
       // Asked now, because stopping the stacks fails whatever is still running on them.
       if (!signal.aborted) failure.signal.throwIfAborted();
@@ -104,16 +107,14 @@ async function attend(
   connection: QueueConnection,
   stop: AbortSignal,
   once: boolean,
-  progress: Context['progress'],
+  emit: Context['emit'],
 ): Promise<void> {
   const refused = new Set<string>();
   let hadController = false;
   for (; !stop.aborted; await sleep(200)) {
     for (const { id, revision } of connection.present('controller', 'other')) {
-      if (!refused.has(id))
-        progress(
-          `Warning: refusing a run on revision ${revision}: this checkout is on ${connection.self.revision}.`,
-        );
+      const text = `refusing a run on revision ${revision}: this checkout is on ${connection.self.revision}.`;
+      if (!refused.has(id)) emit({ type: 'warning', text });
       refused.add(id);
     }
     const hasController = connection.present('controller', 'same').length > 0;

@@ -1,18 +1,17 @@
 // What every command shares: --json, errors, Ctrl-C and the exit code.
 import type { Command } from 'commander';
-import { HecklerError, messageOf } from '../../../wire/errors';
+import { HecklerError } from '../../../wire/errors';
 import { EXIT_CODES } from '../../analysis/judge/status';
-import { redactorFor } from '../../config/secrets';
+import type { CommandScope } from '../../runtime/context';
 import { BLANK, type Line, print, quoted } from '../terminal/lines';
 import { Progress } from '../terminal/progress';
+import { errorDocument, shownError, versioned } from '../text/documents';
 
 const INTERRUPTED = 130;
 
-export interface CommandCall<Options> {
-  root: string;
+export interface CommandCall<Options> extends CommandScope {
   operands: string[];
   options: Options & { json?: boolean };
-  signal: AbortSignal;
   progress: Progress;
 }
 
@@ -39,6 +38,7 @@ export function action<Options>(
         operands: command.args,
         options,
         signal,
+        emit: progress.show,
         progress,
       });
       progress.clear();
@@ -65,17 +65,7 @@ export function action<Options>(
 
 export function fail(thrown: unknown, json = false, exitCode = EXIT_CODES.error): void {
   if (process.env.HECKLER_DEBUG) console.error(thrown);
-  const error =
-    thrown instanceof HecklerError
-      ? thrown
-      : new HecklerError(
-          'unexpected',
-          messageOf(thrown),
-          'This may be a bug in Heckler. Set HECKLER_DEBUG=1 to see where it happened.',
-        );
-  const { code, message, next } = error;
-  // It may be a service's log.
-  const detail = error.detail && redactorFor({ redact: [] }).text(error.detail);
+  const { message, next, detail } = shownError(thrown);
   const output = quoted(detail ?? '');
   print(process.stderr, [
     { text: `Error: ${message}`, style: 'red' },
@@ -84,21 +74,12 @@ export function fail(thrown: unknown, json = false, exitCode = EXIT_CODES.error)
     { text: next },
   ]);
   const status = exitCode === INTERRUPTED ? 'incomplete' : 'error';
-  if (json)
-    printJson({
-      status,
-      error: { code, message, next, detail },
-      pending: 0,
-      pruned: 0,
-      executions: [],
-      questions: [],
-      notIntercepted: [],
-    });
+  if (json) printJson(errorDocument(thrown, status));
   process.exitCode = exitCode;
 }
 
 function printJson(document: object): void {
-  process.stdout.write(`${JSON.stringify({ formatVersion: 1, ...document })}\n`);
+  process.stdout.write(`${JSON.stringify(versioned(document))}\n`);
 }
 
 /** A second Ctrl-C does not cut the cleaning up short: npm forwards one on top of the terminal's. */
@@ -106,7 +87,8 @@ function abortOnSignals(progress: Progress): AbortSignal {
   const controller = new AbortController();
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
     process.on(name, () => {
-      if (!controller.signal.aborted) progress.say('Stopping, and cleaning up.');
+      if (!controller.signal.aborted)
+        progress.show({ type: 'step', text: 'Stopping, and cleaning up.' });
       controller.abort();
     });
   }

@@ -1,10 +1,8 @@
 // The flags that mirror heckler.yaml. Their help and defaults come from its schema.
 import { type Command, Option } from 'commander';
-import { loadConfig } from '../../config/load';
 import { configSchema, type Flags } from '../../config/schema';
 import type { Invocation } from '../../model/invocation';
-import type { Context } from '../../runtime/context';
-import type { CommandCall } from './action';
+import { commaList } from '../text/comma-list';
 
 type Parse = (text: string, earlier: never) => unknown;
 type Flag = [key: keyof Flags, syntax: string, parse?: Parse];
@@ -12,10 +10,7 @@ type Flag = [key: keyof Flags, syntax: string, parse?: Parse];
 const each = (text: string, earlier: string[] = []): string[] => [...earlier, text];
 export const list = (text: string, earlier: string[] = []): string[] => [
   ...earlier,
-  ...text
-    .split(',')
-    .map((item) => item.trim())
-    .filter(Boolean),
+  ...commaList(text),
 ];
 export const number = (text: string): number | string =>
   /^-?\d+$/.test(text) ? Number(text) : text;
@@ -102,19 +97,4 @@ export function addFlags(command: Command, groups: Record<string, Flag[]>): () =
     ),
     configFile: command.getOptionValue('config') as string | undefined,
   });
-}
-
-/** What was given now, over what was recorded. */
-export function over(recorded: Invocation | undefined, given: Invocation): Invocation {
-  return {
-    flags: { ...recorded?.flags, ...given.flags },
-    configFile: given.configFile ?? recorded?.configFile,
-  };
-}
-
-export function contextOf(
-  { root, signal, progress }: CommandCall<unknown>,
-  invocation: Invocation,
-): Context {
-  return { root, signal, config: loadConfig(root, invocation), progress: progress.say };
 }

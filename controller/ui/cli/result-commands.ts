@@ -1,32 +1,26 @@
 // The commands that show what a run found.
 import { once } from 'node:events';
-import { resolve } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
-import { judgeRun, lastRun, openRun, standingRun } from '../../app/judged-runs';
+import { openRun } from '../../app/judged-runs';
 import { explain } from '../../app/show';
 import { summarise } from '../../app/summarise';
-import { privateFolder } from '../../config/folders';
-import { shown } from '../../store/files';
-import { StoredRun } from '../../store/runs';
+import { verifyRun } from '../../app/verify';
 import { explanationLines } from '../terminal/explanation';
 import { command } from '../terminal/lines';
 import { allQuestionLines } from '../terminal/result';
+import { questionsDocument } from '../text/documents';
 import { summaryMarkdown } from '../text/summary-markdown';
-import { writeReport } from '../view/report';
+import { reportLastRun } from '../view/report';
 import { serveView } from '../view/serve';
 import { action } from './action';
-import { addFlags, contextOf, over, STACK_FLAGS } from './flags';
+import { addFlags, STACK_FLAGS } from './flags';
 
 export function addResultCommands(program: Command): void {
   action(
     program.command('questions').description("list the last run's open questions, worst first"),
     ({ root }) => {
       const { result } = openRun(root);
-      const { status, headline, bound, questions, controls, next } = result;
-      return {
-        json: { status, headline, bound, questions, controls, next },
-        lines: allQuestionLines(result),
-      };
+      return { json: questionsDocument(result), lines: allQuestionLines(result) };
     },
   );
 
@@ -68,13 +62,8 @@ export function addResultCommands(program: Command): void {
       .description('write the last run as one HTML file')
       .option('--out <file>', 'by default .heckler/report.html'),
     ({ root, options }) => {
-      const file = resolve(options.out ?? privateFolder(root, 'report.html'));
-      const run = judgeRun(root, lastRun(root));
-      writeReport(run, file);
-      return {
-        json: { file, status: run.result.status, next: run.result.next },
-        lines: [{ text: `Report: ${file}`, verbatim: true }],
-      };
+      const json = reportLastRun(root, options.out);
+      return { json, lines: [{ text: `Report: ${json.file}`, verbatim: true }] };
     },
   );
 
@@ -84,12 +73,7 @@ export function addResultCommands(program: Command): void {
     .option('--no-suite', "do not run the app's ordinary tests");
   const summaryFlags = addFlags(summary, { Stack: STACK_FLAGS });
   action<{ suite: boolean }>(summary, async (call) => {
-    const run = standingRun(call.root);
-    const json = await summarise(
-      run,
-      contextOf(call, over(run.header.invocation, summaryFlags())),
-      call.options.suite,
-    );
+    const json = await summarise(call, summaryFlags(), { runSuite: call.options.suite });
     return {
       json,
       lines: summaryMarkdown(json)
@@ -104,12 +88,11 @@ export function addResultCommands(program: Command): void {
       .description("check a run's files against its digest")
       .argument('[folder]', 'by default the last run'),
     ({ root, operands: [folder] }) => {
-      const run = folder === undefined ? lastRun(root) : StoredRun.open(resolve(folder));
-      run.verify();
+      const run = verifyRun(root, folder);
       const { id, digest, provenance } = run.header;
       return {
         json: { run: id, verified: true, digest, provenance },
-        lines: [{ text: `${shown(run.folder)} matches its digest, ${digest}`, verbatim: true }],
+        lines: [{ text: `${run.folder} matches its digest, ${digest}`, verbatim: true }],
       };
     },
   );

@@ -1,29 +1,23 @@
 // The commands that run the test.
 import type { Command } from 'commander';
-import { HecklerError } from '../../../wire/errors';
-import { REDACTED } from '../../../wire/redaction';
+import { EXIT_CODES } from '../../analysis/judge/status';
 import { plural } from '../../analysis/wording/quantities';
+import { over } from '../../app/context';
 import { listPlans } from '../../app/run/list';
 import { mergeShards } from '../../app/run/merge';
-import { type RetainedCase, retainedCases, selectCases } from '../../app/run/retained';
-import { loadConfig, projectAbove } from '../../config/load';
+import type { Reporter } from '../../app/run/publish';
+import { replay } from '../../app/run/replay';
+import { runTest } from '../../app/run/run';
+import { workForQueue } from '../../app/run/work';
 import type { Invocation } from '../../model/invocation';
-import type { Context } from '../../runtime/context';
-import type { OfferToBlock } from '../../runtime/healthy/reference';
-import { storedRuns } from '../../store/runs';
+import type { RunResult } from '../../model/result/run';
+import type { OfferToBlock } from '../../runtime/healthy/outside-hosts';
+import { writeCiReports } from '../ci';
 import { BLANK } from '../terminal/lines';
 import { Prompt } from '../terminal/prompt';
-import { action, type CommandCall } from './action';
-import {
-  addFlags,
-  contextOf,
-  EXECUTION_FLAGS,
-  OUTPUT_FLAGS,
-  over,
-  SEARCH_FLAGS,
-  STACK_FLAGS,
-} from './flags';
-import { answerOf, checkOutFolder, runAndAnswer } from './run-answer';
+import { resultLines } from '../terminal/result';
+import { action, type CommandAnswer, type CommandCall } from './action';
+import { addFlags, EXECUTION_FLAGS, OUTPUT_FLAGS, SEARCH_FLAGS, STACK_FLAGS } from './flags';
 
 export function addRunCommands(program: Command): void {
   const runCommand = program
@@ -39,10 +33,9 @@ export function addRunCommands(program: Command): void {
     Output: OUTPUT_FLAGS,
   });
   action<{ list?: boolean }>(runCommand, async (call) => {
-    const invocation = orLastTest(call, withTest(runFlags(), call.operands));
-    const context = testContext(call, invocation);
+    const invocation = withTest(runFlags(), call.operands);
     if (call.options.list) {
-      const list = await listPlans(context);
+      const list = await listPlans(call, invocation);
       return {
         json: { ...list, next: 'heckler run' },
         lines: [
@@ -55,12 +48,11 @@ export function addRunCommands(program: Command): void {
         ],
       };
     }
-    const cases = retainedCases(call.root);
-    const request = { invocation, cases, offerToBlock: offerToBlock(call) };
-    return runAndAnswer({ command: 'run', ...request }, context, call);
+    const options = { invocation, report: reporter(call), offerToBlock: offerToBlock(call) };
+    return answerOf(await runTest(call, options));
   });
 
-  const replay = program
+  const replayCommand = program
     .command('replay')
     .description('run retained cases again, with the recorded test command')
     .argument(
@@ -68,27 +60,15 @@ export function addRunCommands(program: Command): void {
       'ids of cases, executions, questions or decisions; by default every retained case',
     )
     .option('--test <command>', 'run this shell command in place of the recorded one');
-  const replayFlags = addFlags(replay, {
+  const replayFlags = addFlags(replayCommand, {
     Stack: STACK_FLAGS,
     Executions: EXECUTION_FLAGS,
     Output: OUTPUT_FLAGS,
   });
-  action<{ test?: string }>(replay, async (call) => {
-    const { root, operands, options } = call;
-    const cases = operands.length > 0 ? selectCases(root, operands) : retainedCases(root);
-    const given = over(replayFlags(), {
-      flags: options.test === undefined ? {} : { test: options.test },
-    });
-    const invocation = over(recordedInvocation(root, cases), given);
-    if (JSON.stringify(invocation).includes(REDACTED)) {
-      throw new HecklerError(
-        'redacted-command',
-        'The recorded options held a secret, which was not stored.',
-        'Give the test again with --test, and the reset command with --reset.',
-      );
-    }
-    const context = testContext(call, invocation);
-    return runAndAnswer({ command: 'replay', invocation, cases }, context, call);
+  action<{ test?: string }>(replayCommand, async (call) => {
+    const { test } = call.options;
+    const invocation = over(replayFlags(), { flags: test === undefined ? {} : { test } });
+    return answerOf(await replay(call, { ids: call.operands, invocation, report: reporter(call) }));
   });
 
   const worker = program
@@ -99,14 +79,8 @@ export function addRunCommands(program: Command): void {
     .option('--once', 'exit when the run that it served has ended');
   const workerFlags = addFlags(worker, { Stack: STACK_FLAGS, Executions: EXECUTION_FLAGS });
   action<{ once?: boolean }>(worker, async (call) => {
-    const context = testContext(call, withTest(workerFlags(), call.operands));
-    const { queue } = context.config;
-    if (queue === undefined)
-      throw new HecklerError('bad-usage', 'No queue was given.', 'Add --queue redis://HOST:PORT.');
-    const executions = await (
-      await import('../../runtime/queue/serve')
-    ).serveQueue(queue, context, call.options.once ?? false);
-    call.signal.throwIfAborted();
+    const invocation = withTest(workerFlags(), call.operands);
+    const executions = await workForQueue(call, invocation, { once: call.options.once ?? false });
     return { json: { executions }, lines: [{ text: `Ran ${plural(executions, 'execution')}.` }] };
   });
 
@@ -115,48 +89,25 @@ export function addRunCommands(program: Command): void {
     .description('join the shards of a run into one result')
     .argument('<folder...>', 'what each shard wrote with --out');
   const mergeFlags = addFlags(merge, { Output: OUTPUT_FLAGS.filter(([key]) => key !== 'silence') });
-  action(merge, (call) =>
-    answerOf(mergeShards(call.root, call.operands), contextOf(call, mergeFlags()), call),
-  );
+  action(merge, (call) => {
+    const options = { folders: call.operands, invocation: mergeFlags(), report: reporter(call) };
+    return answerOf(mergeShards(call, options));
+  });
 }
 
 const withTest = (invocation: Invocation, test: string[]): Invocation =>
   over(invocation, { flags: test.length > 0 ? { test } : {} });
 
-/** Lets the `heckler run` that a result suggests work where the test was given after two dashes. */
-function orLastTest(call: CommandCall<unknown>, given: Invocation): Invocation {
-  const { test, testService } = loadConfig(call.root, given);
-  if (test !== undefined || testService !== undefined) return given;
-  const last = storedRuns(call.root).next().value?.header;
-  if (!last || JSON.stringify(last.invocation).includes(REDACTED)) return given;
-  call.progress.say(`Using the test of the last run: ${last.provenance.testCommand}`);
-  return over(last.invocation, given);
+function answerOf(result: RunResult): CommandAnswer {
+  return { json: result, lines: resultLines(result), exitCode: EXIT_CODES[result.status] };
 }
 
-function testContext(call: CommandCall<unknown>, invocation: Invocation): Context {
-  const above = projectAbove(call.root);
-  if (above && !invocation.configFile)
-    call.progress.say(
-      `Warning: This run ignores the config and decisions in ${above}. Run Heckler there to use them.`,
-    );
-  const context = contextOf(call, invocation);
-  const { test, testService, out } = context.config;
-  if (test === undefined && testService === undefined) {
-    throw new HecklerError(
-      'no-test',
-      'No test command was given.',
-      'Put it after two dashes, as in `heckler run -- npm test`, or set `test` in heckler.yaml.',
-    );
-  }
-  if (out !== undefined) checkOutFolder(out);
-  return context;
-}
-
-/** The latest run that tried these cases knows best how their test is run today. */
-function recordedInvocation(root: string, cases: RetainedCase[]): Invocation | undefined {
-  const [first] = cases;
-  const last = storedRuns(root).next().value;
-  return last && (!first || last.executions.has(first.id)) ? last.header.invocation : first?.run;
+function reporter({ options, progress }: CommandCall<unknown>): Reporter {
+  const stream = options.json ? process.stderr : process.stdout;
+  return (result, files) => {
+    progress.clear();
+    writeCiReports(result, files, (line) => stream.write(`${line}\n`));
+  };
 }
 
 function offerToBlock({

@@ -1,22 +1,17 @@
 // The commands that set a project up, and look after its stack.
-import { join } from 'node:path';
 import type { Command } from 'commander';
-import {
-  describeProject,
-  diagnose,
-  keepStack,
-  removeKeptStack,
-  renderOverride,
-} from '../../../compose';
 import { EXIT_CODES } from '../../analysis/judge/status';
-import { initialConfig } from '../../config/init';
-import { CONFIG_FILE, findConfigFile } from '../../config/load';
-import { composeOptions, composeProject } from '../../runtime/execution/start-stack';
-import { shown, writeWhole } from '../../store/files';
+import {
+  checkSetUp,
+  initProject,
+  startKeptStack,
+  stopKeptStack,
+  wrappingOverride,
+} from '../../app/set-up';
 import { installSkill } from '../mcp/skill';
 import { bullets, command, type Line, quoted, type Style } from '../terminal/lines';
 import { action } from './action';
-import { addFlags, contextOf, PROJECT_FLAGS, STACK_FLAGS } from './flags';
+import { addFlags, PROJECT_FLAGS, STACK_FLAGS } from './flags';
 
 const CHECK_STYLES: Record<string, Style> = { ok: 'green', warning: 'yellow', failed: 'red' };
 
@@ -28,17 +23,11 @@ export function addStackCommands(program: Command): void {
   const initFlags = addFlags(init, { Project: PROJECT_FLAGS });
   action<{ skill?: boolean }>(init, async (call) => {
     const { root, options } = call;
-    const existing = findConfigFile(root);
-    const written: string[] = [];
-    if (!existing) {
-      const { config } = contextOf(call, initFlags());
-      const project = await describeProject(composeProject(root, config));
-      writeWhole(join(root, CONFIG_FILE), initialConfig(root, project, config));
-      written.push(CONFIG_FILE);
-    }
-    if (options.skill) written.push(shown(installSkill(root)));
+    const { file, existed } = await initProject(call, initFlags());
+    const written = existed ? [] : [file];
+    if (options.skill) written.push(installSkill(root));
     const lines: Line[] = [
-      ...(existing ? [{ text: `${shown(existing)} exists already, and was left as it is.` }] : []),
+      ...(existed ? [{ text: `${file} exists already, and was left as it is.` }] : []),
       ...written.map((file) => ({ text: `Wrote ${file}` })),
       ...(options.skill ? [] : [{ text: 'To teach a coding agent the loop, add --skill.' }]),
     ];
@@ -53,8 +42,7 @@ export function addStackCommands(program: Command): void {
     .description('check that this machine and project can be wrapped');
   const doctorFlags = addFlags(doctor, { Project: PROJECT_FLAGS });
   action(doctor, async (call) => {
-    const { root, config, progress } = contextOf(call, doctorFlags());
-    const checks = await diagnose(composeProject(root, config), progress);
+    const checks = await checkSetUp(call, doctorFlags());
     const failed = checks.find(({ status }) => status === 'failed');
     const lines = checks.flatMap(({ name, status, detail, next }): Line[] => {
       const [finding, ...output] = detail.split('\n');
@@ -76,7 +64,7 @@ export function addStackCommands(program: Command): void {
     .description('start a wrapped stack and keep it, so that runs start at once');
   const upFlags = addFlags(up, { Stack: STACK_FLAGS.filter(([key]) => key !== 'mode') });
   action(up, async (call) => {
-    const { project, env, warnings } = await keepStack(composeOptions(contextOf(call, upFlags())));
+    const { project, env, warnings } = await startKeptStack(call, upFlags());
     const urls = Object.entries(env).filter(([name]) => name.startsWith('HECKLER_URL_'));
     return {
       json: { project, urls: Object.fromEntries(urls), warnings, next: 'heckler run' },
@@ -90,8 +78,8 @@ export function addStackCommands(program: Command): void {
 
   action(
     program.command('down').description('remove the stack that `heckler up` kept'),
-    async ({ root }) => {
-      const removed = await removeKeptStack(root);
+    async (call) => {
+      const removed = await stopKeptStack(call);
       return {
         json: { removed },
         lines: [
@@ -106,8 +94,7 @@ export function addStackCommands(program: Command): void {
     .description('print the Compose override that wraps the app; needs no engine');
   const wrapFlags = addFlags(wrap, { Project: PROJECT_FLAGS });
   action(wrap, async (call) => {
-    const { root, config } = contextOf(call, wrapFlags());
-    const override = await renderOverride(composeProject(root, config));
+    const override = await wrappingOverride(call, wrapFlags());
     return {
       json: { override },
       lines: override

@@ -8,11 +8,11 @@ import type {
 } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
 import { version } from '../../../package.json';
-import { HecklerError } from '../../../wire/errors';
-import type { RunResult } from '../../model/result/run';
+import type { CommandScope } from '../../runtime/context';
+import { errorDocument, versioned } from '../text/documents';
+import { eventText } from '../text/event-text';
+import { visibleLine } from '../text/visible-text';
 import { serveView, type View } from '../view/serve';
-import { briefOf } from './brief';
-import { runCommand } from './command';
 import { AGENT_RULES } from './skill';
 import { TOOLS } from './tools';
 
@@ -32,13 +32,11 @@ export async function serveMcp(root: string): Promise<void> {
     server.registerTool(
       name,
       { description, inputSchema, annotations: { readOnlyHint } },
-      (input, request) =>
-        answer(async () => {
-          const client = server.server.getClientVersion()?.name ?? 'MCP client';
-          const command = { name, ...tool.command(input, client) };
-          const printed = await runCommand(root, command, request.signal, progressTo(request));
-          return 'prunedPlans' in printed ? briefOf(printed as unknown as RunResult) : printed;
-        }),
+      (input, request) => {
+        const client = server.server.getClientVersion()?.name ?? 'MCP client';
+        const scope = { root, signal: request.signal, emit: progressTo(request), client };
+        return answer(() => tool.handle(input, scope));
+      },
     );
   }
 
@@ -69,28 +67,30 @@ export async function serveMcp(root: string): Promise<void> {
   await (await view)?.close();
 }
 
-async function answer(work: () => Promise<object>): Promise<CallToolResult> {
-  const value = await work().catch((error: unknown) => {
-    if (!(error instanceof HecklerError)) throw error;
-    const { code, message, next, detail } = error;
-    return { error: { code, message, next, detail } };
-  });
+async function answer(work: () => object | Promise<object>): Promise<CallToolResult> {
+  let value: object;
+  try {
+    value = await work();
+  } catch (error) {
+    if (process.env.HECKLER_DEBUG) console.error(error);
+    value = versioned(errorDocument(error));
+  }
   return {
     content: [{ type: 'text', text: JSON.stringify(value) }],
     isError: 'error' in value && value.error !== undefined,
   };
 }
 
-/** Turns lines such as `[3/24] ...` into notifications. */
-function progressTo({ _meta, sendNotification }: Request): (line: string) => void {
+function progressTo({ _meta, sendNotification }: Request): CommandScope['emit'] {
   const progressToken = _meta?.progressToken;
   let progress = 0;
-  return (message) => {
-    if (progressToken === undefined || message.trim() === '') return;
-    const [, done, total] = /^\[\s*(\d+)\/(\d+)\]/.exec(message) ?? [];
+  return (event) => {
+    if (progressToken === undefined) return;
+    const counts = event.type === 'execution' ? event : undefined;
     // MCP requires that progress rises with each notification, also between executions.
-    progress = Math.max(Number(done ?? 0), progress + 1 / 1024);
-    const params = { progressToken, progress, total: total ? Number(total) : undefined, message };
+    progress = Math.max(counts?.done ?? 0, progress + 1 / 1024);
+    const message = visibleLine(eventText(event));
+    const params = { progressToken, progress, total: counts?.total, message };
     // A client that has left needs no progress.
     sendNotification({ method: 'notifications/progress', params }).catch(() => {});
   };

@@ -61,9 +61,9 @@ Every command takes \`--json\`. Run them as \`npx heckler\`, from the project's 
 ${AGENT_RULES}
 `;
 
-/** Writes the skill, in the Agent Skills format, and returns its path. */
+/** Writes the skill, in the Agent Skills format, and returns its path within the project. */
 export function installSkill(root: string): string {
-  const file = join(root, '.claude', 'skills', 'heckler', 'SKILL.md');
-  writeOutput(file, [SKILL]);
+  const file = join('.claude', 'skills', 'heckler', 'SKILL.md');
+  writeOutput(join(root, file), [SKILL]);
   return file;
 }

@@ -1,29 +1,60 @@
 import { z } from 'zod';
 import { PROTOCOLS } from '../../../wire/protocols';
-import type { CliCommand } from './command';
+import { decide } from '../../app/decisions/decide';
+import { recordNote } from '../../app/decisions/note';
+import { openRun } from '../../app/judged-runs';
+import type { Reporter } from '../../app/run/publish';
+import { replay } from '../../app/run/replay';
+import { runTest } from '../../app/run/run';
+import { explain } from '../../app/show';
+import { summarise } from '../../app/summarise';
+import type { Invocation } from '../../model/invocation';
+import type { CommandScope } from '../../runtime/context';
+import { writeCiReports } from '../ci';
+import { commaList } from '../text/comma-list';
+import { decidedDocument, notedDocument, questionsDocument, versioned } from '../text/documents';
+import { reportLastRun } from '../view/report';
+import { briefOf } from './brief';
 
-/** A tool that one command of the CLI carries out. */
+interface ToolScope extends CommandScope {
+  /** The name that the agent gave. */
+  client: string;
+}
+
 export interface Tool {
   description: string;
   input: z.ZodObject;
   readOnly?: boolean;
-  command(input: unknown, client: string): Omit<CliCommand, 'name'>;
+  handle(input: unknown, scope: ToolScope): object | Promise<object>;
 }
 
 function tool<Shape extends z.ZodRawShape>(
   about: { description: string; readOnly?: boolean },
   shape: Shape,
-  command: (input: z.infer<z.ZodObject<Shape>>, client: string) => Omit<CliCommand, 'name'>,
+  handle: (input: z.infer<z.ZodObject<Shape>>, scope: ToolScope) => object | Promise<object>,
 ): Tool {
   const input = z.strictObject(shape);
-  return { ...about, input, command: (given, client) => command(input.parse(given), client) };
+  return { ...about, input, handle: (given, scope) => handle(input.parse(given), scope) };
 }
+
+/** An option that was not given must not override the config file. */
+function invocationOf(options: Record<string, unknown>): Invocation {
+  const given = Object.entries(options).filter(([, value]) => value !== undefined);
+  return { flags: Object.fromEntries(given) };
+}
+
+/** As on the command line, one item may name several, with commas between them. */
+const itemsOf = (given?: string[]): string[] | undefined => given && commaList(given.join());
+
+// Standard output belongs to the protocol.
+const report: Reporter = (result, files) =>
+  writeCiReports(result, files, (line) => process.stderr.write(`${line}\n`));
 
 const words = z.string().min(1);
 const list = (description: string): z.ZodOptional<z.ZodArray<z.ZodString>> =>
   z.array(words).min(1).optional().describe(description);
 
-/** By the name of the command. */
+/** By name. Each does what the CLI's command of that name does. */
 export const TOOLS: Record<string, Tool> = {
   run: tool(
     {
@@ -46,28 +77,28 @@ export const TOOLS: Record<string, Tool> = {
       workers: z.int().min(1).optional(),
       mode: z.enum(['auto', 'compose', 'local']).optional(),
     },
-    ({ test, services, maxFaults, maxExecutions, maxTime, ...same }) => ({
-      operands: test,
-      options: {
+    async ({ faults, protocols, services, operation, ...same }, scope) => {
+      const invocation = invocationOf({
         ...same,
-        service: services,
-        'max-faults': maxFaults,
-        'max-executions': maxExecutions,
-        'max-time': maxTime,
-      },
-    }),
+        faults: itemsOf(faults),
+        protocols: itemsOf(protocols),
+        services: itemsOf(services),
+        operations: operation && [operation],
+      });
+      return briefOf(await runTest(scope, { invocation, report }));
+    },
   ),
 
   questions: tool(
     { description: 'The open questions of the last run, worst first.', readOnly: true },
     {},
-    () => ({}),
+    (_input, { root }) => versioned(questionsDocument(openRun(root).result)),
   ),
 
   show: tool(
     { description: 'The evidence for one question or execution.', readOnly: true },
     { id: words },
-    ({ id }) => ({ operands: [id] }),
+    ({ id }, { root }) => versioned(explain(root, id)),
   ),
 
   decide: tool(
@@ -84,10 +115,10 @@ export const TOOLS: Record<string, Tool> = {
       only: list('Answer for these fault kinds; the rest of the question stays open'),
       call: words.optional().describe('Answer only for calls whose description contains this'),
     },
-    ({ question, answer, ...options }, agent) => ({
-      operands: [question, answer],
-      options: { ...options, agent },
-    }),
+    (input, { root, client }) => {
+      const decided = decide(root, { ...input, only: itemsOf(input.only), agent: client });
+      return versioned(decidedDocument(decided));
+    },
   ),
 
   replay: tool(
@@ -96,7 +127,8 @@ export const TOOLS: Record<string, Tool> = {
       cases: list('Case or execution ids. Default: all retained cases'),
       mode: z.enum(['auto', 'compose', 'local']).optional(),
     },
-    ({ cases, ...options }) => ({ operands: cases, options }),
+    async ({ cases = [], ...options }, scope) =>
+      briefOf(await replay(scope, { ids: cases, invocation: invocationOf(options), report })),
   ),
 
   note: tool(
@@ -105,7 +137,7 @@ export const TOOLS: Record<string, Tool> = {
         "Record for the summary what only you know: the user's request, an assumption that you made, or a change to the app or the test (say which).",
     },
     { kind: z.enum(['request', 'assumption', 'change']), text: words },
-    ({ kind, text }) => ({ operands: [kind, text] }),
+    (input, { root }) => versioned(notedDocument(recordNote(root, input))),
   ),
 
   summary: tool(
@@ -114,12 +146,12 @@ export const TOOLS: Record<string, Tool> = {
         'The closing summary: the request beside the refined requirements, decisions, changes, results, and what stays outside the bound. Runs the ordinary test suite if one is configured.',
     },
     {},
-    () => ({}),
+    (_input, scope) => summarise(scope, { flags: {} }, { runSuite: true }),
   ),
 
   report: tool(
     { description: 'Write the last run as one HTML file, and return its path.' },
     { out: words.optional().describe('The file to write') },
-    (options) => ({ options }),
+    ({ out }, { root }) => versioned(reportLastRun(root, out)),
   ),
 };

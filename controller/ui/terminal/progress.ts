@@ -1,4 +1,6 @@
 import { formatMs } from '../../analysis/wording/quantities';
+import type { RunEvent } from '../../model/run-event';
+import { eventText } from '../text/event-text';
 import { visibleLine } from '../text/visible-text';
 import { print } from './lines';
 
@@ -13,12 +15,13 @@ export class Progress {
   private latest = '';
   private frame = 0;
 
-  readonly say = (text: string): void => {
-    const isStep = /^\[\d+\/\d+\]/.test(text);
-    this.latest = isStep ? text : '';
-    if (!this.isLive || !isStep) {
+  readonly show = (event: RunEvent): void => {
+    const text = eventText(event);
+    const isExecution = event.type === 'execution';
+    this.latest = isExecution ? text : '';
+    if (!this.isLive || !isExecution) {
       this.clear();
-      print(process.stderr, [{ text, style: text.startsWith('Warning') ? 'yellow' : 'dim' }]);
+      print(process.stderr, [{ text, style: event.type === 'warning' ? 'yellow' : 'dim' }]);
     }
     if (this.isLive) this.timer ??= setInterval(() => this.draw(), 100).unref();
   };

@@ -1,10 +1,23 @@
+import { resolve } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import type { JudgedRun } from '../../model/result/run';
+import { openLastRun } from '../../app/judged-runs';
+import { privateFolder } from '../../config/folders';
+import type { JudgedRun, RunStatus } from '../../model/result/run';
 import { writeOutput } from '../../store/write-output';
 import { pageDocument } from './document';
 
 /** Evidence is plain JSON, which can be searched, until it would make the file slow to open. */
 const PLAIN_LIMIT = 2 * 1024 * 1024;
+
+export function reportLastRun(
+  root: string,
+  out?: string,
+): { file: string; status: RunStatus; next: string } {
+  const file = resolve(out ?? privateFolder(root, 'report.html'));
+  const run = openLastRun(root);
+  writeReport(run, file);
+  return { file, status: run.result.status, next: run.result.next };
+}
 
 /** Writes the page and all of a run's evidence as one file that needs no network. */
 export function writeReport(run: JudgedRun, file: string): void {

@@ -3,6 +3,7 @@ import { canonical, isRecord } from '../../../model/fingerprint';
 import { groupBy } from '../../../model/group';
 import type { CustomerReply, Effect, Outcome } from '../../../model/outcome';
 import { comparableTo } from './comparable';
+import type { CountedEffect } from './counted-effect';
 import { restsOnWrites, writesPhrase } from './writes';
 
 const MOST_DETAILS = 6;
@@ -18,7 +19,17 @@ const GOT: Record<CustomerReply['got'], string> = {
 export const AMOUNT_KEY = /^(amount|total|price)(_cents|Cents)?$/;
 
 /** `names` are the observations to show even when both outcomes have none of them. */
-export function effectsOf(outcome: Outcome, reference: Outcome, names: string[] = []): Effect[] {
+export function effectsOf(outcome: Outcome, healthy: Outcome, names: string[] = []): Effect[] {
+  return countedEffects(outcome, healthy, names).map(
+    ({ name, healthy, value, change, details }) => ({ name, healthy, value, change, details }),
+  );
+}
+
+function countedEffects(
+  outcome: Outcome,
+  reference: Outcome,
+  names: string[] = [],
+): CountedEffect[] {
   const healthy = comparableTo(outcome, reference);
   const all = new Set([
     ...names,
@@ -28,29 +39,37 @@ export function effectsOf(outcome: Outcome, reference: Outcome, names: string[] 
   return [...all].map((name) => {
     const records = outcome.observations[name] ?? [];
     const expected = healthy.observations[name] ?? [];
-    const base = { name, healthy: quantity(expected) };
+    const base = { name, healthy: quantity(expected), healthyCount: expected.length };
     if (outcome.unreported?.includes(name))
-      return { ...base, value: 'not reported', change: 'changed', details: [] };
+      return {
+        ...base,
+        value: 'not reported',
+        count: null,
+        isMoney: false,
+        change: 'changed',
+        details: [],
+      };
     const details = differences(records, expected).slice(0, MOST_DETAILS);
     const growth = records.length - expected.length;
     const change =
       growth < 0 ? 'missing' : growth > 0 ? 'added' : details.length > 0 ? 'changed' : 'same';
-    return { ...base, value: quantity(records), change, details };
+    const isMoney = amountsIn(records) !== undefined;
+    return { ...base, value: quantity(records), count: records.length, isMoney, change, details };
   });
 }
 
 /** `Charge 1 × $10, Order 0`. A long list keeps only what differs and what involves money. */
 export function effectsSentence(outcome: Outcome, healthy: Outcome): string {
-  const effects = effectsOf(outcome, healthy);
+  const effects = countedEffects(outcome, healthy);
   const parts = restsOnWrites(outcome, healthy) ? [writesPhrase(effects)] : effectPhrases(effects);
   for (const service of outcome.crashed ?? []) parts.push(`${service} crashed`);
   return parts.join(', ') || 'no effects';
 }
 
-function effectPhrases(effects: Effect[]): string[] {
+function effectPhrases(effects: CountedEffect[]): string[] {
   const shown =
     effects.length > 8
-      ? effects.filter(({ change, value }) => change !== 'same' || value.includes('×'))
+      ? effects.filter(({ change, isMoney }) => change !== 'same' || isMoney)
       : effects;
   const parts = shown.map(effectPhrase);
   if (shown.length < effects.length)
@@ -59,8 +78,17 @@ function effectPhrases(effects: Effect[]): string[] {
 }
 
 /** A count alone says enough when the effect is wholly absent, wholly new, or as usual. */
-function effectPhrase({ name, value, healthy, change, details: [detail] }: Effect): string {
-  if (change === 'same' || value === '0' || healthy === '0') return `${name} ${value}`;
+function effectPhrase(effect: CountedEffect): string {
+  const {
+    name,
+    value,
+    count,
+    healthy,
+    healthyCount,
+    change,
+    details: [detail],
+  } = effect;
+  if (change === 'same' || count === 0 || healthyCount === 0) return `${name} ${value}`;
   return `${name} ${value} (${(change !== 'added' && detail) || `healthy: ${healthy}`})`;
 }
 
@@ -89,12 +117,12 @@ export function customerSentence(outcome: Outcome, reference: Outcome): string {
 
 /** Higher is worse: half-done work, above all with money in it, and then doubled work. */
 export function severityOf(outcome: Outcome, healthy: Outcome): number {
-  const effects = effectsOf(outcome, healthy);
-  const count = (test: (effect: Effect) => boolean): number => effects.filter(test).length;
+  const effects = countedEffects(outcome, healthy);
+  const count = (test: (effect: CountedEffect) => boolean): number => effects.filter(test).length;
   const missing = count(({ change }) => change === 'missing');
-  const done = count(({ value, healthy: usual }) => value !== '0' && usual !== '0');
-  const moneyMoved = count(({ value, healthy: usual }) => value.includes('×') && usual !== '0') > 0;
-  const doubled = count(({ change, healthy: usual }) => change === 'added' && usual !== '0');
+  const done = count((effect) => effect.count !== 0 && effect.healthyCount > 0);
+  const moneyMoved = count(({ isMoney, healthyCount }) => isMoney && healthyCount > 0) > 0;
+  const doubled = count(({ change, healthyCount }) => change === 'added' && healthyCount > 0);
   const refused = outcome.customer.some(({ got }) => got !== 'success');
   return (
     (missing > 0 && done > 0 ? missing * (moneyMoved ? 20 : 5) : 0) +
@@ -105,10 +133,15 @@ export function severityOf(outcome: Outcome, healthy: Outcome): number {
   );
 }
 
-function quantity(records: unknown[]): string {
+/** The records by their amounts of money, if each has one and few of them differ. */
+function amountsIn(records: unknown[]): Map<string | undefined, unknown[]> | undefined {
   const amounts = groupBy(records, moneyIn);
-  if (records.length === 0 || amounts.has(undefined) || amounts.size > 3)
-    return String(records.length);
+  return records.length === 0 || amounts.has(undefined) || amounts.size > 3 ? undefined : amounts;
+}
+
+function quantity(records: unknown[]): string {
+  const amounts = amountsIn(records);
+  if (!amounts) return String(records.length);
   return [...amounts].map(([amount, group]) => `${group.length} × ${amount}`).join(' + ');
 }
 

@@ -1,5 +1,6 @@
 // An outcome in words where there are no observations, and so only the names of calls to go by.
-import type { Effect, Outcome } from '../../../model/outcome';
+import type { Outcome } from '../../../model/outcome';
+import type { CountedEffect } from './counted-effect';
 
 const SQL_TARGET = /^(\S+ (?:insert into|update|delete from) [\w."]+).*/is;
 
@@ -9,16 +10,16 @@ export function restsOnWrites(...outcomes: Outcome[]): boolean {
 }
 
 /** Names what differs from the healthy writes, or what is left of them if that is shorter. */
-export function writesPhrase(effects: Effect[]): string {
+export function writesPhrase(effects: CountedEffect[]): string {
   const short = (name: string): string => name.replace(SQL_TARGET, '$1');
-  const phrase = ({ name, value, healthy, change }: Effect): string => {
+  const phrase = ({ name, value, count, healthy, change }: CountedEffect): string => {
     const isClear = effects.filter((other) => short(other.name) === short(name)).length === 1;
     const write = isClear ? short(name) : name;
     if (change === 'same') return write;
-    if (value === '0') return `no ${write}`;
-    return `${write} ${value === '1' ? 'once' : `${value} times`} (healthy: ${healthy})`;
+    if (count === 0) return `no ${write}`;
+    return `${write} ${count === 1 ? 'once' : `${value} times`} (healthy: ${healthy})`;
   };
-  const done = effects.filter(({ value }) => value !== '0');
+  const done = effects.filter(({ count }) => count !== 0);
   const unusual = effects.filter(({ change }) => change !== 'same');
   if (done.length === 0) return 'no writes';
   if (unusual.length === 0) return 'the usual writes';

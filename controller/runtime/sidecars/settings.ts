@@ -8,10 +8,9 @@ import { secretPatterns } from '../../config/secrets';
 import type { Context } from '../context';
 
 /** The part of the sidecars' settings that the config alone decides. */
-export async function sidecarSettings({
-  root,
-  config,
-}: Context): Promise<Omit<SidecarSettings, 'addresses' | 'noise' | 'blockOutside'>> {
+export type ConfiguredSettings = Omit<SidecarSettings, 'addresses' | 'noise' | 'blockOutside'>;
+
+export async function sidecarSettings({ root, config }: Context): Promise<ConfiguredSettings> {
   const compile = (globs: CallPattern): CallPattern =>
     Object.fromEntries(
       Object.entries(globs).map(([part, glob]: [string, string]) => [part, globPattern(glob)]),

@@ -1,0 +1,211 @@
+import { HecklerError } from '../../../wire/errors';
+import type { Stack } from '../../../wire/stack';
+import type { Established } from '../../analysis/interpret/reference';
+import { Coverage } from '../../analysis/judge/coverage';
+import { kindsFor } from '../../analysis/search/bound';
+import { isConclusive } from '../../analysis/search/plan';
+import { behaviourOf } from '../../analysis/search/reduction';
+import { plural } from '../../analysis/wording/quantities';
+import { boundSentence, callPhrase } from '../../analysis/wording/sentences';
+import { boundOf } from '../../config/load';
+import type { Config } from '../../config/schema';
+import type { Execution } from '../../model/execution';
+import { canonical, fingerprint } from '../../model/fingerprint';
+import type { Invocation } from '../../model/invocation';
+import type { Bound } from '../../model/plan';
+import type { RunHeader } from '../../model/run-header';
+import type { Context } from '../../runtime/context';
+import { chooseMode } from '../../runtime/execution/start-stack';
+import { withFleet } from '../../runtime/fleet/fleet';
+import type { OfferToBlock } from '../../runtime/healthy/outside-hosts';
+import { establishReference } from '../../runtime/healthy/reference';
+import { readDecisions } from '../../store/decisions';
+import { invocationToStore } from '../../store/invocation';
+import { provenanceOf, sourceOf } from '../../store/provenance';
+import { StoredRun, storedRuns } from '../../store/runs';
+import { readWaivers } from '../../store/waivers';
+import { Campaign } from './campaign';
+import type { RetainedCase } from './retained';
+
+/** Options that cannot change what a plan's execution shows. */
+const INCIDENTAL: (keyof Config)[] = [
+  'suite',
+  'faults',
+  'protocols',
+  'maxFaults',
+  'customer',
+  'prune',
+  'audit',
+  'seed',
+  'services',
+  'operations',
+  'maxExecutions',
+  'maxTime',
+  'resume',
+  'workers',
+  'shard',
+  'queue',
+  'freePorts',
+  'startTimeout',
+  'silence',
+  'junit',
+  'markdown',
+  'out',
+];
+
+export interface RunRequest {
+  command: RunHeader['command'];
+  invocation: Invocation;
+  cases: RetainedCase[];
+  offerToBlock?: OfferToBlock;
+}
+
+/** Starts the stacks, learns the healthy test, runs every plan that is due, and cleans up. */
+export async function conductRun(request: RunRequest, context: Context): Promise<StoredRun> {
+  const { root, config } = context;
+  // Read before anything starts, so that a damaged file costs no time.
+  const decisions = readDecisions(root);
+  readWaivers(root);
+  const previous = config.resume && request.command === 'run' ? stoppedRuns(root) : [];
+  const mode = await chooseMode(config);
+  const provenance = provenanceOf(root, config, mode);
+  const source = sourceOf(root, config);
+
+  const dispatcher =
+    config.queue === undefined
+      ? undefined
+      : await (
+          await import('../../runtime/queue/dispatcher')
+        ).Dispatcher.open(config.queue, context);
+
+  return withFleet(mode, context, async (fleet) => {
+    const worker = await fleet.start(dispatcher ? 1 : config.workers);
+    for (const text of worker.stack.warnings) context.emit({ type: 'warning', text });
+    const established = await establishReference(worker, context, request.offerToBlock);
+    const coverage = new Coverage(decisions, established.healthy.execution);
+    const header = {
+      ...describeRun(request, config, worker.stack, established, coverage),
+      provenance,
+      source,
+    };
+    if (request.command === 'run') refuseEmptyBound(header.bound, established.healthy.execution);
+    const stored = StoredRun.create(root, header, established.healthy);
+    try {
+      resume(stored, previous, context);
+      if (dispatcher) await fleet.stop();
+      const executors =
+        dispatcher?.executors(established) ?? fleet.executors(established.reference);
+      const complete = await new Campaign(stored, coverage, executors, context).complete();
+      stored.end({ state: complete ? 'finished' : 'stopped' });
+      return stored;
+    } catch (error) {
+      endAfter(error, stored, context.signal);
+      throw error;
+    }
+  }).finally(() => dispatcher?.close());
+}
+
+function describeRun(
+  { command, invocation, cases }: RunRequest,
+  config: Config,
+  stack: Stack,
+  { reference, healthy, notices }: Established,
+  coverage: Coverage,
+): Omit<RunHeader, 'id' | 'owner' | 'state' | 'provenance' | 'source'> {
+  const bound = boundOf(config);
+  const stored = invocationToStore(invocation, config);
+  const options = Object.entries(config).filter(
+    ([name]) => !INCIDENTAL.includes(name as keyof Config),
+  );
+  const rebound = cases.map(({ id, plan, run }) => ({ id, plan: coverage.rebind(plan), run }));
+  const due = rebound.filter(
+    ({ plan, run }) =>
+      coverage.belongsToTest(plan) || canonical(run.flags.test) === canonical(stored.flags.test),
+  );
+  const others = rebound.filter((known) => !due.includes(known)).map(({ id }) => id);
+  return {
+    command,
+    bound,
+    invocation: stored,
+    subject: fingerprint([options, behaviourOf(healthy.execution)]),
+    stack: stack.fingerprint,
+    basis: reference.basis,
+    observations: reference.basis === 'writes' ? [] : Object.keys(healthy.evidence.observations),
+    retained: due
+      .filter(
+        ({ id, plan }) =>
+          plan.length > 0 &&
+          (!bound.shard || parseInt(id, 16) % bound.shard.count === bound.shard.index - 1),
+      )
+      .map(({ id, plan }) => ({ id, plan })),
+    skipped: others,
+    audited: [],
+    silence: config.silence,
+    notices: [
+      ...stack.warnings,
+      ...stack.unwrapped.map(
+        ({ service, reason }) =>
+          `${service} runs with no sidecar, so its own calls are not seen: ${reason}`,
+      ),
+      ...notices,
+      ...(others.length > 0
+        ? [
+            `${plural(others.length, 'retained case')} of another test did not run: heckler replay ${others.join(' ')}`,
+          ]
+        : []),
+    ],
+  };
+}
+
+/** A search of nothing would pass, having shown nothing. */
+function refuseEmptyBound(bound: Bound, healthy: Execution): void {
+  if (healthy.calls.some((call) => kindsFor(call, bound).length > 0)) return;
+  const calls = healthy.calls.map((call) => `${call.protocol}: ${callPhrase(call)}`);
+  throw new HecklerError(
+    'no-calls',
+    `No call is within the bound: ${boundSentence(bound)}.`,
+    'Widen --protocols, --faults, --service or --operation to cover some of the calls listed.',
+    calls.join('\n'),
+  );
+}
+
+/** The stopped runs since the last one that finished. Shards may leave several. */
+function stoppedRuns(root: string): StoredRun[] {
+  const stopped = [];
+  for (const earlier of storedRuns(root)) {
+    if (earlier.header.command !== 'run') continue;
+    if (earlier.state === 'finished') break;
+    if (earlier.state === 'stopped') stopped.push(earlier);
+  }
+  return stopped;
+}
+
+function resume(stored: StoredRun, stopped: StoredRun[], { emit }: Context): void {
+  const identity = ({ header }: StoredRun): string =>
+    canonical([header.source, header.stack, header.subject, header.bound]);
+  const alike = stopped.filter((other) => identity(other) === identity(stored));
+  const [earlier] = alike;
+  if (!earlier) {
+    const text =
+      'The last run was stopped, but the app, the test or the options have changed since: starting afresh.';
+    if (stopped.length > 0) emit({ type: 'step', text });
+    return;
+  }
+  // The latest may itself have been stopped while it was taking over from the one before.
+  for (const other of alike) stored.adopt(other, isConclusive);
+  const notice = `Resumed the run ${earlier.header.id}, keeping ${plural(stored.executions.size - 1, 'finished execution')}.`;
+  stored.update({ notices: [...stored.header.notices, notice] });
+  emit({ type: 'step', text: notice });
+}
+
+function endAfter(error: unknown, stored: StoredRun, signal: AbortSignal): void {
+  const known = error instanceof HecklerError && !signal.aborted;
+  try {
+    stored.end({
+      state: 'stopped',
+      error: known ? { code: error.code, message: error.message, next: error.next } : undefined,
+    });
+  } catch {
+    // The first error is the one to report, and a run whose process has ended reads as stopped.
+  }
+}

@@ -1,0 +1,10 @@
+import type { Plan } from './plan';
+import type { Verdict } from './result/execution';
+
+/** What a command tells whoever is waiting for it. `ui/text/event-text.ts` puts it into words. */
+export type RunEvent =
+  /** Only for people to read: nothing may depend on its text. */
+  | { type: 'step' | 'warning'; text: string }
+  | { type: 'healthy-run'; count: number }
+  /** `total` grows as the search finds more plans. */
+  | { type: 'execution'; done: number; total: number; plan: Plan; verdict: Verdict };

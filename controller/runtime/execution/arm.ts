@@ -1,0 +1,29 @@
+import { randomBytes } from 'node:crypto';
+import { targetsOf } from '../../analysis/identity/path';
+import type { Plan } from '../../model/plan';
+import type { Lessons } from '../../model/recording';
+import { LEASE_MS } from '../sidecars/sidecars';
+import type { WorkerParts } from './worker-parts';
+
+/** New for every run of the test, so that a straggler from the last one is never taken for it. */
+export const newExecutionMark = (): string => randomBytes(8).toString('hex');
+
+/** Gives every sidecar the plan, and what the healthy runs have taught. */
+export async function armSidecars(
+  { stack, sidecars, settings }: WorkerParts,
+  execution: string,
+  plan: Plan,
+  { assumeMarked, noise, blockOutside }: Lessons,
+): Promise<void> {
+  const addresses = { ...stack.addresses, ...(await sidecars.addresses()) };
+  await sidecars.arm({
+    ...settings,
+    addresses,
+    noise,
+    blockOutside,
+    execution,
+    assumeMarked,
+    targets: targetsOf(plan),
+    leaseMs: LEASE_MS,
+  });
+}

@@ -1,0 +1,93 @@
+// One execution, step by step:
+//
+//   prepare the stack → reset → arm → run the test → settle → disarm → read the state → events
+import { HecklerError } from '../../../wire/errors';
+import { callOf } from '../../analysis/search/plan';
+import type { Plan } from '../../model/plan';
+import type { Lessons, Ran, Recording, Traffic } from '../../model/recording';
+import { Silence } from '../sidecars/rounds';
+import { Sidecars } from '../sidecars/sidecars';
+import { TestReport } from '../test-api/test-report';
+import { armSidecars, newExecutionMark } from './arm';
+import { readObservations } from './observations';
+import { runResetCommand, runTestCommand } from './user-commands';
+import type { WorkerParts } from './worker-parts';
+
+/** What there is to show once the sidecars are disarmed. */
+type Exercised = Traffic & Pick<Recording, 'test' | 'report' | 'atRest'>;
+
+/** Heckler's own troubles are part of the recording. It rejects only when nothing more can run. */
+export async function recordExecution(
+  parts: WorkerParts,
+  plan: Plan,
+  lessons: Lessons,
+  { afterTrouble }: { afterTrouble: boolean },
+): Promise<Recording> {
+  const startedAt = performance.now();
+  await parts.stack.prepare({ afterTrouble });
+  const exercised = await exercise(parts, plan, lessons);
+  const state = await readState(parts, exercised);
+  const events = await parts.stack.events();
+  return {
+    ...exercised,
+    ...state,
+    ...events,
+    troubles: [...new Set([...exercised.troubles, ...events.troubles])],
+    durationMs: performance.now() - startedAt,
+  };
+}
+
+/** Runs the test under the plan. However that ends, the sidecars are disarmed. */
+async function exercise(parts: WorkerParts, plan: Plan, lessons: Lessons): Promise<Exercised> {
+  const { sidecars, api } = parts;
+  const execution = newExecutionMark();
+  const report = new TestReport(execution, () => firedFaults(sidecars, plan), lessons.healthyReply);
+  const troubles: string[] = [];
+  let test: Recording['test'] = null;
+  let atRest = false;
+  let traffic: Traffic;
+  try {
+    await runResetCommand(parts);
+    await armSidecars(parts, execution, plan, lessons);
+    api.report = report;
+    test = await runTestCommand(parts, execution);
+    if (killedFromOutside(test)) troubles.push(`The test was killed by ${test.signal}.`);
+    atRest = await sidecars.settle(lessons.comesToRest ?? false);
+  } catch (error) {
+    troubles.push(asTrouble(error, plan));
+  } finally {
+    api.report = null;
+    traffic = await sidecars.disarm();
+  }
+  return { ...traffic, troubles: [...troubles, ...traffic.troubles], test, report, atRest };
+}
+
+async function readState(
+  { context, stack }: WorkerParts,
+  { test }: Exercised,
+): Promise<Pick<Recording, 'declared' | 'observationFailures'>> {
+  const { root, config, signal } = context;
+  const wanted = test ? config.observations : {};
+  const { values, failures } = await readObservations(wanted, {
+    cwd: root,
+    env: stack.env,
+    signal,
+  });
+  return { declared: values, observationFailures: failures };
+}
+
+async function firedFaults(sidecars: Sidecars, plan: Plan): Promise<Plan> {
+  const ids = plan.length > 0 ? await sidecars.fired() : [];
+  return plan.filter((fault) => ids.includes(callOf(fault).id));
+}
+
+/** Gives the sentence for an error that spoils only this execution, and throws any other. */
+function asTrouble(error: unknown, plan: Plan): string {
+  if (error instanceof Silence) return error.message;
+  // With no fault to blame, the same would happen in every execution.
+  if (error instanceof HecklerError && plan.length > 0) return error.message;
+  throw error;
+}
+
+const killedFromOutside = ({ signal, timedOut }: Ran): boolean =>
+  !timedOut && ['SIGKILL', 'SIGTERM', 'SIGINT', 'SIGHUP'].includes(signal ?? '');

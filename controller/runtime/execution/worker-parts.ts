@@ -1,0 +1,16 @@
+import { Redactor } from '../../../wire/redaction';
+import type { Stack } from '../../../wire/stack';
+import type { Context } from '../context';
+import type { ConfiguredSettings } from '../sidecars/settings';
+import { Sidecars } from '../sidecars/sidecars';
+import type { TestApi } from '../test-api/test-api';
+
+/** What the steps of an execution work with. It lasts as long as the worker's stack. */
+export interface WorkerParts {
+  context: Context;
+  stack: Stack;
+  sidecars: Sidecars;
+  api: TestApi;
+  settings: ConfiguredSettings;
+  redactor: Redactor;
+}

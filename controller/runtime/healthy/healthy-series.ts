@@ -1,0 +1,32 @@
+import type { Lessons, Recording } from '../../model/recording';
+import type { Context } from '../context';
+import { Worker } from '../execution/worker';
+import { recordHealthy } from './healthy-run';
+
+/** The healthy runs so far, and what they have taught. Each step of learning adds to it. */
+export class HealthySeries {
+  /** The next run is made with these. */
+  lessons: Lessons;
+  /** Sentences for the user. */
+  readonly notices: string[] = [];
+  private count = 0;
+
+  constructor(
+    readonly worker: Worker,
+    readonly context: Context,
+  ) {
+    this.lessons = { assumeMarked: false, noise: [], blockOutside: context.config.blockOutside };
+  }
+
+  teach(lessons: Partial<Lessons>): void {
+    this.lessons = { ...this.lessons, ...lessons };
+  }
+
+  /** Runs the healthy test once more, and throws unless it passes. */
+  async runAgain(): Promise<Recording> {
+    const recording = await recordHealthy(this.worker, this.context, this.lessons, this.count > 0);
+    this.count++;
+    this.context.emit({ type: 'healthy-run', count: this.count });
+    return recording;
+  }
+}

@@ -1,0 +1,64 @@
+import { randomUUID } from 'node:crypto';
+import type { Arming } from '../../../wire/arming';
+import type { Bus, Status } from '../../../wire/bus';
+
+/** How long a sidecar may take to answer, and how often the question is repeated meanwhile. */
+const ANSWER_LIMIT_MS = 8000;
+const REPEAT_MS = 500;
+
+/** A sidecar or the bus did not answer. */
+export class Silence extends Error {}
+
+type Ask = { type: 'arm'; arming: Arming } | { type: 'poll' } | { type: 'disarm' };
+
+/** A round is one order to every sidecar, and the status with which each of them answers. */
+export class Rounds {
+  private readonly open = new Map<string, (status: Status) => void>();
+
+  constructor(
+    private readonly bus: Bus,
+    private readonly sidecars: string[],
+    private readonly signal: AbortSignal,
+  ) {}
+
+  receive(status: Status): void {
+    this.open.get(status.round)?.(status);
+  }
+
+  /** Resolves once all have answered. Rejects on abort, or with `Silence`. */
+  ask(order: Ask): Promise<Status[]> {
+    const round = randomUUID();
+    const answers = new Map<string, Status>();
+    const send = (): void => this.bus.publish('orders', { ...order, round });
+
+    return new Promise((resolve, reject) => {
+      const end = (error?: unknown): void => {
+        clearTimeout(limit);
+        clearInterval(repetition);
+        this.open.delete(round);
+        this.signal.removeEventListener('abort', abort);
+        if (error) reject(error);
+        else resolve([...answers.values()]);
+      };
+      const abort = (): void => end(this.signal.reason);
+      const limit = setTimeout(() => end(this.silenceBeside(answers)), ANSWER_LIMIT_MS);
+      // Only a poll is safe to repeat. It is repeated, because a sidecar may still be joining the bus.
+      const repetition = order.type === 'poll' ? setInterval(send, REPEAT_MS) : undefined;
+
+      this.open.set(round, (status) => {
+        if (this.sidecars.includes(status.sidecar)) answers.set(status.sidecar, status);
+        if (answers.size === this.sidecars.length) end();
+      });
+      this.signal.addEventListener('abort', abort);
+      send();
+      if (this.signal.aborted) abort();
+      else if (this.sidecars.length === 0) end();
+    });
+  }
+
+  private silenceBeside(answers: Map<string, Status>): Silence {
+    if (answers.size === 0) return new Silence('No sidecar answered on the bus.');
+    const silent = this.sidecars.filter((sidecar) => !answers.has(sidecar));
+    return new Silence(`The sidecar of ${silent.join(', ')} did not answer.`);
+  }
+}

@@ -1,0 +1,147 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Arming, ENTRY_WAIT_LIMIT_MS } from '../../../wire/arming';
+import type { Activity, Bus, Notice, Status } from '../../../wire/bus';
+import type { Traffic } from '../../model/recording';
+import { Rounds, Silence } from './rounds';
+import { TrafficLog } from './traffic-log';
+
+const BUSY_POLL_MS = 10;
+
+/** Calls in flight get this long after the test, where the traffic may never stop. */
+const DRAIN_LIMIT_MS = 5000;
+
+export const LEASE_MS = 10_000;
+const RENEWAL_MS = 1000;
+
+interface Armed {
+  arming: Arming;
+  log: TrafficLog;
+  renewal: NodeJS.Timeout;
+}
+
+/**
+ * The controller's end of the bus: all the sidecars of one stack, spoken to as one.
+ *
+ *     idle ── arm ──▶ armed ── (the test runs, then settle) ── disarm ──▶ idle
+ */
+export class Sidecars {
+  private armed: Armed | null = null;
+
+  private constructor(
+    private readonly bus: Bus,
+    private readonly rounds: Rounds,
+  ) {}
+
+  static async connect(bus: Bus, ids: string[], signal: AbortSignal): Promise<Sidecars> {
+    const sidecars = new Sidecars(bus, new Rounds(bus, ids, signal));
+    await bus.subscribe('notices', (notice) => sidecars.receive(notice));
+    return sidecars;
+  }
+
+  /** The service at each address. */
+  async addresses(): Promise<Record<string, string>> {
+    const statuses = await this.poll();
+    return Object.fromEntries(
+      statuses.flatMap(({ service, addresses }) => addresses.map((address) => [address, service])),
+    );
+  }
+
+  /** Resolves once every sidecar has the plan. */
+  async arm(arming: Arming): Promise<void> {
+    const renew = (): void => this.bus.publish('orders', { type: 'poll', round: 'lease' });
+    const renewal = setInterval(renew, RENEWAL_MS).unref();
+    this.armed = { arming, log: new TrafficLog(arming.execution), renewal };
+    await this.rounds.ask({ type: 'arm', arming });
+  }
+
+  /** The targets whose faults have fired, once the work under way has had its chance to settle. */
+  async fired(): Promise<string[]> {
+    await this.quiet('marked', ENTRY_WAIT_LIMIT_MS);
+    return (await this.poll()).flatMap(({ fired }) => fired);
+  }
+
+  /**
+   * Waits, after the test, for the calls still in flight and then for the settle window. Where the
+   * healthy app is known to come to rest, a slow recovery may take as long as the hold limit.
+   * Resolves to whether the app did come to rest.
+   */
+  async settle(comesToRest: boolean): Promise<boolean> {
+    const { armed } = this;
+    if (!armed) return true;
+    await this.poll();
+    armed.log.markTestEnd();
+
+    const { holdLimitMs, settleMs, targets } = armed.arming;
+    const faults = targets.filter(({ fault }) => fault).length;
+    const holdsEnd = performance.now() + holdLimitMs * faults;
+    const limitMs = Math.max(DRAIN_LIMIT_MS, comesToRest ? holdLimitMs : 0);
+    return this.quiet('marked', limitMs + settleMs, holdsEnd);
+  }
+
+  /** Ends the execution on every sidecar that can be reached. Any other lets its lease run out. */
+  async disarm(): Promise<Traffic> {
+    if (!this.armed)
+      return { records: [], outlivedTest: new Set(), sightings: [], blindSpots: [], troubles: [] };
+    const { log, renewal } = this.armed;
+    clearInterval(renewal);
+    try {
+      return log.close(await this.rounds.ask({ type: 'disarm' }));
+    } catch (error) {
+      if (!(error instanceof Silence)) throw error;
+      return { ...log.close([]), troubles: [error.message] };
+    } finally {
+      this.armed = null;
+    }
+  }
+
+  private receive(notice: Notice): void {
+    if (notice.type === 'status') return this.rounds.receive(notice);
+    const { armed } = this;
+    if (notice.execution !== armed?.arming.execution) return;
+    if (notice.type === 'calls') armed.log.add(notice.sidecar, notice.calls);
+    else this.admitWhenQuiet(notice.ticket, notice.marked ? 'unmarked' : 'marked');
+  }
+
+  /** Lets a waiting entry request in once the other kind of work has settled. */
+  private admitWhenQuiet(ticket: string, otherWork: 'marked' | 'unmarked'): void {
+    this.quiet(otherWork, ENTRY_WAIT_LIMIT_MS).then(
+      () => this.bus.publish('orders', { type: 'admit', ticket }),
+      // If the bus fails, the sidecar's own limit ends the wait.
+      () => undefined,
+    );
+  }
+
+  /**
+   * Waits until one kind of work has been over for the settle window, and resolves to whether that
+   * came within `limitMs`. Until `holdsEnd`, a call that a fault holds starts the limit afresh.
+   */
+  private async quiet(
+    kind: 'marked' | 'unmarked',
+    limitMs: number,
+    holdsEnd = 0,
+  ): Promise<boolean> {
+    const { armed } = this;
+    if (!armed) return false;
+    let deadline = performance.now() + limitMs;
+    while (this.armed === armed && performance.now() < deadline) {
+      const statuses = await this.poll();
+      const waits = statuses.map((status) => timeToSettle(status[kind], armed.arming.settleMs));
+      const remaining = Math.max(...waits);
+      if (remaining <= 0) return true;
+
+      const isHeld = statuses.some(({ holding }) => holding > 0);
+      if (isHeld && performance.now() < holdsEnd) deadline = performance.now() + limitMs;
+      await sleep(Math.min(Math.ceil(remaining), limitMs));
+    }
+    return false;
+  }
+
+  private poll(): Promise<Status[]> {
+    return this.rounds.ask({ type: 'poll' });
+  }
+}
+
+function timeToSettle({ inFlight, quietMs }: Activity, settleMs: number): number {
+  if (inFlight > 0) return BUSY_POLL_MS;
+  return quietMs === null ? 0 : settleMs - quietMs;
+}

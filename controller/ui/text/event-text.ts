@@ -1,0 +1,15 @@
+import { planPhrase } from '../../analysis/wording/sentences';
+import type { RunEvent } from '../../model/run-event';
+
+export function eventText(event: RunEvent): string {
+  switch (event.type) {
+    case 'step':
+      return event.text;
+    case 'warning':
+      return `Warning: ${event.text}`;
+    case 'healthy-run':
+      return `Healthy run ${event.count}: passed.`;
+    case 'execution':
+      return `[${event.done}/${event.total}] ${event.verdict.padEnd(12)} ${planPhrase(event.plan)}`;
+  }
+}
