@@ -3,11 +3,17 @@ import globals from 'globals';
 import ts from 'typescript-eslint';
 import structure from './scripts/lint/structure.mjs';
 
-const within = (parent, layers) => layers.map((layer) => [layer].flat().map((name) => `${parent}/${name}`));
+const within = (parent, layers) =>
+  layers.map((layer) => [layer].flat().map((name) => `${parent}/${name}`));
 
 /** Each list runs from the top layer down. Any folder that is left out must still close no circle. */
 const LAYERS = [
-  [['adapter', 'demo-tartan', 'controller'], ['compose', 'local', 'state'], ['bus', 'host'], 'wire'],
+  [
+    ['adapter', 'demo-tartan', 'controller'],
+    ['compose', 'local', 'state'],
+    ['bus', 'host'],
+    'wire',
+  ],
   // The sidecar meets the rest only through wire/ and the bus, except that local/ runs it.
   [['adapter', 'demo-tartan', 'controller', 'proxy']],
   [['compose', 'state', 'proxy'], 'bus', 'wire'],
@@ -18,7 +24,10 @@ const LAYERS = [
   within('proxy', ['sidecar', ['protocols', 'attribution'], ['recording', 'capture'], 'transport']),
 ];
 
-const refuse = (files, patterns) => ({ files, rules: { 'no-restricted-imports': ['error', { patterns }] } });
+const refuse = (files, patterns) => ({
+  files,
+  rules: { 'no-restricted-imports': ['error', { patterns }] },
+});
 
 export default ts.config(
   { ignores: ['**/dist/', '.cache/', '**/.heckler/', '**/node_modules/'] },
@@ -47,16 +56,24 @@ export default ts.config(
       'structure/unique-type-names': 'error',
     },
   },
-  refuse(['controller/analysis/**', 'controller/model/**', 'wire/**'], [
-    {
-      regex: '^(node:)?(fs|child_process|net|tls|https?|http2|os|process|timers)(/|$)|^(\\.\\./)+(bus|compose|host|local|state)(/|$)',
-      message: 'This layer is pure: have a higher one pass it the data.',
-    },
-  ]),
-  refuse(['controller/ui/**'], [
-    {
-      regex: '^(\\.\\./)+(runtime/(?!http/|context$)|store/(?!write-output$))|^(\\.\\./){3,}(bus|compose|local|state)(/|$)',
-      message: 'An interface only renders: call a function of controller/app.',
-    },
-  ]),
+  refuse(
+    ['controller/analysis/**', 'controller/model/**', 'wire/**'],
+    [
+      {
+        regex:
+          '^(node:)?(fs|child_process|net|tls|https?|http2|os|process|timers)(/|$)|^(\\.\\./)+(bus|compose|host|local|state)(/|$)',
+        message: 'This layer is pure: have a higher one pass it the data.',
+      },
+    ],
+  ),
+  refuse(
+    ['controller/ui/**'],
+    [
+      {
+        regex:
+          '^(\\.\\./)+(runtime/(?!http/|context$)|store/(?!write-output$))|^(\\.\\./){3,}(bus|compose|local|state)(/|$)',
+        message: 'An interface only renders: call a function of controller/app.',
+      },
+    ],
+  ),
 );

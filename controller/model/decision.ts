@@ -5,14 +5,14 @@ import type { Outcome } from './outcome';
 import type { Plan } from './plan';
 
 /** Who recorded something, and when. */
-export interface Signature {
+export interface Signed {
   by: string;
   /** The coding agent through which they said it. */
   agent?: string;
   at: string;
 }
 
-export interface Reasoned extends Signature {
+export interface Reasoned extends Signed {
   reason: string;
 }
 
@@ -54,7 +54,7 @@ export interface Waiver extends Reasoned {
 export const NOTE_KINDS = ['request', 'assumption', 'change'] as const;
 
 /** Something that only the user or their agent knows. */
-export interface Note extends Signature {
+export interface Note extends Signed {
   kind: (typeof NOTE_KINDS)[number];
   text: string;
 }

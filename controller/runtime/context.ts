@@ -14,3 +14,6 @@ export interface CommandScope {
 export interface Context extends CommandScope {
   config: Config;
 }
+
+/** Resolves to whether to block the hosts, where there is somebody to ask. */
+export type OfferToBlock = (hosts: string[]) => Promise<boolean>;

@@ -36,6 +36,10 @@ const read = new Map();
 
 /** Each source file, with the files that it imports and the type names that it exports. */
 export function sourcesIn(root) {
-  if (!read.has(root)) read.set(root, filesIn(root, '.').map((file) => describe(root, file)));
+  if (!read.has(root))
+    read.set(
+      root,
+      filesIn(root, '.').map((file) => describe(root, file)),
+    );
   return read.get(root);
 }

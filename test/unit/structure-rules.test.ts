@@ -5,7 +5,11 @@ import { dirname, join } from 'node:path';
 import { repository } from '../support/heckler';
 
 const importing = (path) => `import '${path}';`;
-const [DOWNWARD, CIRCLE, RESTRICTED] = ['structure/downward', 'structure/no-circle', 'no-restricted-imports'];
+const [DOWNWARD, CIRCLE, RESTRICTED] = [
+  'structure/downward',
+  'structure/no-circle',
+  'no-restricted-imports',
+];
 
 const FILES = [
   ['controller/ui/down.ts', importing('../app/run'), []],
@@ -36,5 +40,7 @@ test('the linter refuses each way of breaking the layers, and nothing else', () 
     filePath.replace(/^.*heckler-lint-\w+\//, ''),
     messages.map(({ ruleId }) => ruleId),
   ]);
-  expect(Object.fromEntries(broken)).toEqual(Object.fromEntries(FILES.map(([file, , rules]) => [file, rules])));
+  expect(Object.fromEntries(broken)).toEqual(
+    Object.fromEntries(FILES.map(([file, , rules]) => [file, rules])),
+  );
 });

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Reasoned, Signature } from '../../model/decision';
+import type { Reasoned, Signed } from '../../model/decision';
 import { currentUser } from '../../store/provenance';
 import { validInput } from './input';
 
@@ -10,7 +10,7 @@ export const signatureInput = {
 
 export const reasonInput = z.string().trim().min(1, 'expected a reason');
 
-export function sign(root: string, { by, agent }: { by?: string; agent?: string }): Signature {
+export function sign(root: string, { by, agent }: { by?: string; agent?: string }): Signed {
   return { by: by ?? currentUser(root), agent, at: new Date().toISOString() };
 }
 

@@ -1,7 +1,6 @@
 import type { Invocation } from '../../model/invocation';
 import type { RunResult } from '../../model/result/run';
-import type { CommandScope } from '../../runtime/context';
-import type { OfferToBlock } from '../../runtime/healthy/outside-hosts';
+import type { CommandScope, OfferToBlock } from '../../runtime/context';
 import { type Reporter, runAndPublish } from './publish';
 import { retainedCases } from './retained';
 import { orLastTest, testContext } from './test-context';

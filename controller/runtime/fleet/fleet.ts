@@ -61,7 +61,10 @@ class Fleet {
       return worker;
     } catch (error) {
       if (!(error instanceof HecklerError) || this.context.signal.aborted) throw error;
-      this.context.emit({ type: 'warning', text: `going on with one worker fewer. ${error.message}` });
+      this.context.emit({
+        type: 'warning',
+        text: `going on with one worker fewer. ${error.message}`,
+      });
       return new Promise(() => undefined);
     }
   }
@@ -79,11 +82,10 @@ export async function withFleet<T>(
   context: Context,
   use: (fleet: Fleet) => Promise<T>,
 ): Promise<T> {
-  const text = (
+  const text =
     mode === 'compose'
       ? 'Starting a private copy of the stack on Docker Compose.'
-      : 'Starting the app as local processes, without Docker.'
-  );
+      : 'Starting the app as local processes, without Docker.';
   context.emit({ type: 'step', text });
   const fleet = new Fleet(mode, context);
   try {

@@ -1,8 +1,6 @@
 import type { Recording } from '../../model/recording';
+import type { OfferToBlock } from '../context';
 import { HealthySeries } from './healthy-series';
-
-/** Resolves to whether to block the hosts, where there is somebody to ask. */
-export type OfferToBlock = (hosts: string[]) => Promise<boolean>;
 
 /** Warns of calls that leave the stack. If the user has them blocked, the test runs again. */
 export async function warnOfOutsideHosts(

@@ -5,11 +5,11 @@ import { idleNoise, strayNoise, unevenCalls } from '../../analysis/interpret/noi
 import type { Established } from '../../analysis/interpret/reference';
 import { toMs } from '../../config/duration';
 import type { Recording } from '../../model/recording';
-import type { Context } from '../context';
+import type { Context, OfferToBlock } from '../context';
 import { Worker } from '../execution/worker';
 import { noCalls, reachedStack } from './healthy-run';
 import { HealthySeries } from './healthy-series';
-import { type OfferToBlock, warnOfOutsideHosts } from './outside-hosts';
+import { warnOfOutsideHosts } from './outside-hosts';
 
 type Pair = [Recording, Recording];
 

@@ -11,7 +11,7 @@ import { runTest } from '../../app/run/run';
 import { workForQueue } from '../../app/run/work';
 import type { Invocation } from '../../model/invocation';
 import type { RunResult } from '../../model/result/run';
-import type { OfferToBlock } from '../../runtime/healthy/outside-hosts';
+import type { OfferToBlock } from '../../runtime/context';
 import { writeCiReports } from '../ci';
 import { BLANK } from '../terminal/lines';
 import { Prompt } from '../terminal/prompt';

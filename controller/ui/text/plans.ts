@@ -25,12 +25,12 @@ export const STATUS_NAMES: Record<RunStatus, string> = {
   passed: 'Passed',
 };
 
-export type PlannedFault = Pick<FaultResult, 'call' | 'from' | 'to' | 'label' | 'kind'>;
+export type ListedFault = Pick<FaultResult, 'call' | 'from' | 'to' | 'label' | 'kind'>;
 
 export interface ListedPlan {
   id: string;
   state: PlanState;
-  faults: PlannedFault[];
+  faults: ListedFault[];
   /** Its own execution, or the one that stands for it. */
   execution?: string;
   /** What came of it, or why it did not run. */
@@ -44,12 +44,12 @@ const PRUNED_NOTES = {
 
 /** The plans that hold a fault. */
 export function plansOf({ executions, pendingPlans, prunedPlans }: RunResult): ListedPlan[] {
-  const calls = new Map<string, Omit<PlannedFault, 'call' | 'kind'>>();
+  const calls = new Map<string, Omit<ListedFault, 'call' | 'kind'>>();
   for (const execution of executions) {
     for (const call of execution.calls) calls.set(call.id, call);
     for (const fault of execution.faults) calls.set(fault.call, fault);
   }
-  const named = ({ call, kind }: { call: string; kind: string }): PlannedFault => {
+  const named = ({ call, kind }: { call: string; kind: string }): ListedFault => {
     const { from = '', to = '', label = call } = calls.get(call) ?? {};
     return { call, kind, from, to, label };
   };
@@ -85,7 +85,7 @@ export function countStates(plans: ListedPlan[]): [PlanState, number][] {
   return [...counts].filter(([, count]) => count > 0);
 }
 
-export function describeFaults(faults: PlannedFault[]): string {
+export function describeFaults(faults: ListedFault[]): string {
   return faults
     .map(({ kind, from, to, label }) => `${kind} on ${from} → ${to} ${label}`)
     .join(' and ');

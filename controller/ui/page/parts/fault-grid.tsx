@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { CallResult } from '../../../model/result/execution';
 import type { RunResult } from '../../../model/result/run';
-import { countStates, type ListedPlan, type PlannedFault, STATE_NAMES } from '../../text/plans';
+import { countStates, type ListedFault, type ListedPlan, STATE_NAMES } from '../../text/plans';
 import { executionLink, plansLink } from '../links';
 import { Icon } from './icon';
 import { More } from './layout';
@@ -10,7 +10,7 @@ import { More } from './layout';
 const PAGE = 100;
 
 interface GridRow {
-  call: PlannedFault;
+  call: ListedFault;
   /** By fault kind. */
   cells: Map<string, ListedPlan[]>;
 }
