@@ -47,7 +47,7 @@ export function initialConfig(
     '#   Order:',
     `#     http: \${${url}}/orders`,
     '',
-    'faults: [error, reset, timeout, reply-lost]',
+    '# faults: [error, reset, timeout, reply-lost]',
     'maxFaults: 1',
     '',
   ].join('\n');

@@ -3,14 +3,20 @@ import { dirname, join, resolve } from 'node:path';
 import { z } from 'zod';
 import { HecklerError } from '../../wire/errors';
 import { isRecord } from '../model/fingerprint';
+import type { Format } from '../model/format';
 import type { Invocation } from '../model/invocation';
 import type { Bound } from '../model/plan';
 import { sharedFolder } from './folders';
-import { type Config, configSchema } from './schema';
+import { defaultsOf, featuresOf, lackedBy } from './format-1';
+import { type Config, configSchema, type Flags } from './schema';
+import { projectFormat } from './shared-files';
 import { readYaml, sentence } from './yaml';
 
 const SIZE_LIMIT = 1024 * 1024;
 export const CONFIG_FILE = 'heckler.yaml';
+
+/** Their entries are text, so `1.10`, `01234` and `True` stay as they were typed. */
+const TEXT_KEYS = ['env', 'headers', 'command', 'test', 'suite', 'reset', 'silence'];
 
 /** A key whose entries are all commented out reads as null, and means nothing. */
 const fileSchema = z.preprocess(
@@ -36,13 +42,25 @@ export function projectAbove(root: string): string | undefined {
   }
 }
 
-/** The config file's options, overridden by flags, over the defaults. */
-export function loadConfig(root: string, { flags, configFile }: Invocation): Config {
-  const file = configFile ? resolve(root, configFile) : findConfigFile(root);
-  const written = file ? readYaml(file, 'bad-config', SIZE_LIMIT).as(fileSchema) : {};
+/** The file that an invocation takes its options from, if there is one. */
+export const configFileOf = (root: string, { configFile }: Invocation): string | undefined =>
+  configFile ? resolve(root, configFile) : findConfigFile(root);
 
-  const parsed = configSchema.safeParse({ ...written, ...flags });
-  if (parsed.success) return parsed.data;
+/**
+ * The config file's options, overridden by flags, over the defaults of the project's format.
+ * Only an upgrade, which runs the test under both, chooses a format itself.
+ */
+export function loadConfig(root: string, invocation: Invocation, chosen?: Format): Config {
+  const file = configFileOf(root, invocation);
+  const written = file ? writtenOptions(file) : {};
+  const format = chosen ?? projectFormat(root, written.format);
+  const given = { ...written, ...invocation.flags };
+
+  const parsed = configSchema.safeParse({ ...defaultsOf(format), ...given });
+  if (parsed.success) {
+    const lacks = lackedBy(format, Object.keys(given));
+    return { ...parsed.data, format, features: featuresOf(format), lacks };
+  }
   const [issue] = parsed.error.issues;
   const flag = String(issue?.path[0]).replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
   throw new HecklerError(
@@ -50,6 +68,14 @@ export function loadConfig(root: string, { flags, configFile }: Invocation): Con
     `--${flag}: ${sentence(issue?.message ?? '')}`,
     'See `heckler run --help`.',
   );
+}
+
+/** Without the defaults, which depend on the format. */
+function writtenOptions(file: string): Flags {
+  const yaml = readYaml(file, 'bad-config', { sizeLimit: SIZE_LIMIT, textUnder: TEXT_KEYS });
+  const options = Object.entries(yaml.as(fileSchema));
+  const data = yaml.data as Record<string, unknown>;
+  return Object.fromEntries(options.filter(([key]) => (data[key] ?? null) !== null));
 }
 
 export function boundOf(config: Config): Bound {

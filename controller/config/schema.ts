@@ -3,7 +3,9 @@ import { HecklerError } from '../../wire/errors';
 import { parseFault } from '../../wire/faults';
 import { PROTOCOLS } from '../../wire/protocols';
 import { WARNING_RULES } from '../model/warning';
+import type { Format } from '../model/format';
 import { DURATION } from './duration';
+import type { Features } from './format-1';
 
 const duration = z.union(
   [
@@ -85,6 +87,10 @@ const localService = z.strictObject({
 
 /** Every option, with its default. Flags have the same names, in kebab case. */
 export const configSchema = z.strictObject({
+  format: z
+    .literal([1, 2])
+    .optional()
+    .describe('1 keeps the defaults, ids and comparison of the first release.'),
   test: command.optional().describe('The end-to-end test. A command after `--` overrides it.'),
   suite: command.optional().describe("The app's ordinary tests, which `heckler summary` runs."),
   reset: command.optional().describe('Run before each execution, to restore state.'),
@@ -192,7 +198,16 @@ export const configSchema = z.strictObject({
   out: z.string().optional().describe('Copy the run to this folder, for `heckler merge`.'),
 });
 
-export type Config = z.output<typeof configSchema>;
-export type Flags = Partial<Config>;
+export type Options = z.output<typeof configSchema>;
+export type Flags = Partial<Options>;
+
+/** The options in force, with what follows from the project's format. */
+export interface Config extends Options {
+  format: Format;
+  features: Features;
+  /** What the format keeps from the project, in words. */
+  lacks: string[];
+}
+
 export type UserCommand = z.output<typeof command>;
 export type Observation = z.output<typeof observation>;

@@ -2,53 +2,81 @@
 import { readFileSync, statSync } from 'node:fs';
 import { relative } from 'node:path';
 import { closest, distance } from 'fastest-levenshtein';
-import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml';
+import {
+  type Document,
+  isCollection,
+  isMap,
+  isNode,
+  isPair,
+  isScalar,
+  LineCounter,
+  parseDocument,
+  visit,
+} from 'yaml';
 import { z } from 'zod';
 import { HecklerError, messageOf } from '../../wire/errors';
 
 export interface YamlFile {
-  /** Keeps comments, for editing in place. */
+  /** Keeps comments. Clone it before editing. */
   document: Document;
   data: unknown;
   /** Checks the data, and throws an error that names the line of the first fault. */
   as<T>(schema: z.ZodType<T>): T;
 }
 
-export function readYaml(file: string, code: string, sizeLimit = Infinity): YamlFile {
+interface Reading {
+  sizeLimit?: number;
+  /** Keys whose entries are all text, whatever they look like. */
+  textUnder?: string[];
+}
+
+const CONFLICT_MARKER = /^(<{7}|>{7})( |$)/m;
+
+/** A command reads each decision several times, and parsing hundreds of them takes seconds. */
+const lastRead = new Map<string, { text: string; yaml: YamlFile }>();
+
+export function readYaml(file: string, code: string, reading: Reading = {}): YamlFile {
+  const { sizeLimit = Infinity, textUnder = [] } = reading;
   const name = relative(process.cwd(), file);
+  try {
+    if (statSync(file).size > sizeLimit) {
+      throw new HecklerError(
+        code,
+        `${name}: the file is larger than ${sizeLimit / 1024} KiB.`,
+        'Move long queries and commands into scripts.',
+      );
+    }
+    const text = decode(readFileSync(file));
+    const last = lastRead.get(file);
+    const yaml = last?.text === text ? last.yaml : parseYaml(text, name, code, textUnder);
+    lastRead.set(file, { text, yaml });
+    return yaml;
+  } catch (error) {
+    if (error instanceof HecklerError) throw error;
+    const cause = `${name}: ${messageOf(error)}.`;
+    throw new HecklerError(code, cause, 'Check that the file is readable YAML.');
+  }
+}
+
+function parseYaml(text: string, name: string, code: string, textUnder: string[]): YamlFile {
   const fail = (where: string, cause: string, next: string): never => {
     throw new HecklerError(code, `${where}: ${cause}`, next);
   };
   const lines = new LineCounter();
   const at = (offset = 0): string => `${name}, line ${lines.linePos(offset).line}`;
+  const document = parseDocument(text, { lineCounter: lines, prettyErrors: false, merge: true });
 
-  let document: Document;
-  let data: unknown;
-  try {
-    if (statSync(file).size > sizeLimit) {
-      fail(
-        name,
-        `the file is larger than ${sizeLimit / 1024} KiB.`,
-        'Move long queries and commands into scripts.',
-      );
-    }
-    document = parseDocument(decode(readFileSync(file)), {
-      lineCounter: lines,
-      prettyErrors: false,
-      merge: true,
-    });
-    const [error] = document.errors;
-    if (error)
-      fail(
-        at(error.pos[0]),
-        `${error.message}.`,
-        'Correct the YAML there. The file was left as it is.',
-      );
-    data = document.toJS() ?? {};
-  } catch (error) {
-    if (error instanceof HecklerError) throw error;
-    return fail(name, `${messageOf(error)}.`, 'Check that the file is readable YAML.');
+  const conflict = CONFLICT_MARKER.exec(text);
+  if (conflict) {
+    const next = 'Resolve the conflict, and remove its markers. The file was left as it is.';
+    fail(at(conflict.index), 'it holds a merge conflict.', next);
   }
+  const [error] = document.errors;
+  if (error) {
+    const next = 'Correct the YAML there. The file was left as it is.';
+    fail(at(error.pos[0]), `${error.message}.`, next);
+  }
+  const data: unknown = withTypedText(document, textUnder).toJS() ?? {};
 
   return {
     document,
@@ -72,6 +100,21 @@ export function readYaml(file: string, code: string, sizeLimit = Infinity): Yaml
       return fail(where, `unknown key "${key}".`, suggest(key, keysAt(schema, issue.path)));
     },
   };
+}
+
+function withTypedText(document: Document, keys: string[]): Document {
+  if (keys.length === 0) return document;
+  const copy = document.clone();
+  visit(copy, {
+    Pair(_, { key, value }) {
+      if (!isScalar(key) || !keys.includes(String(key.value)) || !isCollection(value)) return;
+      // A service may have one of those names too, and then holds more than text.
+      const entries = value.items.map((item) => (isPair(item) ? item.value : item));
+      if (isMap(value) && value.has('command')) return;
+      for (const entry of entries) if (isScalar(entry)) entry.value = entry.source ?? entry.value;
+    },
+  });
+  return copy;
 }
 
 export const sentence = (message: string): string =>

@@ -31,6 +31,7 @@ export function provenanceOf(root: string, config: Config, mode: Provenance['mod
     testCommand: redactor.text(commandText(config.test ?? `the ${config.testService} service`)),
     config: redactor.value({
       ...config,
+      lacks: undefined,
       redact: config.redact.map(() => 'a pattern'),
     }) as Provenance['config'],
     mode,

@@ -43,7 +43,7 @@ export function writeShared(
 /** Changes a file in place, keeping its comments. */
 export function editShared(file: string, edit: (document: Document) => void): void {
   whileLocked(file, () => {
-    const { document } = readYaml(file, 'damaged-file');
+    const document = readYaml(file, 'damaged-file').document.clone();
     edit(document);
     writeWhole(file, document.toString(STYLE));
   });

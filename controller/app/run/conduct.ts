@@ -24,6 +24,7 @@ import { provenanceOf, sourceOf } from '../../store/provenance';
 import { StoredRun, storedRuns } from '../../store/runs';
 import { readWaivers } from '../../store/waivers';
 import { Campaign } from './campaign';
+import { formatNotices } from './format-notice';
 import type { RetainedCase } from './retained';
 
 /** Options that cannot change what a plan's execution shows. */
@@ -50,6 +51,7 @@ const INCIDENTAL: (keyof Config)[] = [
   'junit',
   'markdown',
   'out',
+  'lacks',
 ];
 
 export interface RunRequest {
@@ -147,6 +149,7 @@ function describeRun(
           `${service} runs with no sidecar, so its own calls are not seen: ${reason}`,
       ),
       ...notices,
+      ...formatNotices(config),
       ...(others.length > 0
         ? [
             `${plural(others.length, 'retained case')} of another test did not run: heckler replay ${others.join(' ')}`,

@@ -1,0 +1,39 @@
+// All that a project of format 1 does in the old way. Nothing else asks which format is in force.
+import type { Format } from '../model/format';
+import type { Options } from './schema';
+
+interface OldDefault<Key extends keyof Options> {
+  was: Options[Key];
+  /** Completes "it goes without ...". */
+  lacks: string;
+}
+
+/** Options whose default has changed. A key or a flag that is given always wins. */
+const OLD_DEFAULTS: { [Key in keyof Options]?: OldDefault<Key> } = {
+  faults: { was: ['error', 'reset', 'timeout', 'reply-lost'], lacks: 'the newer default faults' },
+  protocols: { was: ['http', 'grpc', 'smtp', 'redis', 'postgres'], lacks: 'the newer protocols' },
+};
+
+/** What no option controls, and is off in format 1. Each text completes "it goes without ...". */
+const NEW_FEATURES = {
+  differences: 'the closer comparison of outcomes, which names their harm',
+};
+
+export type Features = Record<keyof typeof NEW_FEATURES, boolean>;
+
+export function defaultsOf(format: Format): Partial<Options> {
+  const rows = format === 1 ? Object.entries(OLD_DEFAULTS) : [];
+  return Object.fromEntries(rows.map(([key, { was }]) => [key, was]));
+}
+
+export function featuresOf(format: Format): Features {
+  const rows = Object.keys(NEW_FEATURES).map((name) => [name, format !== 1]);
+  return Object.fromEntries(rows) as Features;
+}
+
+/** What a project is missing, apart from the options that its user has set. */
+export function lackedBy(format: Format, given: string[]): string[] {
+  if (format !== 1) return [];
+  const defaulted = Object.entries(OLD_DEFAULTS).filter(([key]) => !given.includes(key));
+  return [...Object.values(NEW_FEATURES), ...defaulted.map(([, { lacks }]) => lacks)];
+}
