@@ -41,7 +41,7 @@ mysql_start='set -e; data=/var/lib/mysql;
     first_statements | mysql -uroot;
     while [ -e /tmp/seeding.pid ]; do sleep 0.2; done;
   fi;
-  exec mysqld --datadir=$data --mysqlx=OFF'
+  exec mysqld --datadir=$data --mysqlx=OFF --skip-name-resolve --host-cache-size=0'
 
 has_image() { docker image inspect "$1" >/dev/null 2>&1; }
 

@@ -10,6 +10,10 @@ export type Container = Dockerode.ContainerInspectInfo;
 export const serviceOf = (container: Container): string =>
   container.Config.Labels[SERVICE_LABEL] ?? '';
 
+/** As `80/tcp`. Its image's count too. */
+export const exposedPorts = ({ Config }: Container): string[] =>
+  Object.keys(Config.ExposedPorts ?? {});
+
 export const isRunning = (container?: Container): boolean => container?.State.Status === 'running';
 
 /** A one-shot service that has done its work. */

@@ -32,8 +32,9 @@ export class BringUp {
     private readonly copy: PrivateCopy,
     private readonly reach: Reach,
     private readonly warn: (sentence: string) => void,
+    progress: (line: string) => void,
   ) {
-    this.readiness = new Readiness(copy, warn);
+    this.readiness = new Readiness(copy, warn, progress);
     this.members = copy.wrapping.members;
     this.wrapped = this.members.flatMap(({ sidecar, ...rest }) =>
       sidecar ? [{ ...rest, sidecar }] : [],

@@ -68,7 +68,7 @@ export class ComposeStack implements Stack {
     this.portsMoved = options.freePorts;
     this.used = terms.inherited;
     this.reach = new Reach(copy.engine, terms.guest, options.freePorts);
-    this.bringUp = new BringUp(copy, this.reach, this.warn);
+    this.bringUp = new BringUp(copy, this.reach, this.warn, options.progress);
     this.watch = new Watch(copy, this.bringUp.readiness.lasting, this.warn);
   }
 

@@ -62,8 +62,12 @@ export function hasFailed({ State }: Container): boolean {
   return State.Status === 'exited' ? State.ExitCode !== 0 : State.Health?.Status === 'unhealthy';
 }
 
-/** For a service that failed, or that is still not ready when the time is up. */
-export async function serviceFailure(engine: Engine, container: Container): Promise<HecklerError> {
+/** For a service that failed, or that has yet to take this `step` when the time is up. */
+export async function serviceFailure(
+  engine: Engine,
+  container: Container,
+  step?: string,
+): Promise<HecklerError> {
   const { Status, ExitCode, Health } = container.State;
   const service = serviceOf(container);
   const log = (await lastLog(engine, container)) || '(Its log is empty.)';
@@ -75,7 +79,9 @@ export async function serviceFailure(engine: Engine, container: Container): Prom
   const check = Health?.Log?.at(-1)?.Output.trim();
   return new HecklerError(
     'never-healthy',
-    `The service ${service} never ${Health ? 'got healthy' : 'listened on its ports'}.`,
+    Health && Health.Status !== 'healthy'
+      ? `The service ${service} never got healthy.`
+      : `The service ${service} did not ${step ?? 'start'} in time.`,
     `${next} If it is only slow, raise --start-timeout.`,
     check ? `${log}\nIts last health check said: ${lastLines(check, 5)}` : log,
   );
