@@ -32,8 +32,8 @@ export class LoopbackNetwork {
   private readonly servers: Server[] = [];
   private readonly sockets = new Set<Socket>();
 
-  async addSidecar(service: string, bus: Bus): Promise<void> {
-    const sidecar = new Sidecar({ id: service, service, addresses: () => [] });
+  async addSidecar(service: string, bus: Bus, unreadProtocols?: string[]): Promise<void> {
+    const sidecar = new Sidecar({ id: service, service, addresses: () => [], unreadProtocols });
     this.sidecars.set(service, sidecar);
     await sidecar.connect(bus);
   }

@@ -53,7 +53,7 @@ export class LocalStack implements Stack {
     const definitions = Object.entries(this.options.services);
     this.options.progress(`Starting ${this.sidecars.join(', ')} as local processes`);
     for (const [name, definition] of definitions) {
-      await this.network.addSidecar(name, this.bus);
+      await this.network.addSidecar(name, this.bus, this.options.unreadProtocols);
       await this.publish(name, definition);
     }
     for (const [name, definition] of definitions) {

@@ -57,6 +57,8 @@ export interface SidecarSettings {
   blockOutside: boolean;
   /** RegExp sources for secrets, on top of the built-in ones. */
   redact: string[];
+  /** Decode values in binary format, and take a COMMIT that is answered with ROLLBACK as failed. */
+  exactSql?: boolean;
   /** By HTTP status, or `default`. */
   errorReplies: Record<string, ErrorReply>;
   /** A protobuf.js JSON descriptor, for naming the fields of gRPC messages. */

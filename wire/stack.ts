@@ -71,6 +71,8 @@ export interface StackOptions {
   startTimeoutMs: number;
   /** Refuse connections to hosts outside the stack from the first moment. */
   blockOutside: boolean;
+  /** Sidecars take these for unknown. They must know from the start, since pools connect early. */
+  unreadProtocols?: string[];
   /** On abort, starting cleans up and rejects. */
   signal: AbortSignal;
   progress: (line: string) => void;

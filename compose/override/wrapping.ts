@@ -21,6 +21,7 @@ export interface Wrapping {
   /** Leave subnets and addresses to the engine. */
   freeAddresses?: boolean;
   blockOutside: boolean;
+  unreadProtocols?: string[];
   /**
    * Let Compose wait for the sidecars, by health checks. Heckler does without when it starts the
    * stack: checks that are frequent enough for a quick start would load the machine for good.

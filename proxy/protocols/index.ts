@@ -1,5 +1,7 @@
 import { http } from './http';
 import { http2 } from './http2';
+import { mongodb } from './mongodb';
+import { mysql } from './mysql';
 import { postgres } from './postgres';
 import type { Protocol } from './protocol';
 import { redis } from './redis';
@@ -10,6 +12,8 @@ export const PROTOCOL_REGISTRY: readonly Protocol[] = [
   // One line a protocol.
   http,
   http2,
+  mongodb,
+  mysql,
   postgres,
   redis,
   smtp,

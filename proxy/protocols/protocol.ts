@@ -1,8 +1,11 @@
+import type { ProtocolName } from '../../wire/call';
 import type { Tap } from '../recording/tap';
 import type { Transport } from '../transport/transport';
 
 /** One protocol: how to recognise it, and how to relay a connection that speaks it. */
 export interface Protocol {
+  /** Given by a protocol that a project may leave unread. */
+  name?: ProtocolName;
   /** Whether its requests can carry the mark. Others are only piped on their way into a service. */
   carriesMark: boolean;
   /** Judges the first bytes of a connection, from whichever end spoke first. */

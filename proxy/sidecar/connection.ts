@@ -3,7 +3,7 @@ import { messageOf } from '../../wire/errors';
 import type { ArmedExecution } from '../attribution/armed-execution';
 import { followHandshake } from '../attribution/handshake';
 import { relayOpaque } from '../protocols/opaque';
-import type { Link } from '../protocols/protocol';
+import type { Link, Protocol } from '../protocols/protocol';
 import type { BlindSpots } from '../recording/blind-spots';
 import type { CallHead, Capture, OpenCall, Tap } from '../recording/tap';
 import type { CallConnection } from '../recording/tracked-call';
@@ -23,6 +23,7 @@ import { sniff, type Sniffed } from './sniff';
 export interface SidecarState {
   readonly service: string;
   readonly blindSpots: BlindSpots;
+  readonly protocols: readonly Protocol[];
   execution: ArmedExecution | null;
 }
 
@@ -49,7 +50,9 @@ export class Connection implements Tap, CallConnection {
     if (execution && over) {
       this.endHandshake = followHandshake(link, execution.arming.settleMs, over);
     }
-    sniff(link.client, link.upstream, (sniffed) => this.relay(link, sniffed));
+    sniff(link.client, link.upstream, this.sidecar.protocols, (sniffed) =>
+      this.relay(link, sniffed),
+    );
     if (this.channels.allClosed) this.closed();
   }
 

@@ -4,6 +4,7 @@ import type { Arming, SidecarSettings } from '../../wire/arming';
 import type { Bus, Notice, Order, Status, Tally } from '../../wire/bus';
 import { ArmedExecution } from '../attribution/armed-execution';
 import type { Interceptor } from '../capture/interceptor';
+import { PROTOCOL_REGISTRY } from '../protocols';
 import { BlindSpots } from '../recording/blind-spots';
 import { plainAddress } from '../transport/route';
 import type { Intercepted } from '../transport/transport';
@@ -16,6 +17,8 @@ interface SidecarOptions {
   addresses: () => string[];
   /** Applies until the first arming says otherwise. */
   blockOutside?: boolean;
+  /** See `StackOptions.unreadProtocols`. */
+  unreadProtocols?: string[];
 }
 
 const NO_WORK = { inFlight: 0, quietMs: null };
@@ -31,8 +34,11 @@ export class Sidecar implements Interceptor {
   private lease: NodeJS.Timeout | undefined;
 
   constructor(private readonly options: SidecarOptions) {
-    const { service } = options;
-    this.state = { service, blindSpots: new BlindSpots(service), execution: null };
+    const { service, unreadProtocols = [] } = options;
+    const protocols = PROTOCOL_REGISTRY.filter(
+      ({ name }) => !name || !unreadProtocols.includes(name),
+    );
+    this.state = { service, protocols, blindSpots: new BlindSpots(service), execution: null };
   }
 
   async connect(bus: Bus): Promise<void> {

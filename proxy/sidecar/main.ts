@@ -13,6 +13,7 @@ async function start(): Promise<void> {
     service: variable('HECKLER_SERVICE'),
     addresses: ownAddresses,
     blockOutside: process.env.HECKLER_BLOCK_OUTSIDE === '1',
+    unreadProtocols: process.env.HECKLER_UNREAD_PROTOCOLS?.split(','),
   });
   const [, host, port] = /^(.+):(\d+)$/.exec(variable('HECKLER_BUS')) ?? [];
   if (!host) throw new Error('HECKLER_BUS is not of the form host:port');

@@ -1,4 +1,3 @@
-import { PROTOCOL_REGISTRY } from '../protocols';
 import type { Protocol } from '../protocols/protocol';
 import type { Channel } from '../transport/channel';
 import { isTls, serverName } from '../transport/client-hello';
@@ -22,14 +21,19 @@ interface End {
 }
 
 /** Names a connection's protocol from its first bytes, and leaves both sockets paused and unread. */
-export function sniff(client: Channel, upstream: Channel, done: (sniffed: Sniffed) => void): void {
+export function sniff(
+  client: Channel,
+  upstream: Channel,
+  protocols: readonly Protocol[],
+  done: (sniffed: Sniffed) => void,
+): void {
   const ends = [endOf('client', client, upstream), endOf('server', upstream, client)];
   let timer: NodeJS.Timeout | undefined;
 
   function endOf(speaker: End['speaker'], socket: Channel, other: Channel): End {
     const hear = (chunk: Buffer): void => {
       end.opening = Buffer.concat([end.opening, chunk]);
-      const verdict = judge(ends);
+      const verdict = judge(ends, protocols);
       if (verdict) conclude(verdict);
       else timer ??= setTimeout(() => conclude(unknown(ends)), PATIENCE_MS);
     };
@@ -59,10 +63,10 @@ export function sniff(client: Channel, upstream: Channel, done: (sniffed: Sniffe
 }
 
 /** Both ends may have spoken: an HTTP/2 server sends its settings without waiting for the client. */
-function judge(ends: End[]): Sniffed | null {
+function judge(ends: End[], protocols: readonly Protocol[]): Sniffed | null {
   let undecided = false;
   for (const { speaker, opening } of ends.filter((end) => end.opening.length > 0)) {
-    for (const protocol of PROTOCOL_REGISTRY) {
+    for (const protocol of protocols) {
       const answer = protocol.recognise(speaker, opening);
       if (answer === 'yes') return { type: 'known', protocol };
       undecided ||= answer === 'need-more' && opening.length < LONGEST_OPENING;

@@ -46,7 +46,7 @@ test.each([
   "SELECT * FROM users WHERE hash = crypt($2, hash) AND name IN ($1, 'ann')",
   "ALTER ROLE ann PASSWORD $$hunter2$$; SELECT 'ann', $1, pgp_sym_encrypt(a, $2)",
 ])('only the secrets are redacted from %s', (sql) => {
-  const { body } = new Query(sql).capture([Buffer.from('bob'), Buffer.from('hunter2')], 0);
+  const { body } = new Query(sql).capture(['bob', 'hunter2'], 0);
   expect(body).not.toContain('hunter2');
   expect(JSON.parse(body)).toEqual({
     sql: expect.stringContaining("'ann'"),

@@ -1,5 +1,7 @@
 import { grpc } from './grpc';
 import { http } from './http';
+import { mongodb } from './mongodb';
+import { mysql } from './mysql';
 import { postgres } from './postgres';
 import { redis } from './redis';
 import { smtp } from './smtp';
@@ -7,7 +9,7 @@ import { tcp } from './tcp';
 import type { ProtocolTraits } from './traits';
 
 /** Every protocol, in the order that people see them listed. */
-export const PROTOCOL_TRAITS = [http, grpc, smtp, redis, postgres, tcp];
+export const PROTOCOL_TRAITS = [http, grpc, smtp, redis, postgres, mysql, mongodb, tcp];
 
 type Registered = (typeof PROTOCOL_TRAITS)[number];
 

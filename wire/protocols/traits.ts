@@ -20,6 +20,16 @@ export interface ContentIdentity {
   label(operation: string, content: Record<string, string>): string;
 }
 
+/** For a database: what the text of a statement or command says. */
+export interface StatementTraits {
+  /** The tables or collections that it names as written, without their schema. None for a COMMIT. */
+  tablesWritten(operation: string): string[];
+  /** For people. An ORM's statement loses its list of columns. */
+  shorten(operation: string): string;
+  /** Whether running this write twice leaves what running it once does. An increment does not. */
+  isRepeatable(call: { operation: string; request: { body: string } }): boolean;
+}
+
 /** All that code outside a protocol's relay may know about it. */
 export interface ProtocolTraits<Name extends string = string> {
   name: Name;
@@ -35,6 +45,7 @@ export interface ProtocolTraits<Name extends string = string> {
   operations?: OperationSyntax;
   /** Absent where the healthy runs teach which content tells calls apart. */
   identity?: ContentIdentity;
+  statements?: StatementTraits;
   /** How a dependency could recognise a repeated write: by its operation, or by a key in it. */
   idempotence: { operations?: RegExp; byKey: boolean };
   /** An error from the dependency itself proves that nothing was done. A 503 does not. */

@@ -27,6 +27,7 @@ export const FROM_SERVER = {
   noData: 'n',
   notice: 'N',
   notification: 'A',
+  parameterDescription: 't',
   parameterStatus: 'S',
   portalSuspended: 's',
   readyForQuery: 'Z',
@@ -52,6 +53,6 @@ export const startsReply = anyOf(
 
 /** These belong to the session, not to the reply around them. */
 export const belongsToSession = anyOf('notification', 'parameterStatus');
-export const answersDescribe = anyOf('rowDescription', 'noData');
+export const answersDescribe = anyOf('parameterDescription', 'rowDescription', 'noData');
 export const endsExecute = anyOf('commandComplete', 'emptyQueryResponse', 'portalSuspended');
 export const answersRollback = anyOf('commandComplete', 'notice', 'readyForQuery');

@@ -11,7 +11,7 @@ import {
   startsReply,
 } from './message-types';
 import { encode, type PostgresMessage } from './messages';
-import { columnsIn, type Query } from './query';
+import type { Query } from './query';
 import { answersStandIn, Statement } from './statement';
 
 /** Why the server has nothing more to say about the statements that it has completed. */
@@ -133,7 +133,9 @@ export class Pipeline {
   private described(entry: BacklogEntry | undefined, { type, body }: PostgresMessage): void {
     if (typeof entry !== 'object') return;
     const query = entry instanceof Statement ? entry.query : entry.described;
-    if (query && type === FROM_SERVER.rowDescription) query.columns = columnsIn(body);
+    // The description of the rows is still to come.
+    if (type === FROM_SERVER.parameterDescription) return query?.takeParameterDescription(body);
+    if (type === FROM_SERVER.rowDescription) query?.takeRowDescription(body);
     if (!(entry instanceof Statement)) this.backlog.shift();
   }
 

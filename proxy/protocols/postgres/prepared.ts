@@ -1,12 +1,15 @@
 import { FieldReader, type PostgresMessage } from './messages';
-import { Query, type SqlValue } from './query';
+import { Query } from './query';
 
 /** SQL can drop statements and portals unseen, so the longest unused are forgotten past this. */
 const MOST_NAMES = 2000;
 
 export interface Portal {
   query: Query;
-  parameters: SqlValue[];
+  /** Null is SQL's NULL. */
+  parameters: (Buffer | null)[];
+  parameterFormats?: number[];
+  resultFormats?: number[];
   size: number;
 }
 
@@ -17,7 +20,9 @@ export class Prepared {
 
   parse({ body }: PostgresMessage): void {
     const fields = new FieldReader(body);
-    remember(this.statements, fields.string(), new Query(fields.string()));
+    const [name, sql] = [fields.string(), fields.string()];
+    const types = fields.list(() => fields.int(4));
+    remember(this.statements, name, new Query(sql, types));
   }
 
   bind({ body, size }: PostgresMessage): void {
@@ -27,8 +32,10 @@ export class Prepared {
     // SQL's own PREPARE makes statements that can be bound too.
     const query = this.statements.get(statement) ?? new Query(`EXECUTE ${statement}`);
     remember(this.statements, statement, query);
-    fields.list(() => fields.int(2));
-    remember(this.portals, portal, { query, parameters: fields.list(() => fields.value()), size });
+    const parameterFormats = fields.list(() => fields.int(2));
+    const parameters = fields.list(() => fields.value());
+    const resultFormats = fields.list(() => fields.int(2));
+    remember(this.portals, portal, { query, parameters, parameterFormats, resultFormats, size });
   }
 
   /** The query that a Describe asks about. */

@@ -1,9 +1,11 @@
 import type { Conversation } from '../ordered/conversation';
 import { Exchange } from '../ordered/exchange';
+import { MOST_PARAMETERS } from '../sql/text';
 import { FROM_CLIENT } from './message-types';
 import { encode, type PostgresMessage } from './messages';
 import type { Portal } from './prepared';
-import { type Query, refusal, Result } from './query';
+import { type Query, showValues } from './query';
+import { refusal, Result } from './result';
 import type { Transaction } from './transaction';
 
 /** Not SQL and not a portal, so the server fails on it, and names it in the error. */
@@ -26,15 +28,19 @@ export class Statement {
     portal?: Portal,
   ) {
     this.query = portal?.query;
-    if (!portal || !conversation.link.tap.settings) {
+    const { settings } = conversation.link.tap;
+    if (!portal || !settings) {
       transaction.lose();
       return;
     }
-    const { query, parameters, size } = portal;
+    const { query, parameters, parameterFormats = [], size } = portal;
     if (!query.meaning.isCall) return;
     const head = transaction.follow(query.meaning);
-    this.exchange = Exchange.begin(conversation, head, query.capture(parameters, size), refusal);
-    if (this.exchange) this.result = new Result(query);
+    const exact = settings.exactSql ?? false;
+    const first = parameters.slice(0, MOST_PARAMETERS);
+    const shown = showValues(first, query.parameterTypes, exact ? parameterFormats : []);
+    this.exchange = Exchange.begin(conversation, head, query.capture(shown, size), refusal);
+    if (this.exchange) this.result = new Result(portal, exact);
   }
 
   /** It is a Query, which the server answers with no Sync or Flush. */

@@ -1,5 +1,5 @@
 import type { CallHead } from '../../recording/tap';
-import type { Meaning } from './sql';
+import type { Meaning } from '../sql/meaning';
 
 /** What a session's statements say about the COMMIT that ends them. */
 export class Transaction {

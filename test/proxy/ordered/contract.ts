@@ -28,7 +28,7 @@ export const uniqueName = () => `name${++names}`;
  * asks the server directly.
  */
 export function testFaults({ protocol, port, operation, connect, timesDone, codes, success }) {
-  const faults = FAULTS.filter(({ protocols }) => protocols.includes(protocol));
+  const faults = FAULTS.filter(({ name }) => parseFault(name).appliesTo(protocol));
   const start = async (settings) => {
     const stack = await proxied(port());
     // The connection is older than the execution, as a pool's are.

@@ -1,6 +1,7 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, existsSync, readdirSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, writeFileSync } from 'node:fs';
+import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import { freePort } from '../../../local/ports';
 import { repository, scratch } from '../../support/heckler';
@@ -11,7 +12,7 @@ export function postgresProgram(name) {
   return existsSync(root) ? join(root, readdirSync(root).sort().at(-1), 'bin', name) : name;
 }
 
-async function start(program, args, ready, options = {}) {
+async function start(program, args, ready, options = {}, signal = 'SIGINT') {
   const child = spawn(program, args.map(String), options);
   const exited = once(child, 'exit');
   let log = '';
@@ -21,7 +22,7 @@ async function start(program, args, ready, options = {}) {
     }
     exited.then(() => reject(new Error(`${program} exited: ${log}`)), reject);
   });
-  return () => child.kill('SIGINT') && exited;
+  return () => child.kill(signal) && exited;
 }
 
 export async function startRedis() {
@@ -63,4 +64,27 @@ export async function startPostgres(password) {
   );
   const args = ['-D', 'data', '-p', port, '-h', '127.0.0.1', '-k', '', '-F', '-l'];
   return { port, stop: await start(postgresProgram('postgres'), args, /ready to accept/, options) };
+}
+
+/** Debian's MariaDB, with the database, user and password that the MySQL container has. */
+export async function startMariadb() {
+  const cwd = scratch();
+  const port = await freePort();
+  const login = { user: 'app', password: 'app-password', database: 'app' };
+  const common = ['--no-defaults', `--datadir=${cwd}/data`, '--innodb-log-file-size=8M'];
+  execFileSync('mariadb-install-db', [...common, '--skip-test-db'], { stdio: 'pipe' });
+  writeFileSync(
+    join(cwd, 'init.sql'),
+    `CREATE DATABASE app;
+    CREATE USER app@'127.0.0.1' IDENTIFIED BY 'app-password';
+    GRANT ALL ON app.* TO app@'127.0.0.1';\n`,
+  );
+  const args = [
+    ...common,
+    ...[`--user=${userInfo().username}`, `--port=${port}`, '--bind-address=127.0.0.1'],
+    ...[`--socket=${cwd}/socket`, `--init-file=${cwd}/init.sql`, '--skip-name-resolve'],
+    '--max-allowed-packet=64M',
+  ];
+  const stop = await start('/usr/sbin/mariadbd', args, /ready for connections/, {}, 'SIGKILL');
+  return { port, ...login, stop };
 }

@@ -1,8 +1,8 @@
 import { isSecretName, REDACTED } from '../../../wire/redaction';
 import { isData, type Token } from './tokens';
 
-/** Functions whose arguments are passwords or keys. */
-const CIPHERS = /^(crypt|hmac|pgp_\w+|(en|de)crypt(_iv)?)$/i;
+/** Functions and clauses whose arguments are passwords or keys. */
+const CIPHERS = /^(crypt|hmac|pgp_\w+|([ad]es_)?(en|de)crypt(_iv)?|identified)$/i;
 const NEXT_CLAUSE = /^(,|;|and|or|from|where|returning|order|limit|values)$/i;
 
 /** The literals and parameters that the SQL itself shows to be secrets. */
@@ -45,13 +45,13 @@ export function redactSql(sql: string, secrets: Set<Token>): string {
 
 function namesSecret(token: Token | undefined): boolean {
   if (token?.kind !== 'word') return false;
-  return CIPHERS.test(token.text) || isSecretName(token.text.replaceAll('"', ''));
+  return CIPHERS.test(token.text) || isSecretName(token.text.replace(/["`]/g, ''));
 }
 
 /** Whether the parenthesis at `index` opens the columns of `INTO schema.table AS alias`. */
 function followsInto(tokens: Token[], index: number): boolean {
   const before = tokens.slice(Math.max(0, index - 6), index).map(({ text }) => text);
-  return /\binto \S+( \. \S+)?( as \S+)?$/i.test(before.join(' '));
+  return /\b(into|insert|replace) \S+( \. \S+)?( as \S+)?$/i.test(before.join(' '));
 }
 
 /** The tokens from `start` to the end of their clause, list item or parentheses. */

@@ -1,0 +1,12 @@
+import { SQL_STATEMENTS } from './sql';
+import { type ProtocolTraits, SINGLE_DELIVERY_RELAY } from './traits';
+
+export const mysql: ProtocolTraits<'mysql'> = {
+  name: 'mysql',
+  relay: SINGLE_DELIVERY_RELAY,
+  // The 2000s are the client library's own, and never come from a server.
+  errorCodes: { pattern: /^[134]\d{3}$/, example: 'a MySQL error number (1213)' },
+  statements: SQL_STATEMENTS,
+  idempotence: { byKey: false },
+  refusalIsProof: true,
+};

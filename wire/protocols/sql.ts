@@ -1,0 +1,69 @@
+// What the operation of an SQL call says, in any dialect. Its literals are already `?`.
+import type { StatementTraits } from './traits';
+
+const LONGEST_LABEL = 80;
+
+const NAME = /(?:"[^"]+"|`[^`]+`|[\w$\x80-\uffff]+)/.source;
+const TABLE = `(?:${NAME}\\.)*(${NAME})`;
+const MODIFIERS = '(?: (?:low_priority|high_priority|delayed|quick|ignore))*';
+const WRITE_VERBS = [
+  `(?:insert|replace|merge)${MODIFIERS}(?: into)?`,
+  `(?<!(?:for|key|do|then|on) )update${MODIFIERS}`,
+  `delete${MODIFIERS}(?: ${NAME})? from`,
+  'truncate(?: table)?',
+  'into table',
+  'copy(?= [^;]* from stdin)',
+];
+const WRITTEN_TABLE = new RegExp(
+  `(?<![\\w"\`.])(?:${WRITE_VERBS.join('|')}) (?:only )?(?!values\\b)${TABLE}`,
+  'gi',
+);
+
+const UPSERT = /^insert\b.*?\b(?:do update set|on duplicate key update) (.*)$/;
+const UPDATE = /^update\b.*? set (.*)$/;
+const END_OF_ASSIGNMENTS = / (?:where|returning|from) .*$/;
+/** A parameter, a constant, the time, or a column of the row that was offered. */
+const GIVEN_VALUE =
+  /^(\?|null|true|false|default|now\(\)|current_timestamp(\(\??\))?|(excluded|new)\.\w+|values? ?\(\w+\))(::[\w ]+)?$/;
+
+export const SQL_STATEMENTS: StatementTraits = { tablesWritten, shorten, isRepeatable };
+
+function tablesWritten(operation: string): string[] {
+  const names = [...operation.matchAll(WRITTEN_TABLE)].map(([, name = '']) => unquoted(name));
+  return [...new Set(names)];
+}
+
+/** An ORM names every column, with its table. The verb, the table and the condition say enough. */
+function shorten(operation: string): string {
+  if (operation.length <= LONGEST_LABEL) return operation;
+  const label = unquoted(operation)
+    .replace(/^(select) .*? (from) /i, '$1 … $2 ')
+    .replace(/^((?:insert|replace)\b[^(]*?) ?\(.*$/i, '$1 …')
+    .replace(/ returning .*$/i, '')
+    .replace(/\b(?:\w+\.)+(?=\w)/g, '');
+  return label.length <= LONGEST_LABEL ? label : `${label.slice(0, LONGEST_LABEL - 1).trimEnd()}…`;
+}
+
+function isRepeatable({ operation }: { operation: string }): boolean {
+  if (operation.endsWith('…')) return false;
+  return unquoted(operation).toLowerCase().split(/ ?; ?/).every(statementIsRepeatable);
+}
+
+function statementIsRepeatable(statement: string): boolean {
+  // Such a statement may choose other rows the second time, as one that takes the next job does.
+  if (/\b(select|limit)\b/.test(statement)) return false;
+  const assignments = (UPSERT.exec(statement) ?? UPDATE.exec(statement))?.[1];
+  if (assignments === undefined)
+    return /^(delete|insert ignore|insert .* do nothing)\b/.test(statement);
+  return assignments.replace(END_OF_ASSIGNMENTS, '').split(', ').every(assignsGivenValue);
+}
+
+/** Any other value may build on the last, as `count = count + ?` does. */
+function assignsGivenValue(assignment: string): boolean {
+  const [column, value = '', ...more] = assignment.split(/ ?= ?/);
+  return more.length === 0 && (value === column || GIVEN_VALUE.test(value));
+}
+
+function unquoted(text: string): string {
+  return text.replace(/["`]/g, '');
+}
