@@ -24,6 +24,8 @@ const SERVERS = {
       MYSQL_PASSWORD: password,
       MYSQL_DATABASE: database,
     },
+    // A server that looks up each client's name, where nothing answers, greets it seconds late.
+    files: [{ target: '/etc/mysql/my.cnf', content: '[mysqld]\nskip-name-resolve\n' }],
     ready: /ready for connections.* port: 3306\b/,
     login: { user, password, database },
     url: (address) => `mysql://${user}:${password}@${address}/${database}`,
@@ -64,6 +66,7 @@ export async function startServer(kind, { env = {}, command = undefined } = {}) 
   const definition = new GenericContainer(server.image)
     .withExposedPorts(server.port)
     .withEnvironment({ ...server.env, ...env })
+    .withCopyContentToContainer(server.files ?? [])
     .withWaitStrategy(Wait.forAll(waits))
     .withStartupTimeout(SERVER_START_LIMIT_MS);
   if (command) definition.withCommand(command);
