@@ -84,6 +84,14 @@ export interface CallRecord extends CallShape {
   outside?: boolean;
   /** The call may change the dependency's state. */
   write: boolean;
+  /** The dependency accepted the write, and then undid it with its transaction. */
+  rolledBack?: boolean;
+  /** It queues a job or publishes a message. */
+  enqueues?: boolean;
+  /** A broker hands a message or a job to its consumer. */
+  delivery?: boolean;
+  /** A request into a service that is not made for a waiting caller, as a webhook is. */
+  callback?: boolean;
   /** Milliseconds on the monotonic clock, which all containers of one engine share. */
   startedAt: number;
   endedAt: number;

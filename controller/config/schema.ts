@@ -95,6 +95,9 @@ export const configSchema = z.strictObject({
   suite: command.optional().describe("The app's ordinary tests, which `heckler summary` runs."),
   reset: command.optional().describe('Run before each execution, to restore state.'),
   observations: z.record(z.string(), observation).default({}).describe('Business state, by name.'),
+  ignore: names
+    .default([])
+    .describe('Fields, headers and cookies of replies that are left out; * stands for any text.'),
 
   mode: z
     .enum(['auto', 'compose', 'local'])

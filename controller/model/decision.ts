@@ -1,7 +1,7 @@
 import type { Phase } from '../../wire/faults/definition';
 import type { TestRun } from './execution';
 import type { Invocation } from './invocation';
-import type { Outcome } from './outcome';
+import type { Inventory } from './outcome';
 import type { Plan } from './plan';
 
 /** Who recorded something, and when. */
@@ -39,7 +39,7 @@ export interface Decision extends Reasoned {
   change?: 'app' | 'test' | 'both';
   /** The outcome in words, as it was asked. */
   says: string;
-  outcome: Outcome;
+  outcome: Inventory;
   cases: DecidedCase[];
   rules: Rule[];
   run: Invocation;

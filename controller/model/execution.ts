@@ -1,5 +1,6 @@
 import type { BlindSpot, CallRecord, Sighting } from '../../wire/call';
 import type { Call } from './call';
+import type { Difference } from './difference';
 import type { Outcome } from './outcome';
 import type { Plan } from './plan';
 
@@ -15,6 +16,8 @@ export interface ControlRun {
   rejected: boolean;
   /** For one that was not rejected, the id of the outcome that it pretends. */
   outcome?: string;
+  /** In format 2, that outcome itself. */
+  pretends?: Difference;
 }
 
 /** One run of the test under one plan: all that planning and judging need, and no bodies. */

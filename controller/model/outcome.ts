@@ -1,4 +1,5 @@
 import type { ReplyClass } from '../../wire/call';
+import type { Difference } from './difference';
 
 /** Lists of records by name. */
 export type Tables = Record<string, unknown[]>;
@@ -12,7 +13,10 @@ export interface CustomerReply {
 }
 
 /** What the customer got and what became of the business. The calls are evidence, not part of it. */
-export interface Outcome {
+export type Outcome = Difference | Inventory;
+
+/** The outcome of format 1: every reply and every observed record, whether usual or not. */
+export interface Inventory {
   customer: CustomerReply[];
   observations: Tables;
   /** Observations that the healthy test reported, and this one failed before reporting. */

@@ -2,6 +2,13 @@ import type { CallPattern } from '../../wire/arming';
 import type { BlindSpot, CallRecord, Sighting } from '../../wire/call';
 import type { StackEvents } from '../../wire/stack';
 import type { CheckInput, Control } from './control';
+import type { StateChange } from './state-change';
+
+/** When an execution ran, in milliseconds since 1970. */
+export interface Period {
+  from: number;
+  to: number;
+}
 
 /** What the healthy runs have taught, as far as running the test is concerned. */
 export interface Lessons {
@@ -50,7 +57,15 @@ export interface Recording extends Traffic, StackEvents {
   report: Reported;
   /** The calls had stopped when the observations were read. */
   atRest: boolean;
+  period: Period;
+  /** The declared observations, as they were before the test and after it. */
+  declaredBefore: Record<string, unknown>;
   declared: Record<string, unknown>;
   observationFailures: string[];
+  stateChanges?: StateChange[];
+  /** The services whose changes are in `stateChanges`. */
+  storesRead?: string[];
+  /** Work that was still queued or unacknowledged at the end. */
+  pendingWork?: { broker: string; queue: string; count: number }[];
   durationMs: number;
 }

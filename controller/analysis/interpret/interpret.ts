@@ -3,44 +3,59 @@ import type { CallRecord } from '../../../wire/call';
 import { parseBody } from '../../../wire/content';
 import type { Redactor } from '../../../wire/redaction';
 import type { Call } from '../../model/call';
-import type { ControlRun, Finished, TestRun } from '../../model/execution';
+import type { Finished, TestRun } from '../../model/execution';
 import { fingerprint } from '../../model/fingerprint';
 import type { Tables } from '../../model/outcome';
 import type { Plan } from '../../model/plan';
 import type { Recording } from '../../model/recording';
 import { type Identified, identify, succeeded } from '../identity/identify';
+import type { Naming } from '../identity/naming';
+import { findDifference, isUnsettled } from '../outcome/difference/baseline';
 import { isIdempotent } from '../outcome/format-1/idempotence';
 import { normalise } from '../outcome/format-1/normalise';
-import {
-  acknowledgedWrites,
-  asTables,
-  customerReplies,
-  normaliseOutcome,
-  type RawOutcome,
-} from '../outcome/format-1/outcome';
+import { takeInventory } from '../outcome/format-1/baseline';
 import type { Volatility } from '../outcome/format-1/volatility';
-import { outcomeId } from '../outcome/outcome-id';
 import { planId } from '../search/plan';
 import type { Reference } from './reference';
+
+/** Whether the plan has to run a second time before its outcome can be told. */
+export function wantsRepeat(
+  plan: Plan,
+  recording: Recording,
+  { naming, baseline }: Reference,
+): boolean {
+  if (plan.length === 0 || recording.troubles.length > 0 || baseline.format === 1) return false;
+  return isUnsettled(baseline, { recording, calls: identifyCalls(plan, recording, naming) });
+}
+
+const identifyCalls = (plan: Plan, { records }: Recording, naming: Naming): Identified[] =>
+  identify(
+    records,
+    naming,
+    plan.map(({ path }) => path),
+  );
 
 export function interpret(
   plan: Plan,
   recording: Recording,
   reference: Reference,
   redactor: Redactor,
+  repeat?: Recording,
 ): Finished {
-  const identified = identify(
-    recording.records,
-    reference.naming,
-    plan.map(({ path }) => path),
-  );
-  const raw = rawOutcome(identified, recording, reference, redactor);
+  const { naming, baseline } = reference;
+  const identified = identifyCalls(plan, recording, naming);
+  const run = { recording, calls: identified };
+  const again = repeat && { recording: repeat, calls: identifyCalls(plan, repeat, naming) };
+  const { outcome, controls, observations } =
+    baseline.format === 1
+      ? takeInventory(baseline, run, redactor)
+      : findDifference(baseline, run, redactor, again);
   const test = testRunOf(recording);
   const origin = identified[0]?.record.startedAt ?? 0;
 
   const troubles = [...recording.troubles, ...recording.observationFailures];
-  if (test.result === 'passed' && raw.unreported?.length)
-    troubles.push(`The test passed without reporting ${raw.unreported.join(', ')}.`);
+  if (test.result === 'passed' && outcome.unreported?.length)
+    troubles.push(`The test passed without reporting ${outcome.unreported.join(', ')}.`);
   if (identified.length < recording.records.length)
     troubles.push('Some calls were recorded without their parents.');
 
@@ -53,9 +68,9 @@ export function interpret(
         ...callOf(call, origin, reference.volatility),
         ...(recording.outlivedTest.has(call.record.key) && { outlivedTest: true }),
       })),
-      outcome: normaliseOutcome(raw, reference.volatility),
+      outcome,
       troubles: troubles.map((trouble) => redactor.text(trouble)),
-      controls: recording.report.seen ? controlRuns(recording, raw, reference, redactor) : null,
+      controls: recording.report.seen ? controls : null,
       sightings: recording.sightings.filter(({ reason }) => reason !== 'unmarked'),
       blindSpots: recording.blindSpots,
       durationMs: Math.round(recording.durationMs),
@@ -67,40 +82,13 @@ export function interpret(
           { operation, query, request, reply, substitute },
         ]),
       ),
-      observations: raw.observations,
+      observations,
       testOutput: redactor.text(recording.test?.output ?? ''),
       logs: Object.fromEntries(
         Object.entries(recording.logs).map(([service, log]) => [service, redactor.text(log)]),
       ),
     },
   };
-}
-
-export function rawOutcome(
-  identified: Identified[],
-  { report, declared, crashes }: Recording,
-  { basis, reported }: Pick<Reference, 'basis' | 'reported'>,
-  redactor: Redactor,
-): RawOutcome {
-  // Where both have a name, the test's wins, because that is what its controls vary.
-  const observed = { ...report.observations, ...declared, ...report.observations };
-  return {
-    customer: customerReplies(identified),
-    observations:
-      basis === 'writes' ? acknowledgedWrites(identified) : redactTables(observed, redactor),
-    unreported: reported.filter((name) => !(name in observed)),
-    crashed: crashes.map(({ service }) => service),
-  };
-}
-
-/** Each record apart, since an observation may well be named like a secret: `Password reset`. */
-function redactTables(observations: Record<string, unknown>, redactor: Redactor): Tables {
-  return Object.fromEntries(
-    Object.entries(asTables(observations)).map(([name, records]) => [
-      name,
-      records.map((record) => redactor.value(record)),
-    ]),
-  );
 }
 
 /** Successful replies, by the callee and operation that gave them. */
@@ -151,21 +139,4 @@ function testRunOf({ test, report }: Recording): TestRun {
     failedChecks: result === 'passed' ? [] : [...report.failedChecks].sort(),
     durationMs: Math.round(test?.durationMs ?? 0),
   };
-}
-
-function controlRuns(
-  { report }: Recording,
-  raw: RawOutcome,
-  reference: Reference,
-  redactor: Redactor,
-): ControlRun[] {
-  return report.controls.map(({ change, rejected, seen, swapped }) => {
-    if (rejected) return { change, rejected };
-    const observations = { ...raw.observations, ...redactTables(seen.observations, redactor) };
-    const outcome = normaliseOutcome({ ...raw, observations }, reference.volatility);
-    if (swapped === 'success') outcome.customer = reference.customer;
-    else if (swapped)
-      outcome.customer = raw.customer.map(({ request }) => ({ request, got: swapped }));
-    return { change, rejected, outcome: outcomeId(outcome) };
-  });
 }

@@ -1,80 +1,122 @@
+// What the healthy runs teach. The last is the reference, since the first warmed the stack up.
 import { HecklerError } from '../../../wire/errors';
-import { Redactor } from '../../../wire/redaction';
+import type { Redactor } from '../../../wire/redaction';
+import { SUGGEST_RESET } from '../../model/advice';
 import type { Tables } from '../../model/outcome';
 import type { Lessons, Recording } from '../../model/recording';
 import { identify } from '../identity/identify';
-import { learnNaming } from '../identity/naming';
-import {
-  normaliseOutcome,
-  type RawOutcome,
-  tablesOf,
-  uncomparedIn,
-} from '../outcome/format-1/outcome';
+import { learnNaming, type Naming } from '../identity/naming';
+import { chooseSamples, looseEnds } from '../outcome/difference/samples';
+import { learnInventory } from '../outcome/format-1/baseline';
 import { learnVolatility } from '../outcome/format-1/volatility';
-import { outcomeId } from '../outcome/outcome-id';
-import { SUGGEST_RESET } from '../wording/advice';
-import { interpret, rawOutcome, replyTables } from './interpret';
+import { type NamedRun, observationsOf } from '../outcome/snapshot/named-run';
+import { learnReaders } from '../outcome/snapshot/readers';
+import { type Lens, takeSnapshot } from '../outcome/snapshot/take';
+import { interpret, replyTables } from './interpret';
 import type { Established, Reference } from './reference';
 
-interface Sample {
-  raw: RawOutcome;
-  tables: Tables;
+/** The part of the config that learning needs. */
+export interface LearningOptions {
+  templates: string[];
+  observations: Record<string, { http?: string }>;
+  ignore: string[];
+  features: { differences: boolean };
 }
 
-/** What two healthy runs teach. The second is the reference, since the first warmed the stack up. */
+type Learned = Pick<Reference, 'baseline' | 'volatility'> & { notices: string[] };
+
+export function wantsAnotherRun(recordings: Recording[], options: LearningOptions): boolean {
+  if (!options.features.differences) return false;
+  refuseGrowth(recordings);
+  const runs = named(recordings, namingOf(recordings, options));
+  const lens = lensOf(runs, options);
+  return chooseSamples(runs.map((run) => takeSnapshot(run, lens))).wantsMore;
+}
+
 export function learn(
-  runs: [Recording, Recording],
+  recordings: Recording[],
   lessons: Lessons,
   redactor: Redactor,
-  config: { templates: string[]; observations: Record<string, unknown> },
-  notices: string[],
+  options: LearningOptions,
+  earlierNotices: string[],
 ): Established {
-  const [first, second] = runs;
-  const naming = learnNaming(first.records, second.records, config.templates);
-  const reported = Object.keys(second.report.observations);
-  const basis =
-    reported.length + Object.keys(config.observations).length > 0 ? 'observations' : 'writes';
-  const [before, after] = runs.map((recording) => {
-    const identified = identify(recording.records, naming);
-    const raw = rawOutcome(identified, recording, { basis, reported }, redactor);
-    return { raw, tables: { ...replyTables(identified), ...tablesOf(raw) } };
-  }) as [Sample, Sample];
-  if (basis === 'observations') refuseGrowth(before.raw, after.raw);
-
-  const volatility = learnVolatility(before.tables, after.tables);
-  const outcome = normaliseOutcome(after.raw, volatility);
-  if (outcomeId(normaliseOutcome(before.raw, volatility)) !== outcomeId(outcome)) {
-    notices.push(
-      `Two healthy runs had different outcomes, so some questions may be about that and not about a fault. ${SUGGEST_RESET}`,
-    );
-  }
-  if (!second.atRest) {
+  refuseGrowth(recordings);
+  const naming = namingOf(recordings, options);
+  const runs = named(recordings, naming);
+  const [, latest] = lastTwo(recordings);
+  const isObserved =
+    Object.keys({ ...latest.report.observations, ...options.observations }).length > 0;
+  const basis = isObserved ? 'observations' : 'writes';
+  const { notices, ...learned } = options.features.differences
+    ? learnDifferences(runs, options)
+    : learnFormat1(runs, basis, redactor);
+  if (!latest.atRest) {
     notices.push(
       'Calls were still going on long after the healthy test, so every execution waits for them in vain. If they are background work, add them to `exclude`.',
     );
   }
-  const uncompared = uncomparedIn(outcome);
-  if (uncompared.length > 0) {
-    notices.push(
-      `These values changed between healthy runs, so what a fault does to them goes unseen: ${uncompared.join(', ')}.`,
-    );
-  }
   const reference: Reference = {
     ...lessons,
-    comesToRest: second.atRest,
-    healthyReply: second.report.seen?.reply,
+    ...learned,
+    comesToRest: latest.atRest,
+    healthyReply: latest.report.seen?.reply,
     naming,
-    volatility,
     basis,
-    reported,
-    customer: outcome.customer,
   };
-  return { reference, healthy: interpret([], second, reference, redactor), notices };
+  return {
+    reference,
+    healthy: interpret([], latest, reference, redactor),
+    notices: [...earlierNotices, ...notices.map((notice) => redactor.text(notice))],
+  };
 }
 
-function refuseGrowth(before: RawOutcome, after: RawOutcome): void {
-  for (const [name, records] of Object.entries(after.observations)) {
-    const earlier = before.observations[name]?.length ?? 0;
+/** Another machine's reference, completed by healthy runs on this stack. Undefined if they are too few. */
+export function withOwnSamples(given: Reference, recordings: Recording[]): Reference | undefined {
+  const { baseline, naming } = given;
+  const reference = { ...given, healthyReply: recordings.at(-1)?.report.seen?.reply };
+  if (baseline.format === 1) return reference;
+  const all = named(recordings, naming).map((run) => takeSnapshot(run, baseline.lens));
+  const { snapshots, wantsMore } = chooseSamples(all);
+  return wantsMore ? undefined : { ...reference, baseline: { ...baseline, samples: snapshots } };
+}
+
+function learnDifferences(runs: NamedRun[], options: LearningOptions): Learned {
+  const lens = lensOf(runs, options);
+  const { snapshots: samples } = chooseSamples(runs.map((run) => takeSnapshot(run, lens)));
+  const [before, after] = lastTwo(runs);
+  return {
+    baseline: { format: 2, lens, samples },
+    volatility: learnVolatility(replyTables(before.calls), replyTables(after.calls)),
+    notices: looseEnds(samples),
+  };
+}
+
+function learnFormat1(runs: NamedRun[], basis: Reference['basis'], redactor: Redactor): Learned {
+  const [before, after] = lastTwo(runs);
+  const replies: [Tables, Tables] = [replyTables(before.calls), replyTables(after.calls)];
+  const { baseline, notices } = learnInventory([before, after], replies, basis, redactor);
+  return { baseline, volatility: baseline.volatility, notices };
+}
+
+const lastTwo = <Item>(items: Item[]): [Item, Item] => items.slice(-2) as [Item, Item];
+
+function namingOf(recordings: Recording[], { templates }: LearningOptions): Naming {
+  const [before, after] = lastTwo(recordings);
+  return learnNaming(before.records, after.records, templates);
+}
+
+const named = (recordings: Recording[], naming: Naming): NamedRun[] =>
+  recordings.map((recording) => ({ recording, calls: identify(recording.records, naming) }));
+
+function lensOf(runs: NamedRun[], { observations, ignore }: LearningOptions): Lens {
+  const urls = Object.values(observations).flatMap(({ http }) => http ?? []);
+  return { readers: learnReaders(lastTwo(runs)[1], urls), ignore };
+}
+
+function refuseGrowth(recordings: Recording[]): void {
+  const [before, after] = lastTwo(recordings.map(observationsOf));
+  for (const [name, records] of Object.entries(after)) {
+    const earlier = before[name]?.length ?? 0;
     if (earlier === records.length) continue;
     const message = `"${name}" had ${earlier} records after one healthy run and ${records.length} after the next, so state leaks between runs.`;
     throw new HecklerError('leaked-state', message, SUGGEST_RESET);

@@ -1,18 +1,18 @@
 import type { Finished } from '../../model/execution';
-import type { CustomerReply } from '../../model/outcome';
 import type { Lessons } from '../../model/recording';
 import type { Naming } from '../identity/naming';
+import type { DifferenceBaseline } from '../outcome/difference/baseline';
+import type { InventoryBaseline } from '../outcome/format-1/baseline';
 import type { Volatility } from '../outcome/format-1/volatility';
 
 /** Everything learned from the healthy runs. It is plain data, so that other machines can use it. */
 export interface Reference extends Lessons {
   naming: Naming;
+  /** Of the replies between services, which are evidence and no part of the outcome. */
   volatility: Volatility;
   basis: 'observations' | 'writes';
-  /** The observations that the healthy test reports itself. */
-  reported: string[];
-  /** What the healthy customer got, for a control that pretends success. */
-  customer: CustomerReply[];
+  /** What outcomes are compared with. */
+  baseline: DifferenceBaseline | InventoryBaseline;
 }
 
 export interface Established {
@@ -20,4 +20,10 @@ export interface Established {
   healthy: Finished;
   /** Sentences for the user. */
   notices: string[];
+}
+
+/** Without what is not redacted, which another machine takes from healthy runs of its own. */
+export function withoutSamples({ baseline, ...reference }: Reference): Reference {
+  const bare = baseline.format === 1 ? baseline : { ...baseline, samples: [] };
+  return { ...reference, baseline: bare, healthyReply: undefined };
 }

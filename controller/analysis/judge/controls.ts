@@ -1,9 +1,24 @@
 import type { Waiver } from '../../model/decision';
+import type { Difference } from '../../model/difference';
 import { fingerprint } from '../../model/fingerprint';
-import { groupBy } from '../../model/group';
+import { groupBy, uniqueBy } from '../../model/group';
 import type { ControlsResult } from '../../model/result/decision';
+import { lookOf, looksHealthy } from '../outcome/difference/pretence';
+import { isDifference } from '../outcome/outcome-id';
 import { type Coverage, PASSED } from './coverage';
 import type { Judged } from './judged';
+
+/** A control varies only what the test sees, so it stands for every outcome that looks the same there. */
+function lookalikesIn(all: Judged[]): (pretended: Difference) => string[] {
+  const differences = all.flatMap(({ outcome: id, execution: { outcome } }) =>
+    isDifference(outcome) ? { id, look: lookOf(outcome) } : [],
+  );
+  const byLook = groupBy(
+    uniqueBy(differences, ({ id }) => id),
+    ({ look }) => look,
+  );
+  return (pretended) => (byLook.get(lookOf(pretended)) ?? []).map(({ id }) => id);
+}
 
 export function controlsResult(
   all: Judged[],
@@ -18,12 +33,13 @@ export function controlsResult(
       (execution.controls ?? []).map((control) => ({ ...control, execution })),
     );
   const accepted = controls.filter(({ rejected }) => !rejected);
-  const surviving = accepted.filter(({ execution: { plan }, outcome = '' }) => {
-    const [decision] = coverage.covering(plan, outcome, PASSED);
+  const lookalikes = lookalikesIn(all);
+  const surviving = accepted.filter(({ execution: { plan }, outcome = '', pretends }) => {
+    const outcomes = [outcome, ...(pretends ? lookalikes(pretends) : [])];
+    const [decision] = outcomes.flatMap((one) => coverage.covering(plan, one, PASSED));
     // Full recovery needs no decision to be acceptable.
-    return decision
-      ? decision.answer === 'forbid'
-      : plan.length === 0 || outcome !== coverage.healthyOutcome;
+    const isRecovery = pretends ? looksHealthy(pretends) : outcome === coverage.healthyOutcome;
+    return decision ? decision.answer === 'forbid' : plan.length === 0 || !isRecovery;
   });
 
   const survivors = [...groupBy(surviving, ({ change }) => change)].map(([change, group]) => {

@@ -2,7 +2,7 @@ import { parseFault } from '../../../wire/faults';
 import type { Call } from '../../model/call';
 import type { Evidence, Execution } from '../../model/execution';
 import type { CallDetail, ExecutionDetail } from '../../model/result/detail';
-import { effectsOf } from '../outcome/format-1/effects';
+import { describeOutcome } from '../wording/outcomes';
 import { callResult } from './judged';
 
 const NO_MESSAGE = { headers: [], body: '', size: 0, truncated: false };
@@ -45,7 +45,7 @@ export function detailOf(
       };
     }),
     missing: [...usual.keys()].filter((id) => !present.has(id)),
-    effects: effectsOf(execution.outcome, healthy.outcome, observations),
+    effects: describeOutcome(execution.outcome, healthy.outcome).effects(observations),
     observations: evidence.observations,
     testOutput: evidence.testOutput,
     logs: evidence.logs,

@@ -10,10 +10,10 @@ import type {
   Verdict,
 } from '../../model/result/execution';
 import { labelOf } from '../identity/name';
-import { customerSentence, effectsSentence } from '../outcome/format-1/effects';
-import { outcomeId } from '../outcome/outcome-id';
+import { harmOf, outcomeId } from '../outcome/outcome-id';
 import { callOf, hasFired } from '../search/plan';
-import { callPhrase, outcomeClause, planClause } from '../wording/sentences';
+import { describeOutcome, titleOf } from '../wording/outcomes';
+import { callPhrase, planClause } from '../wording/sentences';
 import type { Coverage } from './coverage';
 
 /** An execution with its verdict. */
@@ -37,25 +37,32 @@ export const isOpen = ({ verdict }: Judged): boolean =>
 export const replayCommand = (id: string): string => `heckler replay ${id}`;
 
 export function sentenceOf({ execution, verdict }: Judged, healthy: Execution): string {
-  const clause = outcomeClause(execution.outcome, healthy.outcome);
-  if (verdict === 'healthy') return `With no fault, ${clause}.`;
+  const { plan, outcome } = execution;
+  const { clause, customer, inventory } = describeOutcome(outcome, healthy.outcome);
+  if (verdict === 'healthy')
+    return `With no fault, the customer gets ${customer}, leaving ${inventory}.`;
   if (verdict === 'inconclusive')
-    return `Nothing is known of what happens when ${planClause(execution.plan)}.`;
-  return `When ${planClause(execution.plan)}, ${clause}.`;
+    return `Nothing is known of what happens when ${planClause(plan)}.`;
+  const title = titleOf(outcome);
+  return title
+    ? `${title} This happens when ${planClause(plan)}.`
+    : `When ${planClause(plan)}, ${clause}.`;
 }
 
 export function executionResult(judged: Judged, healthy: Execution): ExecutionResult {
   const { execution, verdict, decision, cause } = judged;
   const { id, test, plan, calls, outcome, flaky, durationMs } = execution;
+  const { customer, inventory } = describeOutcome(outcome, healthy.outcome);
   return {
     id,
     test: test.result,
     verdict,
+    harm: verdict === 'inconclusive' ? undefined : harmOf(outcome),
     faults: plan.map((fault) => faultResult(fault, hasFired(fault, execution))),
     calls: calls.filter(({ parent }) => parent !== null).map(callResult),
     sentence: sentenceOf(judged, healthy),
-    customer: customerSentence(outcome, healthy.outcome),
-    effects: effectsSentence(outcome, healthy.outcome),
+    customer,
+    effects: inventory,
     failedChecks: test.failedChecks.length > 0 ? test.failedChecks : undefined,
     reasons: verdict === 'inconclusive' ? reasonsOf(execution) : undefined,
     flaky,

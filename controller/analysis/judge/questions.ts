@@ -2,9 +2,10 @@ import type { Execution } from '../../model/execution';
 import { compare } from '../../model/fingerprint';
 import { groupBy } from '../../model/group';
 import type { Finding, Question } from '../../model/result/question';
-import { customerSentence, effectsOf, severityOf } from '../outcome/format-1/effects';
+import { harmOf, severityOf } from '../outcome/outcome-id';
 import { faultKey } from '../search/plan';
-import { outcomeClause, planClauses } from '../wording/sentences';
+import { describeOutcome, titleOf } from '../wording/outcomes';
+import { planClause, planClauses } from '../wording/sentences';
 import { isOpen, type Judged, replayCommand, sentenceOf } from './judged';
 
 type Group = [Judged, ...Judged[]];
@@ -27,20 +28,24 @@ export function markCauses(all: Judged[]): void {
 }
 
 export function questionsOf(all: Judged[], healthy: Execution, observations: string[]): Question[] {
-  return worstFirst(
+  const groups = worstFirst(
     groupBy(all.filter(isOpen), ({ outcome }) => outcome),
     healthy,
-  ).map((group) => {
+  );
+  const texts = distinctTexts(groups, healthy);
+  return groups.map((group, index) => {
     const [{ outcome: id, execution }] = group;
+    const described = describeOutcome(execution.outcome, healthy.outcome);
     const plans = group.filter(({ cause }) => !cause).map((judged) => judged.execution.plan);
     const testFailed = group.some(({ verdict }) => verdict === 'failed');
     const decide = (answer: string): string => `heckler decide ${id} ${answer} --reason "..."`;
     return {
       id,
       executions: group.map((judged) => judged.execution.id),
-      text: `Is it acceptable that ${outcomeClause(execution.outcome, healthy.outcome)}?`,
-      customer: customerSentence(execution.outcome, healthy.outcome),
-      effects: effectsOf(execution.outcome, healthy.outcome, observations),
+      harm: harmOf(execution.outcome),
+      text: texts[index] ?? '',
+      customer: described.customer,
+      effects: described.effects(observations),
       when: planClauses(plans.length > 0 ? plans : [execution.plan]),
       kinds: [...new Set(group.flatMap((judged) => judged.execution.plan.map(({ kind }) => kind)))],
       testFailed,
@@ -60,6 +65,19 @@ export function questionsOf(all: Judged[], healthy: Execution, observations: str
   });
 }
 
+/** Questions that would read alike say more, and as a last resort give their ids. */
+function distinctTexts(groups: Group[], healthy: Execution): string[] {
+  const wordings = groups.map(([{ outcome: id, execution }]) => {
+    const { question, fullQuestion } = describeOutcome(execution.outcome, healthy.outcome);
+    return [question, fullQuestion, `${question} (${id})`];
+  });
+  const uses = groupBy(
+    wordings.flatMap((own) => [...new Set(own)]),
+    (text) => text,
+  );
+  return wordings.map((own) => own.find((text) => uses.get(text)?.length === 1) ?? '');
+}
+
 export function findingsOf(all: Judged[], healthy: Execution): Finding[] {
   const typeOf = ({ verdict }: Judged): Finding['type'] =>
     verdict === 'failed' || verdict === 'forbidden' ? verdict : 'crash';
@@ -73,12 +91,17 @@ export function findingsOf(all: Judged[], healthy: Execution): Finding[] {
     healthy,
   ).map((group) => {
     const [first] = group;
-    const { id, outcome } = first.execution;
+    const { id, plan, outcome } = first.execution;
     const crash =
       first.verdict === 'inconclusive' ? ` ${outcome.crashed?.join(', ')} crashed.` : '';
     return {
       type: typeOf(first),
       sentence: `${sentenceOf(first, healthy)}${crash}`,
+      ...(first.verdict !== 'inconclusive' && {
+        harm: harmOf(outcome),
+        title: titleOf(outcome),
+        when: planClause(plan),
+      }),
       executions: group.map(({ execution }) => execution.id),
       flaky: group.every(({ execution }) => execution.flaky),
       question: isOpen(first) ? first.outcome : undefined,
@@ -92,7 +115,7 @@ function worstFirst(groups: Map<string, Group>, healthy: Execution): Group[] {
   const badness = (group: Group): number =>
     severityOf(group[0].execution.outcome, healthy.outcome) +
     (group.some(isFailure) ? 10 : 0) +
-    (group[0].verdict === 'forbidden' ? 1000 : 0);
+    (group[0].verdict === 'forbidden' ? 1_000_000 : 0);
   return [...groups.values()]
     .map((group) => ({ group, badness: badness(group) }))
     .sort((a, b) => b.badness - a.badness || compare(a.group[0].outcome, b.group[0].outcome))

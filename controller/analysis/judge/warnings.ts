@@ -9,6 +9,7 @@ import { attemptKey, shapeKey } from '../identity/name';
 import { CallTree } from '../identity/path';
 import { retriesIn, type RetryOf } from '../identity/retries';
 import { formatMs } from '../wording/quantities';
+import { toldOfSuccess } from '../outcome/outcome-id';
 import { callPhrase } from '../wording/sentences';
 
 /** One execution's calls, with the retries among them. */
@@ -58,7 +59,7 @@ const RULES: Record<WarningRule, Rule> = {
         (other) =>
           other.succeeded && other.parent !== call.parent && attemptKey(other) === attemptKey(call),
       );
-    const toldSuccess = execution.outcome.customer.every(({ got }) => got === 'success');
+    const toldSuccess = toldOfSuccess(execution.outcome);
     return (
       neverDone &&
       !redone &&

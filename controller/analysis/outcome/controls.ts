@@ -1,7 +1,7 @@
 import type { CheckInput, Control } from '../../model/control';
 import { isRecord } from '../../model/fingerprint';
 import { isIdKey } from '../identity/fresh';
-import { AMOUNT_KEY } from './format-1/effects';
+import { AMOUNT_KEY } from './values/money';
 
 /** Of a longer list, only this many records are varied. */
 const MOST_RECORDS = 10;

@@ -3,11 +3,9 @@ import { parseFault } from '../../../wire/faults';
 import type { CallName } from '../../model/call';
 import type { Rule } from '../../model/decision';
 import { groupBy } from '../../model/group';
-import type { Outcome } from '../../model/outcome';
 import type { Bound, Fault, Plan } from '../../model/plan';
 import type { ControlsResult } from '../../model/result/decision';
 import { labelOf } from '../identity/name';
-import { customerSentence, effectsSentence } from '../outcome/format-1/effects';
 import { callOf } from '../search/plan';
 import { listOf } from './quantities';
 
@@ -43,9 +41,6 @@ export function planClauses(plans: Plan[]): string[] {
     )}`;
   });
 }
-
-export const outcomeClause = (outcome: Outcome, healthy: Outcome): string =>
-  `the customer gets ${customerSentence(outcome, healthy)}, leaving ${effectsSentence(outcome, healthy)}`;
 
 export function ruleClause({ service, operation, phase, kinds, maxFaults }: Rule): string {
   const faults = maxFaults === 1 ? 'any fault' : `any ${maxFaults} faults or fewer`;

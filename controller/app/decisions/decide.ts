@@ -4,9 +4,11 @@ import { parseFault } from '../../../wire/faults';
 import { Coverage, fitsFault } from '../../analysis/judge/coverage';
 import { isOpen, judgeExecution } from '../../analysis/judge/judged';
 import { outcomeId } from '../../analysis/outcome/outcome-id';
+import { describeOutcome } from '../../analysis/wording/outcomes';
+import type { Inventory } from '../../model/outcome';
 import { callOf, comparePlans } from '../../analysis/search/plan';
 import { listOf, plural } from '../../analysis/wording/quantities';
-import { callPhrase, outcomeClause, planPhrase } from '../../analysis/wording/sentences';
+import { callPhrase, planPhrase } from '../../analysis/wording/sentences';
 import type { Decision } from '../../model/decision';
 import type { Execution } from '../../model/execution';
 import { fingerprint } from '../../model/fingerprint';
@@ -72,8 +74,8 @@ export function decide(root: string, given: unknown): Decided {
     reason,
     ...signature,
     change: input.change ?? impliedChange(answer, failed.length, chosen.length),
-    says: outcomeClause(first.outcome, healthy.outcome),
-    outcome: first.outcome,
+    says: describeOutcome(first.outcome, healthy.outcome).clause,
+    outcome: first.outcome as Inventory,
     cases: chosen.map(({ plan, test }) => ({ plan, test })),
     run: run.header.invocation,
   });

@@ -1,4 +1,5 @@
 import type { Phase } from '../../../wire/faults/definition';
+import type { Harm } from '../difference';
 import type { TestResult } from '../execution';
 
 export type Verdict =
@@ -34,6 +35,8 @@ export interface ExecutionResult {
   id: string;
   test: TestResult;
   verdict: Verdict;
+  /** Absent for the healthy outcome, and in format 1. */
+  harm?: Harm;
   faults: FaultResult[];
   /** In the order that they started, without entry requests. */
   calls: CallResult[];

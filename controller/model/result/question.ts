@@ -1,9 +1,15 @@
+import type { Harm } from '../difference';
 import type { Effect } from '../outcome';
 
 /** Executions that went wrong in the same way, shrunk to their smallest plans. */
 export interface Finding {
   type: 'forbidden' | 'failed' | 'crash';
+  /** What came of it, and under which faults. */
   sentence: string;
+  harm?: Harm;
+  /** The two halves of the sentence, where the harm is known. */
+  title?: string;
+  when?: string;
   executions: string[];
   flaky: boolean;
   question?: string;
@@ -14,7 +20,9 @@ export interface Finding {
 export interface Question {
   id: string;
   executions: string[];
-  /** The outcome in business terms, as a question. */
+  /** Absent in format 1, and where the test fails though nothing else differs. */
+  harm?: Harm;
+  /** The outcome in business terms. No two questions have the same. */
   text: string;
   customer: string;
   effects: Effect[];

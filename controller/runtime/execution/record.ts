@@ -14,7 +14,7 @@ import { runResetCommand, runTestCommand } from './user-commands';
 import type { WorkerParts } from './worker-parts';
 
 /** What there is to show once the sidecars are disarmed. */
-type Exercised = Traffic & Pick<Recording, 'test' | 'report' | 'atRest'>;
+type Exercised = Traffic & Pick<Recording, 'test' | 'report' | 'atRest' | 'declaredBefore'>;
 
 /** Heckler's own troubles are part of the recording. It rejects only when nothing more can run. */
 export async function recordExecution(
@@ -25,6 +25,7 @@ export async function recordExecution(
 ): Promise<Recording> {
   const startedAt = performance.now();
   await parts.stack.prepare({ afterTrouble });
+  const from = Date.now();
   const exercised = await exercise(parts, plan, lessons);
   const state = await readState(parts, exercised);
   const events = await parts.stack.events();
@@ -32,6 +33,7 @@ export async function recordExecution(
     ...exercised,
     ...state,
     ...events,
+    period: { from, to: Date.now() },
     troubles: [...new Set([...exercised.troubles, ...events.troubles])],
     durationMs: performance.now() - startedAt,
   };
@@ -45,9 +47,11 @@ async function exercise(parts: WorkerParts, plan: Plan, lessons: Lessons): Promi
   const troubles: string[] = [];
   let test: Recording['test'] = null;
   let atRest = false;
+  let declaredBefore: Recording['declaredBefore'] = {};
   let traffic: Traffic;
   try {
     await runResetCommand(parts);
+    declaredBefore = await readStateBefore(parts);
     await armSidecars(parts, execution, plan, lessons);
     api.report = report;
     test = await runTestCommand(parts, execution);
@@ -59,7 +63,24 @@ async function exercise(parts: WorkerParts, plan: Plan, lessons: Lessons): Promi
     api.report = null;
     traffic = await sidecars.disarm();
   }
-  return { ...traffic, troubles: [...troubles, ...traffic.troubles], test, report, atRest };
+  return {
+    ...traffic,
+    troubles: [...troubles, ...traffic.troubles],
+    test,
+    report,
+    atRest,
+    declaredBefore,
+  };
+}
+
+/** One that cannot be read yet, because the test makes its table, counts as empty. */
+async function readStateBefore({
+  context,
+  stack,
+}: WorkerParts): Promise<Recording['declaredBefore']> {
+  const { root, config, signal } = context;
+  const wanted = config.features.differences ? config.observations : {};
+  return (await readObservations(wanted, { cwd: root, env: stack.env, signal })).values;
 }
 
 async function readState(

@@ -1,4 +1,4 @@
-import { interpret } from '../../analysis/interpret/interpret';
+import { interpret, wantsRepeat } from '../../analysis/interpret/interpret';
 import type { Reference } from '../../analysis/interpret/reference';
 import type { Finished } from '../../model/execution';
 import type { Plan } from '../../model/plan';
@@ -13,10 +13,14 @@ const mayBeSpoilt = ({ troubles, observationFailures, crashes }: Recording): boo
 
 /** An execution that something other than its faults may have spoilt gets one more try. */
 export function executorOf(worker: Worker, reference: Reference): Executor {
+  const record = async (plan: Plan): Promise<Recording> => {
+    const recording = await worker.record(plan, reference);
+    return mayBeSpoilt(recording) ? worker.record(plan, reference) : recording;
+  };
   return async (plan) => {
-    let recording = await worker.record(plan, reference);
-    if (mayBeSpoilt(recording)) recording = await worker.record(plan, reference);
-    return interpret(plan, recording, reference, worker.redactor);
+    const recording = await record(plan);
+    const repeat = wantsRepeat(plan, recording, reference) ? await record(plan) : undefined;
+    return interpret(plan, recording, reference, worker.redactor, repeat);
   };
 }
 

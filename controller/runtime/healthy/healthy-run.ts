@@ -2,7 +2,7 @@
 import { TEST_CALLER } from '../../../wire/call';
 import { HecklerError } from '../../../wire/errors';
 import { lastLines } from '../../../wire/last-lines';
-import { SUGGEST_RESET } from '../../analysis/wording/advice';
+import { SUGGEST_RESET } from '../../model/advice';
 import { commandText } from '../../config/command';
 import type { Lessons, Recording } from '../../model/recording';
 import type { Context } from '../context';

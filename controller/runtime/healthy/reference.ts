@@ -1,6 +1,6 @@
 // Runs the test healthy until it is known what every faulted execution is compared with.
 // A step that teaches something runs the test again, and returns the runs that count from then on.
-import { learn } from '../../analysis/interpret/learn';
+import { learn, wantsAnotherRun } from '../../analysis/interpret/learn';
 import { idleNoise, strayNoise, unevenCalls } from '../../analysis/interpret/noise';
 import type { Established } from '../../analysis/interpret/reference';
 import { toMs } from '../../config/duration';
@@ -29,7 +29,15 @@ export async function establishReference(
   pair = await learnStrayNoise(series, pair);
 
   refuseWithoutCalls(series, pair);
-  return learn(pair, series.lessons, worker.redactor, context.config, series.notices);
+  const runs = await learnShapes(series, pair);
+  return learn(runs, series.lessons, worker.redactor, context.config, series.notices);
+}
+
+/** Two runs show what varies. Its shape may take a few more. */
+async function learnShapes(series: HealthySeries, pair: Pair): Promise<Recording[]> {
+  const runs = [...pair];
+  while (wantsAnotherRun(runs, series.context.config)) runs.push(await series.runAgain());
+  return runs;
 }
 
 async function learnIdleNoise(series: HealthySeries): Promise<void> {

@@ -2,7 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Job, Queue } from 'bullmq';
 import { HecklerError } from '../../../wire/errors';
 import type { Established } from '../../analysis/interpret/reference';
-import { outcomeId } from '../../analysis/outcome/outcome-id';
+import { withoutSamples } from '../../analysis/interpret/reference';
+import { healthyDigest } from '../../analysis/outcome/outcome-id';
 import { toMs } from '../../config/duration';
 import type { Finished } from '../../model/execution';
 import { revisionOf } from '../../store/provenance';
@@ -47,9 +48,8 @@ export class Dispatcher {
     this.watchdog = setInterval(() => this.watch(), 200);
     const common = {
       owner: this.connection.self.id,
-      // That reply is not redacted, so each worker takes the one from its own healthy run.
-      reference: { ...reference, healthyReply: undefined },
-      healthy: outcomeId(healthy.execution.outcome),
+      reference: withoutSamples(reference),
+      healthy: healthyDigest(healthy.execution),
     };
     const slot = async (index: number): Promise<Executor> => {
       while (this.stacks() <= index) await this.pause(200);

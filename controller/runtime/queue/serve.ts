@@ -1,9 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker as Consumer } from 'bullmq';
 import { HecklerError } from '../../../wire/errors';
-import { interpret } from '../../analysis/interpret/interpret';
 import type { Reference } from '../../analysis/interpret/reference';
-import { outcomeId } from '../../analysis/outcome/outcome-id';
+import { healthyDigest } from '../../analysis/outcome/outcome-id';
 import { planPhrase } from '../../analysis/wording/sentences';
 import type { Finished } from '../../model/execution';
 import { revisionOf } from '../../store/provenance';
@@ -12,7 +11,7 @@ import { chooseMode } from '../execution/start-stack';
 import type { Worker } from '../execution/worker';
 import { executorOf } from '../fleet/executors';
 import { withFleet } from '../fleet/fleet';
-import { recordHealthy } from '../healthy/healthy-run';
+import { sampleOwnStack } from '../healthy/own-samples';
 import { type Assignment, QueueConnection } from './connection';
 
 /** A dead worker's execution goes to another within about the sum of the first two. */
@@ -77,22 +76,21 @@ function assignmentRunner(
   worker: Worker,
   context: Context,
 ): (assignment: Assignment) => Promise<Finished> {
-  let checked: { owner: string; healthyReply: Reference['healthyReply'] } | undefined;
+  let checked: { owner: string; reference: Reference } | undefined;
   return async ({ owner, plan, healthy, reference: given }) => {
-    const reference = { ...given, blockOutside: given.blockOutside || context.config.blockOutside };
     if (checked?.owner !== owner) {
-      const recording = await recordHealthy(worker, context, reference, false);
-      const { execution } = interpret([], recording, reference, worker.redactor);
-      if (outcomeId(execution.outcome) !== healthy) {
+      const blockOutside = given.blockOutside || context.config.blockOutside;
+      const own = await sampleOwnStack(worker, context, { ...given, blockOutside });
+      if (healthyDigest(own.healthy.execution) !== healthy) {
         throw new HecklerError(
           'worker-differs',
           "The healthy test has another outcome on this worker than on the controller's stack.",
           'Give both the same test command and options.',
         );
       }
-      checked = { owner, healthyReply: recording.report.seen?.reply };
+      checked = { owner, reference: own.reference };
     }
-    return executorOf(worker, { ...reference, healthyReply: checked.healthyReply })(plan);
+    return executorOf(worker, checked.reference)(plan);
   };
 }
 

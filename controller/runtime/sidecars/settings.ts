@@ -21,6 +21,7 @@ export async function sidecarSettings({ root, config }: Context): Promise<Config
     include: config.include.map(compile),
     exclude: config.exclude.map(compile),
     opaque: config.opaque,
+    exactReplies: config.features.differences,
     redact: secretPatterns(config),
     errorReplies: config.errorReplies,
     protos:

@@ -6,7 +6,7 @@ import { type Place, usePlace } from './links';
 import { Command } from './parts/code';
 import { Icon } from './parts/icon';
 import { Absent, Note } from './parts/layout';
-import { type Snapshot, useSource } from './source/source';
+import { type PageSnapshot, useSource } from './source/source';
 import { CoverageView } from './views/coverage';
 import { DecisionsView } from './views/decisions';
 import { ExecutionView } from './views/execution';
@@ -25,7 +25,7 @@ const TABS = [
 
 export function App(): VNode {
   const source = useSource();
-  const [{ result, trouble }, setSnapshot] = useState<Snapshot>({});
+  const [{ result, trouble }, setSnapshot] = useState<PageSnapshot>({});
   useLayoutEffect(() => source.follow(setSnapshot), []);
   useEffect(() => {
     document.title = result ? `${statusName(result)} · Heckler` : 'Heckler';

@@ -1,6 +1,6 @@
 import { canonical } from '../../../model/fingerprint';
 import { groupBy } from '../../../model/group';
-import type { Outcome } from '../../../model/outcome';
+import type { Inventory } from '../../../model/outcome';
 
 /** `<Booking 1 tripId>`: an id that no record owns, and that is named only because it recurs. */
 const SHARED_ID = /<[^<>"]+ \d+ (?!\d+>)[^<>"\s]*>/g;
@@ -9,7 +9,7 @@ const SHARED_ID = /<[^<>"]+ \d+ (?!\d+>)[^<>"\s]*>/g;
  * The healthy outcome as `outcome` is described against it. An id that recurred only in a reply
  * has no name once that reply is an error, and what holds it has not changed for that.
  */
-export function comparableTo(outcome: Outcome, healthy: Outcome): Outcome {
+export function comparableTo(outcome: Inventory, healthy: Inventory): Inventory {
   const answered = healthy.customer.filter(({ request }) =>
     outcome.customer.some((reply) => reply.request === request && reply.got === 'success'),
   );
@@ -19,5 +19,5 @@ export function comparableTo(outcome: Outcome, healthy: Outcome): Outcome {
     JSON.stringify(healthy).replace(SHARED_ID, (name) =>
       uses.get(name)?.length === 1 ? '<id>' : name,
     ),
-  ) as Outcome;
+  ) as Inventory;
 }

@@ -1,14 +1,14 @@
 // An outcome in business terms, against the healthy one.
 import { canonical, isRecord } from '../../../model/fingerprint';
 import { groupBy } from '../../../model/group';
-import type { CustomerReply, Effect, Outcome } from '../../../model/outcome';
+import type { CustomerReply, Effect, Inventory } from '../../../model/outcome';
+import { moneyIn } from '../values/money';
 import { comparableTo } from './comparable';
 import type { CountedEffect } from './counted-effect';
 import { restsOnWrites, writesPhrase } from './writes';
 
 const MOST_DETAILS = 6;
 const LONGEST_VALUE = 60;
-const SYMBOLS: Record<string, string> = { USD: '$', EUR: '€', GBP: '£' };
 const GOT: Record<CustomerReply['got'], string> = {
   success: 'a success',
   'client-error': 'a client error',
@@ -16,18 +16,16 @@ const GOT: Record<CustomerReply['got'], string> = {
   nothing: 'no reply',
 };
 
-export const AMOUNT_KEY = /^(amount|total|price)(_cents|Cents)?$/;
-
 /** `names` are the observations to show even when both outcomes have none of them. */
-export function effectsOf(outcome: Outcome, healthy: Outcome, names: string[] = []): Effect[] {
+export function effectsOf(outcome: Inventory, healthy: Inventory, names: string[] = []): Effect[] {
   return countedEffects(outcome, healthy, names).map(
     ({ name, healthy, value, change, details }) => ({ name, healthy, value, change, details }),
   );
 }
 
 function countedEffects(
-  outcome: Outcome,
-  reference: Outcome,
+  outcome: Inventory,
+  reference: Inventory,
   names: string[] = [],
 ): CountedEffect[] {
   const healthy = comparableTo(outcome, reference);
@@ -59,7 +57,7 @@ function countedEffects(
 }
 
 /** `Charge 1 × $10, Order 0`. A long list keeps only what differs and what involves money. */
-export function effectsSentence(outcome: Outcome, healthy: Outcome): string {
+export function effectsSentence(outcome: Inventory, healthy: Inventory): string {
   const effects = countedEffects(outcome, healthy);
   const parts = restsOnWrites(outcome, healthy) ? [writesPhrase(effects)] : effectPhrases(effects);
   for (const service of outcome.crashed ?? []) parts.push(`${service} crashed`);
@@ -93,7 +91,7 @@ function effectPhrase(effect: CountedEffect): string {
 }
 
 /** `a server error`, or with several entry requests, the ones that differ from the healthy run. */
-export function customerSentence(outcome: Outcome, reference: Outcome): string {
+export function customerSentence(outcome: Inventory, reference: Inventory): string {
   const { customer } = outcome;
   const healthy = comparableTo(outcome, reference);
   const phrase = (reply: CustomerReply): string => {
@@ -116,7 +114,7 @@ export function customerSentence(outcome: Outcome, reference: Outcome): string {
 }
 
 /** Higher is worse: half-done work, above all with money in it, and then doubled work. */
-export function severityOf(outcome: Outcome, healthy: Outcome): number {
+export function severityOf(outcome: Inventory, healthy: Inventory): number {
   const effects = countedEffects(outcome, healthy);
   const count = (test: (effect: CountedEffect) => boolean): number => effects.filter(test).length;
   const missing = count(({ change }) => change === 'missing');
@@ -143,17 +141,6 @@ function quantity(records: unknown[]): string {
   const amounts = amountsIn(records);
   if (!amounts) return String(records.length);
   return [...amounts].map(([amount, group]) => `${group.length} × ${amount}`).join(' + ');
-}
-
-function moneyIn(record: unknown): string | undefined {
-  if (!isRecord(record)) return undefined;
-  const key = Object.keys(record).find((name) => AMOUNT_KEY.test(name));
-  if (key === undefined || record[key] === null || !Number.isFinite(Number(record[key])))
-    return undefined;
-  const amount = Number(record[key]) / (/cents$/i.test(key) ? 100 : 1);
-  const figure = Number.isInteger(amount) ? String(amount) : amount.toFixed(2);
-  const currency = typeof record.currency === 'string' ? record.currency.toUpperCase() : '';
-  return SYMBOLS[currency] ? `${SYMBOLS[currency]}${figure}` : `${figure} ${currency}`.trim();
 }
 
 function differences(records: unknown[], expected: unknown[]): string[] {

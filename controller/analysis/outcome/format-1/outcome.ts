@@ -3,7 +3,7 @@ import { parseBody } from '../../../../wire/content';
 import { parseFault } from '../../../../wire/faults';
 import { compare } from '../../../model/fingerprint';
 import { groupBy } from '../../../model/group';
-import type { CustomerReply, Outcome, Tables } from '../../../model/outcome';
+import type { CustomerReply, Inventory, Tables } from '../../../model/outcome';
 import type { Identified } from '../../identity/identify';
 import { attemptKey, labelOf } from '../../identity/name';
 import { repeats } from './idempotence';
@@ -13,7 +13,7 @@ import { VARIES } from './reader';
 import type { Volatility } from './volatility';
 
 /** An outcome before normalisation. */
-export type RawOutcome = Outcome;
+export type RawOutcome = Inventory;
 
 /** One reply for each entry request; of a read that the test repeats, only the last. */
 export function customerReplies(calls: Identified[]): CustomerReply[] {
@@ -62,16 +62,6 @@ export function acknowledgedWrites(calls: Identified[]): Tables {
   );
 }
 
-/** An observation is a list of records; anything else is one record, or none. */
-export function asTables(observations: Record<string, unknown>): Tables {
-  return Object.fromEntries(
-    Object.entries(observations).map(([name, value]) => [
-      name,
-      Array.isArray(value) ? value : value === null ? [] : [value],
-    ]),
-  );
-}
-
 const replyTable = ({ request }: CustomerReply): string => `reply to ${request}`;
 
 export function tablesOf({ customer, observations }: RawOutcome): Tables {
@@ -82,7 +72,7 @@ export function tablesOf({ customer, observations }: RawOutcome): Tables {
 }
 
 /** The paths of the numbers, flags and lists that normalising left out. */
-export function uncomparedIn(outcome: Outcome): string[] {
+export function uncomparedIn(outcome: Inventory): string[] {
   const paths = new Set<string>();
   for (const [table, records] of Object.entries(tablesOf(outcome))) {
     for (const record of records)
@@ -91,7 +81,7 @@ export function uncomparedIn(outcome: Outcome): string[] {
   return [...paths];
 }
 
-export function normaliseOutcome(raw: RawOutcome, volatility: Volatility): Outcome {
+export function normaliseOutcome(raw: RawOutcome, volatility: Volatility): Inventory {
   const names = Object.keys(raw.observations);
   const tables = normalise(tablesOf(raw), names, volatility);
   return {

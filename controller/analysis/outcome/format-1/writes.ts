@@ -1,10 +1,10 @@
 // An outcome in words where there are no observations, and so only the names of calls to go by.
-import type { Outcome } from '../../../model/outcome';
+import type { Inventory } from '../../../model/outcome';
 import type { CountedEffect } from './counted-effect';
 
 const SQL_TARGET = /^(\S+ (?:insert into|update|delete from) [\w."]+).*/is;
 
-export function restsOnWrites(...outcomes: Outcome[]): boolean {
+export function restsOnWrites(...outcomes: Inventory[]): boolean {
   const records = outcomes.flatMap(({ observations }) => Object.values(observations).flat());
   return records.length > 0 && records.every((record) => record === 'acknowledged');
 }

@@ -1,7 +1,7 @@
 import { HecklerError, messageOf } from '../../../../wire/errors';
 import type { Decided } from '../../../app/decisions/decide';
 import type { RunResult } from '../../../model/result/run';
-import { parseVisibly, type Snapshot, type Source } from './source';
+import { parseVisibly, type PageSnapshot, type Source } from './source';
 
 const POLL_MS = 500;
 
@@ -10,7 +10,7 @@ export function liveSource(): Source {
   keepToken();
   addEventListener('hashchange', keepToken);
 
-  let listener: (snapshot: Snapshot) => void = () => {};
+  let listener: (snapshot: PageSnapshot) => void = () => {};
   let result: RunResult | undefined;
   let shown: string | undefined;
   const poll = async (): Promise<void> => {

@@ -5,7 +5,7 @@ import type { ExecutionDetail } from '../../../model/result/detail';
 import type { RunResult } from '../../../model/result/run';
 import { visibleText } from '../../text/visible-text';
 
-export interface Snapshot {
+export interface PageSnapshot {
   /** Absent until a run has been read. */
   result?: RunResult;
   /** Why the result is absent or may be out of date. */
@@ -15,7 +15,7 @@ export interface Snapshot {
 /** Where the page gets a run: from its own file, or from the controller. */
 export interface Source {
   /** Calls the listener with each new snapshot, for as long as the page is open. */
-  follow(listener: (snapshot: Snapshot) => void): void;
+  follow(listener: (snapshot: PageSnapshot) => void): void;
   detail(execution: string): Promise<ExecutionDetail>;
   /** Absent in a report. */
   decide?: (input: DecisionInput) => Promise<Decided>;

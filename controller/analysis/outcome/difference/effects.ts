@@ -1,0 +1,225 @@
+// Sets an execution's effects against the healthy ones, record by record.
+import type { EffectDifference, ValueChange } from '../../../model/difference';
+import { fingerprint, isRecord } from '../../../model/fingerprint';
+import { groupBy } from '../../../model/group';
+import { moneyIn } from '../values/money';
+import type { SeenEffect, Snapshot } from '../snapshot/snapshot';
+import { type Sample, ValueComparison } from '../values/compare';
+import { whichOf } from '../values/lists';
+import { featuresOf, pair, signaturesOf, type Slot, slotsOf } from '../values/pairing';
+import {
+  isMultiple,
+  movementChange,
+  movementsOf,
+  steadyMovements,
+  withoutCounters,
+} from './counters';
+
+/** Past this many records of one name, none is described by what sets it apart. */
+const MOST_DESCRIBED = 200;
+
+/** One record against its healthy counterpart. One that is as usual has the type `remains`. */
+export interface EffectFinding {
+  request?: string;
+  difference: EffectDifference;
+  /** The record as this execution left it. */
+  seen?: SeenEffect;
+}
+
+/** The records of one name, each beside its healthy counterpart if it has one. */
+interface Table {
+  slots: Slot<SeenEffect>[];
+  records: SeenEffect[];
+  partners: (Slot<SeenEffect> | undefined)[];
+}
+
+export class EffectComparison {
+  private readonly tables: Table[];
+
+  /** `isDue` says whether a healthy effect should be there, given what the test sent and reported. */
+  constructor(
+    private readonly healthy: Snapshot[],
+    private readonly snapshot: Snapshot,
+    private readonly values: ValueComparison,
+    isDue: (effect: SeenEffect) => boolean,
+  ) {
+    const byName = (effects: SeenEffect[]): Map<string, SeenEffect[]> =>
+      groupBy(effects, ({ name }) => name);
+    const usual = healthy.map(({ effects }) => byName(effects.filter(isDue)));
+    const seen = byName(snapshot.effects);
+    const names = new Set([...usual, seen].flatMap((effects) => [...effects.keys()]));
+    this.tables = [...names].map((name) => {
+      const slots = slotsOf(
+        usual.map((effects) => effects.get(name) ?? []),
+        pairable,
+      );
+      const records = seen.get(name) ?? [];
+      const partners = pair(slots.map(exampleOf).map(pairable), records.map(pairable));
+      return { slots, records, partners: partners.map((at) => slots[at ?? -1]) };
+    });
+    // Serial numbers skip only where some write was tried again, or was not made.
+    if (snapshot.writeCalls !== healthy.at(-1)?.writeCalls) this.renumber();
+  }
+
+  findings(): EffectFinding[] {
+    return this.tables.flatMap((table) => {
+      const twins = twinsIn(table.records);
+      const present = table.records.flatMap((record, at) => {
+        const slot = table.partners[at];
+        return slot ? this.paired(record, slot, table, twins.has(at)) : this.surplus(record, table);
+      });
+      const paired = new Set(table.partners);
+      const absent = table.slots.filter((slot) => !slot.optional && !paired.has(slot));
+      return [...present, ...absent.map((slot) => missing(slot, table))];
+    });
+  }
+
+  private renumber(): void {
+    for (const { records, partners } of this.tables) {
+      records.forEach((record, at) => {
+        const slot = partners[at];
+        const [usual, seen] = [slot && serialOf(exampleOf(slot)), serialOf(record)];
+        if (usual && seen) this.values.links.renumber(usual, seen);
+      });
+    }
+  }
+
+  private paired(
+    record: SeenEffect,
+    slot: Slot<SeenEffect>,
+    table: Table,
+    isTwin: boolean,
+  ): EffectFinding[] {
+    const usual = exampleOf(slot);
+    const changes = this.changes(record, slot, this.values, isTwin);
+    if (record.untouched && changes.length === 0) return [];
+    if (record.untouched && !usual.untouched) return [missing(slot, table)];
+
+    const isRepeated = (change: ValueChange): boolean =>
+      isMultiple(change) && (change.type === 'moved' || this.wroteMore());
+    const type =
+      changes.length === 0 ? 'remains' : changes.some(isRepeated) ? 'doubled' : 'changed';
+    const difference = { ...describe(record, type), which: which(slot, table) };
+    return [
+      {
+        request: usual.request ?? record.request,
+        difference: changes.length > 0 ? { ...difference, changes } : difference,
+        seen: record,
+      },
+    ];
+  }
+
+  /** A record that no healthy one accounts for: a copy of one, or something else altogether. */
+  private surplus(record: SeenEffect, table: Table): EffectFinding[] {
+    const [nearest] = pair(table.slots.map(exampleOf).map(pairable), [pairable(record)]);
+    const slot = table.slots[nearest ?? -1];
+    const changes = slot && this.copyChanges(record, slot);
+    if (!slot || !changes) {
+      const difference = { ...describe(record, 'extra'), record: withoutOwnId(record) };
+      return [{ request: record.request, difference, seen: record }];
+    }
+    if (record.mayRepeat && changes.length === 0) return [];
+    const difference = {
+      ...describe(record, 'doubled'),
+      which: which(slot, table),
+      ...(changes.length > 0 && { changes }),
+    };
+    return [{ request: exampleOf(slot).request ?? record.request, difference, seen: record }];
+  }
+
+  /** How a second record departs from the healthy one, or undefined if too far to be a copy. */
+  private copyChanges(record: SeenEffect, slot: Slot<SeenEffect>): ValueChange[] | undefined {
+    const scratch = new ValueComparison(this.snapshot.period);
+    const changes = this.changes(record, slot, scratch, true).filter(
+      ({ path }) => path !== record.idField,
+    );
+    const fields = isRecord(record.value) ? Object.keys(record.value).length : 1;
+    return changes.length * 3 <= fields ? changes : undefined;
+  }
+
+  private changes(
+    record: SeenEffect,
+    slot: Slot<SeenEffect>,
+    values: ValueComparison,
+    unlinked: boolean,
+  ): ValueChange[] {
+    const moved = movementsOf(record);
+    const counters = [...steadyMovements(slot.items)].filter(([path]) => moved.has(path));
+    const paths = counters.map(([path]) => path);
+    const samples = slot.items.map(({ value }, at): Sample => ({
+      value: withoutCounters(value, paths),
+      period: (this.healthy[slot.runs[at] ?? 0] as Snapshot).period,
+    }));
+    const position = { path: '', key: '', table: record.name, unlinked };
+    return [
+      ...counters.flatMap(([path, usual]) =>
+        moved.get(path) === usual ? [] : movementChange(path, moved.get(path) ?? 0, usual),
+      ),
+      ...values.changes(samples, withoutCounters(record.value, paths), position),
+    ];
+  }
+
+  private wroteMore(): boolean {
+    return this.healthy.every(({ writeCalls }) => this.snapshot.writeCalls > writeCalls);
+  }
+}
+
+const exampleOf = ({ items }: Slot<SeenEffect>): SeenEffect => items.at(-1) as SeenEffect;
+
+/** Records that look alike are told apart by the requests that caused them. */
+const pairable = ({ request, value }: SeenEffect): unknown => [
+  { request: fingerprint(request) },
+  value,
+];
+
+function describe(
+  { name, noun, source, value }: SeenEffect,
+  type: EffectDifference['type'],
+): EffectDifference {
+  return { name, type, count: 1, source, noun, money: moneyIn(value) };
+}
+
+function missing(slot: Slot<SeenEffect>, table: Table): EffectFinding {
+  const usual = exampleOf(slot);
+  return {
+    request: usual.request,
+    difference: { ...describe(usual, 'missing'), which: which(slot, table) },
+  };
+}
+
+/** Only the same request's other records need telling apart, so that one more test changes nothing. */
+function which(slot: Slot<SeenEffect>, { slots }: Table): unknown {
+  if (slots.length > MOST_DESCRIBED) return undefined;
+  const siblings = slots.filter((other) => exampleOf(other).request === exampleOf(slot).request);
+  const valueSlots = siblings.map((other) => ({
+    ...other,
+    items: other.items.map(({ value }) => value),
+  }));
+  return whichOf(valueSlots[siblings.indexOf(slot)] as Slot<unknown>, valueSlots);
+}
+
+/** The places of the records that differ from another only in their ids. */
+function twinsIn(records: SeenEffect[]): Set<number> {
+  const features = records.map((record) => featuresOf(pairable(record)));
+  const counts = groupBy(
+    features.flatMap((own) => [...own]),
+    (feature) => feature,
+  );
+  const recurring = new Set(
+    [...counts].flatMap(([feature, uses]) => (uses.length > 1 ? feature : [])),
+  );
+  const signatures = signaturesOf(features, [recurring]);
+  const groups = groupBy(records.keys(), (at) => signatures[at]);
+  return new Set([...groups.values()].filter(({ length }) => length > 1).flat());
+}
+
+/** The number in a new record's own id, as in `17` or `ord_17`. */
+function serialOf({ value, before, idField }: SeenEffect): string | undefined {
+  if (before !== undefined || idField === undefined || !isRecord(value)) return undefined;
+  return /^(?:[a-z]+[_-])?(\d+)$/i.exec(String(value[idField]))?.[1];
+}
+
+function withoutOwnId({ value, before, idField }: SeenEffect): unknown {
+  if (before !== undefined || !isRecord(value)) return value;
+  return Object.fromEntries(Object.entries(value).filter(([field]) => field !== idField));
+}

@@ -1,0 +1,88 @@
+// Sets what the customer got for one request against what they get when all is well.
+import type { RequestDifference, ValueChange } from '../../../model/difference';
+import type { SeenReply, SeenRequest } from '../snapshot/snapshot';
+import type { Sample, ValueComparison } from '../values/compare';
+
+export type ReplyDifference = Pick<RequestDifference, 'got' | 'status' | 'gotFirst' | 'reply'>;
+
+export interface ReplyFinding extends ReplyDifference {
+  /** The customer got an error or nothing, and not the one that the healthy test expects. */
+  failed: boolean;
+}
+
+/** `attempts` are the times that the test sent the request: more than one if it tried again. */
+export function compareReplies(
+  usual: Sample<SeenRequest>[],
+  attempts: SeenRequest[],
+  values: ValueComparison,
+): ReplyFinding {
+  const replies = attempts.flatMap((attempt) => attempt.replies);
+  const last = replies.at(-1) as SeenReply;
+  const usualReplies = usual.flatMap(({ value }) => value.replies);
+  const isUsual = (reply: SeenReply): boolean =>
+    usualReplies.some((other) => isAlike(other, reply));
+  const setback = replies.slice(0, -1).find((reply) => !isUsual(reply));
+  const gotFirst = setback && (setback.status ?? setback.got);
+
+  const samples = samplesAt(usual, -1, last);
+  if (samples.length === 0) {
+    const failed = last.got !== 'success';
+    // An error's text tells of the fault, and no healthy run could teach its shape.
+    const reply: ValueChange[] = failed ? [] : againstAny(usual, last, values);
+    return { got: last.got, status: last.status, gotFirst, reply, failed };
+  }
+  const reply = [...contentChanges(samples, last, values), ...earlierReads(usual, replies, values)];
+  return { got: last.got, gotFirst, reply, failed: false };
+}
+
+const isAlike = (one: SeenReply, other: SeenReply): boolean =>
+  one.got === other.got && one.status === other.status;
+
+/** The content of each healthy run's reply at this turn, where it is of the same kind as `reply`. */
+function samplesAt(usual: Sample<SeenRequest>[], turn: number, reply: SeenReply): Sample[] {
+  return usual.flatMap(({ value, period }) => {
+    const other = value.replies.at(turn);
+    return other && isAlike(other, reply) ? { value: other.content, period } : [];
+  });
+}
+
+/** A success with another status is still held to the healthy content. */
+function againstAny(
+  usual: Sample<SeenRequest>[],
+  reply: SeenReply,
+  values: ValueComparison,
+): ValueChange[] {
+  if (usual.length === 0) return [];
+  const samples = usual.map(({ value, period }) => ({
+    value: value.replies.at(-1)?.content,
+    period,
+  }));
+  return contentChanges(samples, reply, values);
+}
+
+function contentChanges(
+  samples: Sample[],
+  { content }: SeenReply,
+  values: ValueComparison,
+): ValueChange[] {
+  const partOf = (whole: unknown, part: string): unknown => (whole as typeof content)?.[part];
+  return ['body', 'restOfBody', 'headers', 'cookies'].flatMap((part) => {
+    const parts = samples.map(({ value, period }) => ({ value: partOf(value, part), period }));
+    return values.changes(parts, partOf(content, part), { path: part, key: '' });
+  });
+}
+
+/** A test that always reads a thing equally often is not waiting for it, and each read counts. */
+function earlierReads(
+  usual: Sample<SeenRequest>[],
+  replies: SeenReply[],
+  values: ValueComparison,
+): ValueChange[] {
+  const isWaiting = usual.some(({ value }) => value.replies.length !== replies.length);
+  if (isWaiting) return [];
+  return replies.slice(0, -1).flatMap((reply, turn) => {
+    const samples = samplesAt(usual, turn, reply);
+    const changes = samples.length > 0 ? contentChanges(samples, reply, values) : [];
+    return changes.map((change) => ({ ...change, path: `read ${turn + 1}: ${change.path}` }));
+  });
+}

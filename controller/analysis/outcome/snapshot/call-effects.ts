@@ -1,0 +1,99 @@
+// The writes that dependencies with no reader carried out: a charge, a mail, a publish.
+import type { CallRecord, CallShape } from '../../../../wire/call';
+import { parseBody } from '../../../../wire/content';
+import { parseFault } from '../../../../wire/faults';
+import { traitsOf } from '../../../../wire/protocols';
+import { isRecord } from '../../../model/fingerprint';
+import { groupBy } from '../../../model/group';
+import type { Identified } from '../../identity/identify';
+import { isOwnIdKey } from '../values/pairing';
+import type { RequestTrace } from './requests';
+import type { SeenEffect } from './snapshot';
+
+/** The services whose state Heckler sees in some other way than by the calls to them. */
+export interface Readers {
+  /** The stores that Heckler reads. */
+  stores: string[];
+  /** The kinds of call whose callee keeps what they did in a store: see `relayKeyOf`. */
+  relayed: string[];
+  /** Services that an observation reads. It may not show all that they hold. */
+  partial: string[];
+}
+
+export const relayKeyOf = ({ to, operation }: CallShape): string => `${to} ${operation}`;
+
+const wasCarriedOut = ({ write, reply, rolledBack }: CallRecord): boolean =>
+  write && reply?.class === 'success' && !rolledBack;
+
+export function callEffects({ key, caused }: RequestTrace, readers: Readers): SeenEffect[] {
+  const writes = caused.filter(({ name, record }) => {
+    // What comes of a delivery or a callback shows in the calls that it causes.
+    if (!wasCarriedOut(record) || record.delivery || record.callback) return false;
+    const isSeenElsewhere =
+      readers.stores.includes(record.to) || readers.relayed.includes(relayKeyOf(name));
+    return record.enqueues || !isSeenElsewhere;
+  });
+  const parents = new Set(caused.map(({ parent }) => parent));
+  return [...groupBy(writes, ({ record }) => repeatKeyOf(record) ?? record).values()].flatMap(
+    ([call]) => {
+      const { name, record } = call;
+      const isConsumed = record.enqueues && parents.has(name.id);
+      const effect: SeenEffect = {
+        ...namesOf(call),
+        source: 'call',
+        request: key,
+        value: valueOf(call),
+        mayRepeat: isConsumed || readers.partial.includes(record.to),
+      };
+      // The dependency answered both deliveries of a duplicate, though only one reply is recorded.
+      const deliveries = record.fault ? parseFault(record.fault).interference.deliveries : 1;
+      return deliveries > 1 && !isSafeToRepeat(record) ? [effect, effect] : [effect];
+    },
+  );
+}
+
+const isSafeToRepeat = (record: CallRecord): boolean =>
+  idempotencyKeyOf(record) !== undefined || isIdempotentOperation(record);
+
+/** Equal for writes that take effect once, however many of them the dependency carries out. */
+function repeatKeyOf(record: CallRecord): string | undefined {
+  const { to, operation, query, request } = record;
+  const idempotencyKey = idempotencyKeyOf(record);
+  if (idempotencyKey !== undefined) return JSON.stringify([to, operation, idempotencyKey]);
+  const sameWrite = [to, operation, query, request.body];
+  if (isIdempotentOperation(record)) return JSON.stringify(sameWrite);
+  return answersWithOwnId(record) ? JSON.stringify([...sameWrite, record.reply?.body]) : undefined;
+}
+
+/** A dependency that answers twice with the same record, under an id of its own making, made one. */
+function answersWithOwnId({ request, reply }: CallRecord): boolean {
+  const body = reply && parseBody(reply.body, reply.headers);
+  if (!isRecord(body)) return false;
+  return Object.entries(body).some(
+    ([field, id]) =>
+      isOwnIdKey(field) && String(id).length >= 6 && !request.body.includes(String(id)),
+  );
+}
+
+function isIdempotentOperation({ protocol, operation }: CallRecord): boolean {
+  return traitsOf(protocol).idempotence.operations?.test(operation) ?? false;
+}
+
+function idempotencyKeyOf({ request }: CallRecord): string | undefined {
+  return request.headers.find(([name]) => /idempoten/i.test(name))?.[1];
+}
+
+function namesOf({ name }: Identified): Pick<SeenEffect, 'name' | 'noun'> {
+  const { to, protocol, operation, discriminator } = name;
+  const label = traitsOf(protocol).identity?.label(operation, discriminator) ?? operation;
+  return { name: `${to} ${label}`, noun: `${to} ${label}` };
+}
+
+function valueOf({ name, record: { operation, query, request } }: Identified): unknown {
+  const body = request.body === '' ? {} : parseBody(request.body, request.headers);
+  return {
+    ...(isRecord(body) ? body : { body }),
+    ...(operation !== name.operation && { '(operation)': operation }),
+    ...(query && { '(query)': Object.fromEntries(new URLSearchParams(query)) }),
+  };
+}

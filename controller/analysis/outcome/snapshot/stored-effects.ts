@@ -1,0 +1,24 @@
+// The rows, keys and documents that changed in the stores which Heckler reads.
+import type { StateChange } from '../../../model/state-change';
+import type { RequestTrace } from './requests';
+import type { SeenEffect } from './snapshot';
+
+export function storedEffects(changes: StateChange[], traces: RequestTrace[]): SeenEffect[] {
+  const requests = new Map<string | null, string>(
+    traces.flatMap(({ key, entries }) => entries.map(({ record }) => [record.key, key] as const)),
+  );
+  return changes.map((change) => ({
+    ...namesOf(change),
+    source: change.bookkeeping ? 'bookkeeping' : 'store',
+    request: requests.get(change.entryKey),
+    value: change.after ?? change.before,
+    before: (change.after && change.before) ?? undefined,
+    idField: change.idField,
+  }));
+}
+
+function namesOf({ store, table, before, after }: StateChange): Pick<SeenEffect, 'name' | 'noun'> {
+  if (!before) return { name: `${store} ${table}`, noun: `record in ${table}` };
+  if (!after) return { name: `${store} ${table} (removed)`, noun: `removal from ${table}` };
+  return { name: `${store} ${table} (updated)`, noun: `update of ${table}` };
+}

@@ -1,0 +1,24 @@
+// Splits a text into the pieces that can vary as a whole: times, uuids, numbers and words.
+
+export const ISO_TIME =
+  /\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?:Z|[+-]\d\d(?::?\d\d)?)?)?/;
+/** RFC 5322 §3.3 and RFC 9110 §5.6.7, and the hyphens that cookies have. */
+export const MAIL_TIME =
+  /(?:[A-Z][a-z]{2}, )?\d\d?[ -][A-Z][a-z]{2}[ -]\d{4} \d\d:\d\d:\d\d(?: GMT| [+-]\d{4})?/;
+export const CLOCK_TIME = /\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?![\d:])(?:\s[AP]M\b)?/;
+export const UUID = /[\da-fA-F]{8}(?:-[\da-fA-F]{4}){3}-[\da-fA-F]{12}/;
+const DECIMAL = /\d+\.\d+(?![\p{L}\d]|\.\d)/u;
+const WORD = /[\p{L}\d]+/u;
+
+const PIECES = [ISO_TIME, MAIL_TIME, CLOCK_TIME, UUID, DECIMAL, WORD];
+const TOKEN = new RegExp(`${PIECES.map(({ source }) => source).join('|')}|\\s+|[^]`, 'gu');
+
+/** Joined again, the tokens are the text. */
+export const tokensOf = (text: string): string[] => text.match(TOKEN) ?? [];
+
+/** The tokens that are neither spaces nor punctuation. */
+export const wordTokensOf = (text: string): string[] =>
+  tokensOf(text).filter((token) => WORD.test(token));
+
+/** A pattern that has to match the whole of a text. */
+export const whole = ({ source }: RegExp): RegExp => new RegExp(`^(?:${source})$`);

@@ -1,0 +1,129 @@
+// The outcome of format 2: how an execution differs from the healthy one.
+
+/** Worst first. An outcome has the first that applies to any of its entry requests. */
+export const HARMS = [
+  'doubled',
+  'half-done',
+  'silent-loss',
+  'not-healed',
+  'crash',
+  'hang',
+  'wrong-reply',
+  'clean-failure',
+] as const;
+
+export type Harm = (typeof HARMS)[number];
+
+/** What the customer got. `waiting`: nothing yet, at the test's end or the hold limit. */
+export type Received = 'success' | 'client-error' | 'server-error' | 'nothing' | 'waiting';
+
+/** One place in a reply or a record that does not hold what it does when healthy. */
+export interface ValueChange {
+  /** `body.items`, `headers.location`, `status`. Empty for the whole value. */
+  path: string;
+  /** `moved`: a counter, whose `value` and `usual` say how far it moved. */
+  type: 'changed' | 'moved' | 'absent' | 'added' | 'missing-item' | 'extra-item' | 'reordered';
+  /** The value that was there; of a missing item, what tells it from the others. */
+  value?: unknown;
+  /** What is there when healthy: a value, or a shape such as `<a uuid>`. */
+  usual?: unknown;
+}
+
+/** Where an effect was seen. The earlier ones say more about the business. */
+export const EFFECT_SOURCES = ['observation', 'store', 'call', 'bookkeeping'] as const;
+
+export type EffectSource = (typeof EFFECT_SOURCES)[number];
+
+export interface EffectDifference {
+  /** An observation's name, a table with its store, or a call: `pay POST /charges`. */
+  name: string;
+  /** `remains`: it is as when healthy, though its request failed. */
+  type: 'missing' | 'doubled' | 'extra' | 'changed' | 'remains';
+  count: number;
+  /** What tells the record from others of the same name. */
+  which?: unknown;
+  /** Of an extra record. */
+  record?: unknown;
+  /** Of a changed record, or of a counter that moved several times as far. */
+  changes?: ValueChange[];
+  source: EffectSource;
+  /** What a sentence calls it: `order`, `row in orders`. */
+  noun: string;
+  /** The amount that the record holds: `$10`. */
+  money?: string;
+}
+
+export interface RequestDifference {
+  /** The entry request: `shop POST /checkout`. */
+  request: string;
+  got: Received;
+  /** The status, where it is not the healthy one. */
+  status?: string;
+  /** What the customer got for the same request before they sent it again. */
+  gotFirst?: string;
+  /** The healthy test sends no such request. */
+  unexpected?: boolean;
+  reply: ValueChange[];
+  effects: EffectDifference[];
+  /** Absent where the request only reveals what happened to an earlier one. */
+  harm?: Harm;
+}
+
+/** How many effects of one name there are, beside the healthy execution. */
+export interface EffectCount {
+  name: string;
+  source: EffectSource;
+  /** For each record, the amount that it holds, if any. */
+  amounts: (string | null)[];
+  usualAmounts: (string | null)[];
+}
+
+export interface Difference {
+  format: 2;
+  /** Only those that differ, in the order that the test sent them. */
+  requests: RequestDifference[];
+  /** Observations that the healthy test reported, and this one failed before reporting. */
+  unreported?: string[];
+  crashed?: string[];
+  /** With the faults over, the healthy test no longer gave the healthy outcome. */
+  notHealed?: boolean;
+  /** Queues that still held work at the end: `rabbitmq receipts`. */
+  stillQueued?: string[];
+  /** Every effect, changed or not. For showing only. */
+  counts: EffectCount[];
+  /** How many entry requests the healthy test sends. For showing only. */
+  requestCount: number;
+}
+
+/**
+ * What a decision is about: a difference without what is only shown beside it, in few enough words
+ * for a reviewer. Its fingerprint is the id of the question.
+ */
+export interface Essence {
+  requests?: RequestEssence[];
+  unreported?: string[];
+  crashed?: string[];
+  notHealed?: boolean;
+  stillQueued?: string[];
+}
+
+export interface RequestEssence {
+  request: string;
+  got: Received;
+  status?: string;
+  gotFirst?: string;
+  reply?: ChangeEssence[];
+  /** `all`: the request failed, yet every effect of it is there. */
+  effects?: 'all' | EffectEssence[];
+}
+
+export type ChangeEssence = Omit<ValueChange, 'usual'>;
+
+export interface EffectEssence extends Pick<
+  EffectDifference,
+  'name' | 'type' | 'which' | 'record'
+> {
+  /** Absent for one. */
+  count?: number;
+  changes?: ChangeEssence[];
+}
