@@ -12,6 +12,7 @@ import {
 } from '../snapshot/named-run';
 import type { Snapshot } from '../snapshot/snapshot';
 import { type Lens, takeSnapshot } from '../snapshot/take';
+import { learnBalances, showsBalances, withBalances } from './balances';
 import { differ } from './differ';
 import { essenceOf, outlineOf } from './essence';
 import { agreed, hasNovelWords, presentable, withTimesDescribed } from './novel-values';
@@ -28,7 +29,20 @@ const rawDifference = ({ samples }: DifferenceBaseline, snapshot: Snapshot): Dif
   withTimesDescribed(differ(samples, snapshot), snapshot.period);
 
 export function isUnsettled(baseline: DifferenceBaseline, run: NamedRun): boolean {
-  return hasNovelWords(rawDifference(baseline, takeSnapshot(run, baseline.lens)), baseline.samples);
+  const difference = rawDifference(baseline, takeSnapshot(run, baseline.lens));
+  const { samples } = baseline;
+  return hasNovelWords(difference, samples) || showsBalances(learnBalances(samples), difference);
+}
+
+/** What two runs of one plan come to. */
+function settled(baseline: DifferenceBaseline, runs: [Snapshot, Snapshot]): Difference {
+  const [first, second] = [rawDifference(baseline, runs[0]), rawDifference(baseline, runs[1])];
+  if (outlineOf(essenceOf(first)) !== outlineOf(essenceOf(second))) return first;
+  const difference = agreed(first, second);
+  const balances = learnBalances(baseline.samples);
+  return showsBalances(balances, difference)
+    ? withBalances(difference, balances, runs)
+    : difference;
 }
 
 /** `again` is a second run of the same plan, where the first was unsettled. */
@@ -40,9 +54,10 @@ export function findDifference(
 ): Compared {
   const present = (difference: Difference): Difference =>
     presentable(difference, (value) => redactor.value(value));
-  const first = rawDifference(baseline, takeSnapshot(run, baseline.lens));
-  const second = again && rawDifference(baseline, takeSnapshot(again, baseline.lens));
-  const areAlike = second && outlineOf(essenceOf(first)) === outlineOf(essenceOf(second));
+  const first = takeSnapshot(run, baseline.lens);
+  const outcome = again
+    ? settled(baseline, [first, takeSnapshot(again, baseline.lens)])
+    : rawDifference(baseline, first);
 
   const controls = run.recording.report.controls.map(
     ({ change, rejected, seen, swapped }): ControlRun => {
@@ -60,7 +75,7 @@ export function findDifference(
     },
   );
   return {
-    outcome: present(areAlike ? agreed(first, second) : first),
+    outcome: present(outcome),
     controls,
     observations: redactTables(observationsOf(run.recording), redactor),
   };

@@ -24,10 +24,10 @@ export function movementsOf({ before, value }: SeenEffect): Movements {
   return movements;
 }
 
-const isNumeral = (value: unknown): boolean =>
+export const isNumeral = (value: unknown): boolean =>
   (typeof value === 'number' || typeof value === 'string') && NUMERAL.test(String(value));
 
-function distance(from: string, to: string): number {
+export function distance(from: string, to: string): number {
   const areIntegers = !from.includes('.') && !to.includes('.');
   if (areIntegers) return Number(BigInt(to) - BigInt(from));
   return Number((Number(to) - Number(from)).toFixed(DECIMALS_KEPT));
@@ -66,3 +66,7 @@ export function isMultiple({ value, usual }: ValueChange): boolean {
   const times = isNumeral(value) && isNumeral(usual) ? Number(value) / Number(usual) : NaN;
   return times >= 2 && Math.abs(times - Math.round(times)) < 1e-9;
 }
+
+/** Enough by itself to tell of a repeat, even one that no call shows. */
+export const isTwiceAsFar = ({ type, value, usual }: ValueChange): boolean =>
+  type === 'moved' && value === 2 * Number(usual);

@@ -9,6 +9,7 @@ import { whichOf } from '../values/lists';
 import { featuresOf, pair, signaturesOf, type Slot, slotsOf } from '../values/pairing';
 import {
   isMultiple,
+  isTwiceAsFar,
   movementChange,
   movementsOf,
   steadyMovements,
@@ -96,7 +97,7 @@ export class EffectComparison {
     if (record.untouched && !usual.untouched) return [missing(slot, table)];
 
     const isRepeated = (change: ValueChange): boolean =>
-      isMultiple(change) && (change.type === 'moved' || this.wroteMore());
+      isMultiple(change) && (this.wroteMore() || isTwiceAsFar(change));
     const type =
       changes.length === 0 ? 'remains' : changes.some(isRepeated) ? 'doubled' : 'changed';
     const difference = { ...describe(record, type), which: which(slot, table) };

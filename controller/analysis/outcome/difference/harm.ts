@@ -54,7 +54,7 @@ export function urgencyOf(difference: Difference): number {
   return HARMS.indexOf(harm) + (touchesMoney && !isWhole ? 0 : HARMS.length);
 }
 
-const MONEY_NAME = /charge|payment|payout|refund|balance|credit|invoice|transfer/i;
+export const MONEY_NAME = /charge|payment|payout|refund|balance|credit|invoice|transfer/i;
 
 export const isMoney = ({ name, money, changes = [] }: EffectDifference): boolean =>
   money !== undefined ||

@@ -126,12 +126,15 @@ export function presentable(
 ): Difference {
   const present: Mapper = (value, path) => shortened(redactedAt(path, value, redact));
   const shown = mapValues(difference, present, present);
+  // A path is made of keys, which are the app's text too.
+  const listed = (changes: ValueChange[]): ValueChange[] =>
+    fewEnough(changes).map((change) => ({ ...change, path: String(redact(change.path)) }));
   const requests = shown.requests.map((request) => ({
     ...request,
-    reply: fewEnough(request.reply),
+    reply: listed(request.reply),
     effects: request.effects.map((effect) => ({
       ...effect,
-      changes: effect.changes && fewEnough(effect.changes),
+      changes: effect.changes && listed(effect.changes),
     })),
   }));
   return JSON.parse(JSON.stringify({ ...shown, requests })) as Difference;

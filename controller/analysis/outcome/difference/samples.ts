@@ -3,6 +3,7 @@ import { groupBy } from '../../../model/group';
 import { isIdKey } from '../../identity/fresh';
 import type { Snapshot } from '../snapshot/snapshot';
 import { ValueComparison } from '../values/compare';
+import { distance, isNumeral } from './counters';
 import { differ } from './differ';
 
 const MOST_HEALTHY_RUNS = 8;
@@ -61,6 +62,13 @@ function haveOneForm([first, second]: Snapshot[]): boolean {
   );
 }
 
+/** A number that moves by equal steps is a serial number, or a balance that is compared by its steps. */
+function isSteady(samples: string[]): boolean {
+  if (samples.length < 3 || !samples.every(isNumeral)) return false;
+  const steps = samples.slice(1).map((later, run) => distance(samples[run] ?? later, later));
+  return new Set(steps).size === 1;
+}
+
 /** Sentences about whatever the healthy runs leave only partly compared. */
 export function looseEnds(snapshots: Snapshot[]): string[] {
   const { varying } = survey(snapshots);
@@ -68,6 +76,7 @@ export function looseEnds(snapshots: Snapshot[]): string[] {
     ...new Set(
       varying
         .filter(({ gap, position }) => gap.shape.kind === kind && !isIdKey(position.key))
+        .filter(({ gap }) => !isSteady(gap.samples))
         .map(({ position: { table = 'reply', path } }) => `${table} ${path}`.trim()),
     ),
   ];

@@ -5,7 +5,7 @@ import type { ValueChange } from '../../../model/difference';
 import { canonical, isRecord } from '../../../model/fingerprint';
 import { isIdKey } from '../../identity/fresh';
 import { type Field, Links } from './links';
-import { isInOrder, newestItems, whichOf } from './lists';
+import { isInOrder, labelOf, newestItems, whichOf } from './lists';
 import { pair, slotsOf } from './pairing';
 import { describePattern, fill, type Gap, gapsOf, learnPattern } from './pattern';
 import { changedPassages } from './text-changes';
@@ -135,7 +135,11 @@ export class ValueComparison {
         period: (allSamples[slot.runs[index] ?? 0] as Sample).period,
       }));
       const place = items.length > 1 ? within(position, String(partners[at])) : position;
-      return this.changes(samples, item, { ...place, key: position.key });
+      const found = this.changes(samples, item, { ...place, key: position.key });
+      const label = found.length > 0 && items.length > 1 ? labelOf(slot, slots) : undefined;
+      if (label === undefined) return found;
+      const named = within(position, label).path;
+      return found.map((one) => ({ ...one, path: named + one.path.slice(place.path.length) }));
     });
     const paired = new Set(partners);
     const missing = slots.flatMap((slot, at): ValueChange[] =>

@@ -2,6 +2,8 @@
 import { canonical, isRecord } from '../../../model/fingerprint';
 import { isOwnIdKey, type Slot } from './pairing';
 
+const MOST_LABELLED = 200;
+
 /** `partners` as `pair` gives them. */
 export function isInOrder(partners: (number | undefined)[]): boolean {
   const paired = partners.filter((partner) => partner !== undefined);
@@ -53,4 +55,12 @@ export function whichOf(slot: Slot<unknown>, all: Slot<unknown>[]): unknown {
     lookalikes = left;
   }
   return Object.keys(which).length > 0 ? which : undefined;
+}
+
+/** The one word that tells an item from the others. Unlike its place, it outlasts a new item. */
+export function labelOf(slot: Slot<unknown>, all: Slot<unknown>[]): string | undefined {
+  const which = all.length <= MOST_LABELLED ? whichOf(slot, all) : undefined;
+  const [label, ...others] = isRecord(which) ? Object.values(which) : [];
+  const isWord = typeof label === 'string' && /^\p{L}[\p{L}\d_-]{0,30}$/u.test(label);
+  return isWord && others.length === 0 ? label : undefined;
 }

@@ -3,11 +3,13 @@ import type { Period } from '../../../model/recording';
 import { describeMoment, keepsItsDistance, type Moment, momentOf } from './times';
 import { UUID, whole } from './tokens';
 
-/** What a program prints where it has no value. It fits no shape. */
-const PLACEHOLDER = /^(undefined|null|NaN|None|nil|false|true|unknown|error)$/i;
+/** What a program prints where it has no value. It fits no shape, unless a healthy run printed it. */
+const PLACEHOLDER =
+  /\b(undefined|null|NaN|None|nil|false|true|unknown|error|exception|fail(ed|ure)?|declined|denied|rejected|invalid|missing|pending|timeout|unavailable|fallback|default|n\/a)\b/i;
 /** A random text this long is practically never one word, nor one character repeated. */
 const SURELY_RANDOM = 16;
 
+const IS_PLACEHOLDER = new RegExp(whole(PLACEHOLDER), 'i');
 const IS_UUID = whole(UUID);
 const NIL_UUID = /^[0-]+$/;
 
@@ -118,9 +120,10 @@ function randomShape(samples: string[]): Shape | undefined {
     name: `${shortest === longest ? shortest : `${shortest} to ${longest}`} ${alphabet.name}`,
     certain: isLong && shortest === longest,
     fits(text) {
+      if (samples.includes(text)) return true;
       const length = unescapedLength(text);
       if (length < shortest - slack || length > longest + slack) return false;
-      if (PLACEHOLDER.test(text) || (wereRandom && looksMadeUp(text))) return false;
+      if (IS_PLACEHOLDER.test(text) || (wereRandom && looksMadeUp(text))) return false;
       return alphabet.pattern.test(text);
     },
   };
@@ -129,7 +132,9 @@ function randomShape(samples: string[]): Shape | undefined {
 const unescapedLength = (text: string): number => text.replace(/%[\dA-F]{2}/gi, '%').length;
 
 function textShape(samples: string[]): Shape {
+  const longest = Math.max(...samples.map(({ length }) => length));
   const fits = (text: string): boolean =>
-    samples.includes(text) || (text !== '' && !PLACEHOLDER.test(text));
+    samples.includes(text) ||
+    (text !== '' && text.length <= 4 * longest && !PLACEHOLDER.test(text));
   return { kind: 'text', name: 'some text', certain: false, fits };
 }

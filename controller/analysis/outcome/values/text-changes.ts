@@ -1,6 +1,6 @@
 // Says where a text that does not fit its pattern departs from it.
 import type { Period } from '../../../model/recording';
-import { align, isGap } from './alignment';
+import { align, isGap, type Segment } from './alignment';
 import { describePattern, fill, learnPattern } from './pattern';
 import { describeShift, momentOf } from './times';
 
@@ -24,16 +24,30 @@ export function changedPassages(
     text: shiftOf(usual.at(-1) ?? '', periods.at(-1) ?? now, seen, now) ?? seen,
     usual: describePattern(learnPattern(usual, periods)),
   });
-  const unfit = align([...samples, text])
-    .filter(isGap)
-    .map((gap) => ({ usual: gap.slice(0, -1), seen: gap.at(-1) ?? '' }))
-    .filter(({ usual, seen }) => !fill(learnPattern(usual, periods), seen, now));
+  const fits = (gap: string[]): boolean =>
+    fill(learnPattern(gap.slice(0, -1), periods), gap.at(-1) ?? '', now) !== undefined;
+  const segments = align([...samples, text]).map((one) => (isGap(one) && fits(one) ? '' : one));
+  const unfit = phrasesOf(segments).map((gap) => ({
+    usual: gap.slice(0, -1),
+    seen: gap.at(-1) ?? '',
+  }));
   const changed = unfit.filter(({ usual, seen }) => !isRenumbered(usual.at(-1) ?? '', seen));
   if (unfit.length > 0 && changed.length === 0) return [];
 
   const isShort = Math.max(text.length, samples.at(-1)?.length ?? 0) <= SHORT;
   if (isShort || changed.length === 0) return [passageOf(samples, text)];
   return changed.map(({ usual, seen }) => passageOf(usual, seen));
+}
+
+/** The gaps, with those that only a space parts joined into one. */
+function phrasesOf(segments: Segment[]): string[][] {
+  const phrases: string[][] = [];
+  segments.forEach((segment, at) => {
+    if (!isGap(segment)) return;
+    const start = segments[at - 1] === ' ' && isGap(segments[at - 2]) ? phrases.pop() : undefined;
+    phrases.push(start?.map((words, text) => `${words} ${segment[text]}`) ?? segment);
+  });
+  return phrases;
 }
 
 function shiftOf(usual: string, then: Period, seen: string, now: Period): string | undefined {

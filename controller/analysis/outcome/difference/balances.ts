@@ -1,0 +1,111 @@
+// A balance that nothing resets differs in every reply, and nobody reads it before the test. How far
+// an execution moves it shows only between two runs of the same plan.
+import type { Difference, RequestDifference, ValueChange } from '../../../model/difference';
+import { isIdKey } from '../../identity/fresh';
+import type { Snapshot } from '../snapshot/snapshot';
+import { wordTokensOf } from '../values/tokens';
+import { distance, isNumeral, movementChange } from './counters';
+import { MONEY_NAME } from './harm';
+
+const QUANTITY_NAME = /total|amount|point|stock|quantity|count|sold|used|spent|fund|wallet/i;
+/** Two steps are the fewest that can be equal. */
+const FEWEST_RUNS = 3;
+const LONGEST_TEXT = 100_000;
+
+/** A number in a reply, or in an observation that was not read before the test. */
+interface Reading {
+  request: string;
+  path: string;
+  numeral: string;
+}
+
+/** How far each healthy run moves a balance, by its place. */
+export type Balances = Map<string, number>;
+
+export function learnBalances(healthy: Snapshot[]): Balances {
+  if (healthy.length < FEWEST_RUNS) return new Map();
+  const readings = healthy.map(readingsOf);
+  const steps = readings.slice(1).map((later, run) => stepsBetween(readings[run], later));
+  const isBalance = ([place, step]: [string, number]): boolean => {
+    const isSteady = step !== 0 && steps.every((other) => other.get(place) === step);
+    // A serial number counts up in whole steps too, and may skip.
+    const mayBeSerial = step > 0 && Number.isInteger(step);
+    const { path = '' } = readings[0]?.get(place) ?? {};
+    return isSteady && (!mayBeSerial || MONEY_NAME.test(path) || QUANTITY_NAME.test(path));
+  };
+  return new Map([...(steps[0] ?? [])].filter(isBalance));
+}
+
+/** Where a request failed, a balance is not expected to move as usual. */
+export const showsBalances = (balances: Balances, { requests }: Difference): boolean =>
+  balances.size > 0 && requests.every(({ status, got }) => got === 'success' && !status);
+
+/** Adds each balance that moved otherwise than when healthy between two runs of one plan. */
+export function withBalances(
+  difference: Difference,
+  balances: Balances,
+  [first, second]: [Snapshot, Snapshot],
+): Difference {
+  const readings = readingsOf(second);
+  const steps = stepsBetween(readingsOf(first), readings);
+  const requests = [...difference.requests];
+  for (const [place, usual] of balances) {
+    const [reading, step] = [readings.get(place), steps.get(place)];
+    if (reading && step !== undefined && step !== usual)
+      addChange(requests, reading.request, movementChange(reading.path, step, usual));
+  }
+  return { ...difference, requests };
+}
+
+function addChange(requests: RequestDifference[], request: string, change: ValueChange): void {
+  const known = requests.find((one) => one.request === request);
+  const own = known ?? { request, got: 'success', reply: [], effects: [] };
+  const harm = own.harm && own.harm !== 'clean-failure' ? own.harm : 'wrong-reply';
+  const changed = { ...own, reply: [...own.reply, change], harm };
+  if (known) requests[requests.indexOf(known)] = changed;
+  else requests.push(changed);
+}
+
+function stepsBetween(
+  earlier: Map<string, Reading> | undefined,
+  later: Map<string, Reading>,
+): Balances {
+  const steps: Balances = new Map();
+  for (const [place, { numeral }] of later) {
+    const was = earlier?.get(place);
+    if (was) steps.set(place, distance(was.numeral, numeral));
+  }
+  return steps;
+}
+
+function readingsOf({ requests, effects }: Snapshot): Map<string, Reading> {
+  const readings = new Map<string, Reading>();
+  const read = (key: string, request: string, value: unknown, path: string): void => {
+    if (isNumeral(value)) {
+      readings.set(`${key} ${path}`, { request, path, numeral: String(value) });
+    } else {
+      for (const [name, part] of partsOf(value))
+        if (!isIdKey(name)) read(key, request, part, `${path}.${name}`);
+    }
+  };
+  for (const { key, name, replies } of requests)
+    read(key, name, replies.at(-1)?.content?.body, 'body');
+
+  const writer = requests.findLast(({ write }) => write) ?? requests.at(-1);
+  effects.forEach(({ name, source, before, value }, at) => {
+    const wasNotReadBefore = source === 'observation' && before === undefined;
+    if (writer && wasNotReadBefore) read(String(at), writer.name, value, name);
+  });
+  return readings;
+}
+
+/** A number within a text is named by the word before it. */
+function partsOf(value: unknown): [name: string, part: unknown][] {
+  if (typeof value === 'object' && value !== null) return Object.entries(value);
+  if (typeof value !== 'string') return [];
+  const words = wordTokensOf(value.slice(0, LONGEST_TEXT).replace(/<[^<>]*>/g, ' '));
+  const numbers = words.flatMap((word, at): [string, string][] =>
+    isNumeral(word) ? [[words[at - 1] ?? '', word]] : [],
+  );
+  return Object.entries(Object.fromEntries(numbers));
+}
