@@ -10,6 +10,8 @@ export interface Finding {
   /** The two halves of the sentence, where the harm is known. */
   title?: string;
   when?: string;
+  /** The tests that showed it, when a suite was split. */
+  tests?: string[];
   executions: string[];
   flaky: boolean;
   question?: string;
@@ -28,6 +30,8 @@ export interface Question {
   effects: Effect[];
   /** The plans that lead to it, one phrase for each call. */
   when: string[];
+  /** The tests that showed it, when a suite was split. */
+  tests?: string[];
   /** The fault kinds that `--only` can select. */
   kinds: string[];
   testFailed: boolean;

@@ -2,12 +2,11 @@
 import { plural } from '../../analysis/wording/quantities';
 import { controlsSentence } from '../../analysis/wording/sentences';
 import type { CaseResult } from '../../model/result/decision';
-import type { Finding, Question } from '../../model/result/question';
 import type { RunResult, RunStatus } from '../../model/result/run';
+import { findingLines, questionLines } from './findings';
 import { BLANK, bullets, command, heading, type Line, section, type Style } from './lines';
 
 const MOST_LISTED = 10;
-const MOST_CLAUSES = 4;
 
 const STATUS_STYLES: Record<RunStatus, Style> = {
   error: 'red',
@@ -17,15 +16,9 @@ const STATUS_STYLES: Record<RunStatus, Style> = {
   passed: 'green',
 };
 
-const FINDING_TITLES: Record<Finding['type'], string> = {
-  forbidden: 'Forbidden',
-  failed: 'The test fails',
-  crash: 'A service crashes',
-};
-
 export function resultLines(result: RunResult): Line[] {
   const { findings, questions, executions, cases, decisions, warnings, audit } = result;
-  const unasked = questions.filter(({ id }) => !findings.some(({ question }) => question === id));
+  const decided = findings.filter(({ question }) => question === undefined);
   const unknown = executions.filter(
     ({ verdict, id }) =>
       verdict === 'inconclusive' &&
@@ -33,12 +26,12 @@ export function resultLines(result: RunResult): Line[] {
   );
   return [
     ...section(
-      `Findings (${findings.length})`,
-      limited(findings, (finding, index) => findingLines(finding, index, result)),
+      `Findings (${decided.length})`,
+      limited(decided, (finding, index) => findingLines(finding, index, result)),
     ),
     ...section(
-      `${findings.length > 0 ? 'Further questions' : 'Questions'}: the test passes, but nobody has approved the outcome (${unasked.length})`,
-      limited(unasked, questionLines),
+      `Questions, the worst first: is this acceptable? (${questions.length})`,
+      limited(questions, (question, index) => questionLines(question, index, result)),
     ),
     ...survivorLines(result),
     ...section(
@@ -118,43 +111,6 @@ export function statusLines(result: RunResult): Line[] {
   ];
 }
 
-function findingLines(
-  { type, sentence, executions, flaky, question, decision, replay }: Finding,
-  index: number,
-  { decisions }: RunResult,
-): Line[] {
-  const reason = decisions.find(({ id }) => id === decision)?.reason;
-  const source = question
-    ? ` Question ${question}.`
-    : reason
-      ? ` Decision ${decision}: ${reason}`
-      : '';
-  const others =
-    executions.length > 1
-      ? `, and in the same way under ${plural(executions.length - 1, 'other plan')}`
-      : '';
-  return [
-    ...(index > 0 ? [BLANK] : []),
-    { text: `${index + 1}. ${sentence}`, indent: 2 },
-    {
-      text: `${FINDING_TITLES[type]}${flaky ? ' (flaky: a second run differed)' : ''}${others}.${source}`,
-      indent: 5,
-      style: 'dim',
-    },
-    command(replay, 5),
-  ];
-}
-
-function questionLines({ id, text, when }: Question, index: number): Line[] {
-  const more = when.length > MOST_CLAUSES ? [`and in ${when.length - MOST_CLAUSES} more ways`] : [];
-  return [
-    ...(index > 0 ? [BLANK] : []),
-    { text: `${index + 1}. ${text}`, indent: 2 },
-    ...bullets([...when.slice(0, MOST_CLAUSES).map((clause) => `when ${clause}`), ...more], 5),
-    command(`heckler decide ${id} allow|forbid --reason "..."`, 5),
-  ];
-}
-
 function survivorLines({ controls }: RunResult): Line[] {
   const survivors = controls.survivors.filter(({ waiver }) => waiver === undefined);
   return section(
@@ -189,7 +145,7 @@ function limited<T>(items: T[], lines: (item: T, index: number) => Line[]): Line
 export function allQuestionLines(result: RunResult): Line[] {
   return [
     ...heading(`Open questions (${result.questions.length})`),
-    ...result.questions.flatMap(questionLines),
+    ...result.questions.flatMap((question, index) => questionLines(question, index, result)),
     ...survivorLines(result),
     BLANK,
     ...statusLines(result),

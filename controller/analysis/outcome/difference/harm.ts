@@ -46,7 +46,8 @@ export function urgencyOf(difference: Difference): number {
   if (!harm) return 2 * HARMS.length;
   const harmed = difference.requests.filter((request) => request.harm === harm);
   const touchesMoney =
-    harm !== 'clean-failure' && harmed.some(({ effects }) => effects.some(isMoney));
+    !['clean-failure', 'hang'].includes(harm) &&
+    harmed.some(({ effects }) => effects.some(isMoney));
   // A failed request whose work is all there leaves the customer with what they paid for.
   const isWhole =
     harm === 'half-done' &&

@@ -8,6 +8,8 @@ const PLACEHOLDER =
   /\b(undefined|null|NaN|None|nil|false|true|unknown|error|exception|fail(ed|ure)?|declined|denied|rejected|invalid|missing|pending|timeout|unavailable|fallback|default|n\/a)\b/i;
 /** A random text this long is practically never one word, nor one character repeated. */
 const SURELY_RANDOM = 16;
+/** An id may hold a counter, which gains digits. */
+const COUNTER_GROWTH = 2;
 
 const IS_PLACEHOLDER = new RegExp(whole(PLACEHOLDER), 'i');
 const IS_UUID = whole(UUID);
@@ -122,7 +124,8 @@ function randomShape(samples: string[]): Shape | undefined {
     fits(text) {
       if (samples.includes(text)) return true;
       const length = unescapedLength(text);
-      if (length < shortest - slack || length > longest + slack) return false;
+      if (length < shortest - slack || length > longest + Math.max(slack, COUNTER_GROWTH))
+        return false;
       if (IS_PLACEHOLDER.test(text) || (wereRandom && looksMadeUp(text))) return false;
       return alphabet.pattern.test(text);
     },

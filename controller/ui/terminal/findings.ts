@@ -1,0 +1,69 @@
+// What went wrong, as a compiler would say it: the harm, then the fault and the test, then what to do.
+import { listOf, plural } from '../../analysis/wording/quantities';
+import type { Finding, Question } from '../../model/result/question';
+import type { RunResult } from '../../model/result/run';
+import { BLANK, command, type Line } from './lines';
+
+const MOST_NAMED = 3;
+const INDENT = 5;
+const LABEL_WIDTH = 6;
+
+/** A finding that asks nothing: its outcome is forbidden, or a service died with nothing else known. */
+export function findingLines(finding: Finding, index: number, { decisions }: RunResult): Line[] {
+  const { sentence, title, when, tests, executions, flaky, decision, replay } = finding;
+  const reason = decisions.find(({ id }) => id === decision)?.reason;
+  const others =
+    executions.length > 1 ? [`and ${plural(executions.length - 1, 'other plan')}`] : [];
+  return [
+    ...titleLines(title ?? sentence, index),
+    ...labelled('when', title && when ? [when, ...others] : others),
+    ...labelled('in', testsPhrase(tests)),
+    ...remarks([
+      reason !== undefined && `Forbidden by decision ${decision}: ${reason}`,
+      flaky && FLAKY,
+    ]),
+    command(replay, INDENT),
+  ];
+}
+
+export function questionLines(question: Question, index: number, { findings }: RunResult): Line[] {
+  const { id, text, when, tests, testFailed } = question;
+  const finding = findings.find((one) => one.question === id);
+  const more =
+    when.length > MOST_NAMED ? [`and in ${plural(when.length - MOST_NAMED, 'more way')}`] : [];
+  return [
+    ...titleLines(text, index),
+    ...labelled('when', [...when.slice(0, MOST_NAMED), ...more]),
+    ...labelled('in', testsPhrase(tests)),
+    ...remarks([
+      testFailed ? 'The test fails.' : 'The test passes all the same.',
+      finding?.flaky === true && FLAKY,
+    ]),
+    command(`heckler decide ${id} allow|forbid --reason "..."`, INDENT),
+  ];
+}
+
+const FLAKY = 'Flaky: a second run of the same plan ended differently.';
+
+const titleLines = (title: string, index: number): Line[] => [
+  ...(index > 0 ? [BLANK] : []),
+  { text: `${index + 1}. ${title}`, indent: 2, style: 'bold' },
+];
+
+const labelled = (label: string, texts: string[]): Line[] =>
+  texts.map((text, at) => ({
+    text: `${(at === 0 ? label : '').padEnd(LABEL_WIDTH)}${text}`,
+    indent: INDENT,
+    hang: LABEL_WIDTH,
+  }));
+
+function remarks(sentences: (string | false)[]): Line[] {
+  const text = sentences.filter((sentence) => sentence !== false).join(' ');
+  return text === '' ? [] : [{ text, indent: INDENT, style: 'dim' }];
+}
+
+function testsPhrase(tests: string[] = []): string[] {
+  const named = tests.slice(0, MOST_NAMED).map((name) => `"${name}"`);
+  const rest = tests.length > MOST_NAMED ? [plural(tests.length - MOST_NAMED, 'more test')] : [];
+  return named.length > 0 ? [listOf([...named, ...rest])] : [];
+}

@@ -1,0 +1,144 @@
+import {
+  learnBalances,
+  withBalances,
+} from '../../../controller/analysis/outcome/difference/balances';
+import {
+  covers,
+  essenceOf,
+  harmOf,
+  severityOf,
+} from '../../../controller/analysis/outcome/outcome-id';
+import { harmSentence } from '../../../controller/analysis/wording/harm';
+import { learnFrom, request, row, snapshot } from './snapshots';
+
+const [LOGIN, BUY, READ] = ['POST /login', 'POST /buy', 'GET /orders'];
+
+/** A login, a purchase and a look at the orders. `more` is what a later version of the app adds. */
+function shop(run, changes = {}, more = {}) {
+  const id = `ord_${(run + 1) * 7919}a4c1e9b37d20f5`;
+  const { status = '200', charges = 1, orders = 1, mails = 1, total = 10, reads = true } = changes;
+  const times = (count, make) => Array.from({ length: count }, (_, at) => make(at));
+  const charge = (at) => ({ id: `ch_${run}${at}b8e1d47a90c3f256`, amount: 10, currency: 'USD' });
+  return snapshot(
+    run,
+    [
+      request(LOGIN, { user: 'ada' }),
+      request(BUY, status[0] === '2' ? { total, ...more } : {}, { status, faulted: true }),
+      ...(reads
+        ? [
+            request(
+              READ,
+              times(orders, () => ({ id })),
+            ),
+          ]
+        : []),
+    ],
+    [
+      row('session', LOGIN, { user: 'ada' }),
+      ...times(charges, (at) => row('charge', BUY, charge(at))),
+      ...times(orders, () => row('order', BUY, { id, state: 'paid', ...more })),
+      ...times(mails, () => row('mail', BUY, { subject: 'Receipt' })),
+      ...(changes.voucher ? [row('voucher', BUY, { code: changes.voucher, ...more })] : []),
+    ],
+    changes.app,
+  );
+}
+
+const differenceOf = (changes, more = {}) =>
+  learnFrom((run) => shop(run, {}, more)).compare(shop(20, changes, more));
+
+const NOTHING = { charges: 0, orders: 0, mails: 0 };
+const OUTCOMES = [
+  [
+    { charges: 2 },
+    'doubled',
+    'Doubled: the customer is charged $10 twice, and gets a success for POST /buy.',
+  ],
+  [
+    { status: '502', orders: 0, mails: 0 },
+    'half-done',
+    'Half done: the customer is charged $10 and gets an error (502) for POST /buy, with no order or mail.',
+  ],
+  [
+    { mails: 0 },
+    'silent-loss',
+    'Silent loss: the customer gets a success for POST /buy, with no mail.',
+  ],
+  [{ app: { crashed: ['pay'] } }, 'crash', 'Crash: pay dies.'],
+  [
+    { status: 'waiting', ...NOTHING, reads: false },
+    'hang',
+    'Hang: the customer is left waiting for POST /buy.',
+  ],
+  [
+    { total: 20 },
+    'wrong-reply',
+    'Wrong reply: the customer gets a success for POST /buy, with total 20 instead of 10.',
+  ],
+  [
+    { status: '502', ...NOTHING },
+    'clean-failure',
+    'Clean failure: the customer gets an error (502) for POST /buy, and nothing is left behind.',
+  ],
+];
+
+test('an execution like the healthy ones has no harm', () => {
+  expect(harmOf(differenceOf({}))).toBeUndefined();
+});
+
+test.each(OUTCOMES)('%j is %s', (changes, harm, sentence) => {
+  expect(harmOf(differenceOf(changes))).toBe(harm);
+  expect(harmSentence(differenceOf(changes))).toBe(sentence);
+});
+
+test('harms are ordered, with money first', () => {
+  const severity = (changes) => severityOf(differenceOf(changes), differenceOf({}));
+  const worstFirst = OUTCOMES.toReversed().toSorted(([a], [b]) => severity(b) - severity(a));
+  expect(worstFirst).toEqual(OUTCOMES);
+  expect(severity({ charges: 0 })).toBeGreaterThan(severity({ mails: 2 }));
+});
+
+test.each([...OUTCOMES.map(([changes]) => changes), { voucher: 'DISCOUNT10' }])(
+  'what was decided of %j holds after a new field and a new column',
+  (changes) => {
+    const later = differenceOf(changes, { locale: 'en' });
+    expect(covers(essenceOf(differenceOf(changes)), essenceOf(later))).toBe(true);
+  },
+);
+
+test('what was decided of one voucher does not hold for another', () => {
+  const [small, large] = ['DISCOUNT10', 'DISCOUNT100'].map((voucher) => differenceOf({ voucher }));
+  expect(covers(essenceOf(small), essenceOf(large))).toBe(false);
+});
+
+test('a counter in a record is compared by how far it moved', () => {
+  const spend = (run, by) => {
+    const [before, after] = [900 - run * 10, 900 - run * 10 - by].map((left) => ({ id: 1, left }));
+    return snapshot(run, [request(BUY, {})], [row('wallet', BUY, after, { before })]);
+  };
+  const { compare } = learnFrom((run) => spend(run, 10));
+  expect([10, 20, 500].map((by) => harmOf(compare(spend(30, by))))).toEqual([
+    undefined,
+    'doubled',
+    'wrong-reply',
+  ]);
+});
+
+test.each([
+  ['a number', (left) => ({ left })],
+  ['a number kept as text', (left) => ({ accounts: [{ left: left.toFixed(2) }] })],
+  ['part of a page', (left) => `<p>Balance: <b>${left}</b></p>`],
+])('so is a balance in a reply, as %s', (_how, bodyOf) => {
+  const showing = (run, left) => snapshot(run, [request(BUY, bodyOf(left))]);
+  const { samples, compare } = learnFrom((run) => showing(run, 9000 - run * 10));
+  const harmOfStep = (by) => {
+    const runs = [showing(20, 7000), showing(21, 7000 - by)];
+    return harmOf(withBalances(compare(runs[0]), learnBalances(samples), runs));
+  };
+  expect([10, 500].map(harmOfStep)).toEqual([undefined, 'wrong-reply']);
+});
+
+test('a serial number is no balance, for it may skip', () => {
+  const { samples } = learnFrom((run) => snapshot(run, [request(BUY, { number: 100 + run })]));
+  expect(learnBalances(samples).size).toBe(0);
+});
