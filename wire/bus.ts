@@ -8,6 +8,8 @@ export type Order =
   | { type: 'poll'; round: string }
   /** Cuts what is still held, sends the remaining records, then answers with a `tally`. */
   | { type: 'disarm'; round: string }
+  /** Lowers the hold limit for the rest of the execution, also for calls that are held already. */
+  | { type: 'shorten'; holdLimitMs: number }
   | { type: 'admit'; ticket: string };
 
 /** Work of one kind at one sidecar. */

@@ -16,6 +16,7 @@ const OLD_DEFAULTS: { [Key in keyof Options]?: OldDefault<Key> } = {
 
 /** What no option controls, and is off in format 1. Each text completes "it goes without ...". */
 const NEW_FEATURES = {
+  quickSearch: 'the quicker search, which tries the likeliest harm first',
   differences: 'the closer comparison of outcomes, which names their harm',
 };
 

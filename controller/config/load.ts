@@ -86,6 +86,7 @@ export function boundOf(config: Config): Bound {
     protocols,
     maxFaults,
     prune,
+    ...(prune && config.features.quickSearch && { learnsPatience: true }),
     services,
     operations,
     ...(count > 1 && { shard: { index, count } }),

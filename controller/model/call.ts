@@ -33,6 +33,8 @@ export interface Call extends CallName {
   replyDigest?: string;
   ending: Ending;
   write: boolean;
+  /** It hands over a message, a job or a callback. */
+  delivery?: boolean;
   /** The request carries something by which the dependency could recognise a repeat. */
   idempotent?: boolean;
   attribution: Attribution;

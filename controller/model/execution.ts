@@ -34,6 +34,8 @@ export interface Execution {
   /** Null when the test offered no checks. */
   controls: ControlRun[] | null;
   flaky?: boolean;
+  /** A call was cut before the hold limit, once it had been held for this long. */
+  shortHoldMs?: number;
   sightings: Sighting[];
   blindSpots: BlindSpot[];
   durationMs: number;

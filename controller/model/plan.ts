@@ -17,6 +17,8 @@ export interface Bound {
   protocols: string[];
   maxFaults: number | 'all';
   prune: boolean;
+  /** Holds are pruned or shortened for a caller that never gives up. */
+  learnsPatience?: boolean;
   /** Fault only calls from or to these services. Empty: all. */
   services: string[];
   /** Fault only calls whose operation fits one of these globs. Empty: all. */
@@ -30,7 +32,7 @@ export interface PrunedPlan {
   plan: Plan;
   /** The execution that stands for it. */
   standIn: string;
-  reason: 'alike' | 'hidden';
+  reason: 'alike' | 'hidden' | 'no-timeout';
 }
 
 export type Audited = Omit<PrunedPlan, 'plan'>;

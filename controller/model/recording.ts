@@ -10,6 +10,13 @@ export interface Period {
   to: number;
 }
 
+/** A lower hold limit, for a caller that has been seen to wait out the whole one. */
+export interface ShortHold {
+  ms: number;
+  /** It applies from the start, for a test that never gives up either. Otherwise, from its end. */
+  duringTest: boolean;
+}
+
 /** What the healthy runs have taught, as far as running the test is concerned. */
 export interface Lessons {
   assumeMarked: boolean;
@@ -17,6 +24,7 @@ export interface Lessons {
   blockOutside: boolean;
   /** The healthy app stops making calls soon after the test. */
   comesToRest?: boolean;
+  shortHold?: ShortHold;
   healthyReply?: CheckInput['reply'];
 }
 

@@ -1,3 +1,4 @@
+import type { Harm } from './difference';
 import type { Plan } from './plan';
 import type { Verdict } from './result/execution';
 
@@ -6,5 +7,14 @@ export type RunEvent =
   /** Only for people to read: nothing may depend on its text. */
   | { type: 'step' | 'warning'; text: string }
   | { type: 'healthy-run'; count: number }
+  /** The first execution with a serious outcome. `outcome` is also the id of its question. */
+  | {
+      type: 'finding';
+      execution: string;
+      outcome: string;
+      verdict: Verdict;
+      harm?: Harm;
+      sentence: string;
+    }
   /** `total` grows as the search finds more plans. */
   | { type: 'execution'; done: number; total: number; plan: Plan; verdict: Verdict };

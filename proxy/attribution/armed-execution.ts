@@ -129,6 +129,11 @@ export class ArmedExecution {
     }
   }
 
+  shortenHolds(holdLimitMs: number): void {
+    this.scope.holdLimitMs = holdLimitMs;
+    for (const call of this.scope.open.list()) call.applyHoldLimit();
+  }
+
   /** Sends the records finished so far, so that they precede the status. */
   progress(): Pick<Status, 'marked' | 'unmarked' | 'holding' | 'fired'> {
     this.scope.ledger.flush();

@@ -32,7 +32,7 @@ export interface CallScope {
   readonly evidence: EvidenceWriter;
   /** Null unless the settings ask for them. */
   readonly exactReplies: ExactReplies | null;
-  readonly holdLimitMs: number;
+  holdLimitMs: number;
 }
 
 export interface CallTerms {
@@ -50,7 +50,8 @@ export class TrackedCall implements OpenCall {
   readonly keepsWholeReply: boolean;
   readonly mark: string | null | undefined;
   readonly interference: Interference | null;
-  private held: { timer: NodeJS.Timeout; then: () => void } | null = null;
+  /** `since` is for a hold that lasts until the hold limit. */
+  private held: { timer: NodeJS.Timeout; then: () => void; since?: number } | null = null;
   private overtaken = false;
   /** Null once the call has finished. */
   private leave: (() => void) | null;
@@ -82,12 +83,22 @@ export class TrackedCall implements OpenCall {
     if (record) record.opening.fault = planned.fault.text;
   }
 
-  hold(then: () => void, ms = this.scope.holdLimitMs): void {
+  hold(then: () => void, ms?: number): void {
     const open = this.leave !== null;
     if (!open && !this.overtaken) return;
     clearTimeout(this.held?.timer);
     // A reply can arrive after its execution has ended, and nothing may wait then.
-    this.held = { then, timer: setTimeout(() => this.release(), open ? ms : 0) };
+    const timer = setTimeout(() => this.release(), open ? (ms ?? this.scope.holdLimitMs) : 0);
+    this.held = { then, timer, since: ms === undefined ? now() : undefined };
+  }
+
+  /** The hold limit has changed. */
+  applyHoldLimit(): void {
+    const { held } = this;
+    if (held?.since === undefined) return;
+    clearTimeout(held.timer);
+    const remaining = held.since + this.scope.holdLimitMs - now();
+    held.timer = setTimeout(() => this.release(), Math.max(0, remaining));
   }
 
   finish(report: CallReport): void {

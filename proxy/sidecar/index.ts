@@ -76,6 +76,8 @@ export class Sidecar implements Interceptor {
     switch (order.type) {
       case 'admit':
         return this.state.execution?.admission.admit(order.ticket);
+      case 'shorten':
+        return this.state.execution?.shortenHolds(order.holdLimitMs);
       case 'arm':
         this.arm(order.arming);
         return this.report(order.round);

@@ -26,6 +26,7 @@ const ERRORS = GRPC_STATUSES.flatMap((name, number) => (number === 0 ? [] : [nam
 export const grpc: ProtocolTraits<'grpc'> = {
   name: 'grpc',
   servesCustomers: true,
+  timeoutsByCall: true,
   relay: REPEATING_RELAY,
   errorCodes: {
     pattern: new RegExp(`^(${ERRORS.join('|')})$`),

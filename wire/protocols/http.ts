@@ -3,6 +3,7 @@ import { type ProtocolTraits, REPEATING_RELAY } from './traits';
 export const http: ProtocolTraits<'http'> = {
   name: 'http',
   servesCustomers: true,
+  timeoutsByCall: true,
   relay: REPEATING_RELAY,
   errorCodes: { pattern: /^[45]\d\d$/, example: 'an HTTP status (503)' },
   operations: {

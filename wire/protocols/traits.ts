@@ -37,6 +37,8 @@ export interface ProtocolTraits<Name extends string = string> {
   unread?: boolean;
   /** A customer's request may arrive in it. */
   servesCustomers?: boolean;
+  /** Its clients often set a timeout for one call, so that one call says little of the next. */
+  timeoutsByCall?: boolean;
   /** What its relay can do to a call. Every fault that asks for no more applies to it. */
   relay: { mostDeliveries: 0 | 1 | 2; answers: readonly AnswerType[] };
   /** What may follow the colon in `error:CODE`. */

@@ -122,6 +122,7 @@ function callOf(call: Identified, origin: number, volatility: Volatility): Call 
     }),
     ...(Object.keys(hint).length > 0 && { hint }),
     ...(record.write && isIdempotent(record) && { idempotent: true }),
+    ...((record.delivery || record.callback) && { delivery: true }),
     ...(call.indistinguishable && { indistinguishable: true }),
     ...(record.fault && { fault: record.fault }),
   };

@@ -11,12 +11,14 @@ import { shapeKey } from '../identity/name';
 import { shapeOf } from '../identity/naming';
 import { matchesStandIn } from '../search/audit';
 import { type Exploration, explore } from '../search/explore';
+import { sparedPlans } from '../search/patience';
 import { faultsById, isConclusive, planId } from '../search/plan';
 import { listOf, plural } from '../wording/quantities';
 import { boundSentence, callPhrase } from '../wording/sentences';
 import { controlsResult } from './controls';
 import { Coverage } from './coverage';
 import { caseResults, decisionResults } from './decisions';
+import { holdNotices } from './hold-notices';
 import { executionResult, faultResult, type Judged, judgeExecution } from './judged';
 import { findingsOf, markCauses, questionsOf } from './questions';
 import { conclude } from './status';
@@ -39,12 +41,13 @@ export function planRun(
 ): Exploration {
   const search = header.command === 'run' ? explore(executions, header.bound) : NO_SEARCH;
   const retained = header.retained.map(({ plan }) => plan);
-  const waiting: Plan[] = [
-    ...retained.filter((plan) => !executions.has(planId(plan))),
-    ...search.pending,
-  ];
+  const due = retained.filter((plan) => !executions.has(planId(plan)));
+  const spared = sparedPlans(search.pending, executions, header.bound, due);
+  const skipped = new Set(spared.map(({ plan }) => plan));
+  const waiting: Plan[] = [...due, ...search.pending.filter((plan) => !skipped.has(plan))];
   return {
     ...search,
+    pruned: [...search.pruned, ...spared],
     pending: uniqueBy(waiting, planId),
   };
 }
@@ -94,7 +97,7 @@ export function judge({ root, header, executions, decisions, waivers }: Recorded
     decisions: decisionResults(root, coverage, byId),
     controls: controlsResult(all, coverage, waivers),
     warnings: warningsOf(ordered.filter(isConclusive), healthy, header.silence),
-    notices: [...header.notices, ...caveats(header, all)],
+    notices: [...header.notices, ...holdNotices(pruned, ordered), ...caveats(header, all)],
     notIntercepted: uniqueBy(
       ordered.flatMap(({ blindSpots }) => blindSpots),
       canonical,

@@ -1,6 +1,7 @@
 import type { Execution } from '../../model/execution';
 import { compare, fingerprint } from '../../model/fingerprint';
 import type { Audited, PrunedPlan } from '../../model/plan';
+import { patienceIn } from './patience';
 import { behaviourOf } from './reduction';
 
 /** The same seed picks the same plans. */
@@ -18,6 +19,8 @@ export function matchesStandIn(
   audited: Execution,
   standIn: Execution,
 ): boolean {
+  if (reason === 'no-timeout')
+    return [...patienceIn([audited]).values()].some(({ gaveUpAfterMs }) => !gaveUpAfterMs);
   // A hidden fault changes the calls inside its service, by definition.
   const promised = (execution: Execution): string =>
     behaviourOf(reason === 'hidden' ? { ...execution, calls: [] } : execution);

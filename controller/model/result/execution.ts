@@ -1,6 +1,7 @@
 import type { Phase } from '../../../wire/faults/definition';
 import type { Harm } from '../difference';
 import type { TestResult } from '../execution';
+import type { PrunedPlan } from '../plan';
 
 export type Verdict =
   'healthy' | 'inconclusive' | 'forbidden' | 'allowed' | 'failed' | 'recovered' | 'question';
@@ -69,5 +70,5 @@ export interface PrunedPlanResult {
   faults: { call: string; kind: string }[];
   /** The execution that stands for it. */
   standIn: string;
-  reason: 'alike' | 'hidden';
+  reason: PrunedPlan['reason'];
 }

@@ -54,7 +54,9 @@ async function exercise(parts: WorkerParts, plan: Plan, lessons: Lessons): Promi
     declaredBefore = await readStateBefore(parts);
     await armSidecars(parts, execution, plan, lessons);
     api.report = report;
+    if (lessons.shortHold?.duringTest) sidecars.shortenHolds(lessons.shortHold.ms);
     test = await runTestCommand(parts, execution);
+    if (lessons.shortHold) sidecars.shortenHolds(lessons.shortHold.ms);
     if (killedFromOutside(test)) troubles.push(`The test was killed by ${test.signal}.`);
     atRest = await sidecars.settle(lessons.comesToRest ?? false);
   } catch (error) {

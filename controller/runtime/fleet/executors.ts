@@ -2,25 +2,34 @@ import { interpret, wantsRepeat } from '../../analysis/interpret/interpret';
 import type { Reference } from '../../analysis/interpret/reference';
 import type { Finished } from '../../model/execution';
 import type { Plan } from '../../model/plan';
-import type { Recording } from '../../model/recording';
+import type { Recording, ShortHold } from '../../model/recording';
 import type { Worker } from '../execution/worker';
 
+/** How one plan is to be run, given what the search has learned. */
+export interface ExecutionTerms {
+  shortHold?: ShortHold;
+}
+
 /** Runs one plan at a time, somewhere. */
-export type Executor = (plan: Plan) => Promise<Finished>;
+export type Executor = (plan: Plan, terms?: ExecutionTerms) => Promise<Finished>;
 
 const mayBeSpoilt = ({ troubles, observationFailures, crashes }: Recording): boolean =>
   troubles.length + observationFailures.length > 0 || crashes.some(({ killed }) => killed);
 
 /** An execution that something other than its faults may have spoilt gets one more try. */
 export function executorOf(worker: Worker, reference: Reference): Executor {
-  const record = async (plan: Plan): Promise<Recording> => {
-    const recording = await worker.record(plan, reference);
-    return mayBeSpoilt(recording) ? worker.record(plan, reference) : recording;
-  };
-  return async (plan) => {
-    const recording = await record(plan);
-    const repeat = wantsRepeat(plan, recording, reference) ? await record(plan) : undefined;
-    return interpret(plan, recording, reference, worker.redactor, repeat);
+  return async (plan, { shortHold } = {}) => {
+    const record = async (): Promise<Recording> => {
+      const lessons = { ...reference, shortHold };
+      const recording = await worker.record(plan, lessons);
+      return mayBeSpoilt(recording) ? worker.record(plan, lessons) : recording;
+    };
+    const recording = await record();
+    const repeat = wantsRepeat(plan, recording, reference) ? await record() : undefined;
+    const finished = interpret(plan, recording, reference, worker.redactor, repeat);
+    if (shortHold && recording.records.some(({ ending }) => ending === 'hold-limit'))
+      finished.execution.shortHoldMs = shortHold.ms;
+    return finished;
   };
 }
 

@@ -5,6 +5,7 @@ import { HecklerError, messageOf } from '../../../wire/errors';
 import type { Reference } from '../../analysis/interpret/reference';
 import { uniqueBy } from '../../model/group';
 import type { Plan } from '../../model/plan';
+import type { ExecutionTerms } from '../fleet/executors';
 
 const ROLL = 'heckler:roll';
 const CALL_EVERY_MS = 500;
@@ -16,6 +17,7 @@ export interface Assignment {
   /** The controller that waits for it. */
   owner: string;
   plan: Plan;
+  terms?: ExecutionTerms;
   reference: Reference;
   /** The id of the healthy outcome, which the worker's stack must reproduce. */
   healthy: string;

@@ -53,7 +53,7 @@ export class Dispatcher {
     };
     const slot = async (index: number): Promise<Executor> => {
       while (this.stacks() <= index) await this.pause(200);
-      return (plan) => this.execute({ ...common, plan });
+      return (plan, terms) => this.execute({ ...common, plan, terms });
     };
     return Array.from({ length: MOST_IN_FLIGHT }, (_, index) => awaitedLater(slot(index)));
   }

@@ -77,7 +77,7 @@ function assignmentRunner(
   context: Context,
 ): (assignment: Assignment) => Promise<Finished> {
   let checked: { owner: string; reference: Reference } | undefined;
-  return async ({ owner, plan, healthy, reference: given }) => {
+  return async ({ owner, plan, terms, healthy, reference: given }) => {
     if (checked?.owner !== owner) {
       const blockOutside = given.blockOutside || context.config.blockOutside;
       const own = await sampleOwnStack(worker, context, { ...given, blockOutside });
@@ -90,7 +90,7 @@ function assignmentRunner(
       }
       checked = { owner, reference: own.reference };
     }
-    return executorOf(worker, checked.reference)(plan);
+    return executorOf(worker, checked.reference)(plan, terms);
   };
 }
 

@@ -54,6 +54,10 @@ export class Sidecars {
     await this.rounds.ask({ type: 'arm', arming });
   }
 
+  shortenHolds(holdLimitMs: number): void {
+    this.bus.publish('orders', { type: 'shorten', holdLimitMs });
+  }
+
   /** The targets whose faults have fired, once the work under way has had its chance to settle. */
   async fired(): Promise<string[]> {
     await this.quiet('marked', ENTRY_WAIT_LIMIT_MS);

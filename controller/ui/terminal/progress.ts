@@ -2,10 +2,11 @@ import { formatMs } from '../../analysis/wording/quantities';
 import type { RunEvent } from '../../model/run-event';
 import { eventText } from '../text/event-text';
 import { visibleLine } from '../text/visible-text';
-import { print } from './lines';
+import { print, type Style } from './lines';
 
 const CLEAR_LINE = '\r\x1b[2K';
 const FRAMES = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
+const STYLES: Partial<Record<RunEvent['type'], Style>> = { warning: 'yellow', finding: 'red' };
 
 /** Progress on stderr: plain lines, or on a terminal, one live line for the executions. */
 export class Progress {
@@ -18,10 +19,10 @@ export class Progress {
   readonly show = (event: RunEvent): void => {
     const text = eventText(event);
     const isExecution = event.type === 'execution';
-    this.latest = isExecution ? text : '';
+    if (event.type !== 'finding') this.latest = isExecution ? text : '';
     if (!this.isLive || !isExecution) {
       this.clear();
-      print(process.stderr, [{ text, style: event.type === 'warning' ? 'yellow' : 'dim' }]);
+      print(process.stderr, [{ text, style: STYLES[event.type] ?? 'dim' }]);
     }
     if (this.isLive) this.timer ??= setInterval(() => this.draw(), 100).unref();
   };

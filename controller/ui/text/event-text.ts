@@ -9,6 +9,8 @@ export function eventText(event: RunEvent): string {
       return `Warning: ${event.text}`;
     case 'healthy-run':
       return `Healthy run ${event.count}: passed.`;
+    case 'finding':
+      return `${event.verdict === 'forbidden' ? 'Forbidden' : 'Found'}: ${event.sentence} (heckler show ${event.execution})`;
     case 'execution':
       return `[${event.done}/${event.total}] ${event.verdict.padEnd(12)} ${planPhrase(event.plan)}`;
   }

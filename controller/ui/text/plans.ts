@@ -39,6 +39,7 @@ export interface ListedPlan {
 
 const PRUNED_NOTES = {
   alike: 'The app handles another fault alike',
+  'no-timeout': 'This caller never gives up on this dependency',
   hidden: 'A service hides one of these faults from its caller',
 };
 

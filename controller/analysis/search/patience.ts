@@ -1,0 +1,141 @@
+// Whether each caller ever gives up on each dependency. Finding that out can take the whole hold
+// limit, so it is done once, and spares the later plans that would hold a call between the two.
+import type { CallShape } from '../../../wire/call';
+import { FAULTS, parseFault } from '../../../wire/faults';
+import { traitsOf } from '../../../wire/protocols';
+import type { Call } from '../../model/call';
+import type { Execution } from '../../model/execution';
+import type { Bound, Fault, Plan, PrunedPlan } from '../../model/plan';
+import type { ShortHold } from '../../model/recording';
+import { harmOf } from '../outcome/outcome-id';
+import { callOf, isConclusive, planId } from './plan';
+
+/** What a caller does this soon after a call has begun, or this near its end, is no reaction to a wait. */
+const REACTION_MS = 100;
+
+/** What the held calls from one caller to one dependency have shown. */
+export interface CallerPatience {
+  /** The longest wait after which it gave up. Absent if it never did. */
+  gaveUpAfterMs?: number;
+  /** A call stayed open until Heckler cut it. */
+  wasCut?: boolean;
+  /** The test, too, waited for such a call until it was cut. */
+  testWaited?: boolean;
+  /** An execution in which such a call did harm, and so tells the user of the missing timeout. */
+  harmedIn?: string;
+}
+
+/** By `edgeOf`. */
+export type PatienceByEdge = ReadonlyMap<string, CallerPatience>;
+
+export const edgeOf = ({ from, to, protocol }: CallShape): string => `${from} ${to} ${protocol}`;
+
+export const isHold = (kind: string): boolean =>
+  parseFault(kind).interference.answer.type === 'silence';
+
+export const holdsOf = (plan: Plan): Fault[] => plan.filter(({ kind }) => isHold(kind));
+
+export function patienceIn(executions: Iterable<Execution>): PatienceByEdge {
+  const byEdge = new Map<string, CallerPatience>();
+  for (const execution of executions) {
+    if (holdsOf(execution.plan).length === 0 || !isConclusive(execution)) continue;
+    for (const call of execution.calls.filter(({ fault }) => fault && isHold(fault))) {
+      const patience = byEdge.get(edgeOf(call)) ?? {};
+      byEdge.set(edgeOf(call), withLesson(patience, call, execution));
+    }
+  }
+  return byEdge;
+}
+
+function withLesson(known: CallerPatience, call: Call, execution: Execution): CallerPatience {
+  const patience = { ...known };
+  const gaveUpAfterMs = timeToGiveUp(call, execution);
+  if (gaveUpAfterMs !== undefined)
+    patience.gaveUpAfterMs = Math.max(gaveUpAfterMs, known.gaveUpAfterMs ?? 0);
+  if (call.ending !== 'hold-limit') return patience;
+
+  patience.wasCut = true;
+  if (gaveUpAfterMs !== undefined) return patience;
+  if (!call.outlivedTest && isAwaitedByTest(call, execution)) patience.testWaited = true;
+  if (execution.test.result !== 'passed' || harmOf(execution.outcome))
+    patience.harmedIn ??= execution.id;
+  return patience;
+}
+
+/** A client may give up and leave its connection open. Then its service answers, or goes on. */
+export function timeToGiveUp(call: Call, { calls }: Execution): number | undefined {
+  if (call.ending === 'abandoned' || call.ending === 'reset') return call.endMs - call.startMs;
+  const moves = calls.flatMap(({ id, parent, from, ending, startMs, endMs }) => {
+    if (id === call.parent) return ending === 'replied' ? endMs : [];
+    return parent === call.parent && from === call.from ? startMs : [];
+  });
+  const whileHeld = moves.filter(
+    (ms) => ms > call.startMs + REACTION_MS && ms < call.endMs - REACTION_MS,
+  );
+  return whileHeld.length > 0 ? Math.min(...whileHeld) - call.startMs : undefined;
+}
+
+/** Whether every request above the call was still open when it was cut. */
+function isAwaitedByTest(call: Call, execution: Execution): boolean {
+  const parent = execution.calls.find(({ id }) => id === call.parent);
+  if (!parent) return true;
+  return parent.endMs >= call.endMs - REACTION_MS && isAwaitedByTest(parent, execution);
+}
+
+/** Long enough for most timeouts, in case this one call has one: 5.5 s of a limit of 30. */
+export const glanceMs = (holdLimitMs: number): number =>
+  Math.min(holdLimitMs, Math.max(1500, Math.round(holdLimitMs / 6) + 500));
+
+/** Undefined where the plan's holds must last the whole limit. */
+export function shortHoldFor(
+  plan: Plan,
+  byEdge: PatienceByEdge,
+  holdLimitMs: number,
+): ShortHold | undefined {
+  const edges = holdsOf(plan).map((fault) => byEdge.get(edgeOf(callOf(fault))) ?? {});
+  if (edges.length === 0 || !edges.every(({ wasCut }) => wasCut)) return undefined;
+  const longestWait = Math.max(...edges.map(({ gaveUpAfterMs = 0 }) => gaveUpAfterMs));
+  const ms = Math.max(glanceMs(holdLimitMs), Math.round(1.5 * longestWait));
+  if (ms >= holdLimitMs) return undefined;
+  return { ms, duringTest: edges.every(({ testWaited }) => testWaited) };
+}
+
+/** Whether plans that hold this call may be pruned, once the user has been shown one that hangs. */
+export const mayBeSpared = (call: CallShape, { wasCut, gaveUpAfterMs }: CallerPatience): boolean =>
+  wasCut === true && gaveUpAfterMs === undefined && !traitsOf(call.protocol).timeoutsByCall;
+
+/** The plan with its last fault, a hold, replaced by the cut in which a hold ends. */
+export function cutInstead(plan: Plan): Plan {
+  const last = plan.at(-1) as Fault;
+  const { deliveries } = parseFault(last.kind).interference;
+  const cut = FAULTS.find((fault) => {
+    const other = fault.interference();
+    return other.answer.type === 'cut' && other.deliveries === deliveries;
+  });
+  return [...plan.slice(0, -1), { ...last, kind: cut?.name ?? last.kind }];
+}
+
+/**
+ * To a caller that never gives up, a hold is a hang and then a cut. One execution has shown the
+ * hang, and another what a cut at this very call does.
+ */
+export function sparedPlans(
+  pending: Plan[],
+  executions: ReadonlyMap<string, Execution>,
+  { learnsPatience, shard }: Bound,
+  retained: Plan[],
+): PrunedPlan[] {
+  // What another shard learns could make these plans due after all, once the shards are merged.
+  if (!learnsPatience || shard) return [];
+  const kept = new Set(retained.map(planId));
+  const byEdge = patienceIn(executions.values());
+  return pending.flatMap((plan): PrunedPlan[] => {
+    const last = plan.at(-1);
+    if (!last || !isHold(last.kind) || kept.has(planId(plan))) return [];
+    const patience = byEdge.get(edgeOf(callOf(last))) ?? {};
+    if (!patience.harmedIn || !mayBeSpared(callOf(last), patience)) return [];
+    const cut = executions.get(planId(cutInstead(plan)));
+    if (!cut || !isConclusive(cut)) return [];
+    return [{ id: planId(plan), plan, standIn: patience.harmedIn, reason: 'no-timeout' }];
+  });
+}

@@ -1,0 +1,23 @@
+// A failure runs a second time only to learn whether to call it flaky.
+import type { Execution } from '../../model/execution';
+import { groupBy } from '../../model/group';
+import { harmOf, outcomeId } from '../outcome/outcome-id';
+import { isConclusive } from './plan';
+
+const endingOf = ({ test, outcome }: Execution): string => `${test.result} ${outcomeId(outcome)}`;
+
+export const endsDifferently = (first: Execution, again: Execution): boolean =>
+  isConclusive(again) && endingOf(again) !== endingOf(first);
+
+/**
+ * The failures that nothing else bears out. Two plans that do the same harm confirm each other, and
+ * a call that was held to the end explains its failure. A test that fails with no harm done may
+ * have failed by chance, however often.
+ */
+export function unconfirmed(failures: Execution[], all: Iterable<Execution>): Execution[] {
+  const alike = groupBy([...all].filter(isConclusive), endingOf);
+  return failures.filter((failure) => {
+    if (failure.calls.some(({ ending }) => ending === 'hold-limit')) return false;
+    return !harmOf(failure.outcome) || alike.get(endingOf(failure))?.length === 1;
+  });
+}

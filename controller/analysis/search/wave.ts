@@ -1,0 +1,47 @@
+// Which of the pending plans run next. The others wait, because what these show may prune them.
+import type { Execution } from '../../model/execution';
+import type { Plan } from '../../model/plan';
+import { edgeOf, holdsOf, mayBeSpared, patienceIn } from './patience';
+import { callOf, planId } from './plan';
+import { byRisk } from './risk';
+
+export interface WaveRules {
+  /** The ids of the plans that go first, whatever their size. */
+  retained: ReadonlySet<string>;
+  riskFirst: boolean;
+  learnsPatience: boolean;
+}
+
+export function nextWave(
+  pending: Plan[],
+  executions: ReadonlyMap<string, Execution>,
+  { retained, riskFirst, learnsPatience }: WaveRules,
+): Plan[] {
+  const isRetained = (plan: Plan): boolean => retained.has(planId(plan));
+  const searched = pending.filter((plan) => !isRetained(plan));
+  const fewest = searched.reduce((least, { length }) => Math.min(least, length), Infinity);
+  const smallest = searched.filter(({ length }) => length === fewest);
+  const wave = [
+    ...pending.filter(isRetained),
+    ...(riskFirst ? byRisk(smallest, executions.values()) : smallest),
+  ];
+  return learnsPatience ? withoutFollowers(wave, executions) : wave;
+}
+
+/** Of the holds between a caller and a dependency, only one goes while its result may spare the rest. */
+function withoutFollowers(wave: Plan[], executions: ReadonlyMap<string, Execution>): Plan[] {
+  const byEdge = patienceIn(executions.values());
+  const hasCutsToRun = wave.some((plan) => holdsOf(plan).length === 0);
+  const probed = new Set<string>();
+  return wave.filter((plan) => {
+    const hold = holdsOf(plan).at(-1);
+    if (!hold) return true;
+    const call = callOf(hold);
+    const patience = byEdge.get(edgeOf(call));
+    if (patience && !mayBeSpared(call, patience)) return true;
+    if (patience?.harmedIn) return !hasCutsToRun;
+    const isFirst = !probed.has(edgeOf(call));
+    probed.add(edgeOf(call));
+    return isFirst;
+  });
+}

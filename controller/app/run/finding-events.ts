@@ -1,0 +1,28 @@
+import type { Coverage } from '../../analysis/judge/coverage';
+import { judgeExecution, sentenceOf } from '../../analysis/judge/judged';
+import { harmOf } from '../../analysis/outcome/outcome-id';
+import type { Execution } from '../../model/execution';
+import type { Context } from '../../runtime/context';
+
+/** Tells of each serious outcome once, as soon as an execution has it. */
+export class FindingEvents {
+  private readonly told = new Set<string>();
+
+  constructor(
+    private readonly coverage: Coverage,
+    private readonly emit: Context['emit'],
+  ) {}
+
+  consider(execution: Execution): void {
+    const judged = judgeExecution(execution, this.coverage);
+    const { verdict, outcome } = judged;
+    if (verdict !== 'forbidden' && verdict !== 'failed' && verdict !== 'question') return;
+    const harm = harmOf(execution.outcome);
+    const isSerious = verdict === 'forbidden' || (harm !== undefined && harm !== 'clean-failure');
+    if (!isSerious || this.told.has(outcome)) return;
+
+    this.told.add(outcome);
+    const sentence = sentenceOf(judged, this.coverage.healthy);
+    this.emit({ type: 'finding', execution: execution.id, outcome, verdict, harm, sentence });
+  }
+}
