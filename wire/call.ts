@@ -90,6 +90,8 @@ export interface CallRecord extends CallShape {
   enqueues?: boolean;
   /** A broker hands a message or a job to its consumer. */
   delivery?: boolean;
+  /** Equal in a call that queues a message and in each delivery of that message. */
+  ties?: string[];
   /** A request into a service that is not made for a waiting caller, as a webhook is. */
   callback?: boolean;
   /** Milliseconds on the monotonic clock, which all containers of one engine share. */

@@ -1,4 +1,5 @@
 // All that a project of format 1 does in the old way. Nothing else asks which format is in force.
+import { PROTOCOLS } from '../../wire/protocols';
 import type { Format } from '../model/format';
 import type { Options } from './schema';
 
@@ -30,6 +31,12 @@ export function defaultsOf(format: Format): Partial<Options> {
 export function featuresOf(format: Format): Features {
   const rows = Object.keys(NEW_FEATURES).map((name) => [name, format !== 1]);
   return Object.fromEntries(rows) as Features;
+}
+
+/** A protocol that format 1 did not know stays unread there, until the user names it. */
+export function unreadProtocolsOf(format: Format, chosen: string[]): string[] {
+  const known = defaultsOf(format).protocols ?? PROTOCOLS;
+  return PROTOCOLS.filter((name) => !known.includes(name) && !chosen.includes(name));
 }
 
 /** What a project is missing, apart from the options that its user has set. */

@@ -239,6 +239,9 @@ export class ArmedExecution {
       query,
       attribution,
       write: head.write,
+      enqueues: head.enqueues,
+      delivery: head.delivery,
+      ties: head.ties,
       startedAt: now(),
       target,
     };
@@ -254,6 +257,8 @@ export class ArmedExecution {
 
   private shapeOf({ from, to }: CallRoute, head: CallHead): CallShape {
     const operation = this.scope.evidence.text(head.operation);
+    // A delivery comes back over the connection that its consumer opened.
+    if (head.delivery) return { from: to, to: from, protocol: head.protocol, operation };
     return { from, to, protocol: head.protocol, operation };
   }
 

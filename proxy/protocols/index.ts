@@ -1,3 +1,4 @@
+import { amqp } from './amqp';
 import { http } from './http';
 import { http2 } from './http2';
 import { mongodb } from './mongodb';
@@ -10,6 +11,7 @@ import { smtp } from './smtp';
 /** The first to recognise a connection relays it. */
 export const PROTOCOL_REGISTRY: readonly Protocol[] = [
   // One line a protocol.
+  amqp,
   http,
   http2,
   mongodb,

@@ -10,6 +10,10 @@ export interface CallHead {
   operation: string;
   query?: string;
   write: boolean;
+  /** See `CallRecord` for these three. */
+  enqueues?: boolean;
+  delivery?: boolean;
+  ties?: string[];
   /** The value of the execution header. */
   mark?: string;
   traceparent?: string;

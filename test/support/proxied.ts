@@ -195,6 +195,8 @@ class Proxied extends Rig {
     operation = '.*',
     content = {},
     occurrence = 1,
+    from = CALLER,
+    to = CALLEE,
     targets = [],
     ...settings
   } = {}) {
@@ -202,7 +204,7 @@ class Proxied extends Rig {
       ...settings,
       targets: [
         target({ id: 'entry', parent: null, from: 'test', to: CALLER }),
-        ...(fault ? [target({ fault, protocol, operation, content, occurrence })] : []),
+        ...(fault ? [target({ fault, protocol, operation, content, occurrence, from, to })] : []),
         ...targets,
       ],
     });

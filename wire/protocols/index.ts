@@ -1,3 +1,4 @@
+import { amqp } from './amqp';
 import { grpc } from './grpc';
 import { http } from './http';
 import { mongodb } from './mongodb';
@@ -9,7 +10,7 @@ import { tcp } from './tcp';
 import type { ProtocolTraits } from './traits';
 
 /** Every protocol, in the order that people see them listed. */
-export const PROTOCOL_TRAITS = [http, grpc, smtp, redis, postgres, mysql, mongodb, tcp];
+export const PROTOCOL_TRAITS = [http, grpc, smtp, redis, postgres, mysql, mongodb, amqp, tcp];
 
 type Registered = (typeof PROTOCOL_TRAITS)[number];
 

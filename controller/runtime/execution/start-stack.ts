@@ -8,6 +8,7 @@ import { startLocalStack } from '../../../local';
 import { HecklerError } from '../../../wire/errors';
 import type { Stack } from '../../../wire/stack';
 import { toMs } from '../../config/duration';
+import { unreadProtocolsOf } from '../../config/format-1';
 import type { Config } from '../../config/schema';
 import type { Context } from '../context';
 
@@ -32,6 +33,7 @@ export function composeOptions({ root, config, signal, emit }: Context): Compose
     freshStack,
     allowExternalVolumes,
     blockOutside,
+    unreadProtocols: unreadProtocolsOf(config.format, config.protocols),
     signal,
     progress: (text) => emit({ type: 'step', text }),
     freePorts: config.freePorts || workers > 1,

@@ -144,7 +144,7 @@ const UNREAD = {
   'a reply that is not HTTP': ['malformed HTTP', ['>', get('/')], ['<', 'ICY 200\r\n'], ['>', '?']],
   'an unknown protocol whose client speaks first': [
     'unknown protocol',
-    ['>', 'AMQP\x00\x00\x09\x01'],
+    ['>', 'AMQP\x00\x01\x00\x00'],
     ['>', END],
     ['<', '\x01\x00'],
     ['<', END],

@@ -1,5 +1,6 @@
 import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { unreadProtocolsOf } from '../../../controller/config/format-1';
 import { loadConfig } from '../../../controller/config/load';
 import { repository, scratch } from '../../support/heckler';
 
@@ -36,6 +37,11 @@ test('the config can pin format 1, and a key or flag wins over its defaults', ()
   expect(config).toMatchObject({ format: 1, faults: ['delay'], protocols: ['smtp'] });
   expect(config.lacks.join()).not.toMatch(/default faults|newer protocols/);
   expect(load(project('format: 1\n')).lacks.join()).toMatch(/default faults/);
+});
+
+test('format 1 leaves the newer protocols unread, unless they are named', () => {
+  expect(unreadProtocolsOf(1, ['http', 'mysql'])).toEqual(['mongodb', 'amqp']);
+  expect(unreadProtocolsOf(2, ['http'])).toEqual([]);
 });
 
 test('a config that contradicts the stored files is refused', () => {

@@ -1,0 +1,162 @@
+import { until } from '../../support/heckler';
+import { proxied } from '../../support/proxied';
+import { publish } from './broker';
+
+export function faultTests(broker) {
+  /** A channel whose second call of this kind meets the fault. */
+  async function faulted(fault, verb, { confirms = false, holdLimitMs = 300 } = {}) {
+    const stack = await proxied(broker.port, { sidecars: 2 });
+    const channel = await broker.channel(stack.port, { confirms });
+    const ends = verb === 'DELIVER' ? { from: 'dependency', to: 'app' } : {};
+    await stack.arm({
+      fault,
+      protocol: 'amqp',
+      operation: `${verb} .*`,
+      occurrence: 2,
+      holdLimitMs,
+      ...ends,
+    });
+    return { stack, channel };
+  }
+
+  async function expectFired(stack, fault, expected = {}) {
+    await until(() => stack.records.some((call) => call.fault));
+    const { calls, fired } = await stack.disarm();
+    expect(fired).toEqual(['faulted']);
+    expect(calls.find((call) => call.fault)).toMatchObject({ fault, ...expected });
+  }
+
+  test.each([
+    ['error', 'message nacked', 'a', 'replied'],
+    ['error:ACCESS_REFUSED', 'channel closed', 'a', 'replied'],
+    ['error:CONNECTION_FORCED', 'channel closed', 'a', 'replied'],
+    ['reset', 'channel closed', 'a', 'reset'],
+    ['timeout', 'channel closed', 'a', 'hold-limit'],
+    ['reply-lost', 'channel closed', 'ab', 'reset'],
+    ['reply-timeout', 'channel closed', 'ab', 'hold-limit'],
+    ['reply-error', 'message nacked', 'ab', 'replied'],
+    ['truncate', 'channel closed', 'ab', 'reset'],
+    ['delay:100', 'confirmed', 'ab', 'replied'],
+    ['duplicate', 'confirmed', 'abb', 'replied'],
+  ])('%s on a confirmed publish: %s, with %s queued', async (fault, told, queued, ending) => {
+    const queue = await broker.queue();
+    const { stack, channel } = await faulted(fault, 'PUBLISH', { confirms: true });
+    expect(await publish(channel, queue, 'a')).toBe('confirmed');
+    expect(await publish(channel, queue, 'b')).toBe(told);
+    await expectFired(stack, fault, { ending });
+    expect((await broker.drain(queue)).join('')).toBe(queued);
+  });
+
+  test.each([
+    ['error', /PRECONDITION.FAILED/, 'a'],
+    ['error:INTERNAL_ERROR', /INTERNAL.ERROR/, 'a'],
+    ['reset', /ECONNRESET/, 'a'],
+    ['timeout', null, 'a'],
+    ['reply-lost', /ECONNRESET/, 'ab'],
+    ['reply-error', /PRECONDITION.FAILED/, 'ab'],
+    ['reply-timeout', null, 'ab'],
+    ['duplicate', null, 'abb'],
+  ])('%s on a publish without confirms: %s, with %s queued', async (fault, error, queued) => {
+    const queue = await broker.queue();
+    const { stack, channel } = await faulted(fault, 'PUBLISH');
+    for (const body of 'ab') channel.sendToQueue(queue, Buffer.from(body));
+    if (error) expect(await until(() => channel.errors[0])).toMatch(error);
+    else await channel.checkQueue(queue);
+    await expectFired(stack, fault);
+    expect((await broker.drain(queue, queued.length)).join('')).toBe(queued);
+  });
+
+  test.each([
+    ['error', 'message nacked', 0],
+    ['duplicate', 'confirmed', 2],
+  ])(
+    'after %s, the confirms of a burst still reach the right messages',
+    async (fault, told, copies) => {
+      const queue = await broker.queue();
+      const { channel } = await faulted(fault, 'PUBLISH', { confirms: true });
+      const bodies = Array.from({ length: 50 }, (_, at) =>
+        at === 1 ? 'x'.repeat(200_000) : `${at}`,
+      );
+      const answers = await Promise.all(
+        bodies.map((body) => publish(channel, queue, body, { persistent: true })),
+      );
+      expect(answers).toEqual(bodies.map((_, at) => (at === 1 ? told : 'confirmed')));
+      expect(await broker.drain(queue)).toEqual(
+        bodies.toSpliced(1, 1, ...Array(copies).fill(bodies[1])),
+      );
+    },
+  );
+
+  test('a channel that a fault closed can be opened again', async () => {
+    const queue = await broker.queue();
+    const { channel } = await faulted('error', 'PUBLISH');
+    for (const body of 'abc') channel.sendToQueue(queue, Buffer.from(body));
+    await until(() => channel.errors[0]);
+    expect(await publish(await channel.model.createConfirmChannel(), queue, 'd')).toBe('confirmed');
+    expect((await broker.drain(queue, 2)).sort()).toEqual(['a', 'd']);
+  });
+
+  /** Consumes one message at a time. A message that comes again is noted in capitals. */
+  async function consume(channel, queue, { noAck = false } = {}) {
+    const handled = [];
+    await channel.prefetch(1);
+    const handle = (message) => {
+      const body = message.content.toString();
+      handled.push(message.fields.redelivered ? body.toUpperCase() : body);
+      if (!noAck) channel.ack(message);
+    };
+    await channel.consume(queue, handle, { noAck }).catch(() => {});
+    return handled;
+  }
+
+  test.each([
+    ['duplicate', 'abB', ''],
+    ['error', 'aB', ''],
+    ['reply-error', 'abB', ''],
+    ['delay:100', 'ab', ''],
+    ['reset', 'a', 'b'],
+    ['timeout', 'a', 'b'],
+    ['reply-lost', 'ab', 'b'],
+    ['reply-timeout', 'ab', 'b'],
+    ['truncate', 'ab', 'b'],
+  ])('%s on a delivery: the consumer handles %s, and "%s" is left', async (fault, seen, left) => {
+    const queue = await broker.queue('a', 'b');
+    const { stack, channel } = await faulted(fault, 'DELIVER');
+    const handled = await consume(channel, queue);
+    await until(() => handled.length === seen.length);
+    await expectFired(stack, fault);
+    if (!left) await channel.close();
+    expect((await broker.drain(queue, left.length)).join('')).toBe(left);
+    expect(handled.join('')).toBe(seen);
+  });
+
+  test('duplicate repeats a delivery that needs no ack', async () => {
+    const { stack, channel } = await faulted('duplicate', 'DELIVER');
+    const handled = await consume(channel, await broker.queue('a', 'b', 'c'), { noAck: true });
+    await until(() => handled.includes('c'));
+    await expectFired(stack, 'duplicate');
+    expect(handled.join('')).toBe('abbc');
+  });
+
+  test('an ack of many messages repeats only the duplicated one', async () => {
+    const queue = await broker.queue('a', 'b', 'c');
+    const { channel } = await faulted('duplicate', 'DELIVER');
+    for (let count = 0; count < 3; count++) await channel.get(queue);
+    channel.ackAll();
+    await channel.close();
+    expect(await broker.drain(queue, 1)).toEqual(['b']);
+  });
+
+  test('a delivery that is unacknowledged at the end is unfinished, and its late ack is left alone', async () => {
+    const queue = await broker.queue('a', 'b');
+    const { stack, channel } = await faulted('duplicate', 'DELIVER');
+    channel.ack(await channel.get(queue));
+    const second = await channel.get(queue);
+    const { calls, fired } = await stack.disarm();
+    expect(calls.map(({ ending }) => ending)).toEqual(['replied', 'unfinished']);
+    expect(fired).toEqual([]);
+    channel.ack(second);
+    await channel.close();
+    expect(await broker.drain(queue)).toEqual([]);
+  });
+}
