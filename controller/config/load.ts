@@ -72,7 +72,11 @@ export function loadConfig(root: string, invocation: Invocation, chosen?: Format
 
 /** Without the defaults, which depend on the format. */
 function writtenOptions(file: string): Flags {
-  const yaml = readYaml(file, 'bad-config', { sizeLimit: SIZE_LIMIT, textUnder: TEXT_KEYS });
+  const yaml = readYaml(file, 'bad-config', {
+    sizeLimit: SIZE_LIMIT,
+    textUnder: TEXT_KEYS,
+    merge: true,
+  });
   const options = Object.entries(yaml.as(fileSchema));
   const data = yaml.data as Record<string, unknown>;
   return Object.fromEntries(options.filter(([key]) => (data[key] ?? null) !== null));

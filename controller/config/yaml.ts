@@ -28,6 +28,8 @@ interface Reading {
   sizeLimit?: number;
   /** Keys whose entries are all text, whatever they look like. */
   textUnder?: string[];
+  /** Whether `<<` merges maps. In a file that holds traffic it is a key like any other. */
+  merge?: boolean;
 }
 
 const CONFLICT_MARKER = /^(<{7}|>{7})( |$)/m;
@@ -36,7 +38,7 @@ const CONFLICT_MARKER = /^(<{7}|>{7})( |$)/m;
 const lastRead = new Map<string, { text: string; yaml: YamlFile }>();
 
 export function readYaml(file: string, code: string, reading: Reading = {}): YamlFile {
-  const { sizeLimit = Infinity, textUnder = [] } = reading;
+  const { sizeLimit = Infinity } = reading;
   const name = relative(process.cwd(), file);
   try {
     if (statSync(file).size > sizeLimit) {
@@ -48,7 +50,7 @@ export function readYaml(file: string, code: string, reading: Reading = {}): Yam
     }
     const text = decode(readFileSync(file));
     const last = lastRead.get(file);
-    const yaml = last?.text === text ? last.yaml : parseYaml(text, name, code, textUnder);
+    const yaml = last?.text === text ? last.yaml : parseYaml(text, name, code, reading);
     lastRead.set(file, { text, yaml });
     return yaml;
   } catch (error) {
@@ -58,13 +60,14 @@ export function readYaml(file: string, code: string, reading: Reading = {}): Yam
   }
 }
 
-function parseYaml(text: string, name: string, code: string, textUnder: string[]): YamlFile {
+function parseYaml(text: string, name: string, code: string, reading: Reading): YamlFile {
+  const { textUnder = [], merge = false } = reading;
   const fail = (where: string, cause: string, next: string): never => {
     throw new HecklerError(code, `${where}: ${cause}`, next);
   };
   const lines = new LineCounter();
   const at = (offset = 0): string => `${name}, line ${lines.linePos(offset).line}`;
-  const document = parseDocument(text, { lineCounter: lines, prettyErrors: false, merge: true });
+  const document = parseDocument(text, { lineCounter: lines, prettyErrors: false, merge });
 
   const conflict = CONFLICT_MARKER.exec(text);
   if (conflict) {

@@ -16,6 +16,8 @@ export interface PathStep extends CallName {
   except?: string[];
   /** Stable content outside the identity, for when a repair gives the call a new sibling. */
   hint?: Content;
+  /** The same as a digest, which is all that a decision keeps of it. */
+  hintDigest?: string;
 }
 
 /** A call's ancestors and then the call, starting from the entry request. */

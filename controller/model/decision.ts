@@ -1,4 +1,5 @@
 import type { Phase } from '../../wire/faults/definition';
+import type { Essence, Harm } from './difference';
 import type { TestRun } from './execution';
 import type { Invocation } from './invocation';
 import type { Inventory } from './outcome';
@@ -16,12 +17,16 @@ export interface Reasoned extends Signed {
   reason: string;
 }
 
-/** Widens a decision to every plan whose faults all fit. */
-export interface Rule extends Reasoned {
+/** Selects faults. What it leaves out may be anything. */
+export interface FaultScope {
   service?: string;
   operation?: string;
   phase?: Phase;
   kinds?: string[];
+}
+
+/** Widens a decision to every plan whose faults all fit. */
+export interface Rule extends Reasoned, FaultScope {
   maxFaults: number;
 }
 
@@ -31,19 +36,42 @@ export interface DecidedCase {
   retired?: Reasoned;
 }
 
+/** What is still known of a forbidden outcome of format 1 that no longer occurred at the upgrade. */
+export interface Sketch {
+  /** The customer got an error or nothing, where the healthy customer does not. */
+  failed: boolean;
+  /** How many records each observation had, against the healthy execution. */
+  records: Record<string, 'fewer' | 'as-many' | 'more'>;
+}
+
+/** The outcomes that a decision is about. One about a harm is a policy, and lists no cases. */
+export type Subject =
+  | { type: 'inventory'; inventory: Inventory }
+  | { type: 'essence'; essence: Essence; harm?: Harm }
+  | { type: 'sketch'; sketch: Sketch }
+  | { type: 'harm'; harm: Harm; faults: FaultScope };
+
+export const ANSWERS = ['allow', 'forbid'] as const;
+
+export const MUST_CHANGE = ['app', 'test', 'both'] as const;
+
 /** This outcome, under these faults, is allowed or forbidden. */
 export interface Decision extends Reasoned {
   id: string;
   file: string;
-  answer: 'allow' | 'forbid';
-  change?: 'app' | 'test' | 'both';
+  answer: (typeof ANSWERS)[number];
+  change?: (typeof MUST_CHANGE)[number];
+  /** The answer was changed by hand, so `at` is only when its file last changed. */
+  edited?: boolean;
   /** The outcome in words, as it was asked. */
   says: string;
-  outcome: Inventory;
+  subject: Subject;
   cases: DecidedCase[];
   rules: Rule[];
   run: Invocation;
 }
+
+export type NewDecision = Omit<Decision, 'file' | 'edited'>;
 
 /** Accepts that the test's checks do not reject one control. */
 export interface Waiver extends Reasoned {

@@ -4,6 +4,8 @@ export interface Fault {
   /** As `parseFault` reads it. */
   kind: string;
   path: CallPath;
+  /** The test that it lands in, when a suite is split. */
+  test?: string;
 }
 
 export type Plan = Fault[];

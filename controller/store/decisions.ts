@@ -1,108 +1,66 @@
-import { isMap, isSeq } from 'yaml';
-import { z } from 'zod';
-import { NORMALISER_VERSION } from '../analysis/identity/name';
-import { callOf, faultsById } from '../analysis/search/plan';
-import { planPhrase } from '../analysis/wording/sentences';
+import { statSync } from 'node:fs';
+import { isSeq } from 'yaml';
+import { changeFor } from '../analysis/judge/must-change';
+import { callOf } from '../analysis/search/plan';
 import { sharedFolder } from '../config/folders';
-import type { Decision, Reasoned, Rule } from '../model/decision';
-import { storedInvocation } from './invocation';
-import { editShared, readShared, signature, writeShared } from './shared-file';
-import { callsToStore, restorePlan, storedCalls, storedFaults } from './stored-plan';
+import type { Decision, NewDecision, Reasoned, Rule } from '../model/decision';
+import type { Format } from '../model/format';
+import type { DecisionFile } from './decision-file/decision-file';
+import { FORMAT_1 } from './decision-file/format-1';
+import { FORMAT_2 } from './decision-file/format-2';
+import { removeForGood } from './files';
+import { editShared, openShared, writeShared } from './shared-file';
 
-const reasoned = z.strictObject({ reason: z.coerce.string(), ...signature });
+const LONGEST_SLUG = 48;
 
-const rule = reasoned.extend({
-  service: z.string().optional(),
-  operation: z.string().optional(),
-  phase: z.enum(['before', 'after']).optional(),
-  kinds: z.array(z.string()).optional(),
-  maxFaults: z.int().min(1).default(1),
-});
+export const formatOfDecision = ({ subject }: NewDecision): Format =>
+  subject.type === 'inventory' ? 1 : 2;
 
-const decisionFile = z.strictObject({
-  formatVersion: z.int(),
-  id: z.string(),
-  answer: z.enum(['allow', 'forbid']),
-  ...reasoned.shape,
-  change: z.enum(['app', 'test', 'both']).optional(),
-  says: z.string(),
-  cases: z.array(
-    z.strictObject({
-      faults: storedFaults,
-      test: z.enum(['passed', 'failed', 'timed-out']),
-      failedChecks: z.array(z.string()).default([]),
-      retired: reasoned.optional(),
-    }),
-  ),
-  rules: z.array(rule).default([]),
-  outcome: z.strictObject({
-    customer: z.array(
-      z.strictObject({
-        request: z.string(),
-        got: z.enum(['success', 'client-error', 'server-error', 'nothing']),
-        body: z.unknown().optional(),
-      }),
-    ),
-    observations: z.record(z.string(), z.array(z.unknown())),
-    unreported: z.array(z.string()).optional(),
-    crashed: z.array(z.string()).optional(),
-  }),
-  normaliser: z.int().max(NORMALISER_VERSION, 'it was written by a newer Heckler: upgrade'),
-  calls: storedCalls,
-  run: storedInvocation,
-});
+const fileIn = (format: Format): DecisionFile => (format === 1 ? FORMAT_1 : FORMAT_2);
 
 export function readDecisions(root: string): Decision[] {
-  return readShared(root, 'decisions', decisionFile).map(({ cases, calls, ...decision }) => ({
-    ...decision,
-    cases: cases.map(({ faults, test, failedChecks, retired }) => ({
-      plan: restorePlan(faults, calls, decision.file),
-      test: { result: test, failedChecks },
-      retired,
-    })),
-  }));
+  return openShared(root, 'decisions').map((shared) => {
+    const decision = fileIn(shared.format).read(shared);
+    if (!decision.edited) return decision;
+    // What had to change, and when that was said, belong to the answer that was replaced.
+    const at = statSync(decision.file).mtime.toISOString();
+    return { ...decision, at, change: changeFor(decision) };
+  });
 }
 
-export function writeDecision(root: string, decision: Omit<Decision, 'file' | 'rules'>): void {
-  const { id, answer, reason, by, agent, at, change, says, outcome, cases, run } = decision;
-  const plans = cases.map(({ plan }) => plan);
-  const subject =
-    plans
-      .flat()
-      .map(callOf)
-      .map(({ to, operation }) => `${to} ${operation}`)[0] ?? '';
-  const slug = subject
+export const decisionText = (decision: NewDecision): string =>
+  fileIn(formatOfDecision(decision)).text(decision);
+
+export function decisionFileName({ id, subject, cases }: NewDecision): string {
+  const [call] = cases.flatMap(({ plan }) => plan).map(callOf);
+  const about =
+    subject.type === 'harm' ? `every ${subject.harm}` : `${call?.to} ${call?.operation}`;
+  const slug = about
     .toLowerCase()
     .replace(/[^a-z0-9]+/g, '-')
-    .slice(0, 48)
+    .slice(0, LONGEST_SLUG)
     .replace(/^-|-$/g, '');
-  const data = {
-    id,
-    answer,
-    reason,
-    by,
-    agent,
-    at,
-    change,
-    says,
-    cases: cases.map(({ plan, test }) => ({
-      faults: faultsById(plan),
-      test: test.result,
-      ...(test.failedChecks.length > 0 && { failedChecks: test.failedChecks }),
-    })),
-    outcome,
-    normaliser: NORMALISER_VERSION,
-    calls: callsToStore(plans),
-    run,
-  };
-  writeShared(sharedFolder(root, 'decisions', `${slug}-${id}.yaml`), data, (document) => {
-    document.commentBefore =
-      ' To change your mind, edit `answer` or delete this file. Your comments are kept.';
-    plans.forEach((plan, index) => {
-      const node = document.getIn(['cases', index], true);
-      if (isMap(node))
-        node.commentBefore = ` ${planPhrase(plan).replace(/\p{C}|\p{Zl}|\p{Zp}/gu, ' ')}`;
-    });
+  return `${slug}-${id}.yaml`;
+}
+
+export function writeDecision(root: string, decision: NewDecision): Decision {
+  const file = sharedFolder(root, 'decisions', decisionFileName(decision));
+  writeShared(file, decisionText(decision));
+  return { ...decision, file };
+}
+
+export const removeDecision = ({ file }: Decision): void => removeForGood(file);
+
+export function changeAnswer(
+  decision: Decision,
+  { answer, change, reason, by, agent, at }: Reasoned & Pick<Decision, 'answer' | 'change'>,
+): void {
+  const signed = formatOfDecision(decision) === 1 ? undefined : answer;
+  editShared(decision.file, (document) => {
+    for (const [key, value] of Object.entries({ answer, reason, by, agent, at, signed, change })) {
+      if (value === undefined) document.delete(key);
+      else document.set(key, document.createNode(value));
+    }
   });
 }
 
@@ -113,8 +71,8 @@ export function addRule({ file }: Decision, added: Rule): void {
   });
 }
 
-export function retireCase({ file }: Decision, index: number, retired: Reasoned): void {
-  editShared(file, (document) =>
-    document.setIn(['cases', index, 'retired'], document.createNode(retired)),
+export function retireCase(decision: Decision, index: number, retired: Reasoned): void {
+  editShared(decision.file, (document) =>
+    fileIn(formatOfDecision(decision)).retire(document, decision, index, retired),
   );
 }

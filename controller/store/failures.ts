@@ -3,6 +3,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { NORMALISER_VERSION } from '../analysis/identity/name';
 import { comparePlans, planId } from '../analysis/search/plan';
 import { privateFolder } from '../config/folders';
+import type { Format } from '../model/format';
 import type { Invocation } from '../model/invocation';
 import type { Plan } from '../model/plan';
 import { filesIn, readStored, storedJson, writeWhole } from './files';
@@ -31,10 +32,10 @@ export function readFailures(root: string): Failure[] {
     .sort((a, b) => comparePlans(a.plan, b.plan));
 }
 
-export function writeFailure(root: string, failure: Failure): void {
+export function writeFailure(root: string, format: Format, failure: Failure): void {
   writeWhole(
     fileOf(root, planId(failure.plan)),
-    storedJson({ normaliser: NORMALISER_VERSION, ...failure }),
+    storedJson(format, { normaliser: NORMALISER_VERSION, ...failure }),
   );
 }
 

@@ -2,8 +2,11 @@
 import { randomBytes } from 'node:crypto';
 import {
   appendFileSync,
+  closeSync,
   existsSync,
+  fsyncSync,
   mkdirSync,
+  openSync,
   readdirSync,
   readFileSync,
   renameSync,
@@ -16,24 +19,46 @@ import { dirname, join, relative } from 'node:path';
 import { createPrivateFolder, privateFolder } from '../../host/private-folder';
 import { codeOf, HecklerError, messageOf } from '../../wire/errors';
 import { isRecord } from '../model/fingerprint';
-
-export const FORMAT_VERSION = 1;
+import { type Format, NEWEST_FORMAT } from '../model/format';
 
 export function ensurePrivateFolder(root: string): void {
   writing(privateFolder(root, '.gitignore'), () => createPrivateFolder(root));
 }
 
-export function writeWhole(file: string, text: string): void {
+/** With `flush`, it is on the disk by the time that this returns. */
+export function writeWhole(file: string, text: string, { flush = false } = {}): void {
   const partial = `${file}.${randomBytes(4).toString('hex')}.partial`;
   writing(file, () => {
     mkdirSync(dirname(file), { recursive: true });
     try {
-      writeFileSync(partial, text);
+      writeFileSync(partial, text, { flush });
       renameSync(partial, file);
+      if (flush) flushFolder(dirname(file));
     } finally {
       rmSync(partial, { force: true });
     }
   });
+}
+
+/** Removes a file so that it stays removed after a power cut. */
+export function removeForGood(file: string): void {
+  if (!existsSync(file)) return;
+  writing(file, () => rmSync(file, { force: true }));
+  flushFolder(dirname(file));
+}
+
+/** A file's name belongs to its folder, and reaches the disk with that. */
+function flushFolder(folder: string): void {
+  try {
+    const descriptor = openSync(folder, 'r');
+    try {
+      fsyncSync(descriptor);
+    } finally {
+      closeSync(descriptor);
+    }
+  } catch {
+    // Windows and some network file systems cannot sync a folder.
+  }
 }
 
 /** Takes back what a full disk cut short, which would otherwise run into the next line. */
@@ -67,8 +92,8 @@ export function writing(file: string, write: () => void): void {
   }
 }
 
-export const storedJson = (data: object): string =>
-  `${JSON.stringify({ formatVersion: FORMAT_VERSION, ...data })}\n`;
+export const storedJson = (format: Format, data: object): string =>
+  `${JSON.stringify({ formatVersion: format, ...data })}\n`;
 
 /** `keys` must all be there, or the file counts as damaged. */
 export function parseStored<T>(text: string, file: string, keys: (keyof T & string)[]): T {
@@ -99,8 +124,8 @@ export function readText(file: string): string {
 export function checkVersion(data: unknown, file: string): asserts data is Record<string, unknown> {
   const version = isRecord(data) ? data.formatVersion : undefined;
   if (typeof version !== 'number') throw damaged(file, 'it has no formatVersion');
-  if (version > FORMAT_VERSION) {
-    const message = `${shown(file)} has format version ${version}, and this Heckler reads up to ${FORMAT_VERSION}.`;
+  if (version > NEWEST_FORMAT) {
+    const message = `${shown(file)} has format version ${version}, and this Heckler reads up to ${NEWEST_FORMAT}.`;
     throw new HecklerError('newer-file', message, 'Upgrade Heckler. The file was left as it is.');
   }
 }

@@ -4,10 +4,12 @@ import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { basename, join } from 'node:path';
 import { codeOf, HecklerError } from '../../wire/errors';
+import { formatOfOutcome } from '../analysis/outcome/outcome-id';
 import { isConclusive } from '../analysis/search/plan';
 import { privateFolder } from '../config/folders';
 import type { Evidence, Execution, Finished } from '../model/execution';
 import { canonical } from '../model/fingerprint';
+import type { Format } from '../model/format';
 import { HEALTHY } from '../model/plan';
 import type { RunHeader } from '../model/run-header';
 import {
@@ -34,10 +36,11 @@ export class StoredRun {
   private constructor(
     readonly folder: string,
     public header: RunHeader,
+    readonly format: Format,
   ) {}
 
   static open(folder: string): StoredRun {
-    const header = readStored<RunHeader>(join(folder, HEADER), [
+    const header = readStored<RunHeader & { formatVersion: Format }>(join(folder, HEADER), [
       'id',
       'state',
       'owner',
@@ -47,7 +50,7 @@ export class StoredRun {
       'audited',
       'notices',
     ]);
-    return new StoredRun(folder, header);
+    return new StoredRun(folder, header, header.formatVersion);
   }
 
   static create(
@@ -59,12 +62,11 @@ export class StoredRun {
     for (const old of runFolders(root).slice(RUNS_KEPT - 1)) discard(old);
     const id = `${new Date().toISOString().replace(/[-:.]/g, '')}-${randomBytes(2).toString('hex')}`;
     const owner = { host: hostname(), pid: process.pid };
-    const run = new StoredRun(privateFolder(root, 'runs', id), {
-      ...header,
-      id,
-      owner,
-      state: 'running',
-    });
+    const run = new StoredRun(
+      privateFolder(root, 'runs', id),
+      { ...header, id, owner, state: 'running' },
+      formatOfOutcome(healthy.execution.outcome),
+    );
     run.journal = new Map();
     run.add(healthy);
     // Written last, because it is what makes the folder a run.
@@ -98,9 +100,9 @@ export class StoredRun {
   }
 
   add({ execution, evidence }: Finished): void {
-    writeWhole(this.evidenceFile(execution.id), storedJson(evidence));
+    writeWhole(this.evidenceFile(execution.id), storedJson(this.format, evidence));
     const journal = join(this.folder, JOURNAL);
-    writing(journal, () => appendWhole(journal, storedJson(execution)));
+    writing(journal, () => appendWhole(journal, storedJson(this.format, execution)));
     this.journal?.set(execution.id, execution);
   }
 
@@ -115,7 +117,7 @@ export class StoredRun {
 
   update(changes: Partial<RunHeader>): void {
     this.header = { ...this.header, ...changes };
-    writeWhole(join(this.folder, HEADER), storedJson(this.header));
+    writeWhole(join(this.folder, HEADER), storedJson(this.format, this.header));
   }
 
   /** Records how the run ended, and seals it with its digest. */

@@ -1,12 +1,17 @@
 // The YAML files under heckler/: one for each thing recorded, so that branches merge cleanly.
-import { Document } from 'yaml';
+import { Document, Scalar, visit } from 'yaml';
 import { z } from 'zod';
-import { sharedFolder } from '../config/folders';
-import { readYaml } from '../config/yaml';
-import { checkVersion, filesIn, FORMAT_VERSION, writeWhole } from './files';
+import { sharedFiles, type SharedKind } from '../config/shared-files';
+import { readYaml, type YamlFile } from '../config/yaml';
+import type { Format } from '../model/format';
+import { checkVersion, writeWhole } from './files';
 import { whileLocked } from './lock';
 
-const STYLE = { lineWidth: 100 };
+/** Folded lines and block texts do not all read back as they were written. */
+const STYLE = { lineWidth: 0, doubleQuotedAsJSON: true, flowCollectionPadding: true };
+
+/** Text with a line break, an unseen character or an outer space, and YAML's merge key. */
+const NEEDS_QUOTES = /[\p{C}\p{Zl}\p{Zp}]|^\s|\s$|^<<$/u;
 
 /** Who recorded something, and when. */
 export const signature = {
@@ -15,36 +20,59 @@ export const signature = {
   at: z.string(),
 };
 
-export function readShared<T>(
-  root: string,
-  folder: string,
-  schema: z.ZodType<T>,
-): (T & { file: string })[] {
-  return filesIn(sharedFolder(root, folder), /\.ya?ml$/).map((file) => {
+export const reasoned = z.strictObject({ reason: z.coerce.string(), ...signature });
+
+export interface SharedFile extends YamlFile {
+  file: string;
+  format: Format;
+}
+
+export function openShared(root: string, kind: SharedKind): SharedFile[] {
+  return sharedFiles(root, kind).map((file) => {
     const yaml = readYaml(file, 'damaged-file');
     checkVersion(yaml.data, file);
-    return { ...yaml.as(schema), file };
+    return { ...yaml, file, format: yaml.data.formatVersion as Format };
   });
 }
 
-export function writeShared(
-  file: string,
+export function readShared<T>(root: string, kind: SharedKind, schema: z.ZodType<T>): T[] {
+  return openShared(root, kind).map((shared) => shared.as(schema));
+}
+
+export function sharedText(
+  format: Format,
   data: object,
   decorate?: (document: Document) => void,
-): void {
+): string {
   const document = new Document(
-    { formatVersion: FORMAT_VERSION, ...data },
+    { formatVersion: format, ...data },
     { aliasDuplicateObjects: false },
   );
   decorate?.(document);
-  writeWhole(file, document.toString(STYLE));
+  return textOf(document);
 }
 
-/** Changes a file in place, keeping its comments. */
+export function writeShared(file: string, text: string): void {
+  writeWhole(file, text, { flush: true });
+}
+
+/** A file's text after a change that keeps its comments. */
+export function editedText(file: string, edit: (document: Document) => void): string {
+  const document = readYaml(file, 'damaged-file').document.clone();
+  edit(document);
+  return textOf(document);
+}
+
 export function editShared(file: string, edit: (document: Document) => void): void {
-  whileLocked(file, () => {
-    const document = readYaml(file, 'damaged-file').document.clone();
-    edit(document);
-    writeWhole(file, document.toString(STYLE));
+  whileLocked(file, () => writeShared(file, editedText(file, edit)));
+}
+
+function textOf(document: Document): string {
+  visit(document, {
+    Scalar(_, scalar) {
+      if (typeof scalar.value === 'string' && NEEDS_QUOTES.test(scalar.value))
+        scalar.type = Scalar.QUOTE_DOUBLE;
+    },
   });
+  return document.toString(STYLE);
 }

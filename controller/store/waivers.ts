@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { sharedFolder } from '../config/folders';
 import type { Waiver } from '../model/decision';
-import { readShared, signature, writeShared } from './shared-file';
+import type { Format } from '../model/format';
+import { readShared, sharedText, signature, writeShared } from './shared-file';
 
 const waiverFile = z.object({
   control: z.string(),
@@ -12,8 +13,8 @@ const waiverFile = z.object({
 
 export const readWaivers = (root: string): Waiver[] => readShared(root, 'waivers', waiverFile);
 
-export function writeWaiver(root: string, waiver: Waiver): string {
+export function writeWaiver(root: string, format: Format, waiver: Waiver): string {
   const file = sharedFolder(root, 'waivers', `${waiver.control}.yaml`);
-  writeShared(file, waiver);
+  writeShared(file, sharedText(format, waiver));
   return file;
 }

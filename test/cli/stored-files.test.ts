@@ -55,7 +55,7 @@ describe.each([
 ])('a stored %s', (_kind, pattern, [command, ...args]) => {
   test.each([
     ['damaged-file', (text) => `{"${text}`],
-    ['newer-file', (text) => text.replace(/(formatVersion"?: ?)1/, '$12')],
+    ['newer-file', (text) => text.replace(/(formatVersion"?: ?)1/, (_, key) => `${key}3`)],
   ])('is named as a %s, and nothing is touched', async (error, spoil) => {
     const root = sample();
     const [path, text] = Object.entries(filesOf(root)).find(([path]) => pattern.test(path));

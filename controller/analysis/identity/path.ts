@@ -2,6 +2,7 @@ import type { Target } from '../../../wire/arming';
 import type { Content } from '../../../wire/content';
 import type { Call, CallPath, PathStep } from '../../model/call';
 import { groupBy, uniqueBy } from '../../model/group';
+import { agreesWithDigest, digestOfContent } from './content-digest';
 import { nameCall, shapeKey } from './name';
 import { fitsTemplate, grammarOf, patternOf, PROSE } from './template';
 
@@ -68,12 +69,12 @@ export class CallTree {
   }
 
   private onlyMatch(parent: string | null, step: PathStep): Call | undefined {
-    const known = { ...step.hint, ...step.discriminator };
+    const known = digestOfContent({ ...step.hint, ...step.discriminator }, step.hintDigest);
     const matches = this.childrenOf(parent).filter(
       (call) =>
         shapeKey(call) === shapeKey(step) &&
         call.occurrence === 1 &&
-        agrees(call.discriminator, known) &&
+        agreesWithDigest(call.discriminator, known) &&
         agrees(step.discriminator, { ...call.hint, ...call.discriminator }),
     );
     return matches.length === 1 ? matches[0] : undefined;

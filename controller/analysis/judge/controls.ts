@@ -1,4 +1,4 @@
-import type { Waiver } from '../../model/decision';
+import type { Decision, Waiver } from '../../model/decision';
 import type { Difference } from '../../model/difference';
 import { fingerprint } from '../../model/fingerprint';
 import { groupBy, uniqueBy } from '../../model/group';
@@ -9,16 +9,20 @@ import { type Coverage, PASSED } from './coverage';
 import type { Judged } from './judged';
 
 /** A control varies only what the test sees, so it stands for every outcome that looks the same there. */
-function lookalikesIn(all: Judged[]): (pretended: Difference) => string[] {
+function lookalikesIn(all: Judged[]): (pretended: Difference) => Difference[] {
   const differences = all.flatMap(({ outcome: id, execution: { outcome } }) =>
-    isDifference(outcome) ? { id, look: lookOf(outcome) } : [],
+    isDifference(outcome) ? { id, outcome, look: lookOf(outcome) } : [],
   );
   const byLook = groupBy(
     uniqueBy(differences, ({ id }) => id),
     ({ look }) => look,
   );
-  return (pretended) => (byLook.get(lookOf(pretended)) ?? []).map(({ id }) => id);
+  return (pretended) => (byLook.get(lookOf(pretended)) ?? []).map(({ outcome }) => outcome);
 }
+
+/** A policy that forbids says nothing of what this test should be able to see. */
+const speaksOfControls = ({ answer, subject }: Decision): boolean =>
+  answer === 'allow' || subject.type !== 'harm';
 
 export function controlsResult(
   all: Judged[],
@@ -35,8 +39,10 @@ export function controlsResult(
   const accepted = controls.filter(({ rejected }) => !rejected);
   const lookalikes = lookalikesIn(all);
   const surviving = accepted.filter(({ execution: { plan }, outcome = '', pretends }) => {
-    const outcomes = [outcome, ...(pretends ? lookalikes(pretends) : [])];
-    const [decision] = outcomes.flatMap((one) => coverage.covering(plan, one, PASSED));
+    const outcomes = pretends ? [pretends, ...lookalikes(pretends)] : [outcome];
+    const decision = outcomes
+      .flatMap((one) => coverage.covering(plan, one, PASSED))
+      .find(speaksOfControls);
     // Full recovery needs no decision to be acceptable.
     const isRecovery = pretends ? looksHealthy(pretends) : outcome === coverage.healthyOutcome;
     return decision ? decision.answer === 'forbid' : plan.length === 0 || !isRecovery;

@@ -1,31 +1,43 @@
-import { parseFault } from '../../../wire/faults';
-import type { DecidedCase, Decision, Rule } from '../../model/decision';
+import type { DecidedCase, Decision } from '../../model/decision';
 import type { Execution, TestRun } from '../../model/execution';
 import { canonical } from '../../model/fingerprint';
-import { type Fault, HEALTHY, type Plan } from '../../model/plan';
+import { groupBy } from '../../model/group';
+import type { Outcome } from '../../model/outcome';
+import { HEALTHY, type Plan } from '../../model/plan';
 import type { Verdict } from '../../model/result/execution';
 import { CallTree } from '../identity/path';
 import { outcomeId } from '../outcome/outcome-id';
-import { fitsOperation } from '../search/bound';
-import { callOf, isConclusive, planId } from '../search/plan';
+import { isConclusive, planId } from '../search/plan';
+import { caseKey } from './case-key';
+import { fitsFault, fitsRule } from './fault-scope';
+import { keyed, type KeyedSubject, OutcomeMatcher } from './subject';
 
 type TestResult = Pick<TestRun, 'result' | 'failedChecks'>;
 
 export const PASSED: TestResult = { result: 'passed', failedChecks: [] };
 
 /** A decision with its cases found again among today's calls. */
-export interface BoundDecision {
+export interface BoundDecision extends KeyedSubject {
   decision: Decision;
-  outcome: string;
   /** By today's plan id, without the retired ones. */
   cases: Map<string, DecidedCase & { storedId: string }>;
+}
+
+/** A decision that speaks of a plan, with the cases that show how the test ended when it was made. */
+interface Precedent {
+  bound: BoundDecision;
+  cases: DecidedCase[];
 }
 
 /** What the decisions say about the executions of one run. */
 export class Coverage {
   readonly decisions: BoundDecision[];
+  /** Those that reach past the cases that they list. */
+  readonly general: BoundDecision[];
   readonly healthyOutcome: string;
   private readonly tree: CallTree;
+  private readonly listed: Set<string>;
+  private readonly byCase: Map<string, Precedent[]>;
 
   constructor(
     decisions: Decision[],
@@ -33,22 +45,29 @@ export class Coverage {
   ) {
     this.tree = new CallTree(healthy.calls);
     this.healthyOutcome = outcomeId(healthy.outcome);
-    this.decisions = decisions.map((decision) => ({
-      decision,
-      outcome: outcomeId(decision.outcome),
-      cases: new Map(
-        decision.cases
-          .filter(({ retired }) => !retired)
-          .map((decided) => {
-            const plan = this.rebind(decided.plan);
-            return [planId(plan), { ...decided, plan, storedId: planId(decided.plan) }];
-          }),
-      ),
-    }));
+    const keyedCases: (Precedent & { key: string })[] = [];
+    this.decisions = decisions.map((decision) => {
+      const bound: BoundDecision = { decision, ...keyed(decision.subject), cases: new Map() };
+      for (const decided of decision.cases.filter(({ retired }) => !retired)) {
+        const plan = this.rebind(decided.plan);
+        bound.cases.set(planId(plan), { ...decided, plan, storedId: planId(decided.plan) });
+        const keys =
+          decision.subject.type === 'inventory'
+            ? [planId(plan)]
+            : [plan, decided.plan].map(caseKey);
+        for (const key of new Set(keys)) keyedCases.push({ key, bound, cases: [decided] });
+      }
+      return bound;
+    });
+    this.listed = new Set(this.decisions.flatMap(({ cases }) => [...cases.keys()]));
+    this.byCase = groupBy(keyedCases, ({ key }) => key);
+    this.general = this.decisions.filter(
+      ({ decision, subject }) => subject.type === 'harm' || decision.rules.length > 0,
+    );
   }
 
   rebind(plan: Plan): Plan {
-    return plan.map(({ kind, path }) => ({ kind, path: this.tree.rebind(path) }));
+    return plan.map((fault) => ({ ...fault, path: this.tree.rebind(fault.path) }));
   }
 
   /** Whether the healthy test sends the entry requests that a plan's calls descend from. */
@@ -58,66 +77,69 @@ export class Coverage {
 
   /** Whether a plan is among the cases of any decision. */
   lists(plan: string): boolean {
-    return this.decisions.some(({ cases }) => cases.has(plan));
+    return this.listed.has(plan);
   }
 
-  /** The decisions about this outcome under these faults. One that forbids comes first. */
-  covering(plan: Plan, outcome: string, test: TestResult): Decision[] {
-    const id = planId(plan);
-    return this.decisions
-      .filter((bound) => {
-        if (bound.outcome !== outcome) return false;
-        const { answer, rules } = bound.decision;
-        const listed = bound.cases.get(id);
-        const precedents = rules.some((rule) => fitsRule(rule, plan))
-          ? bound.decision.cases
-          : listed
-            ? [listed]
-            : [];
+  /** The decisions that speak of a plan, whatever its outcome. */
+  about(plan: Plan): BoundDecision[] {
+    return [...new Set(this.precedents(plan).map(({ bound }) => bound))];
+  }
+
+  /** The decisions about this outcome under these faults. The one that prevails comes first. */
+  covering(plan: Plan, outcome: Outcome | string, test: TestResult): Decision[] {
+    const matcher = new OutcomeMatcher(outcome);
+    const precedents = this.precedents(plan);
+    // A policy must not allow a forbidden outcome that has only changed in some detail.
+    const mayRelapse = precedents.some(({ bound }) => forbidsHarm(bound.decision, matcher));
+    const covering = precedents
+      .filter(({ bound }) => matcher.fits(bound))
+      .filter(({ bound: { decision }, cases }) => {
+        if (decision.answer === 'forbid') return true;
+        if (decision.subject.type === 'harm') return !mayRelapse;
         // Allowing a failed test allows those failed checks, and no others.
-        return precedents.some(
-          (decided) =>
-            answer === 'forbid' || test.result === 'passed' || isSameResult(decided.test, test),
+        return (
+          test.result === 'passed' || cases.some((decided) => isSameResult(decided.test, test))
         );
       })
-      .map(({ decision }) => decision)
-      .sort((a, b) => Number(b.answer === 'forbid') - Number(a.answer === 'forbid'));
+      .map(({ bound }) => bound.decision);
+    return [...new Set(covering)].sort((a, b) => rankOf(a) - rankOf(b));
   }
 
   verdictOf(execution: Execution): { verdict: Verdict; decision?: Decision } {
     if (execution.id === HEALTHY) return { verdict: 'healthy' };
     if (!isConclusive(execution)) return { verdict: 'inconclusive' };
-    const outcome = outcomeId(execution.outcome);
-    const [decision] = this.covering(execution.plan, outcome, execution.test);
+    const [decision] = this.covering(execution.plan, execution.outcome, execution.test);
     if (decision)
       return { verdict: decision.answer === 'forbid' ? 'forbidden' : 'allowed', decision };
     if (execution.test.result !== 'passed') return { verdict: 'failed' };
+    const outcome = outcomeId(execution.outcome);
     return { verdict: outcome === this.healthyOutcome ? 'recovered' : 'question' };
   }
+
+  private precedents(plan: Plan): Precedent[] {
+    const listing = [planId(plan), caseKey(plan)].flatMap((key) => this.byCase.get(key) ?? []);
+    const reaching = this.general.filter(({ decision }) => reaches(decision, plan));
+    return [...listing, ...reaching.map((bound) => ({ bound, cases: bound.decision.cases }))];
+  }
+}
+
+/** To allow a plan, a policy must select all of its faults. To forbid it, one is enough. */
+function reaches({ subject, answer, rules }: Decision, plan: Plan): boolean {
+  if (subject.type !== 'harm') return rules.some((rule) => fitsRule(rule, plan));
+  const selected = plan.filter((fault) => fitsFault(subject.faults, fault));
+  return selected.length > 0 && (answer === 'forbid' || selected.length === plan.length);
+}
+
+export const forbidsHarm = ({ answer, subject }: Decision, { harm }: OutcomeMatcher): boolean =>
+  answer === 'forbid' && subject.type === 'essence' && harm !== undefined && subject.harm === harm;
+
+/** Forbidding wins, except that a sketch is too rough to overrule an answer about the very outcome. */
+function rankOf({ answer, subject }: Decision): number {
+  const isPolicy = subject.type === 'harm';
+  if (answer === 'allow') return isPolicy ? 4 : 2;
+  if (subject.type === 'sketch') return 3;
+  return isPolicy ? 1 : 0;
 }
 
 const isSameResult = (a: TestResult, b: TestResult): boolean =>
   a.result === b.result && canonical(a.failedChecks) === canonical(b.failedChecks);
-
-export function fitsRule(rule: Rule, plan: Plan): boolean {
-  return (
-    plan.length > 0 &&
-    plan.length <= rule.maxFaults &&
-    plan.every((fault) => fitsFault(rule, fault))
-  );
-}
-
-/** A kind selects itself, and with no code, itself with any code. */
-export function fitsFault(
-  filter: Pick<Rule, 'service' | 'operation' | 'phase' | 'kinds'>,
-  fault: Fault,
-): boolean {
-  const call = callOf(fault);
-  const { definition, phase } = parseFault(fault.kind);
-  return (
-    (filter.service ?? call.to) === call.to &&
-    (filter.phase ?? phase) === phase &&
-    fitsOperation(filter.operation ?? '*', call) &&
-    (filter.kinds?.some((kind) => kind === fault.kind || kind === definition.name) ?? true)
-  );
-}

@@ -1,21 +1,16 @@
 // How the recorded decisions and retained cases fared in a run.
 import { relative } from 'node:path';
+import type { Decision } from '../../model/decision';
 import { groupBy } from '../../model/group';
 import type { CaseResult, DecisionResult } from '../../model/result/decision';
 import type { RunHeader } from '../../model/run-header';
 import { planId } from '../search/plan';
-import { listOf } from '../wording/quantities';
 import { planClauses, planPhrase, ruleClause } from '../wording/sentences';
-import { type BoundDecision, type Coverage, PASSED } from './coverage';
-import { type Judged, wasReached } from './judged';
+import type { Coverage } from './coverage';
+import { isGone, problemsOf } from './decision-problems';
+import type { Judged } from './judged';
 
 type ById = ReadonlyMap<string, Judged>;
-
-function isGone({ execution }: Judged): boolean {
-  return (
-    execution.troubles.length === 0 && execution.plan.some((fault) => !wasReached(fault, execution))
-  );
-}
 
 export function caseResults(header: RunHeader, coverage: Coverage, judged: ById): CaseResult[] {
   const decided = coverage.decisions.flatMap(({ decision, cases }) =>
@@ -37,67 +32,39 @@ export function caseResults(header: RunHeader, coverage: Coverage, judged: ById)
 }
 
 export function decisionResults(root: string, coverage: Coverage, judged: ById): DecisionResult[] {
-  return coverage.decisions.map((bound) => {
-    const { id, file, answer, reason, by, agent, at, change, says, rules } = bound.decision;
-    const clauses = [
-      ...planClauses([...bound.cases.values()].map(({ plan }) => plan)),
-      ...rules.map(ruleClause),
-    ];
-    const when =
-      clauses.length > 0 ? `When ${clauses.join('; or when ')}` : 'With every case retired';
-    return {
-      id,
-      file: relative(root, file),
-      answer,
-      requirement: `${when}: it ${answer === 'allow' ? 'may' : 'must not'} happen that ${says}.`,
-      reason,
-      by,
-      agent,
-      at,
-      change,
-      problem: contradiction(bound, coverage) ?? staleness(bound, judged),
-    };
-  });
+  const problems = problemsOf(coverage, judged);
+  return coverage.decisions.map(({ decision, cases }) => ({
+    ...describeDecision(root, decision, [...cases.values()]),
+    problem: problems.get(decision),
+  }));
 }
 
-function contradiction(
-  { decision, outcome }: BoundDecision,
-  coverage: Coverage,
-): DecisionResult['problem'] {
-  const plans = coverage.decisions
-    .filter((other) => other.outcome === outcome)
-    .flatMap(({ cases }) => [...cases.values()]);
-  const opposed = plans
-    .map(({ plan }) => coverage.covering(plan, outcome, PASSED))
-    .filter((covering) => covering.includes(decision))
-    .flatMap((covering) =>
-      covering.filter(({ answer }) => answer !== decision.answer).map(({ id }) => id),
-    );
-  if (opposed.length === 0) return undefined;
-  const sentence = `It contradicts ${listOf([...new Set(opposed)])} about the same outcome under the same faults. Forbidding wins until you edit or delete one.`;
-  return { type: 'contradictory', sentence };
-}
-
-/** A forbidden outcome that no longer occurs is a repair; only an allowance goes stale that way. */
-function staleness(
-  { decision, outcome, cases }: BoundDecision,
-  judged: ById,
-): DecisionResult['problem'] {
-  const ran = [...cases.keys()].flatMap((id) => judged.get(id) ?? []);
-  if (ran.length === 0 || ran.length < cases.size) return undefined;
-  if (ran.every(isGone))
-    return {
-      type: 'stale',
-      sentence: 'The calls that it is about no longer happen. Retire its cases, or delete it.',
-    };
-  const used = [...judged.values()].some((other) => other.decision === decision);
-  const superseded = ran.every(
-    (other) => isGone(other) || (other.verdict !== 'inconclusive' && other.outcome !== outcome),
-  );
-  if (decision.answer === 'forbid' || used || !superseded) return undefined;
+/** `cases` are those that have not been retired. */
+export function describeDecision(
+  root: string,
+  decision: Decision,
+  cases = decision.cases.filter(({ retired }) => !retired),
+): DecisionResult {
+  const { id, file, answer, reason, by, agent, at, change, edited, says, subject } = decision;
+  const clauses = [
+    ...planClauses(cases.map(({ plan }) => plan)),
+    ...decision.rules.map(ruleClause),
+    ...(subject.type === 'harm' ? [ruleClause(subject.faults)] : []),
+  ];
+  const when =
+    clauses.length > 0 ? `When ${clauses.join('; or when ')}` : 'With every case retired';
   return {
-    type: 'stale',
-    sentence:
-      'The outcome that it allows no longer occurs under its faults. Delete it, or it will allow a relapse.',
+    id,
+    file: relative(root, file),
+    answer,
+    requirement: `${when}: it ${answer === 'allow' ? 'may' : 'must not'} happen that ${says}.`,
+    reason,
+    by,
+    agent,
+    at,
+    change,
+    edited,
+    harm: 'harm' in subject ? subject.harm : undefined,
+    policy: subject.type === 'harm' || undefined,
   };
 }

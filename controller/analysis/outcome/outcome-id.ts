@@ -2,6 +2,7 @@
 import type { Difference, Harm } from '../../model/difference';
 import type { Execution } from '../../model/execution';
 import { fingerprint } from '../../model/fingerprint';
+import type { Format } from '../../model/format';
 import type { Outcome } from '../../model/outcome';
 import { essenceOf } from './difference/essence';
 import { harmOfDifference, urgencyOf } from './difference/harm';
@@ -10,6 +11,8 @@ import { severityOf as inventorySeverity } from './format-1/effects';
 export { covers, essenceOf, outlineOf } from './difference/essence';
 
 export const isDifference = (outcome: Outcome): outcome is Difference => 'format' in outcome;
+
+export const formatOfOutcome = (outcome: Outcome): Format => (isDifference(outcome) ? 2 : 1);
 
 /** Also the id of the question that asks about it. */
 export const outcomeId = (outcome: Outcome): string =>

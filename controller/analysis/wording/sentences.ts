@@ -1,7 +1,7 @@
 // The one wording of each fault, plan and bound, for the terminal, the page and agents alike.
 import { parseFault } from '../../../wire/faults';
 import type { CallName } from '../../model/call';
-import type { Rule } from '../../model/decision';
+import type { FaultScope } from '../../model/decision';
 import { groupBy } from '../../model/group';
 import type { Bound, Fault, Plan } from '../../model/plan';
 import type { ControlsResult } from '../../model/result/decision';
@@ -42,7 +42,8 @@ export function planClauses(plans: Plan[]): string[] {
   });
 }
 
-export function ruleClause({ service, operation, phase, kinds, maxFaults }: Rule): string {
+export function ruleClause(rule: FaultScope & { maxFaults?: number }): string {
+  const { service, operation, phase, kinds, maxFaults = 1 } = rule;
   const faults = maxFaults === 1 ? 'any fault' : `any ${maxFaults} faults or fewer`;
   return [
     `${faults}${kinds ? ` (${listOf(kinds, 'or')})` : ''} ${maxFaults === 1 ? 'lands' : 'land'} on a call`,

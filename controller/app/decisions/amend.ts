@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { HecklerError } from '../../../wire/errors';
 import { parseFault } from '../../../wire/faults';
-import { fitsRule } from '../../analysis/judge/coverage';
+import { fitsRule } from '../../analysis/judge/fault-scope';
 import { planId } from '../../analysis/search/plan';
 import { planPhrase } from '../../analysis/wording/sentences';
 import type { Decision, Rule } from '../../model/decision';
@@ -11,6 +11,8 @@ import { readFailures, removeFailure } from '../../store/failures';
 import { shown } from '../../store/files';
 import { writeWaiver } from '../../store/waivers';
 import { currentRuns, judgeRun } from '../judged-runs';
+import { findDecision } from './find';
+import { formatToWrite } from './format';
 import { validInput } from './input';
 import { signedReason } from './signature';
 
@@ -29,13 +31,14 @@ export function widen(
 ): { decision: Decision; file: string; rule: Rule } {
   const { only: kinds, ...faults } = validInput(ruleInput, given);
   const rule = { ...faults, kinds, ...signedReason(root, given) };
-  const decision = readDecisions(root).find((known) => known.id === id);
-  if (!decision)
+  const [decision] = findDecision(root, id);
+  if (decision.subject.type === 'harm') {
     throw new HecklerError(
-      'unknown-decision',
-      `There is no decision "${id}".`,
-      'List them with `heckler summary`.',
+      'rule-misses',
+      `The decision ${id} is a policy, which has no cases to widen.`,
+      `Record a wider one with \`heckler decide --harm ${decision.subject.harm}\`.`,
     );
+  }
   rule.kinds?.forEach(parseFault);
   // A rule that misses the very cases that prompted it is a typing error.
   if (!decision.cases.some(({ plan }) => fitsRule(rule, plan))) {
@@ -83,5 +86,7 @@ export function waive(root: string, id: string, given: unknown): string {
       `No unwaived control "${id}" survived in the last run.`,
       'List them with `heckler questions`.',
     );
-  return shown(writeWaiver(root, { control: id, change: survivor.change, ...reasoned }));
+  return shown(
+    writeWaiver(root, formatToWrite(root), { control: id, change: survivor.change, ...reasoned }),
+  );
 }

@@ -1,23 +1,24 @@
 import { z } from 'zod';
 import { HecklerError } from '../../../wire/errors';
 import { parseFault } from '../../../wire/faults';
-import { Coverage, fitsFault } from '../../analysis/judge/coverage';
+import { Coverage } from '../../analysis/judge/coverage';
+import { decisionId } from '../../analysis/judge/decision-id';
+import { fitsFault } from '../../analysis/judge/fault-scope';
 import { isOpen, judgeExecution } from '../../analysis/judge/judged';
-import { outcomeId } from '../../analysis/outcome/outcome-id';
+import { changeFor } from '../../analysis/judge/must-change';
+import { subjectId, subjectOf } from '../../analysis/judge/subject';
 import { describeOutcome } from '../../analysis/wording/outcomes';
-import type { Inventory } from '../../model/outcome';
 import { callOf, comparePlans } from '../../analysis/search/plan';
 import { listOf, plural } from '../../analysis/wording/quantities';
 import { callPhrase, planPhrase } from '../../analysis/wording/sentences';
-import type { Decision } from '../../model/decision';
 import type { Execution } from '../../model/execution';
-import { fingerprint } from '../../model/fingerprint';
 import { uniqueBy } from '../../model/group';
 import type { DecisionResult } from '../../model/result/decision';
 import type { RunResult } from '../../model/result/run';
 import { readDecisions, writeDecision } from '../../store/decisions';
 import type { StoredRun } from '../../store/runs';
 import { currentRuns, judgeRun } from '../judged-runs';
+import { refuseOtherFormat } from './format';
 import { validInput } from './input';
 import { reasonInput, sign, signatureInput } from './signature';
 
@@ -48,6 +49,7 @@ export function decide(root: string, given: unknown): Decided {
   const input = validInput(decisionInput, given);
   input.only?.forEach(parseFault);
   const { run, healthy, open } = findQuestion(root, input.question);
+  refuseOtherFormat(root, run);
   const chosen = open.filter(
     ({ plan }) =>
       plan.every((fault) => fitsFault({ kinds: input.only }, fault)) &&
@@ -66,17 +68,15 @@ export function decide(root: string, given: unknown): Decided {
 
   const failed = chosen.filter(({ test }) => test.result !== 'passed');
   const { answer, reason } = input;
-  const signature = sign(root, input);
-  const id = fingerprint([input.question, chosen.map((execution) => execution.id), signature]);
-  writeDecision(root, {
-    id,
-    answer,
+  const cases = chosen.map(({ plan, test }) => ({ plan, test }));
+  const answered = { answer, ...sign(root, input), subject: subjectOf(first.outcome), cases };
+  const { id } = writeDecision(root, {
+    ...answered,
+    id: decisionId(answered),
     reason,
-    ...signature,
-    change: input.change ?? impliedChange(answer, failed.length, chosen.length),
+    change: input.change ?? changeFor(answered),
     says: describeOutcome(first.outcome, healthy.outcome).clause,
-    outcome: first.outcome as Inventory,
-    cases: chosen.map(({ plan, test }) => ({ plan, test })),
+    rules: [],
     run: run.header.invocation,
   });
 
@@ -100,16 +100,6 @@ export function decide(root: string, given: unknown): Decided {
     cautions,
     result,
   };
-}
-
-/** What must change, given in how many of an answer's plans the test failed. */
-export function impliedChange(
-  answer: Decision['answer'],
-  failed: number,
-  total: number,
-): Decision['change'] {
-  if (answer === 'forbid') return failed === total ? 'app' : 'both';
-  return failed > 0 ? 'test' : undefined;
 }
 
 /** The executions that a question is open for, as the latest runs of the same code left them. */
@@ -136,7 +126,7 @@ function findQuestion(
         open: open.map(({ execution }) => execution).sort((a, b) => comparePlans(a.plan, b.plan)),
       };
   }
-  const earlier = decisions.find(({ outcome }) => outcomeId(outcome) === question);
+  const earlier = decisions.find(({ subject }) => subjectId(subject) === question);
   if (earlier) {
     throw new HecklerError(
       'already-decided',

@@ -1,5 +1,5 @@
 import type { Coverage } from '../../analysis/judge/coverage';
-import { outcomeId } from '../../analysis/outcome/outcome-id';
+import { formatOfOutcome, outcomeId } from '../../analysis/outcome/outcome-id';
 import { planId } from '../../analysis/search/plan';
 import type { Execution } from '../../model/execution';
 import type { Invocation } from '../../model/invocation';
@@ -32,7 +32,12 @@ export class RetainedFailures {
     // A rule can forbid a plan that no decision lists, and so that nothing else would replay.
     const failed = verdict === 'failed' || (verdict === 'forbidden' && !this.coverage.lists(id));
     if (failed)
-      writeFailure(this.root, { plan, outcome: outcomeId(outcome), flaky, run: this.invocation });
+      writeFailure(this.root, formatOfOutcome(outcome), {
+        plan,
+        outcome: outcomeId(outcome),
+        flaky,
+        run: this.invocation,
+      });
     else removeFailure(this.root, id);
 
     const earlier = this.earlier.get(id);

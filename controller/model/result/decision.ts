@@ -1,3 +1,4 @@
+import type { Harm } from '../difference';
 import type { Verdict } from './execution';
 
 export interface CaseResult {
@@ -20,8 +21,23 @@ export interface DecisionResult {
   agent?: string;
   at: string;
   change?: 'app' | 'test' | 'both';
-  /** Why it is stale or contradictory, if it is. */
-  problem?: { type: 'stale' | 'contradictory'; sentence: string };
+  /** Its answer was changed by hand, so `at` is only when its file last changed. */
+  edited?: boolean;
+  harm?: Harm;
+  /** It is about every outcome of its harm. */
+  policy?: boolean;
+  /** Why it needs a look, if it does. */
+  problem?: { type: 'stale' | 'contradictory' | 'outdated'; sentence: string };
+}
+
+/** A policy that would close open questions. Only a person records it. */
+export interface PolicyOffer {
+  harm: Harm;
+  answer: 'allow';
+  /** The ids of the questions that it would close. */
+  closes: string[];
+  sentence: string;
+  command: string;
 }
 
 export interface ControlsResult {

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { HecklerError } from '../../../wire/errors';
 import { parseFault } from '../../../wire/faults';
 import { labelOf } from '../../analysis/identity/name';
-import { fitsFault } from '../../analysis/judge/coverage';
+import { fitsFault } from '../../analysis/judge/fault-scope';
 import { callOf } from '../../analysis/search/plan';
 import { type ApiRoute, route } from '../http/route';
 import type { TestReport } from './test-report';

@@ -1,5 +1,6 @@
 import { explainIn } from '../../analysis/judge/explanation';
-import { decide, type DecisionInput, impliedChange } from '../../app/decisions/decide';
+import { impliedChange } from '../../analysis/judge/must-change';
+import { decide, type DecisionInput } from '../../app/decisions/decide';
 import { openRun } from '../../app/judged-runs';
 import type { DecisionResult } from '../../model/result/decision';
 import type { Question } from '../../model/result/question';

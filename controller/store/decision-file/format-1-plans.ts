@@ -1,9 +1,9 @@
-// Plans as they are written to files: each call once, by id, with its readable parts.
+// Plans as format 1 writes them: each call once, by id, with its readable parts.
 import { z } from 'zod';
-import { PROTOCOL_TRAITS } from '../../wire/protocols';
-import type { CallPath } from '../model/call';
-import type { Plan } from '../model/plan';
-import { damaged } from './files';
+import { PROTOCOL_TRAITS } from '../../../wire/protocols';
+import type { CallPath } from '../../model/call';
+import type { Plan } from '../../model/plan';
+import { damaged } from '../files';
 
 const content = z.record(z.string(), z.coerce.string());
 

@@ -1,0 +1,119 @@
+import { type Document, isPair, isScalar, isSeq, visit, type YAMLMap, type YAMLSeq } from 'yaml';
+import { z } from 'zod';
+import { NORMALISER_VERSION } from '../../analysis/identity/name';
+import { planId } from '../../analysis/search/plan';
+import { ANSWERS, type Decision, type NewDecision, type Subject } from '../../model/decision';
+import { type Essence, HARMS } from '../../model/difference';
+import { isRecord } from '../../model/fingerprint';
+import { storedInvocation } from '../invocation';
+import { reasoned, type SharedFile, sharedText } from '../shared-file';
+import {
+  answerFields,
+  type DecisionFile,
+  filterFields,
+  HEADING,
+  normaliser,
+  storedRules,
+} from './decision-file';
+import { casesToStore, orNone, restoreCases, storedCases } from './format-2-cases';
+
+const essence = z.looseObject({
+  requests: z.array(z.looseObject({ request: z.string(), got: z.string() })).optional(),
+});
+
+const sketch = z.strictObject({
+  failed: z.boolean(),
+  records: z.record(z.string(), z.enum(['fewer', 'as-many', 'more'])),
+});
+
+const schema = z
+  .strictObject({
+    ...answerFields,
+    /** The answer that `by` and `at` belong to. */
+    signed: z.enum(ANSWERS).optional(),
+    harm: z.enum(HARMS).optional(),
+    outcome: essence.optional(),
+    resembles: sketch.optional(),
+    policy: z.strictObject(filterFields).optional(),
+    cases: storedCases.default([]),
+    rules: storedRules,
+    retired: z.array(reasoned.extend({ case: z.coerce.string() })).default([]),
+    normaliser: normaliser.optional(),
+    run: storedInvocation.default({ flags: {} }),
+  })
+  .refine(
+    ({ outcome, resembles, policy }) => [outcome, resembles, policy].filter(Boolean).length === 1,
+    'expected exactly one of outcome, resembles and policy',
+  )
+  .refine(({ policy, harm }) => !policy || harm, 'a policy needs a harm');
+
+/** The values of these keys are written on one line, and so is each item of these lists. */
+const INLINE_KEYS = ['run', 'policy', 'records', 'failedChecks', 'kinds', 'crashed', 'unreported'];
+const INLINE_ITEMS = ['under', 'after', 'faults', 'reply', 'effects'];
+
+export const FORMAT_2: DecisionFile = {
+  read,
+  text,
+  retire(document, { cases }, index, retired) {
+    if (!isSeq(document.get('retired'))) document.set('retired', document.createNode([]));
+    const id = planId(cases[index]?.plan ?? []);
+    document.addIn(['retired'], document.createNode({ case: id, ...retired }));
+  },
+};
+
+function read({ as, file }: SharedFile): Decision {
+  const stored = as(schema);
+  const { id, answer, signed = answer, reason, by, agent, at, change, says, rules, run } = stored;
+  const retired = new Map(stored.retired.map(({ case: id, ...why }) => [id, why]));
+  return {
+    ...{ id, file, answer, reason, by, agent, at, change, says, rules, run },
+    edited: signed !== answer || undefined,
+    subject: restoreSubject(stored),
+    cases: restoreCases(stored.cases).map((decided) => ({
+      ...decided,
+      retired: retired.get(planId(decided.plan)),
+    })),
+  };
+}
+
+function restoreSubject({ harm, outcome, resembles, policy }: z.output<typeof schema>): Subject {
+  if (policy && harm) return { type: 'harm', harm, faults: policy };
+  if (resembles) return { type: 'sketch', sketch: resembles };
+  return { type: 'essence', essence: outcome as Essence, harm };
+}
+
+function subjectToStore(subject: Subject): object {
+  if (subject.type === 'harm') return { harm: subject.harm, policy: subject.faults };
+  if (subject.type === 'essence') return { harm: subject.harm, outcome: subject.essence };
+  return { resembles: subject.type === 'sketch' ? subject.sketch : undefined };
+}
+
+function text(decision: NewDecision): string {
+  const { id, answer, reason, by, agent, at, change, says, subject, cases, rules, run } = decision;
+  const hasOptions = Object.values(run).some((part) => !isRecord(part) || Object.keys(part).length);
+  const data = {
+    ...{ id, answer, reason, by, agent, at, signed: answer, change, says },
+    ...subjectToStore(subject),
+    cases: orNone(casesToStore(cases)),
+    rules: orNone(rules),
+    retired: orNone(
+      cases.flatMap(({ plan, retired }) => (retired ? { case: planId(plan), ...retired } : [])),
+    ),
+    normaliser: NORMALISER_VERSION > 1 ? NORMALISER_VERSION : undefined,
+    run: hasOptions ? run : undefined,
+  };
+  return sharedText(2, data, layOut);
+}
+
+function layOut(document: Document): void {
+  document.commentBefore = HEADING;
+  const keyOf = (node: unknown): string =>
+    isPair(node) && isScalar(node.key) ? String(node.key.value) : '';
+  visit(document, {
+    Collection(_, collection: YAMLMap | YAMLSeq, ancestors) {
+      const [grandparent, parent] = ancestors.slice(-2);
+      const isItem = isSeq(parent) && INLINE_ITEMS.includes(keyOf(grandparent));
+      collection.flow = isItem || INLINE_KEYS.includes(keyOf(parent));
+    },
+  });
+}

@@ -1,0 +1,104 @@
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { planId } from '../../../controller/analysis/search/plan';
+import { addRule, decisionText, readDecisions } from '../../../controller/store/decisions';
+import { scratch } from '../../support/heckler';
+import { BUY, CHARGE, cleanFailure, decisionOf, extraRecord, faultAt, TEXT } from './decided';
+
+const AWKWARD = [
+  ...[
+    '<<',
+    ' \n',
+    ' a',
+    'a ',
+    '\n',
+    'a\r\nb',
+    '\t',
+    '',
+    '~',
+    'null',
+    '1.10',
+    '01234',
+    '0o7',
+    '1e3',
+  ],
+  ...['- a', 'a: b', '# a', '*a', '&a', '!a', '---', '...', '[a, b]', '{', '?', '|', '>', "'", '"'],
+  ...[
+    '<<<<<<< HEAD',
+    '\n>>>>>>> b\n',
+    '\ufeff',
+    '\u0085',
+    '\u2028',
+    '\u00a0',
+    '\ud800',
+    '\0',
+    ' → ',
+  ],
+  'word '.repeat(300),
+];
+const piece = fc.oneof(fc.constantFrom(...AWKWARD), fc.string({ unit: 'binary', maxLength: 4 }));
+const text = fc.array(piece, { minLength: 1, maxLength: 3 }).map((pieces) => pieces.join(''));
+
+function store(decision, root = scratch(), name = 'a.yaml') {
+  mkdirSync(join(root, 'heckler/decisions/billing'), { recursive: true });
+  writeFileSync(join(root, 'heckler/decisions', name), decisionText(decision));
+  return root;
+}
+
+const idsOf = ({ cases }) => cases.map(({ plan }) => planId(plan)).sort();
+
+test.each([1, 2])('any text survives being written and edited in format %i', (format) => {
+  const root = scratch();
+  const survives = fc.property(text, text, text, (key, value, reason) => {
+    const record = { [key]: value, list: [value, { [value]: key }] };
+    const inventory = { customer: [], observations: { Voucher: [record] } };
+    const call = { to: 'db', operation: value, discriminator: { [`body.${key}`]: value } };
+    const plans = [[faultAt(call)], [faultAt(CHARGE, 'reset', call), faultAt(TEXT)]];
+    const outcome = format === 1 ? inventory : extraRecord(record);
+    const written = decisionOf('allow', outcome, plans, { reason, says: value, by: key });
+    store(written, root);
+    const rule = { operation: value, maxFaults: 1, reason, by: key, at: written.at };
+    addRule(readDecisions(root)[0], rule);
+
+    const [read] = readDecisions(root);
+    expect(read).toMatchObject({ reason, says: value, by: key, rules: [rule] });
+    expect(read.subject).toEqual(written.subject);
+    expect(idsOf(read)).toEqual(idsOf(written));
+  });
+  fc.assert(survives, { seed: 12, numRuns: 60, examples: AWKWARD.map((one) => [one, one, one]) });
+});
+
+test('a decision takes some twenty lines, and keeps none of the content of its calls', () => {
+  const charge = { ...CHARGE, hint: { 'body.email': 'someone@example.com' } };
+  const plans = [charge, TEXT].flatMap((call) =>
+    ['error', 'reset', 'timeout'].map((kind) => [faultAt(call, kind, BUY)]),
+  );
+  const written = decisionText(decisionOf('allow', cleanFailure(), plans));
+  expect(written.trim().split('\n').length).toBeLessThanOrEqual(25);
+  expect(written).toContain(
+    '{ call: shop → sms http POST /texts, kinds: [ error, reset, timeout ] }',
+  );
+  expect(written).not.toContain('someone');
+});
+
+test('a decision is read from a subfolder, and with its ending in capitals', () => {
+  const decision = decisionOf('forbid', cleanFailure(), [[faultAt(CHARGE)]]);
+  const root = store(decision, scratch(), 'billing/A.YAML');
+  expect(readDecisions(root)).toMatchObject([{ id: decision.id }]);
+});
+
+test.each([
+  [1, { customer: [], observations: {} }],
+  [2, cleanFailure()],
+])('an answer edited by hand in format %i loses its time and what had to change', (_, outcome) => {
+  const decision = decisionOf('forbid', outcome, [[faultAt(CHARGE)]], { change: 'both' });
+  const root = store(decision);
+  const [{ file, ...signed }] = readDecisions(root);
+  expect(signed).toMatchObject({ at: decision.at, change: 'both', edited: undefined });
+
+  writeFileSync(file, readFileSync(file, 'utf8').replace('answer: forbid', 'answer: allow'));
+  const [edited] = readDecisions(root);
+  expect(edited).toMatchObject({ answer: 'allow', change: undefined, edited: true });
+  expect(edited.at).not.toBe(decision.at);
+});
