@@ -1,9 +1,14 @@
 import fc from 'fast-check';
-import { Redactor } from '../../../wire/redaction';
+import { FirstPass, Redactor } from '../../../wire/redaction';
 
-const redactor = new Redactor([]);
 // Put together here, so that no scanner takes this file for a leak.
 const JWT = ['eyJhbGciOiJIUzI1NiJ9', 'eyJzdWIiOiIxIn0', 'c2lnbmF0dXJl'].join('.');
+
+describe.each([
+['the first pass', FirstPass],
+['the last pass', Redactor],
+])('%s', (_, Pass) => {
+const redactor = new Pass([]);
 
 // «…» is what must go.
 test.each([
@@ -54,7 +59,7 @@ test('a secret number in JSON becomes a string', () => {
 });
 
 test("applies the user's patterns to text, JSON and values, but not to its own work", () => {
-  const custom = new Redactor(['NI-\\d+', '^act', 'dact', 'z*']);
+  const custom = new Pass(['NI-\\d+', '^act', 'dact', 'z*']);
   expect(custom.text('NI-12 token=x')).toBe('[redacted] token=[redacted]');
   expect(custom.text('{"a":"\\u004eI-12"}')).toBe('{"a":"[redacted]"}');
   expect(custom.value([{ ni: 'NI-12', secret: { pin: 1, set: true }, n: 2 }])).toEqual([
@@ -80,3 +85,4 @@ test.each(['a', '4', '"', '[', '\\', 'token', 'token="', '://a:', 'eyJ', 'eyJ-',
     expect(redactor.text(text)).toMatch(/^token /);
   },
 );
+});

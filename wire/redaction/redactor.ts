@@ -1,0 +1,113 @@
+import { redactData } from './data';
+import { decodings } from './encodings';
+import { FirstPass } from './first-pass';
+import { mayBeJson, redactJson } from './json-text';
+import { KnownValues } from './known-values';
+import { MAY_NAME_SECRET, suggestsSecret } from './names';
+import { isPairedWithSecretName, secretsInPairs } from './pairs';
+import { placesOfSecrets } from './places';
+import { REDACTED, redactSpans, type SecretSink, type Span } from './span';
+
+/** How many encodings, one inside the other, are taken off. */
+const DEEPEST = 8;
+const COLOUR = '\x1b[';
+
+const forget: SecretSink = () => {};
+
+/**
+ * The last pass, for all that is stored or shown. It removes secrets by name, by shape and by the
+ * values that it has been given or has learned, through any nesting of encodings.
+ */
+export class Redactor {
+  /** Removes less, but depends on nothing that has been learned. */
+  readonly firstPass: FirstPass;
+  private readonly known = new KnownValues();
+
+  constructor(patterns: string[]) {
+    this.firstPass = new FirstPass(patterns);
+  }
+
+  /** Keeps the layout of the text, and JSON stays JSON. */
+  text(text: string): string {
+    return this.redactText(text, forget);
+  }
+
+  value(data: unknown): unknown {
+    return this.redactValue(data, forget);
+  }
+
+  /** From now on these are removed wherever they stand, unless they are short or ordinary. */
+  addSecrets(values: Iterable<string>): void {
+    for (const value of values) this.known.add(value);
+  }
+
+  /** Adds every value that a name or a shape in this text or data shows to be a secret. */
+  learn(data: unknown): void {
+    const found = new Set<string>();
+    this.redactValue(data, (value) => found.add(value));
+    this.addSecrets(found);
+  }
+
+  /** Stops looking for the plain words, among the secrets so far, that these names contain. */
+  spare(names: string[]): void {
+    this.known.spare(names);
+  }
+
+  private redactValue(data: unknown, found: SecretSink): unknown {
+    return redactData(data, {
+      holdsSecret: (key, holder) => suggestsSecret(key) || isPairedWithSecretName(key, holder),
+      text: (text) => this.redactText(text, found),
+      found,
+    });
+  }
+
+  private redactText(text: string, found: SecretSink): string {
+    const json = mayBeJson(text) ? this.redactJsonText(text, found) : null;
+    return this.firstPass.matches(json ?? redactSpans(text, this.spansIn(text, found, 0)));
+  }
+
+  private redactJsonText(text: string, found: SecretSink): string | null {
+    const paired = MAY_NAME_SECRET.test(text) ? [...secretsInPairs(text)] : [];
+    // Text in brackets, such as `[1] Done`, only starts like JSON, and must teach nothing as such.
+    const secrets: string[] = [];
+    const keep: SecretSink = (value) => secrets.push(value);
+    const json = redactJson(text, {
+      isSecretName: suggestsSecret,
+      text: (inner) => this.redactText(inner, keep),
+      found: keep,
+      secretsAt: new Set(paired.map(([start]) => start)),
+    });
+    if (json !== null) secrets.forEach((value) => found(value));
+    return json;
+  }
+
+  private spansIn(text: string, found: SecretSink, depth: number): Span[] {
+    const spans = [...this.known.placesIn(text)];
+    for (const reading of readingsOf(text, depth)) {
+      for (const span of placesOfSecrets(reading)) {
+        if (span[0] === span[1]) continue;
+        found(reading.slice(...span));
+        spans.push(span);
+      }
+    }
+    if (depth > 0) for (const span of this.patternsIn(text)) spans.push(span);
+    for (const inner of depth < DEEPEST ? decodings(text) : []) {
+      for (const span of this.spansIn(inner.text, found, depth + 1)) spans.push(inner.origin(span));
+    }
+    return spans;
+  }
+
+  private *patternsIn(text: string): Generator<Span> {
+    for (const pattern of this.firstPass.patterns) {
+      for (const { 0: match, index } of text.matchAll(pattern)) {
+        if (!REDACTED.includes(match)) yield [index, index + match.length];
+      }
+    }
+  }
+}
+
+/** Colours hide names and values until the next layer, and a plus may be a form's space. */
+function readingsOf(text: string, depth: number): string[] {
+  if (text.includes(COLOUR)) return [];
+  return depth > 0 && text.includes('+') ? [text, text.replaceAll('+', ' ')] : [text];
+}
