@@ -4,7 +4,7 @@ import type { Span } from './span';
 /** Up to the value, past any colour that a log gives it. The group is the name. */
 export const ASSIGNMENT =
   // eslint-disable-next-line no-control-regex
-  /(?<![\w.%[\]-])([\w.%[\]-]{1,80})\\?["']?[ \t]*(?:=>|[:=])[ \t]*(?:\x1b\[[\d;]*m)*/g;
+  /(?<![\w.%[\]-])([\w.%[\]-]{1,80})\\?["']?[ \t]*(?:=>|[:=])[ \t]*(?:(?:\x1b|\\+u001b)\[[\d;]*m)*/g;
 /** A quoted value, one in a form (where brackets need no escape), or a word. */
 const ASSIGNED =
   /(\\?["'])(?:(?!\1)(?:\\.|[^\n]))*|\[redacted\]|(?<==)(?:(?:Bearer|Basic) )?[^\s&"]+|(?:(?:Bearer|Basic|Token) +)?[^\s&,;"'{}[\]()<>]+/y;

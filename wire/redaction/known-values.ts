@@ -14,7 +14,7 @@ const ORDINARY = [
   // Numbers, durations, dates and addresses.
   /^[\d.]{1,11}[a-z]{0,2}$|^\d{4}-\d\d-\d\d([T ][\d:.+Z-]+)?$|^[\w.+-]+@[a-z-]+(\.[a-z-]+)+$/,
   // Paths and URLs that are made of words.
-  /^(?=.*\/)([a-z]+:\/\/[\w.:-]+)?([/._-]{0,2}[a-z]+\d{0,2}(?![a-z\d]))*\/?$/,
+  /^(?=.*\/)([a-z]+:\/\/[\w.:-]+|\d{2,5})?([/._-]{0,2}[a-z]+\d{0,2}(?![a-z\d]))*\/?$/,
   // A reference to a value, such as $TOKEN or ${TOKEN}.
   /^\$\{?[A-Z_][A-Z\d_]*\}?$/,
 ];

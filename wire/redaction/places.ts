@@ -8,6 +8,7 @@ import { REDACTED, type Span } from './span';
 
 /** Within a list or an object: a bracket, or a string with the colon that would make it a name. */
 const ITEM = /[[\]{}]|(["'])((?:(?!\1)(?:\\.|[^\n\\]))*)\1?(\s*:)?/g;
+const SCHEME = /^(Bearer|Basic) +/;
 const OPENS_ITEMS = /[[{]\s*(?:["'[{]|\w+:)/y;
 
 export function* placesOfSecrets(text: string): Generator<Span> {
@@ -35,6 +36,8 @@ function* assignedSecrets(text: string): Generator<Span> {
   let covered = 0;
   for (const { 0: lead, 1: name = '', index } of text.matchAll(ASSIGNMENT)) {
     if (index < covered || !suggestsSecret(name)) continue;
+    // In `http://auth:8080`, it is a host's name.
+    if (text.endsWith('//', index)) continue;
     const start = (OPENS_ITEMS.lastIndex = index + lead.length);
     if (OPENS_ITEMS.test(text)) {
       covered = yield* itemsAt(text, start);
@@ -43,7 +46,8 @@ function* assignedSecrets(text: string): Generator<Span> {
     const value = valueAt(text, start);
     if (!value) continue;
     covered = value[1];
-    yield value;
+    const scheme = SCHEME.exec(text.slice(...value))?.[0] ?? '';
+    yield [value[0] + scheme.length, value[1]];
   }
 }
 

@@ -85,8 +85,9 @@ export class Redactor {
     const spans = [...this.known.placesIn(text)];
     for (const reading of readingsOf(text, depth)) {
       for (const span of placesOfSecrets(reading)) {
-        if (span[0] === span[1]) continue;
-        found(reading.slice(...span));
+        const value = reading.slice(...span);
+        if (value === '' || value === '+') continue;
+        found(value);
         spans.push(span);
       }
     }
