@@ -8,6 +8,8 @@ export type Answer =
   /** Nothing, until the caller gives up or the hold limit cuts it. */
   | { type: 'silence' }
   | { type: 'half' }
+  /** The same part of the reply as `half`, then silence. */
+  | { type: 'stalled' }
   | { type: 'garbled' }
   | { type: 'late'; ms: number };
 

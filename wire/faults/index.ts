@@ -14,6 +14,7 @@ import { replyError } from './reply-error';
 import { replyLost } from './reply-lost';
 import { replyTimeout } from './reply-timeout';
 import { reset } from './reset';
+import { stall } from './stall';
 import { timeout } from './timeout';
 import { truncate } from './truncate';
 
@@ -25,6 +26,7 @@ export const FAULTS: readonly FaultDefinition[] = [
   replyTimeout,
   replyError,
   truncate,
+  stall,
   corrupt,
   delay,
   duplicate,

@@ -3,6 +3,7 @@ import type { Answer } from '../../../wire/faults/definition';
 import type { OpenCall } from '../../recording/tap';
 import type { HttpReplyCapture } from './capture';
 import type { HttpExchange } from './exchange';
+import { firstPartOf, LINGER_MS } from './partial-reply';
 import type { HttpRelay } from './relay';
 import { errorReply, garbledReply, render, type Substitute } from './substitutes';
 
@@ -40,16 +41,24 @@ export function answerWith(answer: Answer, waiting: Waiting): void {
     case 'late':
       return hold(waiting, () => letThrough(waiting), answer.ms);
     case 'silence':
-      // Keep reading, unheeded: a caller's leaving shows only after all that it sent.
-      relay.requests.detach();
-      relay.link.client.resume();
-      return hold(waiting, () => cutOff(waiting, 'hold-limit'));
+      return keepSilent(waiting);
+    case 'stalled':
+      if (real) relay.toClient.write(firstHalf(real));
+      return keepSilent(waiting);
     case 'half':
-      if (real) relay.toClient.send(firstHalf(real));
-      return cutOff(waiting, 'reset');
+      if (real) relay.toClient.write(firstHalf(real));
+      if (real?.reply.head.get('content-length') !== undefined) return cutOff(waiting, 'reset');
+      return call.hold(() => cutOff(waiting, 'reset'), LINGER_MS);
     case 'cut':
       return cutOff(waiting, 'reset');
   }
+}
+
+function keepSilent(waiting: Waiting): void {
+  // Keep reading, unheeded: a caller's leaving shows only after all that it sent.
+  waiting.relay.requests.detach();
+  waiting.relay.link.client.resume();
+  hold(waiting, () => cutOff(waiting, 'hold-limit'));
 }
 
 function hold({ relay, exchange, call }: Waiting, then: () => void, ms?: number): void {
@@ -86,5 +95,5 @@ function replace({ relay, exchange, real }: Waiting, substitute: Substitute): vo
 function firstHalf({ reply, body }: Real): Buffer {
   const head = reply.head.bytes;
   if (body.length === 0) return head.subarray(0, head.length >> 1);
-  return Buffer.concat([head, body.subarray(0, body.length >> 1)]);
+  return Buffer.concat([head, firstPartOf(body, reply.head.opensEventStream)]);
 }

@@ -1,10 +1,11 @@
 import { CAPTURE_LIMIT, type ReplyClass } from '../../../wire/call';
 import type { Capture, ReplyCapture } from '../../recording/tap';
 import type { WholeBody } from '../../recording/whole-body';
+import type { ApiCall } from './apis';
 import type { HttpHead } from './head';
-import { classOf } from './semantics';
+import { classOfReply } from './semantics';
 
-const NO_BODY = Buffer.alloc(0);
+export const NO_BODY = Buffer.alloc(0);
 
 /** A message as far as it has arrived. */
 export class MessageCapture implements Capture {
@@ -34,16 +35,14 @@ export class MessageCapture implements Capture {
 
 export class HttpReplyCapture extends MessageCapture implements ReplyCapture {
   readonly result: string;
-  readonly class: ReplyClass;
 
-  constructor(
-    head: HttpHead,
-    status: number,
-    readonly whole?: WholeBody,
-  ) {
+  constructor(head: HttpHead, status: number, private readonly api: ApiCall | null, readonly whole?: WholeBody) {
     super(head);
     this.result = String(status);
-    this.class = classOf(status);
+  }
+
+  get class(): ReplyClass {
+    return classOfReply(Number(this.result), this, this.api);
   }
 
   override add(chunk: Buffer, from: number, to: number): void {

@@ -1,5 +1,6 @@
 import type { Ending } from '../../../wire/call';
 import type { OpenCall, ReplyCapture } from '../../recording/tap';
+import type { ApiCall } from './apis';
 import type { HttpReplyCapture, MessageCapture } from './capture';
 import type { Framing } from './framing';
 
@@ -15,7 +16,12 @@ export class HttpExchange {
   readonly upgrade: boolean;
   readonly keepAlive: boolean;
   call: OpenCall | null = null;
+  api: ApiCall | null = null;
   request: MessageCapture | null = null;
+  /** All of the request has arrived from the caller. */
+  asked = false;
+  /** Its reply was whole before that. */
+  answeredEarly = false;
   reply: HttpReplyCapture | null = null;
   /** What is left of the request, or of the reply, is not to be forwarded. */
   dropRequest = false;
@@ -27,7 +33,7 @@ export class HttpExchange {
   /** A fault keeps the caller waiting. */
   held = false;
 
-  constructor({ method, upgrade, keepAlive }: Framing) {
+  constructor({ method, keepAlive }: Framing, upgrade: boolean) {
     this.method = method;
     this.upgrade = upgrade;
     this.keepAlive = keepAlive;

@@ -1,6 +1,7 @@
 import { EXECUTION_HEADER } from '../../../wire/mark';
 import type { CallHead } from '../../recording/tap';
 import { isWrite } from './semantics';
+import { signsMark } from './signature';
 
 const MARK_LINES = new RegExp(`(?<=\\n)${EXECUTION_HEADER}:[^\\n]*\\n`, 'gi');
 
@@ -26,12 +27,12 @@ export class HttpHead {
   }
 
   /** The first value of a field, whose name is given in lower case. */
-  get(name: string): string | undefined {
+  readonly get = (name: string): string | undefined => {
     for (const header of this.headers) {
       if (header[0].length === name.length && header[0].toLowerCase() === name) return header[1];
     }
     return undefined;
-  }
+  };
 
   get opensEventStream(): boolean {
     return this.get('content-type')?.startsWith('text/event-stream') ?? false;
@@ -39,7 +40,7 @@ export class HttpHead {
 
   /** The same bytes but for the execution header: a value to set, null to remove it. */
   withMark(mark: string | null | undefined): Buffer {
-    if (mark === undefined) return this.bytes;
+    if (mark === undefined || signsMark(this.startLine, this.get)) return this.bytes;
     const text = this.text.replace(MARK_LINES, '');
     const blank = text.endsWith('\r\n') ? '\r\n' : '\n';
     const line = mark === null ? '' : `${EXECUTION_HEADER}: ${mark}\r\n`;

@@ -23,7 +23,7 @@ interface MessageSink extends FramingWatcher {
 }
 
 /** The start of a body, or all of it, as it was on the wire. */
-interface Gathered {
+export interface Gathered {
   bytes: Buffer;
   complete: boolean;
 }
@@ -74,6 +74,12 @@ export class MessageReader {
   proceed(): void {
     this.stopped = false;
     this.pump();
+  }
+
+  /** The next `length` bytes, left unread. Null unless they came with what was last reported. */
+  peek(length: number): Buffer | null {
+    const end = this.offset + length;
+    return end <= this.chunk.length ? this.chunk.subarray(this.offset, end) : null;
   }
 
   /** Back-pressure from wherever the bytes go. */

@@ -4,11 +4,13 @@ import { WholeBody } from '../../recording/whole-body';
 import { type Channel, wasCut } from '../../transport/channel';
 import { relayOpaque } from '../opaque';
 import type { Link } from '../protocol';
-import { HttpReplyCapture, MessageCapture } from './capture';
+import { bodyMayNameCall, nameAfterApi } from './apis';
+import { HttpReplyCapture, MessageCapture, NO_BODY } from './capture';
 import { HttpExchange, isInterim } from './exchange';
 import { describeRequest, HttpHead } from './head';
 import { Outlet } from './outlet';
 import { MessageReader } from './reader';
+import { withoutUpgradeOffer } from './upgrade-offer';
 import { withholdReply } from './withheld-reply';
 import { WithheldRequest } from './withheld-request';
 
@@ -72,6 +74,8 @@ export class HttpRelay {
       caughtUp: () => this.toClient.flushSoon(),
       closed: (how, leftover) => {
         this.toClient.send(leftover);
+        // RFC 9112 §9.6: a reset could destroy the reply before a caller that is still sending reads it.
+        if (how === 'cut' && this.latest?.answeredEarly) return this.hangUp('ended');
         if (how === 'cut') return this.abort('reset');
         this.finishAll('reset');
         this.toClient.end();
@@ -115,13 +119,24 @@ export class HttpRelay {
     else this.link.client.end().resume();
   }
 
-  private requestHead(bytes: Buffer): void {
+  private requestHead(received: Buffer): void {
     const { tap } = this.link;
-    const exchange = (this.latest = new HttpExchange(this.requests.framing));
+    const { framing } = this.requests;
+    // Between executions too, since a pooled connection outlives them.
+    const declines = framing.upgrade && (!tap.settings || tap.settings.declineUpgrades);
+    const bytes = (declines && withoutUpgradeOffer(received)) || received;
+    const exchange = (this.latest = new HttpExchange(framing, framing.upgrade && bytes === received));
     if (!tap.settings) return this.forward(exchange, bytes);
 
     const request = (exchange.request = new MessageCapture(new HttpHead(bytes)));
     const head = describeRequest(request.head, exchange.upgrade);
+    if (tap.settings.apiNames) {
+      const body = bodyMayNameCall(head.operation, request.head.get)
+        ? this.requests.peek(Number(request.head.get('content-length')))
+        : NO_BODY;
+      if (!body) return this.guard(new WithheldRequest(this, exchange, request).nameAndBegin(head));
+      exchange.api = nameAfterApi(head, request.head.get, body);
+    }
     const admission = tap.admit(head);
     if (admission || tap.needsBody(head)) {
       return this.guard(new WithheldRequest(this, exchange, request).begin(head, admission));
@@ -133,6 +148,7 @@ export class HttpRelay {
 
   private requestEnd(): void {
     const exchange = this.latest;
+    if (exchange) exchange.asked = true;
     if (exchange?.request) {
       exchange.request.complete = true;
       this.askedAt = now();
@@ -149,7 +165,8 @@ export class HttpRelay {
     if (!exchange || !call || isInterim(status)) return this.toClient.send(bytes);
 
     const whole = call.keepsWholeReply ? new WholeBody() : undefined;
-    const reply = (exchange.reply = new HttpReplyCapture(new HttpHead(bytes), status, whole));
+    const reply = new HttpReplyCapture(new HttpHead(bytes), status, exchange.api, whole);
+    exchange.reply = reply;
     if (call.interference?.deliveries === 1) {
       return this.guard(withholdReply(this, exchange, reply, call, call.interference.answer));
     }
@@ -162,6 +179,7 @@ export class HttpRelay {
     const exchange = isInterim(status) ? undefined : this.awaited.shift();
     if (!exchange) return;
     if (exchange.reply) exchange.reply.complete = true;
+    exchange.answeredEarly = !exchange.asked;
     exchange.finish('replied');
     if (exchange.switchesAt(status)) return this.passThrough('HTTP upgrade');
     if (exchange.upgrade && exchange === this.latest) this.requests.proceed();

@@ -1,10 +1,11 @@
 import { STATUS_CODES } from 'node:http';
 import type { ErrorReply } from '../../../wire/arming';
-import { decode } from '../../recording/content-coding';
+import { GRAPHQL_ERRORS } from '../../../wire/protocols/http';
 import { garble } from '../garble';
 import { HttpReplyCapture } from './capture';
 import type { HttpExchange } from './exchange';
 import { HttpHead } from './head';
+import { decoded } from './semantics';
 
 const DEFAULT_STATUS = '503';
 /** These describe a body or a connection, so they cannot be carried over to another. */
@@ -20,10 +21,21 @@ export interface Substitute {
   body: string;
 }
 
+/** GraphQL §7.1: a result with errors and no data, as a failed resolver gives. */
+const GRAPHQL_FAILURE: Substitute = {
+  status: 200,
+  headers: [['Content-Type', 'application/json']],
+  body: JSON.stringify({
+    data: null,
+    errors: [{ message: 'Internal server error', extensions: { code: 'INTERNAL_SERVER_ERROR' } }],
+  }),
+};
+
 export function errorReply(
   code: string | undefined,
   configured: Record<string, ErrorReply> = {},
 ): Substitute {
+  if (code === GRAPHQL_ERRORS) return GRAPHQL_FAILURE;
   const status = Number(code ?? DEFAULT_STATUS);
   const custom = configured[status] ?? configured.default ?? {};
   const body = custom.body ?? JSON.stringify({ error: STATUS_CODES[status] ?? 'Error' });
@@ -43,9 +55,7 @@ export function garbledReply(
   fields: Substitute['headers'],
   real: Buffer,
 ): Substitute {
-  const encoding = fields.find(([name]) => name.toLowerCase() === 'content-encoding')?.[1];
-  const plain = decode(real, encoding ?? 'identity');
-  const { body, contentType } = garble(plain?.bytes.toString() ?? '');
+  const { body, contentType } = garble(decoded(real, fields));
   return {
     status: BODILESS.has(status) ? 200 : status,
     headers: [...fields.filter(([name]) => !BODY_FIELDS.test(name)), ['Content-Type', contentType]],
@@ -55,7 +65,7 @@ export function garbledReply(
 
 export function render(
   { status, headers, body }: Substitute,
-  { method }: HttpExchange,
+  { method, api }: HttpExchange,
   keepAlive: boolean,
 ): { bytes: Buffer; capture: HttpReplyCapture } {
   const content = Buffer.from(body);
@@ -66,7 +76,7 @@ export function render(
     `Connection: ${keepAlive ? 'keep-alive' : 'close'}`,
   ].map((line) => line.replace(/[\r\n]+/g, ' '));
   const head = Buffer.from(`${lines.join('\r\n')}\r\n\r\n`, 'latin1');
-  const capture = new HttpReplyCapture(new HttpHead(head), status);
+  const capture = new HttpReplyCapture(new HttpHead(head), status, api);
   capture.complete = true;
   if (method === 'HEAD') return { bytes: head, capture };
   capture.add(content, 0, content.length);

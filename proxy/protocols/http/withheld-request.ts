@@ -2,7 +2,8 @@ import { CAPTURE_LIMIT } from '../../../wire/call';
 import type { CallHead, OpenCall } from '../../recording/tap';
 import type { Channel } from '../../transport/channel';
 import { answerWith } from './answer';
-import type { MessageCapture } from './capture';
+import { nameAfterApi } from './apis';
+import { type MessageCapture, NO_BODY } from './capture';
 import { type HttpExchange, isInterim } from './exchange';
 import { HttpHead } from './head';
 import { GATHER_LIMIT, MessageReader } from './reader';
@@ -22,6 +23,15 @@ export class WithheldRequest {
     private readonly request: MessageCapture,
   ) {
     relay.requests.stop();
+  }
+
+  /** Waits for a body that may say which call this is, then begins it. */
+  async nameAndBegin(head: CallHead): Promise<void> {
+    const { relay, exchange, request } = this;
+    await this.gather(ENOUGH_TO_RECOGNISE);
+    if (relay.over) return;
+    exchange.api = nameAfterApi(head, request.head.get, request.truncated ? NO_BODY : request.body);
+    await this.begin(head, relay.link.tap.admit(head));
   }
 
   /** Begins the call once it is admitted and the tap has all that it needs, then delivers it. */

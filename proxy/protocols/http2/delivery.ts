@@ -2,6 +2,7 @@ import type { ClientHttp2Session, ClientHttp2Stream, IncomingHttpHeaders } from 
 import { EXECUTION_HEADER } from '../../../wire/mark';
 import type { OpenCall } from '../../recording/tap';
 import { WholeBody } from '../../recording/whole-body';
+import { signsMark } from '../http/signature';
 import { Http2Head } from './head';
 import { forget, Inflow } from './inflow';
 
@@ -25,8 +26,10 @@ export class Delivery {
     watcher: DeliveryWatcher,
   ) {
     const headers = request.head.outgoing();
-    if (call?.mark === null) delete headers[EXECUTION_HEADER];
-    else if (call?.mark !== undefined) headers[EXECUTION_HEADER] = call.mark;
+    const { get } = request.head;
+    const mark = call && !signsMark(get(':path') ?? '', get) ? call.mark : undefined;
+    if (mark === null) delete headers[EXECUTION_HEADER];
+    else if (mark !== undefined) headers[EXECUTION_HEADER] = mark;
     const { endsStream } = request.head;
     const stream = dependency.request(headers, {
       endStream: endsStream,

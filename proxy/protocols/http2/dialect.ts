@@ -6,6 +6,8 @@ import type { Inflow, Http2Message, Patience } from './inflow';
 export interface Dialect {
   /** Null when the request is no call, such as a health check. */
   describe(): Pick<CallHead, 'protocol' | 'operation' | 'query' | 'write' | 'streaming'> | null;
+  /** Completes the head from the request itself. A promise, when that has yet to arrive. */
+  name?(head: CallHead, request: Inflow): Promise<void> | void;
   requestCapture(request: Http2Message): Capture;
   replyCapture(reply: Http2Message): ReplyCapture;
   /** How long to wait for the end of a body, before taking it for a stream. */
@@ -14,6 +16,8 @@ export interface Dialect {
   isEndless(request: Http2Message, reply: Http2Message | null): boolean;
   /** Whether this is a whole request or reply of the kind that can be garbled or delivered twice. */
   isSingle(message: Inflow): boolean;
+  /** The part of a reply's body that the caller gets before a cut or a stall. */
+  firstPart(reply: Inflow): Promise<Buffer>;
   error(code: string | undefined): Http2Message;
   /** Null when the reply has no body to get wrong. */
   garbled(reply: Inflow): Http2Message | null;

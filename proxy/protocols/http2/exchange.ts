@@ -129,6 +129,8 @@ export class Http2Exchange implements Stage, DeliveryWatcher {
     const { tap, dialect, request } = this;
     const head = dialect && this.describe(dialect);
     if (head) {
+      const naming = dialect.name?.(head, request);
+      if (naming) await naming;
       const admission = tap.admit(head);
       if (admission) await admission;
       if (tap.needsBody(head)) await request.gather(CAPTURE_LIMIT, dialect.patience());

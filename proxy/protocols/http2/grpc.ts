@@ -79,6 +79,13 @@ export class GrpcDialect implements Dialect {
     return message.complete && framesOf(message.unsent).length <= 1;
   }
 
+  /** Half of the bytes, but of a stream never less than its first message. */
+  firstPart({ unsent }: Inflow): Promise<Buffer> {
+    const [first, second] = framesOf(unsent);
+    const least = first && second ? frame(first.bytes).length : 0;
+    return Promise.resolve(unsent.subarray(0, Math.max(unsent.length >> 1, least)));
+  }
+
   error(code = 'UNAVAILABLE'): Http2Message {
     const status = /^\d+$/.test(code) ? Number(code) : GRPC_STATUSES.indexOf(code);
     const fields: HeaderField[] = [

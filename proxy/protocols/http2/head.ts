@@ -23,9 +23,7 @@ export class Http2Head {
     return new Http2Head(Object.fromEntries(lowered), flags, lowered.flat());
   }
 
-  get(name: string): string | undefined {
-    return this.merged[name]?.toString();
-  }
+  readonly get = (name: string): string | undefined => this.merged[name]?.toString();
 
   /** In order, without pseudo-headers. */
   get fields(): HeaderField[] {

@@ -1,6 +1,7 @@
 import { CAPTURE_LIMIT, type Ending } from '../../../wire/call';
 import type { Answer, Interference } from '../../../wire/faults/definition';
 import type { OpenCall } from '../../recording/tap';
+import { LINGER_MS } from '../http/partial-reply';
 import { GATHER_LIMIT } from '../http/reader';
 import type { Dialect } from './dialect';
 import type { Http2Head } from './head';
@@ -52,7 +53,16 @@ export async function interfere(
     reply = await second;
   }
   if (replies.length === 2) replies[0]?.discard();
-  if (reply) answerWith(answer, reply, call, dialect, stage);
+  if (!reply) return;
+  if (answer.type !== 'half' && answer.type !== 'stalled') {
+    return answerWith(answer, reply, call, dialect, stage);
+  }
+  const part = await dialect.firstPart(reply);
+  if (stage.over) return;
+  call.fired();
+  if (reply.size > 0) stage.sendPart(reply.head, part);
+  if (answer.type === 'stalled') call.hold(() => stage.cut('hold-limit'));
+  else call.hold(() => stage.cut('reset'), LINGER_MS);
 }
 
 /** `real` is null when the dependency never got the request. */
@@ -77,9 +87,6 @@ function answerWith(
       return call.hold(letThrough, answer.ms);
     case 'error':
       return stage.replace(dialect.error(answer.code));
-    case 'half':
-      if (real?.size) stage.sendPart(real.head, real.unsent.subarray(0, real.size >> 1));
-      return stage.cut('reset');
     default:
       return garbled ? stage.replace(garbled) : letThrough();
   }

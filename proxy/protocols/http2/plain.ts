@@ -1,10 +1,14 @@
 import type { SidecarSettings } from '../../../wire/arming';
-import type { Capture, ReplyCapture } from '../../recording/tap';
-import { classOf, isWrite } from '../http/semantics';
+import { CAPTURE_LIMIT } from '../../../wire/call';
+import type { CallHead, Capture, ReplyCapture } from '../../recording/tap';
+import { type ApiCall, bodyMayNameCall, nameAfterApi } from '../http/apis';
+import { NO_BODY } from '../http/capture';
+import { EVENTS_TO_GATHER, eventsIn, firstPartOf, MOST_PIECES } from '../http/partial-reply';
+import { classOfReply, isWrite } from '../http/semantics';
 import { errorReply, garbledReply, type Substitute } from '../http/substitutes';
 import { type Dialect, Http2Capture, substitute } from './dialect';
 import { Http2Head } from './head';
-import type { Http2Message, Patience } from './inflow';
+import type { Http2Message, Inflow, Patience } from './inflow';
 
 /** RFC 9113 §8.2.2 forbids the fields that describe a connection. */
 const NOT_CARRIED = /^(content-length|connection|keep-alive|transfer-encoding|upgrade|trailer)$/i;
@@ -13,6 +17,7 @@ const GATHER_MS = 2000;
 /** An HTTP request that happens to travel on HTTP/2. Its faults are those of HTTP/1.1. */
 export class PlainDialect implements Dialect {
   private readonly method: string;
+  private api: ApiCall | null = null;
 
   constructor(
     private readonly head: Http2Head,
@@ -33,15 +38,27 @@ export class PlainDialect implements Dialect {
     };
   }
 
+  name(head: CallHead, request: Inflow): Promise<void> | void {
+    if (!this.settings.apiNames) return;
+    const nameBy = (body: Buffer): void => {
+      this.api = nameAfterApi(head, this.head.get, body);
+    };
+    if (!bodyMayNameCall(head.operation, this.head.get)) return nameBy(NO_BODY);
+    return request
+      .gather(CAPTURE_LIMIT, this.patience())
+      .then(() => nameBy(request.complete ? request.body : NO_BODY));
+  }
+
   requestCapture(request: Http2Message): Capture {
     return new Http2Capture(request);
   }
 
   replyCapture(reply: Http2Message): ReplyCapture {
     const status = Number(reply.head.get(':status'));
-    return Object.assign(new Http2Capture(reply), {
+    const capture = new Http2Capture(reply);
+    return Object.assign(capture, {
       result: String(status),
-      class: classOf(status),
+      class: classOfReply(status, capture, this.api),
       whole: reply.whole,
     });
   }
@@ -56,6 +73,17 @@ export class PlainDialect implements Dialect {
 
   isSingle(message: Http2Message): boolean {
     return message.complete;
+  }
+
+  async firstPart(reply: Inflow): Promise<Buffer> {
+    const isStream = this.opensStream(reply.head);
+    for (let pieces = 0; isStream && pieces < MOST_PIECES; pieces++) {
+      const { size, unsent } = reply;
+      if (eventsIn(unsent) >= EVENTS_TO_GATHER) break;
+      await reply.gather(size, { ms: GATHER_MS });
+      if (reply.size === size) break;
+    }
+    return firstPartOf(reply.unsent, isStream);
   }
 
   error(code: string | undefined): Http2Message {

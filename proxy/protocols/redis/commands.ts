@@ -1,3 +1,5 @@
+import { exists, hasFlag } from '@ioredis/commands';
+
 const names = (text: string): Set<string> => new Set(text.trim().split(/\s+/));
 
 /** Handshakes, pings and tidying up, which are not calls. */
@@ -5,7 +7,7 @@ const HOUSEKEEPING = names(`
   AUTH HELLO PING ECHO CLIENT SELECT INFO COMMAND QUIT RESET READONLY READWRITE ASKING CLUSTER
   SENTINEL ROLE CONFIG ACL MULTI DISCARD UNWATCH UNSUBSCRIBE PUNSUBSCRIBE SUNSUBSCRIBE`);
 
-/** Any other command may write. */
+/** Reads, whether or not Redis's command table flags them `readonly`. */
 const READS = names(`
   GET MGET GETRANGE STRLEN GETBIT BITCOUNT BITPOS LCS EXISTS TYPE TTL PTTL EXPIRETIME PEXPIRETIME
   KEYS SCAN RANDOMKEY DBSIZE DUMP OBJECT MEMORY TIME WATCH WAIT WAITAOF HGET HMGET HGETALL HKEYS
@@ -14,6 +16,18 @@ const READS = names(`
   ZRANGEBYLEX ZRANGEBYSCORE ZREVRANGE ZREVRANGEBYLEX ZREVRANGEBYSCORE ZRANK ZREVRANK ZSCORE ZMSCORE
   ZSCAN ZRANDMEMBER ZDIFF ZINTER ZINTERCARD ZUNION PFCOUNT GEOPOS GEODIST GEOHASH GEOSEARCH XLEN
   XRANGE XREVRANGE XREAD XPENDING XINFO SUBSCRIBE PSUBSCRIBE SSUBSCRIBE PUBSUB JSON.GET FT.SEARCH`);
+
+/** The table lists no module's commands. */
+const MODULE_READ =
+  /^(JSON\.(M?GET|TYPE|\w+LEN|OBJKEYS|ARRINDEX)|FT\.(SEARCH|AGGREGATE|INFO)|TS\.(M?GET|M?(REV)?RANGE|INFO)|[BC]F\.M?EXISTS)$/;
+/** The table flags these `write` for the sake of an option. */
+const WRITE_ONLY_WITH: Record<string, RegExp> = {
+  SORT: /^STORE$/i,
+  GEORADIUS: /^STORE(DIST)?$/i,
+  GEORADIUSBYMEMBER: /^STORE(DIST)?$/i,
+  BITFIELD: /^(SET|INCRBY)$/i,
+  SCRIPT: /^FLUSH$/i,
+};
 
 const BLOCKING = names(`
   BLPOP BRPOP BRPOPLPUSH BLMOVE BLMPOP BZPOPMIN BZPOPMAX BZMPOP XREAD XREADGROUP WAIT WAITAOF`);
@@ -30,9 +44,17 @@ const KEYLESS = names('SCAN WAIT WAITAOF FLUSHDB FLUSHALL');
 export type RedisCommand = [name: string, ...args: string[]];
 
 export const isCall = ([name]: RedisCommand): boolean => !HOUSEKEEPING.has(name);
-export const mayWrite = ([name]: RedisCommand): boolean =>
-  !READS.has(name) && !name.endsWith('_RO');
 export const mayBlock = ([name]: RedisCommand): boolean => BLOCKING.has(name);
+
+/** A command that is not known to be a read, as a script is not, may write. */
+export function mayWrite([name, ...args]: RedisCommand, byTable: boolean): boolean {
+  if (READS.has(name) || name.endsWith('_RO')) return false;
+  if (!byTable) return true;
+  const option = WRITE_ONLY_WITH[name];
+  if (option) return args.some((arg) => option.test(arg));
+  const lowered = name.toLowerCase();
+  return exists(lowered) ? !hasFlag(lowered, 'readonly') : !MODULE_READ.test(name);
+}
 
 export function firstKey(command: RedisCommand): string | undefined {
   const [name] = command;

@@ -1,3 +1,5 @@
+import type { SidecarSettings } from '../../../wire/arming';
+import { QUEUE } from '../../../wire/protocols/redis';
 import { isSecretName, REDACTED } from '../../../wire/redaction';
 import type { CallHead, Capture, ReplyCapture } from '../../recording/tap';
 import { captureJson, clip, TEXT_BUDGET } from '../ordered/evidence';
@@ -12,6 +14,7 @@ const CLIENT_ERRORS = /^(ERR|WRONG\w+|NO(AUTH|PERM|SCRIPT|GROUP)|EXECABORT|BUSY(
 /** What one call asks for: a command, or all the commands of a transaction. */
 export class RedisRequest {
   private readonly commands: RedisValue[][] = [];
+  private readonly secrets: string[] = [];
   private key?: string;
   private write = false;
   private size = 0;
@@ -19,14 +22,14 @@ export class RedisRequest {
   /** It names a secret, which its reply may therefore hold. */
   secret = false;
 
-  add(command: RedisCommand, size: number): this {
+  add(command: RedisCommand, size: number, settings: SidecarSettings | null): this {
     this.size += size;
     if (!isCall(command)) return this;
     this.key ??= firstKey(command);
-    this.write ||= mayWrite(command);
+    this.write ||= mayWrite(command, settings?.redisCommandTable ?? false);
     this.secret ||= command.slice(1).some(namesSecret);
     if (this.room <= 0) return this;
-    const args = redactCommand(command);
+    const args = redactCommand(command, this.secrets);
     this.room -= JSON.stringify(args).length;
     this.commands.push(args);
     return this;
@@ -37,16 +40,23 @@ export class RedisRequest {
     return { protocol: 'redis', operation, write: this.write };
   }
 
+  /** For a command that only joins a transaction, and so changes nothing yet. */
+  queuingHead(name: string): CallHead {
+    return { ...this.head(`${QUEUE} ${name}`), write: false };
+  }
+
   capture(name: string): Capture {
     const args = name === 'EXEC' ? [name, ...this.commands] : this.commands[0];
-    return captureJson({ args }, this.size);
+    return { ...captureJson({ args }, this.size), secrets: this.secrets };
   }
 }
 
 export function captureReply({ type, value, size }: ValueReader, secret: boolean): ReplyCapture {
   if (type === '-' || type === '!') return captureError(String(value), size, secret);
-  const shown = secret && value !== null && '$=*%~'.includes(type) ? REDACTED : redact([value])[0];
-  return { ...captureJson({ value: shown }, size), result: 'OK', class: 'success' };
+  const secrets: string[] = [];
+  const isSecret = secret && value !== null && '$=*%~'.includes(type);
+  const shown = isSecret ? hide(value, secrets) : redact([value], secrets)[0];
+  return { ...captureJson({ value: shown }, size), secrets, result: 'OK', class: 'success' };
 }
 
 /** Stands for the reply to a blocking command that is still waiting. */
@@ -65,18 +75,23 @@ function captureError(text: string, size: number, secret = false): ReplyCapture 
   return { ...captureJson({ error: secret ? result : text }, size), result, class: blame };
 }
 
-function redactCommand(command: RedisCommand): RedisValue[] {
+function redactCommand(command: RedisCommand, secrets: string[]): RedisValue[] {
   // MIGRATE carries another server's password among its options.
-  if (command[0] !== 'MIGRATE' && !namesSecret(command[1])) return redact(command);
-  return command.map((arg, index) => (index < 2 ? arg : REDACTED));
+  if (command[0] !== 'MIGRATE' && !namesSecret(command[1])) return redact(command, secrets);
+  return command.map((arg, index) => (index < 2 ? arg : hide(arg, secrets)));
 }
 
 /** Keys and fields come just before their values, in commands and in replies alike. */
-function redact(values: RedisValue[]): RedisValue[] {
+function redact(values: RedisValue[], secrets: string[]): RedisValue[] {
   return values.map((value, index) => {
-    if (namesSecret(values[index - 1])) return REDACTED;
-    return Array.isArray(value) ? redact(value) : value;
+    if (namesSecret(values[index - 1])) return hide(value, secrets);
+    return Array.isArray(value) ? redact(value, secrets) : value;
   });
+}
+
+function hide(value: RedisValue, secrets: string[]): string {
+  if (typeof value === 'string') secrets.push(value);
+  return REDACTED;
 }
 
 function namesSecret(value: RedisValue | undefined): boolean {

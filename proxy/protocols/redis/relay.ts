@@ -1,3 +1,4 @@
+import type { CallHead } from '../../recording/tap';
 import { Conversation } from '../ordered/conversation';
 import { Exchange } from '../ordered/exchange';
 import { Unreadable } from '../ordered/flow';
@@ -5,6 +6,7 @@ import { Queue } from '../ordered/queue';
 import { breaksPairing, type RedisCommand, isCall, mayBlock } from './commands';
 import { BLOCKED, captureReply, refusal, RedisRequest } from './evidence';
 import { Subscriptions } from './subscriptions';
+import { RedisTransaction } from './transaction';
 import { ValueReader } from './value';
 
 const ARRAY = '*'.charCodeAt(0);
@@ -19,14 +21,15 @@ interface Turn {
   arguments: number;
   exchange: Exchange | null;
   secret: boolean;
+  /** The transaction that it opens or joins. */
+  transaction?: RedisTransaction;
   timer?: NodeJS.Timeout;
 }
 
 export class RedisRelay extends Conversation {
   private readonly turns = new Queue<Turn>();
   private readonly subscriptions = new Subscriptions();
-  /** The commands queued since MULTI. They do nothing until EXEC, so together they are one call. */
-  private transaction: RedisRequest | null = null;
+  private transaction: RedisTransaction | null = null;
 
   protected async relayRequests(): Promise<void> {
     for (;;) {
@@ -50,6 +53,7 @@ export class RedisRelay extends Conversation {
       if (turn && this.completes(turn, reader)) {
         turns.shift();
         clearTimeout(turn.timer);
+        if (turn.transaction?.passesReply() === false) replies.take();
         await (turn.exchange?.conclude(captureReply(reader, turn.secret)) ?? replies.pass());
         this.notify();
       } else if (!turn?.exchange?.answer) await replies.pass();
@@ -89,32 +93,54 @@ export class RedisRelay extends Conversation {
 
     const turn: Turn = { name, arguments: length - 1, exchange: null, secret: false };
     this.turns.push(turn);
-    const request = this.requestOf(command, size);
-    if (!request) return turn;
-    turn.secret = request.secret;
-    // Only hanging up undoes a subscription that the client is told has failed.
-    const exchange = Exchange.begin(this, request.head(name), request.capture(name), (code) =>
-      refusal(code, name.endsWith('SUBSCRIBE') && exchange?.fate === 'deliver'),
-    );
-    turn.exchange = exchange;
-    if (exchange?.fate === 'deliver' && mayBlock(command)) {
-      turn.timer = setTimeout(() => exchange.release(BLOCKED), BLOCKED_AFTER_MS).unref();
-    }
+    if (name === 'MULTI') turn.transaction = this.transaction ??= new RedisTransaction();
+    else if (this.transaction) this.continueTransaction(this.transaction, turn, command, size);
+    else this.beginCommand(turn, command, size);
     return turn;
   }
 
-  /** The call that this command makes, if it makes one during an execution. */
-  private requestOf(command: RedisCommand, size: number): RedisRequest | null {
-    const [name] = command;
-    const { transaction } = this;
-    const executing = this.link.tap.settings !== null;
-    if (name === 'MULTI') this.transaction ??= new RedisRequest();
-    else if (name === 'EXEC' || name === 'DISCARD' || name === 'RESET') {
+  private beginCommand(turn: Turn, command: RedisCommand, size: number): void {
+    const { settings } = this.link.tap;
+    if (!settings || !isCall(command) || turn.name === 'EXEC') return;
+    const request = new RedisRequest().add(command, size, settings);
+    const exchange = this.beginCall(turn, request, request.head(turn.name));
+    if (exchange?.fate === 'deliver' && mayBlock(command)) {
+      turn.timer = setTimeout(() => exchange.release(BLOCKED), BLOCKED_AFTER_MS).unref();
+    }
+  }
+
+  private continueTransaction(
+    transaction: RedisTransaction,
+    turn: Turn,
+    command: RedisCommand,
+    size: number,
+  ): void {
+    const { name } = turn;
+    const { settings } = this.link.tap;
+    if (name === 'EXEC' || name === 'DISCARD' || name === 'RESET') {
       this.transaction = null;
-      if (name === 'EXEC' && executing) return transaction;
-    } else if (transaction) transaction.add(command, size);
-    else if (executing && isCall(command)) return new RedisRequest().add(command, size);
-    return null;
+      if (name !== 'EXEC' || !settings) return;
+      const exchange = this.beginCall(turn, transaction.request, transaction.request.head(name));
+      if (exchange && settings.transactionFaults) transaction.executedBy(exchange);
+      return;
+    }
+    turn.transaction = transaction;
+    transaction.request.add(command, size, settings);
+    transaction.stepwise &&= this.turns.first === turn;
+    if (transaction.stepwise && settings?.transactionFaults && isCall(command)) {
+      const request = new RedisRequest().add(command, size, settings);
+      this.beginCall(turn, request, request.queuingHead(name));
+    }
+  }
+
+  private beginCall(turn: Turn, request: RedisRequest, head: CallHead): Exchange | null {
+    const { name } = turn;
+    turn.secret = request.secret;
+    // Only hanging up undoes a subscription that the client is told has failed.
+    turn.exchange = Exchange.begin(this, head, request.capture(name), (code) =>
+      refusal(code, name.endsWith('SUBSCRIBE') && turn.exchange?.fate === 'deliver'),
+    );
+    return turn.exchange;
   }
 
   private completes(turn: Turn, reader: ValueReader): boolean {

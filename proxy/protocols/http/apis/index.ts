@@ -32,8 +32,11 @@ export function apiCallOf(request: ApiRequest): ApiCall | null {
   return null;
 }
 
-/** `POST /graphql mutation Place` */
-export function nameAfterApi(head: CallHead, { name, write }: ApiCall): void {
-  head.operation += ` ${name.slice(0, LONGEST_NAME).replace(/[^\w .+/:-]/g, '_')}`;
-  head.write = write ?? head.write;
+/** Completes the head, as in `POST /graphql mutation Place`, if the request is to such an API. */
+export function nameAfterApi(head: CallHead, header: ApiRequest['header'], body: Buffer): ApiCall | null {
+  const call = apiCallOf({ header, query: head.query ?? '', body: body.toString() });
+  if (!call) return null;
+  head.operation += ` ${call.name.slice(0, LONGEST_NAME).replace(/[^\w .+/:-]/g, '_')}`;
+  head.write = call.write ?? head.write;
+  return call;
 }
