@@ -59,11 +59,19 @@ export interface SidecarSettings {
   redact: string[];
   /** Decode values in binary format, and take a COMMIT that is answered with ROLLBACK as failed. */
   exactSql?: boolean;
+  /** Name calls to GraphQL, JSON-RPC, AWS and SOAP as those APIs do. */
+  apiNames?: boolean;
+  /** Leave out a client's offer to switch to h2c or TLS, so that its calls stay readable. */
+  declineUpgrades?: boolean;
+  /** Tell Redis's reads from its writes by its own table of commands. */
+  redisCommandTable?: boolean;
+  /** Lose all the replies of a MULTI that is sent as a batch, and cut inside one that is not. */
+  transactionFaults?: boolean;
   /** By HTTP status, or `default`. */
   errorReplies: Record<string, ErrorReply>;
   /** A protobuf.js JSON descriptor, for naming the fields of gRPC messages. */
   protos?: object;
-  /** Give each entry request's record an `exactReply`. */
+  /** Give records their `exactReply` and `exactRequest`. */
   exactReplies?: boolean;
 }
 

@@ -27,6 +27,8 @@ export interface Tally {
   /** Calls past `CALL_LIMIT`, and any whose evidence could not be made. */
   dropped: number;
   sightings: Sighting[];
+  /** The values that were redacted, so that the controller can find them elsewhere too. */
+  secrets: string[];
   /** Since the sidecar started, because connections outlive executions. */
   blindSpots: BlindSpot[];
 }

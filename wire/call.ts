@@ -8,6 +8,9 @@ export const TEST_CALLER = 'test';
 /** A body is captured up to this many bytes, after decompression. The rest streams unseen. */
 export const CAPTURE_LIMIT = 64 * 1024;
 
+/** A message is kept whole up to this size, to be sent twice, late or in part. */
+export const GATHER_LIMIT = 8 * 1024 * 1024;
+
 /** The reply to an entry request is compared by its bytes up to here, and by a digest beyond. */
 export const EXACT_REPLY_LIMIT = 8 * 1024 * 1024;
 
@@ -39,6 +42,14 @@ export interface ExactReply {
   body: string;
   /** A SHA-256 that stands for whatever `body` had no room for. */
   restDigest?: string;
+}
+
+/** What a request said before redaction. Like an `ExactReply`, it is never stored. */
+export interface ExactRequest {
+  query?: string;
+  body: string;
+  /** The values that its relay took out of `body`. */
+  hidden: string[];
 }
 
 /** How a call ended for its caller. */
@@ -104,6 +115,10 @@ export interface CallRecord extends CallShape {
   substitute?: Reply;
   /** What the caller of an entry request got, when the settings ask for `exactReplies`. */
   exactReply?: ExactReply;
+  /** Of a write whose query or body lost something to redaction, with `exactReplies`. */
+  exactRequest?: ExactRequest;
+  /** The request or its reply is a stream, so it cannot be garbled or delivered twice. */
+  streamed?: boolean;
   ending: Ending;
   /** The id of the target that this call matched. */
   target?: string;

@@ -19,6 +19,8 @@ const OLD_DEFAULTS: { [Key in keyof Options]?: OldDefault<Key> } = {
 const NEW_FEATURES = {
   quickSearch: 'the quicker search, which tries the likeliest harm first',
   differences: 'the closer comparison of outcomes, which names their harm',
+  apiNames: 'the names that GraphQL, JSON-RPC, AWS and SOAP give their calls',
+  redisTransactions: 'faults within Redis transactions',
 };
 
 export type Features = Record<keyof typeof NEW_FEATURES, boolean>;

@@ -37,6 +37,10 @@ export interface Call extends CallName {
   write: boolean;
   /** It hands over a message, a job or a callback. */
   delivery?: boolean;
+  /** The request or its reply is a stream, so it cannot be garbled or delivered twice. */
+  streamed?: boolean;
+  /** The dependency gave no reply, so there is none for a fault to act on. */
+  unanswered?: boolean;
   /** The request carries something by which the dependency could recognise a repeat. */
   idempotent?: boolean;
   attribution: Attribution;

@@ -148,7 +148,8 @@ export class ArmedExecution {
   end(): Omit<Tally, 'blindSpots'> {
     for (const call of this.scope.open.list()) call.overtake();
     this.admission.admitAll();
-    return { execution: this.arming.execution, ...this.scope.ledger.close() };
+    const { ledger, evidence } = this.scope;
+    return { execution: this.arming.execution, ...ledger.close(), secrets: [...evidence.secrets] };
   }
 
   private standingOf(route: CallRoute, head: CallHead, shape: CallShape): Standing {
@@ -242,6 +243,7 @@ export class ArmedExecution {
       enqueues: head.enqueues,
       delivery: head.delivery,
       ties: head.ties,
+      streamed: head.streaming || undefined,
       startedAt: now(),
       target,
     };
@@ -249,7 +251,7 @@ export class ArmedExecution {
       connection,
       work: [this.marked],
       mark: formatMark({ execution: this.arming.execution, key, target }),
-      record: ledger.reserve() ? { opening, request: capture } : undefined,
+      record: ledger.reserve() ? { opening, request: capture, exactQuery: head.query } : undefined,
       planned: planned && canLand(planned.fault, head, parent === null) ? planned : undefined,
     };
     return { terms, self: { key, target } };
@@ -270,7 +272,7 @@ export class ArmedExecution {
 }
 
 function canLand(fault: FaultKind, head: CallHead, entry: boolean): boolean {
-  const { deliveries, answer } = fault.interference;
-  if (head.streaming && (deliveries === 2 || answer.type === 'garbled')) return false;
-  return fault.appliesTo(head.protocol) && entry === (fault.definition.customer ?? false);
+  const { protocol, operation, streaming: streamed } = head;
+  const applies = fault.appliesToCall({ protocol, operation, streamed });
+  return applies && entry === (fault.definition.customer ?? false);
 }

@@ -1,5 +1,6 @@
 import type { CallPattern } from '../../wire/arming';
 import type { CallShape } from '../../wire/call';
+import { withoutApiName } from '../../wire/protocols';
 
 const PARTS = ['from', 'to', 'protocol', 'operation'] as const;
 
@@ -16,5 +17,11 @@ export function anyOf(patterns: CallPattern[]): (shape: CallShape) => boolean {
     }),
   );
   return (shape) =>
-    compiled.some((parts) => parts.every(({ part, expected }) => expected.test(shape[part])));
+    compiled.some((parts) =>
+      parts.every(
+        ({ part, expected }) =>
+          expected.test(shape[part]) ||
+          (part === 'operation' && expected.test(withoutApiName(shape.protocol, shape.operation))),
+      ),
+    );
 }

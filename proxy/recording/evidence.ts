@@ -1,12 +1,15 @@
 import { isUtf8 } from 'node:buffer';
 import { StringDecoder } from 'node:string_decoder';
-import { CAPTURE_LIMIT, type Message, type Reply } from '../../wire/call';
+import { CAPTURE_LIMIT, type ExactRequest, type Message, type Reply } from '../../wire/call';
 import { EXECUTION_HEADER } from '../../wire/mark';
-import { isSecretName, REDACTED, Redactor } from '../../wire/redaction';
+import { FirstPass, isSecretName, REDACTED } from '../../wire/redaction';
 import { decode } from './content-coding';
 import type { Capture, ReplyCapture } from './tap';
 
 const MOST_REMEMBERED_FIELDS = 256;
+/** Bounds what one execution puts on the bus. */
+const MOST_SECRETS = 10_000;
+const LONGEST_SECRET = 8192;
 
 /** A header field as it was last seen, and as evidence shows it. */
 interface Field {
@@ -17,12 +20,14 @@ interface Field {
 
 /** Turns what relays capture into what may leave the sidecar: decoded, bounded and redacted. */
 export class EvidenceWriter {
-  private readonly redactor: Redactor;
+  /** Each value that has been taken out so far. */
+  readonly secrets = new Set<string>();
+  private readonly redactor: FirstPass;
   /** By name as written. Most fields are the same from one call to the next. */
   private readonly fields = new Map<string, Field>();
 
   constructor(patterns: string[]) {
-    this.redactor = new Redactor(patterns);
+    this.redactor = new FirstPass(patterns, this.noteSecret);
   }
 
   text(text: string): string {
@@ -39,6 +44,7 @@ export class EvidenceWriter {
       if (lowerName === 'content-type') type = value;
       if (lowerName !== EXECUTION_HEADER) headers.push(shown);
     }
+    capture.secrets?.forEach(this.noteSecret);
     const { body, truncated } = readable(capture, encoding, type);
     return { headers, body: this.text(body), size: capture.size, truncated };
   }
@@ -48,10 +54,25 @@ export class EvidenceWriter {
     return { headers, body, size, truncated, result: capture.result, class: capture.class };
   }
 
+  /** Undefined where `shown` has lost nothing. */
+  exact(capture: Capture, query: string | undefined, shown: Message): ExactRequest | undefined {
+    if (!shown.body.includes(REDACTED) && (!query || this.text(query) === query)) return undefined;
+    const header = (name: string): string | undefined =>
+      capture.headers.find(([written]) => written.toLowerCase() === name)?.[1];
+    const { body } = readable(capture, header('content-encoding'), header('content-type') ?? '');
+    return { query, body, hidden: capture.secrets ?? [] };
+  }
+
+  private readonly noteSecret = (value: string): void => {
+    if (this.secrets.size < MOST_SECRETS) this.secrets.add(value.slice(0, LONGEST_SECRET));
+  };
+
   private field(name: string, value: string): Field {
     const known = this.fields.get(name);
     if (known?.value === value) return known;
-    const shown = isSecretName(name) ? REDACTED : this.text(value);
+    const isSecret = isSecretName(name);
+    if (isSecret) this.noteSecret(value);
+    const shown = isSecret ? REDACTED : this.text(value);
     const field: Field = { lowerName: name.toLowerCase(), value, shown: [name, shown] };
     if (known || this.fields.size < MOST_REMEMBERED_FIELDS) this.fields.set(name, field);
     return field;

@@ -34,11 +34,15 @@ export interface Capture {
   body: Buffer | string;
   size: number;
   truncated: boolean;
+  /** What the relay has itself taken out of `body`, knowing its protocol. */
+  secrets?: string[];
 }
 
 export interface ReplyCapture extends Capture {
   result: string;
   class: ReplyClass;
+  /** It is not one whole message, such as a fault could wait for. */
+  streamed?: boolean;
   /** All of the body, where the call `keepsWholeReply`. */
   whole?: WholeBody;
   /** `whole` as text, from a protocol whose `body` is text. */

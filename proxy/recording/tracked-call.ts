@@ -1,4 +1,4 @@
-import type { CallRecord } from '../../wire/call';
+import { type CallRecord, GATHER_LIMIT } from '../../wire/call';
 import type { FaultKind } from '../../wire/faults';
 import type { Interference } from '../../wire/faults/definition';
 import { now } from './clock';
@@ -40,7 +40,7 @@ export interface CallTerms {
   /** Each counts the call as in flight until it finishes. */
   work: WorkCounter[];
   mark?: string | null;
-  record?: { opening: Opening; request: Capture };
+  record?: { opening: Opening; request: Capture; exactQuery?: string };
   planned?: PlannedFault;
 }
 
@@ -125,7 +125,13 @@ export class TrackedCall implements OpenCall {
     // Completed in place: spreading it into a new object was the dearest step of recording.
     const call = record.opening as CallRecord;
     call.endedAt = now();
-    call.request = evidence.message(request ?? record.request);
+    const asked = request ?? record.request;
+    call.request = evidence.message(asked);
+    if (exactReplies && call.write && call.parentKey !== null) {
+      const exact = evidence.exact(asked, record.exactQuery, call.request);
+      if (exact) call.exactRequest = exact;
+    }
+    if (reply?.streamed || asked.size > GATHER_LIMIT) call.streamed = true;
     call.reply = reply && evidence.reply(reply);
     call.ending = this.overtaken ? 'unfinished' : ending;
     if (substitute) call.substitute = evidence.reply(substitute);

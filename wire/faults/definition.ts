@@ -1,3 +1,5 @@
+import { GRAPHQL_ERRORS } from '../protocols/http';
+
 /** What the caller gets. */
 export type Answer =
   /** The dependency's reply; after two deliveries, the second. */
@@ -37,3 +39,6 @@ export interface FaultDefinition {
   /** Completes "the call from A to B ...". */
   describe(parameter?: string): string;
 }
+
+export const describeCode = (code = 'an error'): string =>
+  code === GRAPHQL_ERRORS ? 'GraphQL errors in a 200' : code;

@@ -1,8 +1,8 @@
-import type { FaultDefinition } from './definition';
+import { describeCode, type FaultDefinition } from './definition';
 
 export const error: FaultDefinition = {
   name: 'error',
   parameter: 'code',
   interference: (code) => ({ deliveries: 0, answer: { type: 'error', code } }),
-  describe: (code) => `is refused with ${code ?? 'an error'}`,
+  describe: (code) => `is refused with ${describeCode(code)}`,
 };

@@ -1,4 +1,4 @@
-import type { ProtocolName } from '../call';
+import type { CallRecord, ProtocolName } from '../call';
 import { HecklerError } from '../errors';
 import { PROTOCOL_TRAITS, traitsOf } from '../protocols';
 import type { ProtocolTraits } from '../protocols/traits';
@@ -35,6 +35,8 @@ export const FAULTS: readonly FaultDefinition[] = [
   customerDouble,
 ];
 
+type FaultPoint = Pick<CallRecord, 'protocol' | 'operation' | 'streamed'>;
+
 /** A fault as the user wrote it, with its parameter applied. */
 export interface FaultKind {
   /** `error:503` */
@@ -44,6 +46,8 @@ export interface FaultKind {
   interference: Interference;
   description: string;
   appliesTo(protocol: ProtocolName): boolean;
+  /** Whether it could fire on this call, which its protocol alone does not settle. */
+  appliesToCall(call: FaultPoint): boolean;
 }
 
 export function parseFault(text: string): FaultKind {
@@ -63,24 +67,34 @@ export function parseFault(text: string): FaultKind {
 
   const interference = definition.interference(parameter);
   const code = definition.parameter === 'code' ? parameter : undefined;
+  const appliesTo = (protocol: ProtocolName): boolean => {
+    const traits = traitsOf(protocol);
+    if (definition.customer && !traits.servesCustomers) return false;
+    return canDo(traits.relay, interference) && (code === undefined || definesCode(traits, code));
+  };
   return {
     text,
     definition,
     phase: interference.deliveries === 0 ? 'before' : 'after',
     interference,
     description: definition.describe(parameter),
-    appliesTo(protocol) {
-      const traits = traitsOf(protocol);
-      return canLand(definition, traits) && (code === undefined || definesCode(traits, code));
-    },
+    appliesTo,
+    appliesToCall: (call) => appliesTo(call.protocol) && suits(call, interference, code),
   };
 }
 
-/** Whether a protocol's relay can do all that a fault asks of it. */
-function canLand(definition: FaultDefinition, { relay, servesCustomers }: ProtocolTraits): boolean {
-  if (definition.customer && !servesCustomers) return false;
-  const { deliveries, answer } = definition.interference();
+/** Whether a relay can do all that a fault asks of it. */
+function canDo(relay: ProtocolTraits['relay'], { deliveries, answer }: Interference): boolean {
   return deliveries <= relay.mostDeliveries && relay.answers.includes(answer.type);
+}
+
+function suits(call: FaultPoint, interference: Interference, code = ''): boolean {
+  const { limitedOn, furtherErrors } = traitsOf(call.protocol);
+  const needsWhole = interference.deliveries === 2 || interference.answer.type === 'garbled';
+  if (call.streamed && needsWhole) return false;
+  if (limitedOn?.operations.test(call.operation) && !canDo(limitedOn.relay, interference))
+    return false;
+  return furtherErrors?.[code]?.test(call.operation) ?? true;
 }
 
 const definesCode = ({ errorCodes }: ProtocolTraits, code: string): boolean =>

@@ -19,5 +19,11 @@ export const PROTOCOLS = PROTOCOL_TRAITS.filter(({ unread }) => !unread).map(({ 
 
 const BY_NAME = new Map(PROTOCOL_TRAITS.map((traits) => [traits.name, traits]));
 
+/** `POST /graphql` for `POST /graphql query Stock`. */
+export function withoutApiName(protocol: Registered['name'], operation: string): string {
+  const apiName = traitsOf(protocol).operations?.apiName;
+  return apiName ? operation.replace(apiName, '') : operation;
+}
+
 export const traitsOf = (protocol: Registered['name']): ProtocolTraits =>
   BY_NAME.get(protocol) as Registered;

@@ -3,10 +3,16 @@ import { type ProtocolTraits, SINGLE_DELIVERY_RELAY } from './traits';
 const ERROR_PREFIXES =
   /^(ERR|LOADING|BUSY|OOM|READONLY|MISCONF|TRYAGAIN|CLUSTERDOWN|MASTERDOWN|NOREPLICAS|NOSCRIPT|NOAUTH|NOPERM|WRONGTYPE)$/;
 
+/** Starts the operation of a command that is sent on its own inside a transaction. */
+export const QUEUE = 'QUEUE';
+
 export const redis: ProtocolTraits<'redis'> = {
   name: 'redis',
   relay: SINGLE_DELIVERY_RELAY,
   errorCodes: { pattern: ERROR_PREFIXES, example: 'a Redis prefix (LOADING)' },
+  waitingResult: 'BLOCKED',
+  // Only a cut sets it apart from a fault on its EXEC.
+  limitedOn: { operations: /^QUEUE /, relay: { mostDeliveries: 0, answers: ['cut'] } },
   operations: {
     separator: /([ :])/,
     placeholder: '{id}',

@@ -1,5 +1,5 @@
 /** What the caller can be given in place of the plain reply. See `Answer`. */
-type AnswerType = 'reply' | 'error' | 'cut' | 'silence' | 'half' | 'garbled' | 'late';
+type AnswerType = 'reply' | 'error' | 'cut' | 'silence' | 'half' | 'stalled' | 'garbled' | 'late';
 
 /** Where the ids are in an operation such as `GET /orders/17`. Its first word is a verb. */
 export interface OperationSyntax {
@@ -11,6 +11,8 @@ export interface OperationSyntax {
   placeholders: RegExp;
   /** The source of a RegExp for one id. */
   wildcard: string;
+  /** An API's own name for the call, at the end. What selects the operation without it selects it. */
+  apiName?: RegExp;
 }
 
 /** For calls whose operation says too little, as `MAIL` does: the content that always names them. */
@@ -43,6 +45,12 @@ export interface ProtocolTraits<Name extends string = string> {
   relay: { mostDeliveries: 0 | 1 | 2; answers: readonly AnswerType[] };
   /** What may follow the colon in `error:CODE`. */
   errorCodes?: { pattern: RegExp; example: string };
+  /** Codes that only some operations have. Wherever `error` is tried on those, so is the code. */
+  furtherErrors?: Record<string, RegExp>;
+  /** The result of a call that is recorded while it still waits for its reply. */
+  waitingResult?: string;
+  /** Operations on which the relay can do less than on others. */
+  limitedOn?: { operations: RegExp; relay: ProtocolTraits['relay'] };
   /** Absent where operations arrive with no ids in them. */
   operations?: OperationSyntax;
   /** Absent where the healthy runs teach which content tells calls apart. */
@@ -60,8 +68,8 @@ export const SINGLE_DELIVERY_RELAY: ProtocolTraits['relay'] = {
   answers: ['reply', 'error', 'cut', 'silence', 'half', 'late'],
 };
 
-/** A relay that can also send a request again, and alter the body of a reply. */
+/** A relay that can also send a request again, and stall or alter the body of a reply. */
 export const REPEATING_RELAY: ProtocolTraits['relay'] = {
   mostDeliveries: 2,
-  answers: [...SINGLE_DELIVERY_RELAY.answers, 'garbled'],
+  answers: [...SINGLE_DELIVERY_RELAY.answers, 'stalled', 'garbled'],
 };

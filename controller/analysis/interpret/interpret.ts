@@ -1,6 +1,7 @@
 // From a recording to an execution: names its calls and works out its outcome.
 import type { CallRecord } from '../../../wire/call';
 import { parseBody } from '../../../wire/content';
+import { traitsOf } from '../../../wire/protocols';
 import type { Redactor } from '../../../wire/redaction';
 import type { Call } from '../../model/call';
 import type { Finished, TestRun } from '../../model/execution';
@@ -114,6 +115,8 @@ function callOf(call: Identified, origin: number, volatility: Volatility): Call 
     succeeded: succeeded(record),
     ending: record.ending,
     write: record.write,
+    ...(isUnanswered(record) && { unanswered: true }),
+    ...(record.streamed && { streamed: true }),
     attribution: record.attribution,
     startMs: since(record.startedAt),
     endMs: since(record.endedAt),
@@ -126,6 +129,10 @@ function callOf(call: Identified, origin: number, volatility: Volatility): Call 
     ...(call.indistinguishable && { indistinguishable: true }),
     ...(record.fault && { fault: record.fault }),
   };
+}
+
+function isUnanswered({ protocol, reply, fault }: CallRecord): boolean {
+  return reply === null ? fault === undefined : reply.result === traitsOf(protocol).waitingResult;
 }
 
 function resultOf({ ending, substitute, reply }: CallRecord): string {

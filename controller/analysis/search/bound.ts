@@ -1,5 +1,5 @@
 import { parseFault } from '../../../wire/faults';
-import { traitsOf } from '../../../wire/protocols';
+import { traitsOf, withoutApiName } from '../../../wire/protocols';
 import type { Call } from '../../model/call';
 import type { Bound } from '../../model/plan';
 import { labelOf } from '../identity/name';
@@ -15,13 +15,21 @@ export function kindsFor(call: Call, bound: Bound): string[] {
   const isChosen = traitsOf(call.protocol).unread || bound.protocols.includes(call.protocol);
   if (call.parent !== null && !isChosen) return [];
 
-  return bound.faults.filter((text) => {
-    const { definition, appliesTo } = parseFault(text);
-    if (!appliesTo(call.protocol)) return false;
+  return withFurtherErrors(bound.faults, call).filter((text) => {
+    const { definition, interference, appliesToCall } = parseFault(text);
+    const awaitsReply = interference.deliveries > 0 && !interference.together;
+    if (!appliesToCall(call) || (awaitsReply && call.unanswered)) return false;
     return definition.customer ? call.parent === null && call.write : call.parent !== null;
   });
 }
 
+function withFurtherErrors(faults: string[], { protocol }: Call): string[] {
+  const codes = faults.includes('error') ? Object.keys(traitsOf(protocol).furtherErrors ?? {}) : [];
+  return [...new Set([...faults, ...codes.map((code) => `error:${code}`)])];
+}
+
 export function fitsOperation(glob: string, call: Parameters<typeof labelOf>[0]): boolean {
-  return fitsGlob(glob, call.operation) || fitsGlob(glob, labelOf(call));
+  const { protocol, operation } = call;
+  const names = [operation, withoutApiName(protocol, operation), labelOf(call)];
+  return names.some((name) => fitsGlob(glob, name));
 }

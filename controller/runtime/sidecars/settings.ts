@@ -22,6 +22,10 @@ export async function sidecarSettings({ root, config }: Context): Promise<Config
     exclude: config.exclude.map(compile),
     opaque: config.opaque,
     exactReplies: config.features.differences,
+    apiNames: config.features.apiNames,
+    declineUpgrades: config.features.apiNames,
+    redisCommandTable: config.features.differences,
+    transactionFaults: config.features.redisTransactions,
     redact: secretPatterns(config),
     errorReplies: config.errorReplies,
     protos:

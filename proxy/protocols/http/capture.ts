@@ -1,4 +1,4 @@
-import { CAPTURE_LIMIT, type ReplyClass } from '../../../wire/call';
+import { CAPTURE_LIMIT, GATHER_LIMIT, type ReplyClass } from '../../../wire/call';
 import type { Capture, ReplyCapture } from '../../recording/tap';
 import type { WholeBody } from '../../recording/whole-body';
 import type { ApiCall } from './apis';
@@ -43,6 +43,10 @@ export class HttpReplyCapture extends MessageCapture implements ReplyCapture {
 
   get class(): ReplyClass {
     return classOfReply(Number(this.result), this, this.api);
+  }
+
+  get streamed(): boolean {
+    return !this.complete || this.size > GATHER_LIMIT;
   }
 
   override add(chunk: Buffer, from: number, to: number): void {

@@ -63,8 +63,8 @@ export function describeRequest(head: HttpHead, upgrade: boolean): CallHead {
     mark: head.get(EXECUTION_HEADER),
     traceparent: head.get('traceparent'),
     authority: head.get('host'),
-    // Some clients offer h2c with every ordinary request, and few servers take it.
+    // Some clients offer h2c or TLS with every ordinary request, and few servers take it.
     streaming:
-      (upgrade && head.get('upgrade') !== 'h2c') || head.get('accept') === 'text/event-stream',
+      (upgrade && !/^(h2c|TLS\/)/.test(head.get('upgrade') ?? '')) || head.get('accept') === 'text/event-stream',
   };
 }

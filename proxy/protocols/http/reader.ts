@@ -6,8 +6,6 @@ const LONGEST_HEAD = 1024 * 1024;
 const READ_AHEAD = 256 * 1024;
 /** A body that takes longer than this to arrive is treated as a stream. */
 const GATHER_MS = 2000;
-/** A message is kept whole up to this size, to be sent twice, late or in part. */
-export const GATHER_LIMIT = 8 * 1024 * 1024;
 const EMPTY = Buffer.alloc(0);
 
 interface MessageSink extends FramingWatcher {

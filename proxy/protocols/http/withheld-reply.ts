@@ -1,10 +1,11 @@
+import { GATHER_LIMIT } from '../../../wire/call';
 import type { Answer } from '../../../wire/faults/definition';
 import type { OpenCall } from '../../recording/tap';
 import { answerWith } from './answer';
 import type { HttpReplyCapture } from './capture';
 import type { HttpExchange } from './exchange';
 import { EVENTS_TO_GATHER, eventsIn, MOST_PIECES } from './partial-reply';
-import { GATHER_LIMIT, type Gathered } from './reader';
+import type { Gathered } from './reader';
 import type { HttpRelay } from './relay';
 
 /** Lets the dependency finish a reply whose head has arrived, then gives a fault's answer for it. */

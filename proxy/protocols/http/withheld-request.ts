@@ -1,4 +1,4 @@
-import { CAPTURE_LIMIT } from '../../../wire/call';
+import { CAPTURE_LIMIT, GATHER_LIMIT } from '../../../wire/call';
 import type { CallHead, OpenCall } from '../../recording/tap';
 import type { Channel } from '../../transport/channel';
 import { answerWith } from './answer';
@@ -6,7 +6,7 @@ import { nameAfterApi } from './apis';
 import { type MessageCapture, NO_BODY } from './capture';
 import { type HttpExchange, isInterim } from './exchange';
 import { HttpHead } from './head';
-import { GATHER_LIMIT, MessageReader } from './reader';
+import { MessageReader } from './reader';
 import type { HttpRelay } from './relay';
 
 const CONTINUE = Buffer.from('HTTP/1.1 100 Continue\r\n\r\n');

@@ -62,6 +62,7 @@ export class GrpcDialect implements Dialect {
       result,
       class: result === 'OK' || result === OPEN ? 'success' : failure,
       whole: reply.whole,
+      streamed: result === OPEN || framesOf(reply.body).length > 1,
       wholeText: wholeMessagesAsJson(reply, this.signature?.reply),
     } as const);
   }

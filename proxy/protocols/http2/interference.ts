@@ -1,8 +1,7 @@
-import { CAPTURE_LIMIT, type Ending } from '../../../wire/call';
+import { CAPTURE_LIMIT, type Ending, GATHER_LIMIT } from '../../../wire/call';
 import type { Answer, Interference } from '../../../wire/faults/definition';
 import type { OpenCall } from '../../recording/tap';
 import { LINGER_MS } from '../http/partial-reply';
-import { GATHER_LIMIT } from '../http/reader';
 import type { Dialect } from './dialect';
 import type { Http2Head } from './head';
 import type { Inflow, Http2Message } from './inflow';

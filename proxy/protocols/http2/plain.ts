@@ -1,5 +1,5 @@
 import type { SidecarSettings } from '../../../wire/arming';
-import { CAPTURE_LIMIT } from '../../../wire/call';
+import { CAPTURE_LIMIT, GATHER_LIMIT } from '../../../wire/call';
 import type { CallHead, Capture, ReplyCapture } from '../../recording/tap';
 import { type ApiCall, bodyMayNameCall, nameAfterApi } from '../http/apis';
 import { NO_BODY } from '../http/capture';
@@ -60,6 +60,7 @@ export class PlainDialect implements Dialect {
       result: String(status),
       class: classOfReply(status, capture, this.api),
       whole: reply.whole,
+      streamed: this.opensStream(reply.head) || reply.size > GATHER_LIMIT,
     });
   }
 

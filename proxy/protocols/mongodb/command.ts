@@ -1,9 +1,8 @@
 import { Binary, type Document } from 'bson';
 import { WRITE_NUMBER_HEADER } from '../../../wire/protocols/mongodb';
 import type { CallHead, Capture } from '../../recording/tap';
-import { captureJson } from '../ordered/evidence';
 import { decode, documentsIn, firstName, type Sections } from './messages';
-import { MOST_ITEMS, showDocument } from './show';
+import { MOST_ITEMS, captureDocument } from './show';
 
 const wordsOf = (text: string): Set<string> => new Set(text.split(/\s+/));
 
@@ -85,7 +84,7 @@ export class MongoCommand {
 
   capture(size: number): Capture {
     const asked = Object.entries(this.fields).filter(([name]) => !PLUMBING.has(name));
-    const capture = captureJson(showDocument(Object.fromEntries(asked)), size);
+    const capture = captureDocument(Object.fromEntries(asked), size);
     if (!this.isRetryable) return capture;
     // In a header, because it differs from run to run and so must not tell calls apart.
     const number = `${this.session}:${this.fields.txnNumber}`;

@@ -5,7 +5,7 @@ import type { ReplyCapture } from '../../recording/tap';
 import { captureJson, clip } from '../ordered/evidence';
 import type { MongoCommand } from './command';
 import { decode } from './messages';
-import { showDocument } from './show';
+import { captureDocument } from './show';
 
 const MOST_DOCUMENTS = 10;
 
@@ -30,7 +30,7 @@ export function captureMongoReply(
   }
   if (command.name === 'distinct' && isSecretName(String(command.fields.key)))
     told.values = REDACTED;
-  return { ...captureJson(showDocument(told), size), result: 'OK', class: 'success' };
+  return { ...captureDocument(told, size), result: 'OK', class: 'success' };
 }
 
 export function captureFailure(name: string, message: unknown, size: number): ReplyCapture {

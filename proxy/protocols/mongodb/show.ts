@@ -1,6 +1,7 @@
 import { Binary, BSONRegExp, BSONValue, EJSON, ObjectId } from 'bson';
 import { isSecretName, REDACTED } from '../../../wire/redaction';
-import { clip, TEXT_BUDGET } from '../ordered/evidence';
+import type { Capture } from '../../recording/tap';
+import { captureJson, clip, TEXT_BUDGET } from '../ordered/evidence';
 
 export const MOST_ITEMS = 64;
 const LONGEST_TEXT = 200;
@@ -8,7 +9,8 @@ const DEEPEST = 32;
 const CUT = '…';
 
 /** A decoded document as plain JSON, without its secrets. `…` stands for what did not fit. */
-export function showDocument(document: object): unknown {
+export function captureDocument(document: object, size: number): Capture {
+  const secrets: string[] = [];
   let budget = TEXT_BUDGET;
 
   function show(value: unknown, depth: number): unknown {
@@ -34,12 +36,14 @@ export function showDocument(document: object): unknown {
     for (const [name, value] of Object.entries(fields)) {
       budget -= name.length + 4;
       if (budget < 0) return Object.assign(shown, { [CUT]: CUT });
-      shown[name] = isSecretName(name) ? REDACTED : show(value, depth);
+      const isSecret = isSecretName(name);
+      if (isSecret && typeof value === 'string') secrets.push(value);
+      shown[name] = isSecret ? REDACTED : show(value, depth);
     }
     return shown;
   }
 
-  return show(document, 0);
+  return captureJson(show(document, 0), size, secrets);
 }
 
 function isDocument(value: unknown): value is object {

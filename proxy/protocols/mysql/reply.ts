@@ -67,7 +67,7 @@ export class ReplyReader {
     const { error, affectedRows, insertId, sample } = this;
     if (error) return captureError(holdsSecrets ? { ...error, message: REDACTED } : error, size);
     const body = { affectedRows, insertId: insertId || undefined, rows: sample.rows };
-    return { ...captureJson(body, size), result: 'OK', class: 'success' };
+    return { ...captureJson(body, size, sample.secrets), result: 'OK', class: 'success' };
   }
 
   /** Null once the server has reported an error. */

@@ -10,6 +10,6 @@ export function clip(text: string, most = TEXT_BUDGET): string {
   return text.length > most ? `${text.slice(0, most)}…` : text;
 }
 
-export function captureJson(value: unknown, size: number): Capture {
-  return { headers: [], body: JSON.stringify(value), size, truncated: false };
+export function captureJson(value: unknown, size: number, secrets?: string[]): Capture {
+  return { headers: [], body: JSON.stringify(value), size, truncated: false, secrets };
 }

@@ -43,7 +43,7 @@ export class Result {
       const field = (tag: string): string => fields.find((text) => text[0] === tag)?.slice(1) ?? '';
       return captureError(field('C'), query.holdsSecrets ? REDACTED : field('M'), size);
     }
-    const capture = captureJson({ command, rows: sample.rows }, size);
+    const capture = captureJson({ command, rows: sample.rows }, size, sample.secrets);
     // The server answers the COMMIT of an aborted transaction with this tag, and with no error.
     const { transaction, write } = query.meaning;
     if (this.exact && command === 'ROLLBACK' && transaction === 'closes' && write) {

@@ -47,7 +47,7 @@ export class RedisRequest {
 
   capture(name: string): Capture {
     const args = name === 'EXEC' ? [name, ...this.commands] : this.commands[0];
-    return { ...captureJson({ args }, this.size), secrets: this.secrets };
+    return captureJson({ args }, this.size, this.secrets);
   }
 }
 
@@ -56,7 +56,7 @@ export function captureReply({ type, value, size }: ValueReader, secret: boolean
   const secrets: string[] = [];
   const isSecret = secret && value !== null && '$=*%~'.includes(type);
   const shown = isSecret ? hide(value, secrets) : redact([value], secrets)[0];
-  return { ...captureJson({ value: shown }, size), secrets, result: 'OK', class: 'success' };
+  return { ...captureJson({ value: shown }, size, secrets), result: 'OK', class: 'success' };
 }
 
 /** Stands for the reply to a blocking command that is still waiting. */

@@ -12,6 +12,8 @@ export const MOST_PARAMETERS = 64;
 interface Study {
   meaning: Meaning;
   redacted: string;
+  /** What `redacted` lacks, without its quotes. */
+  secretLiterals: string[];
   /** From 0. */
   secretParameters: Set<number>;
 }
@@ -36,11 +38,12 @@ export class SqlText {
   }
 
   capture(parameters: ShownValue[], size: number): Capture {
-    const { redacted, secretParameters } = this.studied();
+    const { redacted, secretLiterals, secretParameters } = this.studied();
     const params = parameters
       .slice(0, MOST_PARAMETERS)
       .map((value, index) => (secretParameters.has(index) ? REDACTED : value));
-    return captureJson({ sql: clip(redacted), params }, size);
+    const bound = [...secretParameters].flatMap((index) => parameters[index] ?? []);
+    return captureJson({ sql: clip(redacted), params }, size, [...secretLiterals, ...bound]);
   }
 
   private studied(): Study {
@@ -56,6 +59,9 @@ export class SqlText {
     return (this.study = {
       meaning: meaningOf(tokens, this.dialect),
       redacted: redactSql(this.sql, secrets),
+      secretLiterals: [...secrets]
+        .filter(({ kind }) => kind === 'literal')
+        .map(({ text }) => text.replace(/^\w?(['"])(.*)\1$/s, '$2')),
       secretParameters,
     });
   }

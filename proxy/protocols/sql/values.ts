@@ -19,6 +19,7 @@ export function showBytes(value: Buffer | null): ShownValue {
 /** The first rows of a reply, without their secrets. */
 export class RowSample {
   readonly rows: Record<string, ShownValue>[] = [];
+  readonly secrets: string[] = [];
   private kept = 0;
 
   get full(): boolean {
@@ -30,7 +31,9 @@ export class RowSample {
     for (const [index, value] of values.entries()) {
       if (this.kept > TEXT_BUDGET) return;
       const column = columns[index] ?? String(index + 1);
-      row[column] = isSecretName(column) ? REDACTED : value;
+      const isSecret = isSecretName(column);
+      if (isSecret && value !== null) this.secrets.push(value);
+      row[column] = isSecret ? REDACTED : value;
       this.kept += column.length + (row[column]?.length ?? 0);
       if (index === 0) this.rows.push(row);
     }

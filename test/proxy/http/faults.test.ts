@@ -48,6 +48,7 @@ const EXPECTED = {
   'reply-timeout': ['no reply, cut', 1, 'hold-limit', false],
   'reply-error': [REFUSAL, 1, 'replied', true],
   truncate: ['200, cut', 1, 'reset', false],
+  stall: ['200, cut', 1, 'hold-limit', false],
   corrupt: ['200 {"url":null}', 1, 'replied', true],
   'delay:30': [RECEIPT, 1, 'replied', true],
   duplicate: ['200 {"number":2,"url":"/pay"}', 2, 'replied', true],

@@ -78,7 +78,7 @@ const CONVERSATIONS = {
   'an upgrade that is declined': [
     ['>', get('/', UPGRADE)],
     ['<', ok('no')],
-    ['>', post('/', 'abc', 'Connection: Upgrade\r\nUpgrade: h2c\r\n')],
+    ['>', post('/', 'abc', 'Connection: Upgrade\r\nUpgrade: websocket\r\n')],
     ['<', ok('only offered', 'Connection: Upgrade\r\nUpgrade: h2\r\n')],
     ['>', get('/')],
     ['<', ok('plain')],

@@ -1,4 +1,4 @@
-import { FAULTS } from '../../../wire/faults';
+import { FAULTS, parseFault } from '../../../wire/faults';
 import { GRPC_STATUSES } from '../../../wire/protocols/grpc';
 import { until } from '../../support/heckler';
 import { CALLER, proxied, Rig, target } from '../../support/proxied';
@@ -24,6 +24,7 @@ const UNARY = [
   ['reply-timeout', 'INTERNAL', [], 1, 'hold-limit'],
   ['reply-error:ABORTED', 'ABORTED', [], 1, 'replied'],
   ['truncate', 'INTERNAL', [], 1, 'reset'],
+  ['stall', 'INTERNAL', [], 1, 'hold-limit'],
   ['corrupt', 'OK', [{}], 1, 'replied'],
   ['delay:20', 'OK', nth(1), 1, 'replied'],
   ['duplicate', 'OK', nth(2), 2, 'replied'],
@@ -31,7 +32,7 @@ const UNARY = [
 
 describe('a fault on a unary RPC', () => {
   test('is tested for every fault that gRPC has', () => {
-    const defined = FAULTS.filter((it) => it.protocols.includes('grpc') && !it.customer);
+    const defined = FAULTS.filter((it) => parseFault(it.name).appliesTo('grpc') && !it.customer);
     const tested = UNARY.map(([fault]) => fault.split(':')[0]);
     expect(tested.sort()).toEqual(defined.map(({ name }) => name).sort());
   });

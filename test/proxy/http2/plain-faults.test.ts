@@ -15,6 +15,7 @@ describe('a fault on a plain HTTP/2 request', () => {
     ['reply-timeout', 1, cut],
     ['reply-error:500', 1, { heads: head(':status 500'), code: 0 }],
     ['truncate', 1, { heads: head(':status 201'), body: '{"id":1,"', code: cut.code }],
+    ['stall', 1, { heads: head(':status 201'), body: '{"id":1,"', code: cut.code }],
     ['corrupt', 1, { heads: head(':status 201'), body: '{"total":null}', code: 0 }],
     ['delay:20', 1, { body: '{"id":1,"total":5}', code: 0 }],
     ['duplicate', 2, { body: '{"id":2,"total":5}', code: 0 }],
