@@ -111,6 +111,8 @@ function partsOf(secret: string): string[] {
   const credentials = /^(?:[A-Z][\w-]+ +)?(\S+)$/i.exec(secret)?.[1] ?? '';
   const decoded = /^[\w+/]+=*$/.test(credentials) ? Buffer.from(credentials, 'base64') : '';
   const password = /^[ -9;-~]*:([ -~]+)$/.exec(decoded.toString())?.[1] ?? '';
-  const cookies = [...secret.matchAll(/(?:^|; *)(?!domain|expires)[\w.-]+="?([^\s;,"=][^\s;,"]*)/gi)];
+  const cookies = [
+    ...secret.matchAll(/(?:^|; *)(?!domain|expires)[\w.-]+="?([^\s;,"=][^\s;,"]*)/gi),
+  ];
   return [credentials, password, ...cookies.map(([, value = '']) => value)];
 }

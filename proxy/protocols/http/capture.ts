@@ -36,7 +36,12 @@ export class MessageCapture implements Capture {
 export class HttpReplyCapture extends MessageCapture implements ReplyCapture {
   readonly result: string;
 
-  constructor(head: HttpHead, status: number, private readonly api: ApiCall | null, readonly whole?: WholeBody) {
+  constructor(
+    head: HttpHead,
+    status: number,
+    private readonly api: ApiCall | null,
+    readonly whole?: WholeBody,
+  ) {
     super(head);
     this.result = String(status);
   }

@@ -65,6 +65,7 @@ export function describeRequest(head: HttpHead, upgrade: boolean): CallHead {
     authority: head.get('host'),
     // Some clients offer h2c or TLS with every ordinary request, and few servers take it.
     streaming:
-      (upgrade && !/^(h2c|TLS\/)/.test(head.get('upgrade') ?? '')) || head.get('accept') === 'text/event-stream',
+      (upgrade && !/^(h2c|TLS\/)/.test(head.get('upgrade') ?? '')) ||
+      head.get('accept') === 'text/event-stream',
   };
 }

@@ -125,7 +125,10 @@ export class HttpRelay {
     // Between executions too, since a pooled connection outlives them.
     const declines = framing.upgrade && (!tap.settings || tap.settings.declineUpgrades);
     const bytes = (declines && withoutUpgradeOffer(received)) || received;
-    const exchange = (this.latest = new HttpExchange(framing, framing.upgrade && bytes === received));
+    const exchange = (this.latest = new HttpExchange(
+      framing,
+      framing.upgrade && bytes === received,
+    ));
     if (!tap.settings) return this.forward(exchange, bytes);
 
     const request = (exchange.request = new MessageCapture(new HttpHead(bytes)));

@@ -19,7 +19,8 @@ const documents = new Map<string, OperationDefinitionNode[]>();
 export const nameGraphql: ApiNamer = (request) => {
   const operations = parametersOf(request).map(operationOf);
   if (operations.length === 0 || !operations.every((operation) => operation !== null)) return null;
-  const has = (type: GraphqlOperation['type']): boolean => operations.some((it) => it.type === type);
+  const has = (type: GraphqlOperation['type']): boolean =>
+    operations.some((it) => it.type === type);
   const type = (['mutation', 'operation', 'subscription'] as const).find(has) ?? 'query';
   return {
     name: `${type} ${joinNames(operations.map(({ name }) => name))}`,

@@ -33,7 +33,11 @@ export function apiCallOf(request: ApiRequest): ApiCall | null {
 }
 
 /** Completes the head, as in `POST /graphql mutation Place`, if the request is to such an API. */
-export function nameAfterApi(head: CallHead, header: ApiRequest['header'], body: Buffer): ApiCall | null {
+export function nameAfterApi(
+  head: CallHead,
+  header: ApiRequest['header'],
+  body: Buffer,
+): ApiCall | null {
   const call = apiCallOf({ header, query: head.query ?? '', body: body.toString() });
   if (!call) return null;
   head.operation += ` ${call.name.slice(0, LONGEST_NAME).replace(/[^\w .+/:-]/g, '_')}`;
