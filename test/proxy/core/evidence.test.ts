@@ -16,13 +16,13 @@ async function record(request, reply, settings = {}) {
   await client.closes();
   expect(client.text === reply).toBe(true);
   const { calls, tally } = await stack.disarm();
-  return { ...calls[0], tally, published: JSON.stringify(stack.notices) };
+  return { ...calls[0], tally, published: JSON.stringify([calls, tally.sightings]) };
 }
 
 const replyTo = async (bytes, fields) =>
   (await record(get('/'), ok(bytes.toString('latin1'), fields))).reply;
 
-test('no planted secret leaves the sidecar, and ordinary values stay readable', async () => {
+test('no planted secret is in a record, and ordinary values stay readable', async () => {
   const call = await record(
     post(
       '/reset/PLANTED-7?api_key=PLANTED&order=17',
@@ -33,6 +33,9 @@ test('no planted secret leaves the sidecar, and ordinary values stay readable', 
     { redact: ['PLANTED-\\d'] },
   );
   expect(call.published).not.toMatch(/PLANTED|4242 /);
+  expect(call.tally.secrets).toEqual(
+    expect.arrayContaining(['PLANTED-7', 'PLANTED', 'sid=PLANTED', '4242 4242 4242 4242']),
+  );
   expect(call).toMatchObject({
     operation: 'POST /reset/[redacted]',
     query: 'api_key=[redacted]&order=17',

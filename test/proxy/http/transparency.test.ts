@@ -151,7 +151,7 @@ const UNREAD = {
   ],
   'an unknown protocol whose server speaks first': [
     'unknown protocol',
-    ['<', 'J\x00\x00\x00\x0a8.0.36\x00'],
+    ['<', 'SSH-2.0-OpenSSH_9.2\r\n'],
     ['>', '\x01\x02'],
     ['>', RESET],
   ],
