@@ -24,12 +24,14 @@ export interface Exit {
 /** A service's process, in a group of its own so that whatever it starts ends with it. */
 export class ServiceProcess {
   exit: Exit | null = null;
+  readonly pid: number | undefined;
   private output = '';
   private readonly signalGroup: TetheredProcess['signalGroup'];
   private readonly ended: Promise<void>;
 
   constructor({ command, cwd, env }: ProcessSpec) {
     const { child, signalGroup } = spawnTethered(command, { cwd, env });
+    this.pid = child.pid;
     this.signalGroup = signalGroup;
     for (const stream of [child.stdout, child.stderr]) {
       stream.setEncoding('utf8').on('data', (text: string) => {

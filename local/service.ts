@@ -13,9 +13,9 @@ export class SupervisedService {
   constructor(
     readonly name: string,
     readonly dependsOn: string[],
-    private readonly spec: ProcessSpec,
+    readonly spec: ProcessSpec,
     /** Where the process must listen. */
-    private readonly ports: number[],
+    readonly ports: number[],
   ) {}
 
   /** A service with no port may be a job, which is done when it exits cleanly. */
@@ -23,6 +23,10 @@ export class SupervisedService {
     const exit = this.process?.exit;
     if (!exit || (exit.clean && this.ports.length === 0)) return null;
     return { service: this.name, reason: exit.reason, killed: exit.killed };
+  }
+
+  get pid(): number | undefined {
+    return this.process?.pid;
   }
 
   get log(): string {

@@ -5,12 +5,14 @@ import { MemoryBus } from '../bus/memory';
 import { codeOf, HecklerError } from '../wire/errors';
 import { urlVariable } from '../wire/stack';
 import type { Launch, Stack, StackEvents, StackOptions } from '../wire/stack';
+import type { StoreSite } from '../wire/store-site';
 import { checkService, portsOf, startOrder } from './definition';
 import type { LocalService, LocalServices } from './definition';
 import { LoopbackNetwork, type ServicePort } from './network';
 import { fillPlaceholders } from './placeholders';
 import { freePort, LOOPBACK } from './ports';
 import { SupervisedService } from './service';
+import { localStoreSites } from './store-sites';
 
 export interface LocalStackOptions extends StackOptions {
   services: LocalServices;
@@ -36,6 +38,7 @@ export class LocalStack implements Stack {
   /** Each after those that it depends on. */
   private readonly services: SupervisedService[] = [];
   private readonly stopping = new AbortController();
+  private readonly createdAt = Date.now();
   private used = false;
 
   constructor(private readonly options: LocalStackOptions) {
@@ -67,11 +70,17 @@ export class LocalStack implements Stack {
     return { command, env: { ...this.env, ...env } };
   }
 
-  async prepare({ afterTrouble }: { afterTrouble: boolean }): Promise<void> {
+  async storeSites(isServer: (program: string) => boolean): Promise<StoreSite[]> {
+    const sites = await localStoreSites(this.services, this.createdAt);
+    return sites.filter(({ programs }) => programs.some(isServer));
+  }
+
+  async prepare({ afterTrouble, afresh }: Parameters<Stack['prepare']>[0]): Promise<void> {
     // A suspended service would spoil every later execution.
     if (afterTrouble) for (const service of this.services) service.resume();
     const { freshStack, recreate } = this.options;
-    const isStale = (name: string): boolean => this.used && (freshStack || recreate.includes(name));
+    const isStale = (name: string): boolean =>
+      this.used && (afresh || freshStack || recreate.includes(name));
     await this.restart(this.services.filter(({ name, crash }) => crash || isStale(name)));
     this.used = true;
     for (const service of this.services) service.clearLog();

@@ -81,6 +81,8 @@ export interface Arming extends SidecarSettings {
   /** The test marks nothing, so every entry request counts as marked. */
   assumeMarked: boolean;
   targets: Target[];
+  /** The stores are being read, so each of the test's requests and replies makes a `Pause`. */
+  pausesTest?: boolean;
   /** A sidecar that hears nothing from the controller for this long disarms itself. */
   leaseMs: number;
 }

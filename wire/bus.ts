@@ -10,6 +10,7 @@ export type Order =
   | { type: 'disarm'; round: string }
   /** Lowers the hold limit for the rest of the execution, also for calls that are held already. */
   | { type: 'shorten'; holdLimitMs: number }
+  | { type: 'resume'; ticket: string }
   | { type: 'admit'; ticket: string };
 
 /** Work of one kind at one sidecar. */
@@ -54,10 +55,19 @@ export interface Status {
   tally?: Tally;
 }
 
+/** The test is held up until the controller has looked at the stores, and says `resume`. */
+export interface Pause {
+  ticket: string;
+  before: 'request' | 'reply';
+  /** On the clock of `CallRecord`. */
+  at: number;
+}
+
 /** From a sidecar to the controller. */
 export type Notice =
   | Status
   | { type: 'calls'; sidecar: string; execution: string; calls: CallRecord[] }
+  | ({ type: 'paused'; execution: string } & Pause)
   /** An entry request waits until work of the other kind has settled across the whole stack. */
   | { type: 'waiting'; execution: string; ticket: string; marked: boolean };
 

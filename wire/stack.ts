@@ -1,4 +1,5 @@
 import type { Bus } from './bus';
+import type { StoreSite } from './store-site';
 
 export interface Crash {
   service: string;
@@ -49,13 +50,18 @@ export interface Stack {
   readonly fingerprint: string;
   /** Where the controller's API must listen, and the host by which the test then reaches it. */
   readonly api: { listenOn: string; host: string };
+  /** It stays running after `stop`, for later runs. */
+  readonly isKept?: boolean;
+  /** The ports of the services that run a program which `isServer` accepts. */
+  storeSites(isServer: (program: string) => boolean): Promise<StoreSite[]>;
   /** How to run the test with these extra variables: on the host, or as a service. */
   launchTest(command: string[], env: Record<string, string>): Launch;
   /**
    * Called before each execution. Brings back whatever died, recreates what the user asked to have
-   * fresh, and waits for readiness. Costs nothing when there is nothing to do.
+   * fresh, and waits for readiness. Costs nothing when there is nothing to do. `afresh` recreates
+   * every service, as `freshStack` would.
    */
-  prepare(options: { afterTrouble: boolean }): Promise<void>;
+  prepare(options: { afterTrouble: boolean; afresh?: boolean }): Promise<void>;
   /** What happened since `prepare`. Called after each execution, so it starts no process. */
   events(): Promise<StackEvents>;
   /** Removes everything that was started. Safe to call twice. */

@@ -15,7 +15,7 @@ const DATASTORE_IMAGE =
   /postgres|postgis|pgvector|timescale|cockroach|mysql|mariadb|percona|mssql|mongo|redis|valkey|keydb|dragonfly|cassandra|scylla|couch|elasticsearch|opensearch|meilisearch|clickhouse|influx|neo4j|etcd|minio|rabbitmq|kafka|redpanda|zookeeper|nats|qdrant|dynamodb/;
 const DATA_FOLDER =
   /^\/(bitnami|data\/db|var\/opt\/mssql|var\/lib\/(postgresql|mysql|mongodb|redis|rabbitmq|cassandra|clickhouse|kafka))(\/|$)/;
-const SETTINGS_FOLDER = /^\/(usr\/local\/)?etc\/|^\/docker-entrypoint/;
+export const SETTINGS_FOLDER = /^\/(usr\/local\/)?etc\/|^\/docker-entrypoint/;
 const DATA_FILE =
   /^(PG_VERSION|ibdata1|WiredTiger|appendonlydir)$|^(?!Thumbs\.db).*\.(db|sqlite3?|duckdb|rdb|aof)$/;
 

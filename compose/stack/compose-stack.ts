@@ -1,6 +1,7 @@
 import { rm } from 'node:fs/promises';
 import type { Bus } from '../../wire/bus';
 import type { Launch, Stack, StackEvents, StackOptions } from '../../wire/stack';
+import type { StoreSite } from '../../wire/store-site';
 import { lastLog, removeContainer } from '../engine/containers';
 import { copiersFor } from '../override/storage';
 import type { ComposeProject } from '../project/files';
@@ -12,6 +13,7 @@ import type { PrivateCopy } from './private-copy';
 import { Reach } from './reach';
 import { discard } from './recreate';
 import { removeStack } from './removal';
+import { StoreSites } from './store-sites';
 import { apiFor, launchAsService, LOOPBACK_API } from './test-service';
 import { reported, Watch } from './watch';
 
@@ -50,6 +52,7 @@ export class ComposeStack implements Stack {
   private readonly reach: Reach;
   private readonly bringUp: BringUp;
   private readonly watch: Watch;
+  private readonly stores: StoreSites;
   private started = false;
   private used: boolean;
   private readonly stopping = new AbortController();
@@ -69,12 +72,17 @@ export class ComposeStack implements Stack {
     this.used = terms.inherited;
     this.reach = new Reach(copy.engine, terms.guest, options.freePorts);
     this.bringUp = new BringUp(copy, this.reach, this.warn, options.progress);
+    this.stores = new StoreSites(copy, options.signal);
     this.watch = new Watch(copy, this.bringUp.readiness.lasting, this.warn);
   }
 
   get bus(): Bus {
     if (!this.bringUp.bus) throw new Error('The stack has not started.');
     return this.bringUp.bus;
+  }
+
+  get isKept(): boolean {
+    return this.terms.release !== undefined;
   }
 
   /** Cleans up if it fails, and keeps the first error. */
@@ -111,9 +119,13 @@ export class ComposeStack implements Stack {
       : { command, env: { ...this.env, ...env } };
   }
 
-  async prepare({ afterTrouble }: { afterTrouble: boolean }): Promise<void> {
+  storeSites(isServer: (program: string) => boolean): Promise<StoreSite[]> {
+    return this.stores.find(isServer);
+  }
+
+  async prepare({ afterTrouble, afresh }: Parameters<Stack['prepare']>[0]): Promise<void> {
     const { freshStack, recreate } = this.options;
-    const chosen = freshStack ? Object.keys(this.copy.wrapping.model.services) : recreate;
+    const chosen = freshStack || afresh ? Object.keys(this.copy.wrapping.model.services) : recreate;
     const recreating = this.used && chosen.length > 0;
     const suspect = afterTrouble || this.watch.disturbed;
     this.used = true;
@@ -187,6 +199,7 @@ export class ComposeStack implements Stack {
     const { release, inherited } = this.terms;
     this.stopping.abort();
     this.watch.close();
+    this.stores.close();
     try {
       await this.bringUp.bus?.close();
       await this.reach.close();

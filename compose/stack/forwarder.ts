@@ -1,10 +1,6 @@
 import { once } from 'node:events';
 import { connect, createServer, type AddressInfo, type Socket } from 'node:net';
-
-export interface Address {
-  host: string;
-  port: number;
-}
+import type { Address } from '../../wire/store-site';
 
 /** A port on our loopback that leads to an address which may change. */
 export class Forwarder {

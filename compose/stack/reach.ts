@@ -1,12 +1,13 @@
 import { codeOf } from '../../wire/errors';
 import { urlVariable } from '../../wire/stack';
+import type { Address } from '../../wire/store-site';
 import { unlessRefused, type Engine } from '../engine/api';
 import { inspect, type Container } from '../engine/containers';
 import { BUS_PORT } from '../override/sidecar';
 import type { StackMember } from '../project/layout';
 import { isTcp, type Port } from '../project/model';
 import { portTaken } from './failures';
-import { Forwarder, type Address } from './forwarder';
+import { Forwarder } from './forwarder';
 import type { Containers } from './private-copy';
 
 /** Adds a service's HECKLER_URL_* variables for one port. The first port also gets the short name. */

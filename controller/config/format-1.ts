@@ -12,12 +12,14 @@ interface OldDefault<Key extends keyof Options> {
 /** Options whose default has changed. A key or a flag that is given always wins. */
 const OLD_DEFAULTS: { [Key in keyof Options]?: OldDefault<Key> } = {
   faults: { was: ['error', 'reset', 'timeout', 'reply-lost'], lacks: 'the newer default faults' },
+  restore: { was: false, lacks: 'restoring its stores' },
   protocols: { was: ['http', 'grpc', 'smtp', 'redis', 'postgres'], lacks: 'the newer protocols' },
 };
 
 /** What no option controls, and is off in format 1. Each text completes "it goes without ...". */
 const NEW_FEATURES = {
   quickSearch: 'the quicker search, which tries the likeliest harm first',
+  storedEffects: 'seeing what changes in its stores',
   differences: 'the closer comparison of outcomes, which names their harm',
   apiNames: 'the names that GraphQL, JSON-RPC, AWS and SOAP give their calls',
   redisTransactions: 'faults within Redis transactions',

@@ -94,6 +94,11 @@ export const configSchema = z.strictObject({
   test: command.optional().describe('The end-to-end test. A command after `--` overrides it.'),
   suite: command.optional().describe("The app's ordinary tests, which `heckler summary` runs."),
   reset: command.optional().describe('Run before each execution, to restore state.'),
+  restore: z.boolean().default(true).describe('Put the stores back before each execution.'),
+  bookkeeping: z
+    .record(z.string(), z.boolean())
+    .default({})
+    .describe('Whether these tables and keys are bookkeeping; * stands for any text.'),
   observations: z.record(z.string(), observation).default({}).describe('Business state, by name.'),
   ignore: names
     .default([])

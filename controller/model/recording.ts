@@ -3,6 +3,7 @@ import type { BlindSpot, CallRecord, Sighting } from '../../wire/call';
 import type { StackEvents } from '../../wire/stack';
 import type { CheckInput, Control } from './control';
 import type { StateChange } from './state-change';
+import type { Restoring } from './store-look';
 
 /** When an execution ran, in milliseconds since 1970. */
 export interface Period {
@@ -25,6 +26,7 @@ export interface Lessons {
   /** The healthy app stops making calls soon after the test. */
   comesToRest?: boolean;
   shortHold?: ShortHold;
+  restoring?: Restoring;
   healthyReply?: CheckInput['reply'];
 }
 

@@ -7,12 +7,14 @@ export interface StateChange {
   store: string;
   /** The table, the collection, or a Redis key's template such as `cart:{id}`. */
   table: string;
+  /** It is a key, and the row is `{ key, value, expiresAt }`. */
+  isKey?: boolean;
   /** The primary key's column, if it is a single one. */
   idField?: string;
   before: Record<string, unknown> | null;
   after: Record<string, unknown> | null;
   /** The `CallRecord.key` of the entry request that caused it. */
   entryKey: string | null;
-  /** A login, a cache, a migration or a queue's own record, and so not the business itself. */
+  /** A login, a cache or a rate limit, and so not the business itself. */
   bookkeeping?: boolean;
 }

@@ -10,6 +10,7 @@ import { EvidenceWriter } from '../recording/evidence';
 import { ExactReplies } from '../recording/exact-reply';
 import { Ledger } from '../recording/ledger';
 import { LiveSet } from '../recording/live-set';
+import { Pauses } from '../recording/pauses';
 import type { CallHead, OpenCall } from '../recording/tap';
 import {
   type CallScope,
@@ -41,6 +42,7 @@ type Standing =
 /** One execution as one sidecar sees it, from arming to disarming. */
 export class ArmedExecution {
   readonly admission: Admission;
+  readonly pauses: Pauses | null;
   private readonly scope: CallScope;
   private readonly causes: Causes;
   private readonly targets: Targets;
@@ -69,7 +71,11 @@ export class ArmedExecution {
     this.admission = new Admission((ticket, marked) =>
       notify({ type: 'waiting', execution, ticket, marked }),
     );
+    this.pauses = arming.pausesTest
+      ? new Pauses((pause) => notify({ type: 'paused', execution, ...pause }))
+      : null;
     this.scope = {
+      pauses: this.pauses,
       open: new LiveSet(),
       fired: new Set(),
       ledger: new Ledger((calls) => notify({ type: 'calls', sidecar, execution, calls })),
@@ -90,6 +96,13 @@ export class ArmedExecution {
       return followsWrite ? this.admission.wait(false) : null;
     }
     return this.marked.activeWithin(this.arming.settleMs) ? null : this.admission.wait(true);
+  }
+
+  /** Follows admission. While another request is under way, no look could come between them. */
+  pause(route: CallRoute): Promise<void> | null {
+    const isFromTest = route.direction === 'inbound' && route.stranger;
+    const isAlone = this.markedEntries.inFlight + this.unmarkedEntries.inFlight === 0;
+    return isFromTest && isAlone ? (this.pauses?.beforeRequest() ?? null) : null;
   }
 
   needsBody(route: CallRoute, head: CallHead): boolean {
@@ -148,6 +161,7 @@ export class ArmedExecution {
   end(): Omit<Tally, 'blindSpots'> {
     for (const call of this.scope.open.list()) call.overtake();
     this.admission.admitAll();
+    this.pauses?.resumeAll();
     const { ledger, evidence } = this.scope;
     return { execution: this.arming.execution, ...ledger.close(), secrets: [...evidence.secrets] };
   }

@@ -71,6 +71,8 @@ export interface OpenCall {
   /** The execution header to forward: a value to set, null to remove, undefined to leave. */
   readonly mark: string | null | undefined;
   readonly interference: Interference | null;
+  /** Keeps the reply to an entry request waiting while the stores are read. Usually null. */
+  beforeReply(): Promise<void> | null;
   /** Report this the moment that the interference takes effect, and not if it never does. */
   fired(): void;
   /**

@@ -1,4 +1,4 @@
-import { type CallRecord, GATHER_LIMIT } from '../../wire/call';
+import { type CallRecord, GATHER_LIMIT, TEST_CALLER } from '../../wire/call';
 import type { FaultKind } from '../../wire/faults';
 import type { Interference } from '../../wire/faults/definition';
 import { now } from './clock';
@@ -6,6 +6,7 @@ import type { EvidenceWriter } from './evidence';
 import type { ExactReplies } from './exact-reply';
 import type { Ledger } from './ledger';
 import type { LiveSet } from './live-set';
+import type { Pauses } from './pauses';
 import type { CallReport, Capture, OpenCall } from './tap';
 import type { WorkCounter } from './work-counter';
 
@@ -32,6 +33,7 @@ export interface CallScope {
   readonly evidence: EvidenceWriter;
   /** Null unless the settings ask for them. */
   readonly exactReplies: ExactReplies | null;
+  readonly pauses: Pauses | null;
   holdLimitMs: number;
 }
 
@@ -74,6 +76,11 @@ export class TrackedCall implements OpenCall {
 
   get connection(): CallConnection {
     return this.terms.connection;
+  }
+
+  beforeReply(): Promise<void> | null {
+    const isTestWaiting = this.leave !== null && this.terms.record?.opening.from === TEST_CALLER;
+    return isTestWaiting ? (this.scope.pauses?.beforeReply() ?? null) : null;
   }
 
   fired(): void {

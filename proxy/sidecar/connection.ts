@@ -62,7 +62,11 @@ export class Connection implements Tap, CallConnection {
 
   admit(head: CallHead): Promise<void> | null {
     const { execution } = this.sidecar;
-    return execution && execution.admit(this.route(execution, head), head);
+    if (!execution) return null;
+    const route = this.route(execution, head);
+    const admitted = execution.admit(route, head);
+    if (!admitted) return execution.pause(route);
+    return admitted.then(() => this.sidecar.execution?.pause(route) ?? undefined);
   }
 
   needsBody(head: CallHead): boolean {

@@ -78,6 +78,8 @@ export class Sidecar implements Interceptor {
         return this.state.execution?.admission.admit(order.ticket);
       case 'shorten':
         return this.state.execution?.shortenHolds(order.holdLimitMs);
+      case 'resume':
+        return this.state.execution?.pauses?.resume(order.ticket);
       case 'arm':
         this.arm(order.arming);
         return this.report(order.round);

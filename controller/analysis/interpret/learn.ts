@@ -7,7 +7,7 @@ import type { Lessons, Recording } from '../../model/recording';
 import { identify } from '../identity/identify';
 import { learnNaming, type Naming } from '../identity/naming';
 import { chooseSamples, looseEnds } from '../outcome/difference/samples';
-import { learnInventory } from '../outcome/format-1/baseline';
+import { type InventoryBaseline, learnInventory } from '../outcome/format-1/baseline';
 import { learnVolatility } from '../outcome/format-1/volatility';
 import { type NamedRun, observationsOf } from '../outcome/snapshot/named-run';
 import { learnReaders } from '../outcome/snapshot/readers';
@@ -61,7 +61,7 @@ export function learn(
     comesToRest: latest.atRest,
     healthyReply: latest.report.seen?.reply,
     naming,
-    basis,
+    basis: !isObserved && latest.storesRead?.length ? 'stores' : basis,
   };
   return {
     reference,
@@ -91,7 +91,11 @@ function learnDifferences(runs: NamedRun[], options: LearningOptions): Learned {
   };
 }
 
-function learnFormat1(runs: NamedRun[], basis: Reference['basis'], redactor: Redactor): Learned {
+function learnFormat1(
+  runs: NamedRun[],
+  basis: InventoryBaseline['basis'],
+  redactor: Redactor,
+): Learned {
   const [before, after] = lastTwo(runs);
   const replies: [Tables, Tables] = [replyTables(before.calls), replyTables(after.calls)];
   const { baseline, notices } = learnInventory([before, after], replies, basis, redactor);

@@ -10,7 +10,7 @@ export interface Reference extends Lessons {
   naming: Naming;
   /** Of the replies between services, which are evidence and no part of the outcome. */
   volatility: Volatility;
-  basis: 'observations' | 'writes';
+  basis: 'observations' | 'stores' | 'writes';
   /** What outcomes are compared with. */
   baseline: DifferenceBaseline | InventoryBaseline;
 }

@@ -23,7 +23,7 @@ export interface RunResult {
   error?: { code: string; message: string; next: string; detail?: string };
   bound: BoundResult;
   /** What outcomes are made of. Acknowledged writes are the weaker basis. */
-  basis: 'observations' | 'writes';
+  basis: 'observations' | 'stores' | 'writes';
   /** Worst first. */
   findings: Finding[];
   /** Worst first. */

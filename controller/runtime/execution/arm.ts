@@ -10,7 +10,7 @@ export const newExecutionMark = (): string => randomBytes(8).toString('hex');
 
 /** Gives every sidecar the plan, and what the healthy runs have taught. */
 export async function armSidecars(
-  { stack, sidecars, settings }: WorkerParts,
+  { stack, sidecars, settings, stores }: WorkerParts,
   execution: string,
   plan: Plan,
   { assumeMarked, noise, blockOutside }: Lessons,
@@ -24,6 +24,7 @@ export async function armSidecars(
     execution,
     assumeMarked,
     targets: targetsOf(plan),
+    pausesTest: stores.areWatched,
     leaseMs: LEASE_MS,
   });
 }

@@ -1,6 +1,6 @@
 // One execution, step by step:
 //
-//   prepare the stack → reset → arm → run the test → settle → disarm → read the state → events
+//   prepare, restore → reset → arm → run the test → settle → disarm → read the state → events
 import { HecklerError } from '../../../wire/errors';
 import { callOf } from '../../analysis/search/plan';
 import type { Plan } from '../../model/plan';
@@ -24,17 +24,21 @@ export async function recordExecution(
   { afterTrouble }: { afterTrouble: boolean },
 ): Promise<Recording> {
   const startedAt = performance.now();
-  await parts.stack.prepare({ afterTrouble });
+  const unprepared = await parts.startingState.prepare(plan, afterTrouble);
   const from = Date.now();
   const exercised = await exercise(parts, plan, lessons);
+  const stored = await parts.stores.read(exercised);
   const state = await readState(parts, exercised);
   const events = await parts.stack.events();
   return {
     ...exercised,
+    ...stored,
     ...state,
     ...events,
     period: { from, to: Date.now() },
-    troubles: [...new Set([...exercised.troubles, ...events.troubles])],
+    troubles: [
+      ...new Set([...unprepared, ...exercised.troubles, ...stored.troubles, ...events.troubles]),
+    ],
     durationMs: performance.now() - startedAt,
   };
 }
@@ -52,6 +56,8 @@ async function exercise(parts: WorkerParts, plan: Plan, lessons: Lessons): Promi
   try {
     await runResetCommand(parts);
     declaredBefore = await readStateBefore(parts);
+    troubles.push(...(await parts.startingState.catchUp()));
+    parts.stores.watch(execution);
     await armSidecars(parts, execution, plan, lessons);
     api.report = report;
     if (lessons.shortHold?.duringTest) sidecars.shortenHolds(lessons.shortHold.ms);

@@ -3,6 +3,8 @@ import type { Stack } from '../../../wire/stack';
 import type { Context } from '../context';
 import type { ConfiguredSettings } from '../sidecars/settings';
 import { Sidecars } from '../sidecars/sidecars';
+import type { StartingState } from '../state/starting-state';
+import type { Stores } from '../state/stores';
 import type { TestApi } from '../test-api/test-api';
 
 /** What the steps of an execution work with. It lasts as long as the worker's stack. */
@@ -10,6 +12,8 @@ export interface WorkerParts {
   context: Context;
   stack: Stack;
   sidecars: Sidecars;
+  stores: Stores;
+  startingState: StartingState;
   api: TestApi;
   settings: ConfiguredSettings;
   redactor: Redactor;

@@ -7,6 +7,9 @@ import type { Lessons, Ran, Recording, Traffic } from '../../model/recording';
 import type { Context } from '../context';
 import { sidecarSettings } from '../sidecars/settings';
 import { Sidecars } from '../sidecars/sidecars';
+import { RestoreProof } from '../state/proof';
+import { StartingState } from '../state/starting-state';
+import { Stores } from '../state/stores';
 import { serveTestApi } from '../test-api/test-api';
 import { armSidecars, newExecutionMark } from './arm';
 import { recordExecution } from './record';
@@ -18,7 +21,11 @@ import type { WorkerParts } from './worker-parts';
 export class Worker {
   private afterTrouble = false;
 
-  private constructor(private readonly parts: WorkerParts) {}
+  readonly restoreProof: RestoreProof;
+
+  private constructor(private readonly parts: WorkerParts) {
+    this.restoreProof = new RestoreProof(parts.startingState);
+  }
 
   static async start(mode: Stack['kind'], context: Context): Promise<Worker> {
     const settings = await sidecarSettings(context);
@@ -27,7 +34,18 @@ export class Worker {
       const sidecars = await Sidecars.connect(stack.bus, stack.sidecars, context.signal);
       const api = await serveTestApi(stack.api);
       const redactor = redactorFor(context.config, api.token);
-      return new Worker({ context, stack, sidecars, api, settings, redactor });
+      const stores = new Stores(stack, context, redactor);
+      const startingState = new StartingState(stores, stack, context);
+      return new Worker({
+        context,
+        stack,
+        sidecars,
+        stores,
+        startingState,
+        api,
+        settings,
+        redactor,
+      });
     } catch (error) {
       await stack.stop();
       throw error;
@@ -42,12 +60,18 @@ export class Worker {
     return this.parts.redactor;
   }
 
+  get stores(): Stores {
+    return this.parts.stores;
+  }
+
   async stop(): Promise<void> {
+    await this.parts.startingState.leave();
     await Promise.all([this.parts.api.close(), this.stack.stop()]);
   }
 
   /** What the stack does when no test is running. */
   async watchIdle(ms: number, lessons: Lessons): Promise<Traffic> {
+    await this.parts.startingState.startUp(lessons.restoring);
     await armSidecars(this.parts, newExecutionMark(), [], lessons);
     await sleep(ms, undefined, { signal: this.parts.context.signal });
     return this.parts.sidecars.disarm();
@@ -55,6 +79,7 @@ export class Worker {
 
   async record(plan: Plan, lessons: Lessons): Promise<Recording> {
     const { parts, afterTrouble } = this;
+    await parts.startingState.startUp(lessons.restoring);
     const recording = await recordExecution(parts, plan, lessons, { afterTrouble });
     this.afterTrouble = recording.troubles.length + recording.observationFailures.length > 0;
     return recording;

@@ -16,8 +16,11 @@ export async function recordHealthy(
   lessons: Lessons,
   passedBefore: boolean,
 ): Promise<Recording> {
-  let recording = await worker.record([], lessons);
-  if (recording.troubles.length > 0) recording = await worker.record([], lessons);
+  const record = async (): Promise<Recording> => {
+    const first = await worker.record([], lessons);
+    return first.troubles.length > 0 ? worker.record([], lessons) : first;
+  };
+  const recording = await worker.restoreProof.run(record, passedBefore);
   const { test, troubles, observationFailures, crashes, logs } = recording;
   const fail = (
     code: string,

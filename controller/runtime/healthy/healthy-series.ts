@@ -25,6 +25,7 @@ export class HealthySeries {
   /** Runs the healthy test once more, and throws unless it passes. */
   async runAgain(): Promise<Recording> {
     const recording = await recordHealthy(this.worker, this.context, this.lessons, this.count > 0);
+    this.teach({ restoring: this.worker.restoreProof.restoring });
     this.count++;
     this.context.emit({ type: 'healthy-run', count: this.count });
     return recording;

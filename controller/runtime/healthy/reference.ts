@@ -30,6 +30,7 @@ export async function establishReference(
 
   refuseWithoutCalls(series, pair);
   const runs = await learnShapes(series, pair);
+  series.notices.push(...worker.stores.notices(pair[1]));
   return learn(runs, series.lessons, worker.redactor, context.config, series.notices);
 }
 

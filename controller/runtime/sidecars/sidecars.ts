@@ -103,7 +103,8 @@ export class Sidecars {
     const { armed } = this;
     if (notice.execution !== armed?.arming.execution) return;
     if (notice.type === 'calls') armed.log.add(notice.sidecar, notice.calls);
-    else this.admitWhenQuiet(notice.ticket, notice.marked ? 'unmarked' : 'marked');
+    else if (notice.type === 'waiting')
+      this.admitWhenQuiet(notice.ticket, notice.marked ? 'unmarked' : 'marked');
   }
 
   /** Lets a waiting entry request in once the other kind of work has settled. */

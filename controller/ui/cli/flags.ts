@@ -33,6 +33,7 @@ export const STACK_FLAGS: Flag[] = [
 
 export const EXECUTION_FLAGS: Flag[] = [
   ['reset', '--reset <command>'],
+  ['restore', '--no-restore'],
   ['recreate', '--recreate <services>', list],
   ['freshStack', '--fresh-stack'],
   ['opaque', '--opaque <dependencies>', list],

@@ -173,8 +173,27 @@ export class HttpRelay {
     if (call.interference?.deliveries === 1) {
       return this.guard(withholdReply(this, exchange, reply, call, call.interference.answer));
     }
-    if (reply.head.opensEventStream) exchange.finish('replied');
-    this.toClient.send(bytes);
+    const pause = call.beforeReply();
+    if (pause) return this.guard(this.passReplyAfter(pause, exchange, bytes));
+    this.passReply(exchange, bytes);
+  }
+
+  private passReply(exchange: HttpExchange, head: Buffer): void {
+    if (exchange.reply?.head.opensEventStream) exchange.finish('replied');
+    this.toClient.send(head);
+  }
+
+  private async passReplyAfter(
+    pause: Promise<void>,
+    exchange: HttpExchange,
+    head: Buffer,
+  ): Promise<void> {
+    const { replies } = this;
+    replies.stop();
+    await pause;
+    if (this.over) return;
+    this.passReply(exchange, head);
+    replies.proceed();
   }
 
   private replyEnd(): void {

@@ -140,6 +140,8 @@ export class Http2Exchange implements Stage, DeliveryWatcher {
       this.watchForEndlessStream();
     }
     const reply = await this.deliver();
+    const pause = reply && this.call?.beforeReply();
+    if (pause) await pause;
     if (reply) this.pass(reply);
   }
 

@@ -10,8 +10,10 @@ import {
 /** `failed`: the customer got an error or nothing, where the healthy customer does not. */
 export function harmOfRequest(difference: RequestDifference, failed: boolean): Harm {
   const { got, status, reply, effects, unexpected } = difference;
+  // A session or a cache that differs is still a difference, but never one of the grave kinds.
+  const business = effects.filter(({ source }) => source !== 'bookkeeping');
   const has = (...types: EffectDifference['type'][]): boolean =>
-    effects.some(({ type }) => types.includes(type));
+    business.some(({ type }) => types.includes(type));
   if (has('doubled')) return 'doubled';
   if (failed && has('remains', 'changed', 'extra')) return 'half-done';
   if (failed) return got === 'waiting' ? 'hang' : 'clean-failure';

@@ -1,0 +1,97 @@
+// Finds the entry request behind each row that changed between two looks at the stores.
+import type { CallRecord, CallShape, SightingReason } from '../../../wire/call';
+import type { ChangedRow } from '../../../wire/changed-row';
+import { traitsOf } from '../../../wire/protocols';
+import type { Traffic } from '../../model/recording';
+import type { StoreLook } from '../../model/store-look';
+
+type Row = StoreLook['rows'][number];
+
+/** The time within which a look's changes were made, and that look's own start. */
+export interface LookSpan {
+  from: number;
+  lookedAt: number;
+  to: number;
+}
+
+/** Shorter values, such as a count, turn up in any statement. */
+const SHORTEST_TELLING_VALUE = 4;
+
+export class ChangeCauses {
+  private readonly entries: CallRecord[];
+  private readonly writes: CallRecord[];
+  private readonly entryOf = new Map<CallRecord, CallRecord>();
+
+  constructor(private readonly traffic: Pick<Traffic, 'records' | 'sightings' | 'blindSpots'>) {
+    const records = traffic.records.toSorted((a, b) => a.startedAt - b.startedAt);
+    const byKey = new Map<string | null, CallRecord>(records.map((call) => [call.key, call]));
+    for (const call of records) {
+      let root = call;
+      for (let above; (above = byKey.get(root.parentKey));) root = above;
+      this.entryOf.set(call, root);
+    }
+    this.entries = records.filter(({ parentKey }) => parentKey === null);
+    this.writes = records.filter(({ write }) => write);
+  }
+
+  /**
+   * For the rows of one store in one span, the best evidence first. A row has no cause if the test
+   * changed it directly, or an unmarked request did, or known background work.
+   */
+  within(store: string, span: LookSpan): (row: Row) => CallRecord | undefined {
+    const writes = this.writesThatMayShow(store, span);
+    const begun = this.entries.filter(({ startedAt }) => startedAt <= span.lookedAt);
+    // Its reply is held until the look is over.
+    const underWay = begun.findLast(({ endedAt }) => endedAt >= span.lookedAt);
+    const isUnread = this.traffic.blindSpots.some(({ to }) => to.startsWith(`${store}:`));
+
+    return (row) => {
+      const naming = writes.filter((call) => names(call, row));
+      if (naming.length > 0) return this.likeliest(naming, row);
+      if (this.isSighted(row, ['noise'])) return undefined;
+      // A trigger, a cascade or a script changes rows that no call names.
+      const cause = this.likeliest(writes, row) ?? underWay;
+      const mayBeLateWork = isUnread || this.isSighted(row, ['background', 'ambiguous']);
+      return cause ?? (mayBeLateWork ? begun.at(-1) : undefined);
+    };
+  }
+
+  /** A write shows only when it is committed, which may be by a later call of the same request. */
+  private writesThatMayShow(store: string, { from, to }: LookSpan): CallRecord[] {
+    const hasBegun = (call: CallRecord): boolean => call.to === store && call.startedAt <= to;
+    const during = this.traffic.records.filter((call) => hasBegun(call) && call.endedAt >= from);
+    const active = new Set(during.map((call) => this.entryOf.get(call)));
+    return this.writes.filter((call) => hasBegun(call) && active.has(this.entryOf.get(call)));
+  }
+
+  /** The request whose write carried the most of the row's values, and of several the latest. */
+  private likeliest(writes: CallRecord[], { before, after }: Row): CallRecord | undefined {
+    const entries = new Set(writes.map((call) => this.entryOf.get(call)));
+    if (entries.size <= 1) return [...entries][0];
+    const values = Object.values(after ?? before ?? {})
+      .map(String)
+      .filter(({ length }) => length >= SHORTEST_TELLING_VALUE);
+    const carried = ({ request }: CallRecord): number =>
+      values.filter((value) => request.body.includes(value)).length;
+    const scores = writes.map(carried);
+    return this.entryOf.get(writes[scores.lastIndexOf(Math.max(...scores))] as CallRecord);
+  }
+
+  private isSighted(row: Row, reasons: SightingReason[]): boolean {
+    return this.traffic.sightings.some(
+      (call) => call.to === row.store && reasons.includes(call.reason) && names(call, row),
+    );
+  }
+}
+
+function names(call: CallShape & Partial<CallRecord>, { table, isKey }: ChangedRow): boolean {
+  if (!isKey) return tablesWrittenBy(call).includes(table.replace(/^.*\./, '').toLowerCase());
+  const isArgument = call.request?.body.includes(JSON.stringify(table)) ?? false;
+  return isArgument || call.operation.endsWith(` ${table}`);
+}
+
+/** Without their schemas, and in lower case. */
+export function tablesWrittenBy({ protocol, operation }: CallShape): string[] {
+  const tables = traitsOf(protocol).statements?.tablesWritten(operation) ?? [];
+  return tables.map((table) => table.replace(/^.*\./, '').toLowerCase());
+}

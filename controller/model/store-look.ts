@@ -1,0 +1,17 @@
+import type { ChangedRow } from '../../wire/changed-row';
+
+/** One look at the stores during an execution. Its times are on the clock of `CallRecord`. */
+export interface StoreLook {
+  startedAt: number;
+  endedAt: number;
+  /** What had changed since the look before it. */
+  rows: (ChangedRow & { store: string })[];
+}
+
+/** How the healthy runs showed that the state has to be put back. */
+export interface Restoring {
+  /** `rows-only` lets sequences run on, for an app or a dependency that remembers ids. */
+  method: 'in-place' | 'rows-only' | 'recreate';
+  /** How long the app goes on preparing its stores once its ports are open. */
+  startUpMs: number;
+}

@@ -1,0 +1,170 @@
+import { once } from 'node:events';
+import { type Connection, createConnection } from 'mysql2';
+import { codeOf } from '../../wire/errors';
+import type { Address } from '../../wire/store-site';
+import type { Credentials } from '../credentials';
+import { batchesOf, type SqlColumn, type SqlTable, sqlTable } from '../sql-table';
+import { BATCH_ROWS, CONNECT_LIMIT_MS, LOCK_LIMIT_MS } from '../store';
+import type { Counters, Repair, StoredRow, ServerFacts, Store } from '../store';
+import { insert, quoted, remove, selectAll, valueOf } from './statements';
+
+/** The versioned comment is MySQL 8's alone, which otherwise caches AUTO_INCREMENT for a day. */
+const SESSION = `
+  SET time_zone = '+00:00', sql_mode = 'NO_AUTO_VALUE_ON_ZERO', foreign_key_checks = 0,
+    autocommit = 1, lock_wait_timeout = ${LOCK_LIMIT_MS / 1000},
+    innodb_lock_wait_timeout = ${LOCK_LIMIT_MS / 1000}
+    /*!80000 , information_schema_stats_expiry = 0 */;
+  SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED`;
+
+const OWN_SCHEMAS = `table_schema NOT IN ('mysql', 'sys', 'information_schema', 'performance_schema')`;
+
+/** These engines keep their rows on another server. */
+const OWN_TABLES = `information_schema.tables WHERE ${OWN_SCHEMAS}
+  AND table_type IN ('BASE TABLE', 'SYSTEM VERSIONED')
+  AND engine NOT IN ('FEDERATED', 'CONNECT', 'SPIDER', 'S3')`;
+
+const COLUMNS = `
+  SELECT table_schema, table_name, column_name, data_type, column_key, extra
+  FROM information_schema.columns WHERE ${OWN_SCHEMAS} ORDER BY ordinal_position`;
+
+const STATEMENTS_IN_A_QUERY = 100;
+
+const sqlNameOf = (schema: string, name: string): string => `${quoted(schema)}.${quoted(name)}`;
+
+/** MySQL or MariaDB, with all the databases that the user can see. */
+export class MysqlServer implements Store<SqlTable> {
+  /** An open transaction kept a counter from being set back, and may never end. */
+  private wasBlocked = false;
+
+  private constructor(private readonly connection: Connection) {}
+
+  static async open(address: Address, { user, password }: Credentials): Promise<MysqlServer> {
+    const connection = createConnection({
+      ...address,
+      user: user ?? 'root',
+      password,
+      // MySQL 8's login needs this without TLS. The way to the server never leaves the machine.
+      allowPublicKeyRetrieval: true,
+      charset: 'utf8mb4',
+      connectTimeout: CONNECT_LIMIT_MS,
+      multipleStatements: true,
+      rowsAsArray: true,
+      typeCast: (field) => field.string('utf8'),
+    });
+    // The next query reports a lost connection.
+    connection.on('error', () => {});
+    const server = new MysqlServer(connection);
+    try {
+      await once(connection, 'connect');
+      await server.query(SESSION);
+    } catch (error) {
+      connection.destroy();
+      throw error;
+    }
+    return server;
+  }
+
+  async describe(): Promise<ServerFacts> {
+    const [[port, folder, bytes]] = (await this.query(
+      `SELECT @@port, @@datadir, (SELECT SUM(data_length) FROM ${OWN_TABLES})`,
+    )) as [[string, string, string | null]];
+    return { port: Number(port), dataPaths: [folder], bytes: Number(bytes) };
+  }
+
+  async tables(): Promise<SqlTable[]> {
+    const names = await this.query<[string, string]>(
+      `SELECT table_schema, table_name FROM ${OWN_TABLES}`,
+    );
+    if (names.length === 0) return [];
+    const columns = await this.columns();
+    const checksums = await this.query<[string, string | null]>(
+      `CHECKSUM TABLE ${names.map(([schema, name]) => sqlNameOf(schema, name)).join()}`,
+    );
+    return names.map(([schema, name], index) => {
+      const sql = sqlNameOf(schema, name);
+      const version = checksums[index]?.[1] ?? null;
+      return sqlTable({ id: sql, sql, name, version, columns: columns.get(sql) ?? [] }, valueOf);
+    });
+  }
+
+  async *rows(table: SqlTable): AsyncIterable<StoredRow[]> {
+    let batch: StoredRow[] = [];
+    for await (const cells of this.connection.query(selectAll(table)).stream()) {
+      if (batch.push(JSON.stringify(cells)) < BATCH_ROWS) continue;
+      yield batch;
+      batch = [];
+    }
+    yield batch;
+  }
+
+  async counters(): Promise<Counters> {
+    const found = await this.query<[string, string, string]>(
+      `SELECT table_schema, table_name, auto_increment FROM ${OWN_TABLES} AND auto_increment > 0`,
+    );
+    return new Map(found.map(([schema, name, next]) => [sqlNameOf(schema, name), next]));
+  }
+
+  async restore(repairs: Repair<SqlTable>[]): Promise<void> {
+    await this.write([
+      ...repairs.flatMap((repair) => repair.remove.map((row) => remove(repair.table, row))),
+      ...repairs.flatMap((repair) => repair.insert.map((row) => insert(repair.table, row))),
+    ]);
+  }
+
+  async close(): Promise<void> {
+    this.connection.destroy();
+  }
+
+  private async query<T = unknown>(sql: string): Promise<T[]> {
+    const [rows] = await this.connection.promise().query(sql);
+    return rows as T[];
+  }
+
+  private async columns(): Promise<Map<string, SqlColumn[]>> {
+    type Described = [string, string, string, string, string, string];
+    const columns = new Map<string, SqlColumn[]>();
+    for (const [schema, table, name, type, key, extra] of await this.query<Described>(COLUMNS)) {
+      const sql = sqlNameOf(schema, table);
+      const isGenerated = /(VIRTUAL|STORED) GENERATED/.test(extra);
+      const column = { name, type, isKey: key === 'PRI', isGenerated };
+      columns.set(sql, [...(columns.get(sql) ?? []), column]);
+    }
+    return columns;
+  }
+
+  private async write(statements: string[]): Promise<void> {
+    if (statements.length === 0) return;
+    try {
+      for (const batch of batchesOf(['BEGIN', ...statements, 'COMMIT'], STATEMENTS_IN_A_QUERY)) {
+        await this.query(batch.join(';\n'));
+      }
+    } catch (error) {
+      await this.query('ROLLBACK');
+      throw error;
+    }
+  }
+
+  /** ALTER TABLE waits for every transaction that has so much as read the table. */
+  async rewind(counters: Counters): Promise<void> {
+    if (this.wasBlocked && (await this.mayHaveTransactions())) return;
+    this.wasBlocked = false;
+    try {
+      for (const [sql, next] of await this.counters()) {
+        // MySQL lists no counter for a table that has never had a row.
+        const wanted = counters.get(sql) ?? '1';
+        if (wanted !== next) await this.query(`ALTER TABLE ${sql} AUTO_INCREMENT = ${wanted}`);
+      }
+    } catch (error) {
+      if (codeOf(error) !== 'ER_LOCK_WAIT_TIMEOUT') throw error;
+      this.wasBlocked = true;
+    }
+  }
+
+  private mayHaveTransactions(): Promise<boolean> {
+    return this.query('SELECT 1 FROM information_schema.innodb_trx LIMIT 1').then(
+      (open) => open.length > 0,
+      // Only a user with the PROCESS privilege may ask.
+      () => true,
+    );
+  }
+}

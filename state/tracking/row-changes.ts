@@ -1,0 +1,29 @@
+import type { ChangedRow } from '../../wire/changed-row';
+import type { StoredRow, Table } from '../store';
+import { addedIn, type RowBalance, removedIn } from './difference';
+
+/** Pairs each row that is gone with the new row that has its key, if there is one. */
+export function changedRows(table: Table, step: RowBalance): ChangedRow[] {
+  const pairs = new Map<string, { before?: StoredRow; after?: StoredRow }>();
+  const place = (side: 'before' | 'after', rows: StoredRow[]): void => {
+    // Where there is no primary key, equal rows are told apart by counting them.
+    const seen = new Map<string, number>();
+    for (const row of rows) {
+      const key = table.keyOf(row);
+      seen.set(key, (seen.get(key) ?? 0) + 1);
+      const rowId = `${table.id} ${key} ${seen.get(key)}`;
+      pairs.set(rowId, { ...pairs.get(rowId), [side]: row });
+    }
+  };
+  place('before', removedIn(step));
+  place('after', addedIn(step));
+
+  return [...pairs].flatMap(([rowId, rows]) => {
+    if (rows.before && !rows.after && table.hasExpired?.(rows.before)) return [];
+    const before = rows.before === undefined ? null : table.decode(rows.before);
+    const after = rows.after === undefined ? null : table.decode(rows.after);
+    const { idField, isKeyspace: isKey = false } = table;
+    const name = isKey && idField ? String((after ?? before)?.[idField]) : table.name;
+    return { table: name, isKey, idField, rowId, before, after };
+  });
+}

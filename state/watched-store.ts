@@ -1,0 +1,72 @@
+import type { ChangedRow } from '../wire/changed-row';
+import type { StoreConnection } from './connection';
+import type { StoreKind } from './store';
+import { MOST_CHANGES, TooManyChanges } from './tracking/limits';
+import { Tracker } from './tracking/tracker';
+
+/** A store of the stack: snapshot, diff and restore. One call at a time. */
+export class WatchedStore {
+  private tracker: Tracker | null = null;
+
+  constructor(
+    readonly service: string,
+    readonly kind: StoreKind,
+    /** Why its data may be somebody's own. Null for Heckler's private copy. */
+    readonly whyShared: string | null,
+    private readonly connection: StoreConnection,
+  ) {}
+
+  /** Whether tables had been created or altered between the snapshot and the last diff. */
+  get hasNewTables(): boolean {
+    return this.tracker?.hasNewTables ?? false;
+  }
+
+  /** Each table with its columns, and apart from that its content, as texts to compare. */
+  async outline(): Promise<{ tableCount: number; layout: string; content: string }> {
+    const tables = await this.connection.use((store) => store.tables());
+    return {
+      tableCount: this.kind.hasSchema ? tables.length : 0,
+      layout: tables.map(({ id, layout }) => id + layout).join(),
+      content: tables.map(({ version }) => version).join(),
+    };
+  }
+
+  /** Takes what the store holds now as the state to restore. */
+  async snapshot(): Promise<void> {
+    const tracker = await this.connection.use((store) => Tracker.start(store));
+    await this.tracker?.discard();
+    this.tracker = tracker;
+  }
+
+  /** What has changed since the last snapshot, diff or restore. */
+  diff(): Promise<ChangedRow[]> {
+    return this.connection.use((store) => this.started().look(store));
+  }
+
+  /** The only way to a write, and so the place that keeps writes from anybody's own data. */
+  async restore({ counters } = { counters: true }): Promise<void> {
+    if (this.whyShared !== null) throw new Error(`it is left alone, because ${this.whyShared}`);
+    await this.connection.use((store) => this.started().restore(store));
+    if (counters) await this.connection.use((store) => this.started().rewind(store));
+  }
+
+  /** In place of restoring: lets the next diff start from here, however far the store has come. */
+  async catchUp(): Promise<void> {
+    try {
+      await this.diff();
+      if (this.started().distance < MOST_CHANGES / 10) return;
+    } catch (error) {
+      if (!(error instanceof TooManyChanges)) throw error;
+    }
+    await this.snapshot();
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.connection.close(), this.tracker?.discard()]);
+  }
+
+  private started(): Tracker {
+    if (!this.tracker) throw new Error('no snapshot has been taken');
+    return this.tracker;
+  }
+}

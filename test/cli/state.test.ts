@@ -1,0 +1,95 @@
+import { execFileSync, spawnSync } from 'node:child_process';
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { startRedis } from '../proxy/ordered/servers';
+import { scratch } from '../support/heckler';
+import { failSecondWrites, localLedger } from '../support/ledger';
+import { describeWith } from '../support/requires';
+
+const filesWith = (text, root) =>
+  spawnSync('grep', ['-rl', text, '.heckler', 'heckler'], { cwd: root, encoding: 'utf8' }).stdout;
+
+describeWith(['psql', '/usr/sbin/mariadbd', 'redis-server'], 'stores, with no set-up', () => {
+  test.each(['postgres', 'mariadb'])(
+    'on %s, an error on the second write is half done, and clean inside a transaction',
+    async (store) => {
+      const root = localLedger(store);
+      const run = await failSecondWrites(root, ['plain', 'atomic']);
+      expect(run).toMatchObject({ harms: ['clean-failure', 'half-done'], basis: 'stores' });
+      const halfDone = run.executions.find(({ harm }) => harm === 'half-done');
+      expect(halfDone.sentence).toContain('accounts');
+      expect(halfDone.calls.filter(({ operation }) => operation === 'ROLLBACK')).toEqual([]);
+      expect(run.said).not.toMatch(/recreated|left alone|not read|No observations/);
+      expect(filesWith('hunter2', root)).toBe('');
+    },
+  );
+
+  test('a test that empties the tables on its own connection hides nothing', async () => {
+    const env = { CLEANS_UP: '1' };
+    const run = await failSecondWrites(localLedger('postgres'), ['plain'], { env });
+    expect(run.harms).toEqual(['half-done']);
+  });
+
+  test('tables that are made long after the port opens are part of what is restored', async () => {
+    const root = localLedger('postgres', { env: { TABLES_AFTER_MS: 2000 } });
+    const run = await failSecondWrites(root, ['plain']);
+    expect(run.harms).toEqual(['half-done']);
+    expect(run.said).not.toContain('recreated');
+  });
+
+  test('so are rows that come late, with no table to announce them', async () => {
+    const root = localLedger('redis', { env: { TABLES_AFTER_MS: 2000 } });
+    const run = await failSecondWrites(root, ['plain']);
+    expect(run.harms).toEqual(['half-done']);
+    expect(run.said).not.toContain('recreated');
+  });
+
+  test('sequences run on for an app that remembers ids', async () => {
+    const root = localLedger('postgres', { env: { REMEMBERS: 'ids' } });
+    const run = await failSecondWrites(root, ['plain']);
+    expect(run.harms).toEqual(['half-done']);
+    expect(run.said).not.toContain('recreated');
+  });
+
+  test('where restoring is not enough, the stack is recreated, and that is said', async () => {
+    const root = localLedger('redis', { env: { REMEMBERS: 'emails' } });
+    const run = await failSecondWrites(root, ['plain']);
+    expect(run.harms).toEqual(['half-done']);
+    expect(run.said).toContain('The stack is recreated before each execution, because the healthy');
+  });
+
+  test.each([['--no-restore'], ['--reset', 'true']])('%s replaces restoring', async (...flags) => {
+    const run = await failSecondWrites(localLedger('redis'), ['plain'], { flags });
+    expect(run.error.code).toBe('leaked-state');
+  });
+
+  test('bookkeeping that remains is no half-done work', async () => {
+    const root = localLedger('redis', { config: { bookkeeping: { 'accounts:*': true } } });
+    expect((await failSecondWrites(root, ['plain'])).harms).toEqual(['clean-failure']);
+  });
+
+  test("a store in the developer's own folder is read, and never put back", async () => {
+    const cwd = scratch();
+    mkdirSync(join(cwd, 'appendonlydir'));
+    const command = 'exec redis-server --port $PORT --bind 127.0.0.1 --appendonly yes';
+    const root = localLedger('redis', { db: { command, cwd } });
+    const run = await failSecondWrites(root, ['plain']);
+    expect(run.error.code).toBe('leaked-state');
+    expect(run.stderr).toMatch(/db is left alone, and only read, because its data in .* older/);
+  });
+
+  test('a store behind a tunnel gets nothing from Heckler, and is listed', async () => {
+    const outside = await startRedis();
+    const ask = (...args) => String(execFileSync('redis-cli', ['-p', `${outside.port}`, ...args]));
+    try {
+      const tunnel = `require('net').createServer((client) => client.on('error', () => {})
+        .pipe(require('net').connect(${outside.port}, '127.0.0.1')).pipe(client)).listen(process.env.PORT)`;
+      const root = localLedger('redis', { db: { command: ['node', '-e', tunnel] } });
+      const run = await failSecondWrites(root, ['fresh']);
+      expect(run.said).toContain('db speaks like a store, but runs no server');
+      expect(ask('info', 'commandstats')).not.toMatch(/cmdstat_(eval|del|echo|multi)/);
+    } finally {
+      await outside.stop();
+    }
+  });
+});
