@@ -103,6 +103,8 @@ export interface CallRecord extends CallShape {
   delivery?: boolean;
   /** Equal in a call that queues a message and in each delivery of that message. */
   ties?: string[];
+  /** A delivery to whoever is listening at the time, as from Redis's PUBLISH or NOTIFY. */
+  notification?: boolean;
   /** A request into a service that is not made for a waiting caller, as a webhook is. */
   callback?: boolean;
   /** Milliseconds on the monotonic clock, which all containers of one engine share. */
@@ -125,6 +127,12 @@ export interface CallRecord extends CallShape {
   /** The fault that fired on this call, as planned: `error:503`. */
   fault?: string;
 }
+
+/** What decides which faults apply to a call. */
+export type CallRole = Pick<
+  CallRecord,
+  'protocol' | 'write' | 'delivery' | 'notification' | 'callback'
+>;
 
 export type SightingReason =
   /** No request of any kind could have caused it. */

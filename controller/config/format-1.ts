@@ -23,6 +23,7 @@ const NEW_FEATURES = {
   differences: 'the closer comparison of outcomes, which names their harm',
   apiNames: 'the names that GraphQL, JSON-RPC, AWS and SOAP give their calls',
   redisTransactions: 'faults within Redis transactions',
+  lateWork: 'following work through queues, callbacks and timers',
 };
 
 export type Features = Record<keyof typeof NEW_FEATURES, boolean>;

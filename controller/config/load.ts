@@ -59,7 +59,8 @@ export function loadConfig(root: string, invocation: Invocation, chosen?: Format
   const parsed = configSchema.safeParse({ ...defaultsOf(format), ...given });
   if (parsed.success) {
     const lacks = lackedBy(format, Object.keys(given));
-    return { ...parsed.data, format, features: featuresOf(format), lacks };
+    const set = { faults: given.faults !== undefined, settle: given.settle !== undefined };
+    return { ...parsed.data, format, features: featuresOf(format), lacks, given: set };
   }
   const [issue] = parsed.error.issues;
   const flag = String(issue?.path[0]).replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
@@ -87,6 +88,7 @@ export function boundOf(config: Config): Bound {
   const [index = 1, count = 1] = shard?.split('/').map(Number) ?? [];
   return {
     faults: [...new Set([...faults, ...customer.map((behaviour) => `customer-${behaviour}`)])],
+    ...(config.features.lateWork && !config.given.faults && { byDefault: true }),
     protocols,
     maxFaults,
     prune,

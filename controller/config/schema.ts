@@ -128,8 +128,8 @@ export const configSchema = z.strictObject({
   faults: z
     .array(fault)
     .min(1)
-    .default(['error', 'reset', 'timeout', 'reply-lost'])
-    .describe('The fault kinds to try.'),
+    .default(['error', 'reset', 'timeout', 'reply-lost', 'duplicate'])
+    .describe('The fault kinds to try. One that is named is tried on every call that it fits.'),
   protocols: z
     .array(z.enum(PROTOCOLS))
     .min(1)
@@ -215,6 +215,8 @@ export interface Config extends Options {
   features: Features;
   /** What the format keeps from the project, in words. */
   lacks: string[];
+  /** The options that the user set, of those that mean more than their value. */
+  given: { faults: boolean; settle: boolean };
 }
 
 export type UserCommand = z.output<typeof command>;

@@ -1,4 +1,4 @@
-import type { Attribution, CallShape, Ending } from '../../wire/call';
+import type { Attribution, CallRole, CallShape, Ending } from '../../wire/call';
 import type { Content } from '../../wire/content';
 
 /** A call's identity beneath its parent. Its `operation` has the volatile parts normalised. */
@@ -24,7 +24,7 @@ export interface PathStep extends CallName {
 export type CallPath = PathStep[];
 
 /** A named call, without its bodies. */
-export interface Call extends CallName {
+export interface Call extends CallName, CallRole {
   /** Null for an entry request. */
   parent: string | null;
   hint?: Content;
@@ -34,9 +34,6 @@ export interface Call extends CallName {
   /** Stands for the normalised body of a successful reply. */
   replyDigest?: string;
   ending: Ending;
-  write: boolean;
-  /** It hands over a message, a job or a callback. */
-  delivery?: boolean;
   /** The request or its reply is a stream, so it cannot be garbled or delivered twice. */
   streamed?: boolean;
   /** The dependency gave no reply, so there is none for a fault to act on. */

@@ -16,6 +16,8 @@ export const HEALTHY = 'healthy';
 export interface Bound {
   /** Customer behaviours among them. */
   faults: string[];
+  /** The user named no faults, so each is tried only where it is a default. */
+  byDefault?: boolean;
   protocols: string[];
   maxFaults: number | 'all';
   prune: boolean;

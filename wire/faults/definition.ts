@@ -1,4 +1,5 @@
 import { GRAPHQL_ERRORS } from '../protocols/http';
+import type { CallRole } from '../call';
 
 /** What the caller gets. */
 export type Answer =
@@ -35,6 +36,11 @@ export interface FaultDefinition {
   customer?: boolean;
   /** Also lands on every later occurrence of the call. */
   persistent?: boolean;
+  /**
+   * Where it is tried when the user names no faults: without this, on every call but a delivery.
+   * `only` completes "it is tried on ...".
+   */
+  byDefault?: { fits(call: CallRole): boolean; only?: string };
   interference(parameter?: string): Interference;
   /** Completes "the call from A to B ...". */
   describe(parameter?: string): string;

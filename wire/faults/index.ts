@@ -1,4 +1,4 @@
-import type { CallRecord, ProtocolName } from '../call';
+import type { CallRecord, CallRole, ProtocolName } from '../call';
 import { HecklerError } from '../errors';
 import { PROTOCOL_TRAITS, traitsOf } from '../protocols';
 import type { ProtocolTraits } from '../protocols/traits';
@@ -35,7 +35,10 @@ export const FAULTS: readonly FaultDefinition[] = [
   customerDouble,
 ];
 
-type FaultPoint = Pick<CallRecord, 'protocol' | 'operation' | 'streamed'>;
+type FaultPoint = Pick<
+  CallRecord,
+  'protocol' | 'operation' | 'streamed' | 'delivery' | 'notification'
+>;
 
 /** A fault as the user wrote it, with its parameter applied. */
 export interface FaultKind {
@@ -48,6 +51,8 @@ export interface FaultKind {
   appliesTo(protocol: ProtocolName): boolean;
   /** Whether it could fire on this call, which its protocol alone does not settle. */
   appliesToCall(call: FaultPoint): boolean;
+  /** Whether it is tried on this call when the user names no faults. */
+  isDefaultOn(call: CallRole): boolean;
 }
 
 export function parseFault(text: string): FaultKind {
@@ -79,8 +84,17 @@ export function parseFault(text: string): FaultKind {
     interference,
     description: definition.describe(parameter),
     appliesTo,
-    appliesToCall: (call) => appliesTo(call.protocol) && suits(call, interference, code),
+    appliesToCall: (call) =>
+      (faultsOfStoreDelivery(call)?.includes(name) ?? appliesTo(call.protocol)) &&
+      suits(call, interference, code),
+    // A broker answers most faults on a delivery by delivering again, which `duplicate` tries.
+    isDefaultOn: (call) => definition.byDefault?.fits(call) ?? !call.delivery,
   };
+}
+
+function faultsOfStoreDelivery(call: FaultPoint): readonly string[] | undefined {
+  const faults = call.delivery ? traitsOf(call.protocol).deliveryFaults : undefined;
+  return call.notification ? faults?.notification : faults?.job;
 }
 
 /** Whether a relay can do all that a fault asks of it. */

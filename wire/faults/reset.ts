@@ -2,6 +2,7 @@ import type { FaultDefinition } from './definition';
 
 export const reset: FaultDefinition = {
   name: 'reset',
+  byDefault: { fits: () => true },
   interference: () => ({ deliveries: 0, answer: { type: 'cut' } }),
   describe: () => 'is cut before it arrives',
 };

@@ -1,4 +1,4 @@
-import { type ProtocolTraits, SINGLE_DELIVERY_RELAY } from './traits';
+import { type ProtocolTraits, SINGLE_DELIVERY_RELAY, STORE_DELIVERY_FAULTS } from './traits';
 
 const ERROR_PREFIXES =
   /^(ERR|LOADING|BUSY|OOM|READONLY|MISCONF|TRYAGAIN|CLUSTERDOWN|MASTERDOWN|NOREPLICAS|NOSCRIPT|NOAUTH|NOPERM|WRONGTYPE)$/;
@@ -9,6 +9,7 @@ export const QUEUE = 'QUEUE';
 export const redis: ProtocolTraits<'redis'> = {
   name: 'redis',
   relay: SINGLE_DELIVERY_RELAY,
+  deliveryFaults: STORE_DELIVERY_FAULTS,
   errorCodes: { pattern: ERROR_PREFIXES, example: 'a Redis prefix (LOADING)' },
   waitingResult: 'BLOCKED',
   // Only a cut sets it apart from a fault on its EXEC.

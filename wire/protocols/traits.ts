@@ -43,6 +43,8 @@ export interface ProtocolTraits<Name extends string = string> {
   timeoutsByCall?: boolean;
   /** What its relay can do to a call. Every fault that asks for no more applies to it. */
   relay: { mostDeliveries: 0 | 1 | 2; answers: readonly AnswerType[] };
+  /** Of a store, which hands out work in its replies and pushes: the faults that apply to those. */
+  deliveryFaults?: { job: readonly string[]; notification: readonly string[] };
   /** What may follow the colon in `error:CODE`. */
   errorCodes?: { pattern: RegExp; example: string };
   /** Codes that only some operations have. Wherever `error` is tried on those, so is the code. */
@@ -73,3 +75,6 @@ export const REPEATING_RELAY: ProtocolTraits['relay'] = {
   mostDeliveries: 2,
   answers: [...SINGLE_DELIVERY_RELAY.answers, 'stalled', 'garbled'],
 };
+
+/** A job can be handed out twice. A notification comes at most once, but its connection can be cut. */
+export const STORE_DELIVERY_FAULTS = { job: ['duplicate'], notification: ['reset'] };

@@ -125,8 +125,10 @@ function callOf(call: Identified, origin: number, volatility: Volatility): Call 
     }),
     ...(Object.keys(hint).length > 0 && { hint }),
     ...(record.write && isIdempotent(record) && { idempotent: true }),
-    ...((record.delivery || record.callback) && { delivery: true }),
     ...(call.indistinguishable && { indistinguishable: true }),
+    ...(record.delivery && { delivery: true }),
+    ...(record.notification && { notification: true }),
+    ...(record.callback && { callback: true }),
     ...(record.fault && { fault: record.fault }),
   };
 }

@@ -16,7 +16,8 @@ export function kindsFor(call: Call, bound: Bound): string[] {
   if (call.parent !== null && !isChosen) return [];
 
   return withFurtherErrors(bound.faults, call).filter((text) => {
-    const { definition, interference, appliesToCall } = parseFault(text);
+    const { definition, interference, appliesToCall, isDefaultOn } = parseFault(text);
+    if (bound.byDefault && !isDefaultOn(call)) return false;
     const awaitsReply = interference.deliveries > 0 && !interference.together;
     if (!appliesToCall(call) || (awaitsReply && call.unanswered)) return false;
     return definition.customer ? call.parent === null && call.write : call.parent !== null;

@@ -61,7 +61,7 @@ function experimentOf(fault: Fault): string {
 function riskOf(fault: Fault, places: Map<string, Place>): number {
   const { id, to, operation } = callOf(fault);
   const { call, afterWrite = false } = places.get(id) ?? {};
-  const delivery = call?.delivery === true;
+  const delivery = Boolean(call?.delivery ?? call?.callback);
   const write = call?.write === true || delivery;
   const traits: Record<keyof typeof WEIGHTS, boolean> = {
     write,

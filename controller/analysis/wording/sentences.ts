@@ -57,6 +57,7 @@ export function ruleClause(rule: FaultScope & { maxFaults?: number }): string {
 
 export function boundSentence({
   faults,
+  byDefault,
   protocols,
   maxFaults,
   prune,
@@ -70,8 +71,12 @@ export function boundSentence({
       : maxFaults === 1
         ? 'one fault'
         : `up to ${maxFaults} faults`;
+  const kinds = faults.map((text) => {
+    const only = byDefault && parseFault(text).definition.byDefault?.only;
+    return only ? `${text} for ${only}` : text;
+  });
   return `${[
-    `${depth} at a time (${faults.join(', ')}) on ${listOf(protocols)} calls`,
+    `${depth} at a time (${kinds.join(', ')}) on ${listOf(protocols)} calls`,
     services.length > 0 && `only from or to ${listOf(services, 'or')}`,
     operations.length > 0 && `only ${listOf(operations, 'or')}`,
     maxFaults !== 1 && prune && 'with pruning',

@@ -63,7 +63,7 @@ export const TOOLS: Record<string, Tool> = {
     },
     {
       test: list('The test command and its arguments. Default: `test` in heckler.yaml'),
-      faults: list('Fault kinds. Default: error, reset, timeout, reply-lost'),
+      faults: list('Fault kinds, in place of the defaults'),
       protocols: list(`Fault only these of ${PROTOCOLS.join(', ')}`),
       services: list('Fault only calls to these services'),
       operation: words.optional().describe('Fault only operations that match this glob'),

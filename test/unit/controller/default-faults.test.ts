@@ -1,0 +1,34 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { kindsFor } from '../../../controller/analysis/search/bound';
+import { boundOf, loadConfig } from '../../../controller/config/load';
+import { scratch } from '../../support/heckler';
+
+function kinds(config, call) {
+  const root = scratch();
+  writeFileSync(join(root, 'heckler.yaml'), config);
+  const base = { parent: 'entry', protocol: 'http', operation: 'POST /hooks', write: true };
+  return kindsFor({ ...base, ...call }, boundOf(loadConfig(root, { flags: {} })));
+}
+
+const delivery = { write: false, delivery: true };
+
+test('by default, only deliveries and callbacks are duplicated', () => {
+  expect(kinds('', {})).not.toContain('duplicate');
+  expect(kinds('', { callback: true })).toEqual(expect.arrayContaining(['error', 'duplicate']));
+  expect(kinds('', { ...delivery, protocol: 'amqp' })).toEqual(['reset', 'duplicate']);
+});
+
+test("a store's job can be repeated, and its notification cut", () => {
+  expect(kinds('', { ...delivery, protocol: 'redis' })).toEqual(['duplicate']);
+  expect(kinds('', { ...delivery, protocol: 'postgres', notification: true })).toEqual(['reset']);
+});
+
+test('a fault that is named is tried wherever it can land', () => {
+  expect(kinds('faults: [duplicate]', {})).toEqual(['duplicate']);
+  expect(kinds('faults: [timeout]', { ...delivery, protocol: 'amqp' })).toEqual(['timeout']);
+});
+
+test('format 1 duplicates nothing by default', () => {
+  expect(kinds('format: 1', { callback: true })).not.toContain('duplicate');
+});
