@@ -3,16 +3,13 @@ import { statSync } from 'node:fs';
 import { HecklerError } from '../../wire/errors';
 import { detailOf } from '../analysis/judge/detail';
 import { judge } from '../analysis/judge/judge';
-import { isConclusive } from '../analysis/search/plan';
-import { behaviourOf } from '../analysis/search/reduction';
-import { sharedFolder } from '../config/folders';
-import type { Execution } from '../model/execution';
-import { canonical } from '../model/fingerprint';
+import { sharedFiles } from '../config/shared-files';
 import type { JudgedRun } from '../model/result/run';
 import { readDecisions } from '../store/decisions';
 import { filesIn } from '../store/files';
 import { runFolders, StoredRun, storedRuns } from '../store/runs';
 import { readWaivers } from '../store/waivers';
+import { type RunView, viewsOf } from './run-view';
 
 export function lastRun(root: string): StoredRun {
   const run = storedRuns(root).next().value;
@@ -24,30 +21,27 @@ export function lastRun(root: string): StoredRun {
   );
 }
 
-/** The last run, or the last search while the replays since have only shown the same again. */
-export function standingRun(root: string): StoredRun {
-  const [search, ...replays] = currentRuns(root).reverse() as [StoredRun, ...StoredRun[]];
-  const repeats = ({ header, executions }: StoredRun): boolean =>
-    header.source === search.header.source &&
-    !header.error &&
-    [...executions.values()].every((execution) => {
-      const earlier = search.executions.get(execution.id);
-      return earlier !== undefined && essenceOf(earlier) === essenceOf(execution);
-    });
-  return search.header.command === 'run' && replays.every(repeats)
-    ? search
-    : (replays.at(-1) ?? search);
+/** The latest view, unless that is a passing replay of another test than the last search's. */
+export function standingRun(root: string): RunView {
+  const views = currentViews(root);
+  const isSearched = (source: string): boolean =>
+    views.some(({ header }) => header.command === 'run' && header.source === source);
+  const hidesNothing = (view: RunView): boolean =>
+    view.header.command === 'run' ||
+    !isSearched(view.header.source) ||
+    judgeRun(root, view).result.status !== 'passed';
+  return views.find(hidesNothing) as RunView;
 }
 
-const essenceOf = (execution: Execution): string =>
-  canonical([isConclusive(execution), behaviourOf(execution), execution.controls]);
+/** Newest first. */
+export const currentViews = (root: string): RunView[] => viewsOf(currentRuns(root));
 
 export const openRun = (root: string): JudgedRun => judgeRun(root, standingRun(root));
 
 /** The very last run, even if it only repeated part of the search before it. */
 export const openLastRun = (root: string): JudgedRun => judgeRun(root, lastRun(root));
 
-export function judgeRun(root: string, run: StoredRun): JudgedRun {
+export function judgeRun(root: string, run: RunView): JudgedRun {
   const { executions, healthy } = run;
   const header = { ...run.header, state: run.state };
   return {
@@ -70,12 +64,12 @@ export function judgeRun(root: string, run: StoredRun): JudgedRun {
   };
 }
 
-/** The last search and the replays since, newest first: a replay does not hide what it left out. */
+/** The last full search and the runs since, newest first: none of those hides what it left out. */
 export function currentRuns(root: string): StoredRun[] {
   const runs = [];
   for (const run of storedRuns(root)) {
     runs.push(run);
-    if (run.header.command === 'run') break;
+    if (run.isFullSearch) break;
   }
   return runs.length > 0 ? runs : [lastRun(root)];
 }
@@ -83,16 +77,14 @@ export function currentRuns(root: string): StoredRun[] {
 /** Differs whenever what `openRun` gives may differ, and is cheap. */
 export function lastChange(root: string): string {
   const [run] = runFolders(root);
-  const folders = [
-    sharedFolder(root, 'decisions'),
-    sharedFolder(root, 'waivers'),
-    ...(run ? [run] : []),
+  const files = [
+    ...sharedFiles(root, 'decisions'),
+    ...sharedFiles(root, 'waivers'),
+    ...(run ? filesIn(run, /\.jsonl?$/) : []),
   ];
-  const stamps = folders
-    .flatMap((folder) => filesIn(folder, /\.(ya?ml|jsonl?)$/))
-    .map((file) => {
-      const stats = statSync(file, { throwIfNoEntry: false });
-      return `${file} ${stats?.size} ${stats?.mtimeMs}`;
-    });
+  const stamps = files.map((file) => {
+    const stats = statSync(file, { throwIfNoEntry: false });
+    return `${file} ${stats?.size} ${stats?.mtimeMs}`;
+  });
   return [run && StoredRun.open(run).state, ...stamps].join();
 }

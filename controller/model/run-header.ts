@@ -9,6 +9,8 @@ export interface RunHeader extends Pick<
   id: string;
   owner: { host: string; pid: number };
   bound: Bound;
+  /** The command line narrowed the bound, so the search before it still stands. */
+  narrowed?: boolean;
   invocation: Invocation;
   /** Changes with the project's files. */
   source: string;

@@ -59,7 +59,7 @@ export class StoredRun {
     healthy: Finished,
   ): StoredRun {
     ensurePrivateFolder(root);
-    for (const old of runFolders(root).slice(RUNS_KEPT - 1)) discard(old);
+    discardOldRuns(root);
     const id = `${new Date().toISOString().replace(/[-:.]/g, '')}-${randomBytes(2).toString('hex')}`;
     const owner = { host: hostname(), pid: process.pid };
     const run = new StoredRun(
@@ -78,6 +78,10 @@ export class StoredRun {
   get state(): RunHeader['state'] {
     const { state, owner } = this.header;
     return state === 'running' && !isAlive(owner) ? 'stopped' : state;
+  }
+
+  get isFullSearch(): boolean {
+    return this.header.command === 'run' && !this.header.narrowed;
   }
 
   get executions(): ReadonlyMap<string, Execution> {
@@ -186,12 +190,27 @@ function readJournal(file: string): Map<string, Execution> {
   return new Map(executions.map((execution) => [execution.id, execution]));
 }
 
-function discard(folder: string): void {
-  try {
-    if (StoredRun.open(folder).state !== 'running')
-      rmSync(folder, { recursive: true, force: true });
-  } catch {
-    // A damaged or newer run is left as it is.
+/** However many runs follow it, the last search stays, and so does the last full one. */
+function discardOldRuns(root: string): void {
+  const folders = runFolders(root);
+  if (folders.length < RUNS_KEPT) return;
+  const runs = folders.flatMap((folder) => {
+    try {
+      return StoredRun.open(folder);
+    } catch {
+      // A damaged or newer run is left as it is.
+      return [];
+    }
+  });
+  const standing = [
+    runs.find(({ header }) => header.command === 'run'),
+    runs.find(({ isFullSearch }) => isFullSearch),
+  ];
+  const others = runs.filter((run) => !standing.includes(run));
+  const room = RUNS_KEPT - 1 - (runs.length - others.length);
+  for (const { folder, state } of others.slice(room)) {
+    if (state !== 'running')
+      writing(folder, () => rmSync(folder, { recursive: true, force: true }));
   }
 }
 

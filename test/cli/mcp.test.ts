@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
@@ -70,6 +70,15 @@ describe('an MCP client, on the demo', () => {
     expect(summary).toContain('--no ticket, no charge');
     await call('report', { out: 'evidence.html' });
     expect(readFileSync(join(project, 'evidence.html'), 'utf8')).toContain('scripted-client');
+  });
+
+  test('records a policy, changes it and takes it back', async () => {
+    const reason = 'A scripted example';
+    const { decision } = await call('decide', { harm: 'clean-failure', answer: 'allow', reason });
+    const changed = await call('decide', { question: decision.id, answer: 'forbid', reason });
+    expect(changed.decision).toMatchObject({ policy: true, answer: 'forbid' });
+    await call('undecide', { decision: decision.id });
+    expect(existsSync(join(project, decision.file))).toBe(false);
   });
 
   test.each([

@@ -1,4 +1,5 @@
 import type { DecidedCase, Decision } from '../../model/decision';
+import type { Harm } from '../../model/difference';
 import type { Execution, TestRun } from '../../model/execution';
 import { canonical } from '../../model/fingerprint';
 import { groupBy } from '../../model/group';
@@ -90,7 +91,7 @@ export class Coverage {
     const matcher = new OutcomeMatcher(outcome);
     const precedents = this.precedents(plan);
     // A policy must not allow a forbidden outcome that has only changed in some detail.
-    const mayRelapse = precedents.some(({ bound }) => forbidsHarm(bound.decision, matcher));
+    const mayRelapse = precedents.some(({ bound }) => forbidsHarm(bound.decision, matcher.harm));
     const covering = precedents
       .filter(({ bound }) => matcher.fits(bound))
       .filter(({ bound: { decision }, cases }) => {
@@ -130,7 +131,7 @@ function reaches({ subject, answer, rules }: Decision, plan: Plan): boolean {
   return selected.length > 0 && (answer === 'forbid' || selected.length === plan.length);
 }
 
-export const forbidsHarm = ({ answer, subject }: Decision, { harm }: OutcomeMatcher): boolean =>
+export const forbidsHarm = ({ answer, subject }: Decision, harm: Harm | undefined): boolean =>
   answer === 'forbid' && subject.type === 'essence' && harm !== undefined && subject.harm === harm;
 
 /** Forbidding wins, except that a sketch is too rough to overrule an answer about the very outcome. */

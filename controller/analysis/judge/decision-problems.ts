@@ -2,6 +2,7 @@
 import type { Decision, Subject } from '../../model/decision';
 import { groupBy, uniqueBy } from '../../model/group';
 import type { DecisionResult } from '../../model/result/decision';
+import { harmOf } from '../outcome/outcome-id';
 import { planId } from '../search/plan';
 import { listOf } from '../wording/quantities';
 import { type BoundDecision, type Coverage, forbidsHarm } from './coverage';
@@ -75,11 +76,10 @@ function outdatedBy(judged: Judged, coverage: Coverage): Found[] {
     return [[decision, { type: 'outdated', sentence }]];
   }
   if (!isOpen(judged)) return [];
-  const matcher = new OutcomeMatcher(execution.outcome);
   const sentence = `Its faults still do the harm that it forbids, but the outcome has changed. Answer the question ${outcome}.`;
   return coverage
     .about(execution.plan)
-    .filter((bound) => forbidsHarm(bound.decision, matcher))
+    .filter((bound) => forbidsHarm(bound.decision, harmOf(execution.outcome)))
     .map((bound) => [bound.decision, { type: 'outdated', sentence }]);
 }
 

@@ -20,6 +20,7 @@ import { Coverage } from './coverage';
 import { caseResults, decisionResults } from './decisions';
 import { holdNotices } from './hold-notices';
 import { executionResult, faultResult, type Judged, judgeExecution } from './judged';
+import { policyOffer } from './offer';
 import { findingsOf, markCauses, questionsOf } from './questions';
 import { conclude } from './status';
 import { warningsOf } from './warnings';
@@ -83,6 +84,7 @@ export function judge({ root, header, executions, decisions, waivers }: Recorded
     basis: header.basis,
     findings: findingsOf(all, healthy),
     questions: questionsOf(all, healthy, header.observations),
+    offer: policyOffer(all, coverage),
     executions: all.map((judged) => executionResult(judged, healthy)),
     // A replay was asked for every case, including those that its test could not run.
     pending: pending.length + (header.command === 'replay' ? header.skipped.length : 0),

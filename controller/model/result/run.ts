@@ -3,7 +3,7 @@
 import type { BlindSpot, Sighting } from '../../../wire/call';
 import type { Provenance } from '../provenance';
 import type { Warning } from '../warning';
-import type { CaseResult, ControlsResult, DecisionResult } from './decision';
+import type { CaseResult, ControlsResult, DecisionResult, PolicyOffer } from './decision';
 import type { ExecutionDetail } from './detail';
 import type { ExecutionResult, PlanResult, PrunedPlanResult } from './execution';
 import type { Finding, Question } from './question';
@@ -28,6 +28,8 @@ export interface RunResult {
   findings: Finding[];
   /** Worst first. */
   questions: Question[];
+  /** Present where one policy would close some of them. */
+  offer?: PolicyOffer;
   /** The healthy one first; its id is `healthy`. */
   executions: ExecutionResult[];
   pending: number;

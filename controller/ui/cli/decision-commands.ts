@@ -2,11 +2,14 @@
 import { Argument, type Command, Option } from 'commander';
 import { ruleClause } from '../../analysis/wording/sentences';
 import { retire, waive, widen } from '../../app/decisions/amend';
-import { decide } from '../../app/decisions/decide';
+import { recordAnswer } from '../../app/decisions/answer';
+import type { Decided } from '../../app/decisions/decided';
 import { recordNote } from '../../app/decisions/note';
-import { NOTE_KINDS } from '../../model/decision';
-import { decidedLines } from '../terminal/decided';
-import { command } from '../terminal/lines';
+import { undecide } from '../../app/decisions/reconsider';
+import { MUST_CHANGE, NOTE_KINDS } from '../../model/decision';
+import { HARMS } from '../../model/difference';
+import { decidedLines, undecidedLines } from '../terminal/decided';
+import { command, type Line } from '../terminal/lines';
 import { decidedDocument, notedDocument } from '../text/documents';
 import { action, type CommandAnswer } from './action';
 import { list, number } from './flags';
@@ -22,28 +25,45 @@ export function addDecisionCommands(program: Command): void {
   const reasoned = (name: string, description: string): Command =>
     signed(name, description).requiredOption('--reason <text>', 'why');
 
-  action(
-    reasoned('decide', "record whether a question's outcome is acceptable")
-      .argument('<question>')
-      .addArgument(new Argument('<answer>').choices(['allow', 'forbid']))
+  action<{ harm?: string }>(
+    reasoned('decide', "record whether a question's outcome, or a harm, is acceptable")
+      .usage(
+        '[options] <id> <allow|forbid>\n       heckler decide [options] --harm <harm> <allow|forbid>',
+      )
+      .argument('[id]', 'of a question to answer, or of a decision to change')
+      .argument('[answer]', 'allow or forbid')
       .addOption(
         new Option(
           '--change <what>',
           'what must change; by default what the answer implies',
-        ).choices(['app', 'test', 'both']),
+        ).choices(MUST_CHANGE),
       )
       .option(
         '--only <kinds>',
         'answer for these fault kinds; the rest of the question stays open',
         list,
       )
-      .option('--call <text>', 'answer only for calls whose description contains this'),
-    ({ root, operands: [question, answer], options }) => {
-      const decided = decide(root, { ...options, question, answer });
-      return {
-        json: decidedDocument(decided),
-        lines: [...decidedLines(decided), command(`Next: ${decided.result.next}`)],
-      };
+      .option('--call <text>', 'answer only for calls whose description contains this')
+      .addOption(
+        new Option('--harm <harm>', 'answer for every outcome of this harm').choices(HARMS),
+      )
+      .option('--service <name>', 'with --harm: only faults on calls to this service')
+      .option('--operation <glob>', 'with --harm: only faults on these operations'),
+    ({ root, operands, options }) => {
+      const [answer, question] = operands.toReversed();
+      const decided = recordAnswer(root, { ...options, question, answer });
+      return answerOf(decided, decidedLines(decided));
+    },
+  );
+
+  action(
+    program
+      .command('undecide')
+      .description('take a decision back, so that its outcome is a question again')
+      .argument('<decision>'),
+    ({ root, operands: [id = ''] }) => {
+      const undecided = undecide(root, id);
+      return answerOf(undecided, undecidedLines(undecided));
     },
   );
 
@@ -99,6 +119,11 @@ export function addDecisionCommands(program: Command): void {
     },
   );
 }
+
+const answerOf = (decided: Decided, lines: Line[]): CommandAnswer => ({
+  json: decidedDocument(decided),
+  lines: [...lines, command(`Next: ${decided.result?.next ?? 'heckler run'}`)],
+});
 
 const done = (text: string, json: object, next: string): CommandAnswer => ({
   json: { ...json, next },

@@ -1,17 +1,20 @@
 import { explainIn } from '../../analysis/judge/explanation';
 import { impliedChange } from '../../analysis/judge/must-change';
 import { decide, type DecisionInput } from '../../app/decisions/decide';
+import type { Decided } from '../../app/decisions/decided';
+import { decideHarm } from '../../app/decisions/policy';
 import { openRun } from '../../app/judged-runs';
 import type { DecisionResult } from '../../model/result/decision';
 import type { Question } from '../../model/result/question';
+import type { RunResult } from '../../model/result/run';
 import { decidedLines } from '../terminal/decided';
 import { explanationLines } from '../terminal/explanation';
-import { BLANK, bullets, print } from '../terminal/lines';
+import { BLANK, bullets, heading, print } from '../terminal/lines';
 import { Prompt } from '../terminal/prompt';
 import { statusLines } from '../terminal/result';
 import type { CommandAnswer, CommandCall } from './action';
 
-/** Shows each open question with its evidence, and records each answer as it is given. */
+/** Offers the policy, then shows each open question with its evidence, and records each answer as it is given. */
 export async function review({
   root,
   options,
@@ -21,8 +24,16 @@ export async function review({
   const decisions: DecisionResult[] = [];
   let run = openRun(root);
   const prompt = new Prompt(signal);
+  const record = (decided: Decided): void => {
+    decisions.push(decided.decision);
+    print(process.stderr, decidedLines(decided));
+    run = openRun(root);
+  };
+  const signer = { by: options.by, agent: options.agent };
   try {
-    for (;;) {
+    const policy = await offerPolicy(prompt, run.result);
+    if (typeof policy === 'object') record(decideHarm(root, { ...policy, ...signer }));
+    while (policy !== 'quit') {
       const question = run.result.questions.find(({ id }) => !skipped.has(id));
       const explanation = question && explainIn(run, question.id);
       if (!question || !explanation) break;
@@ -38,10 +49,7 @@ export async function review({
         skipped.add(question.id);
         continue;
       }
-      const decided = decide(root, { ...reply, by: options.by, agent: options.agent });
-      decisions.push(decided.decision);
-      print(process.stderr, decidedLines(decided));
-      run = openRun(root);
+      record(decide(root, { ...reply, ...signer, executions: question.executions }));
     }
   } finally {
     prompt.close();
@@ -51,6 +59,27 @@ export async function review({
     json: { decisions, status, questions, next },
     lines: [BLANK, ...statusLines(run.result)],
   };
+}
+
+/** Nothing is recorded unless the person says so: Enter skips it. */
+async function offerPolicy(
+  prompt: Prompt,
+  { offer, questions }: RunResult,
+): Promise<object | 'skip' | 'quit'> {
+  if (!offer) return 'skip';
+  const closed = questions.filter(({ id }) => offer.closes.includes(id));
+  print(process.stderr, [...heading(offer.sentence), ...bullets(closed.map(({ text }) => text))]);
+  const choices = ['allow', 'skip', 'quit'] as const;
+  const answer = await prompt.choose('Allow every such error, now and later?', choices, 'skip');
+  if (answer !== 'allow') return answer ?? 'quit';
+  const reason = await askWhy(prompt);
+  return reason === null ? 'quit' : { harm: offer.harm, answer, reason };
+}
+
+async function askWhy(prompt: Prompt): Promise<string | null> {
+  let reason: string | null = '';
+  while (reason === '') reason = await prompt.ask('Why?');
+  return reason;
 }
 
 async function ask(
@@ -69,8 +98,7 @@ async function ask(
     if (only.every((kind) => kinds.includes(kind))) break;
     print(process.stderr, [{ text: 'Name some of those faults, or press Enter for all.' }]);
   }
-  let reason: string | null = '';
-  while (reason === '') reason = await prompt.ask('Why?');
+  const reason = await askWhy(prompt);
   if (reason === null) return 'quit';
 
   const likely = impliedChange(answer, Number(testFailed), 1);

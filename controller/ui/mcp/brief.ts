@@ -31,6 +31,7 @@ export function briefOf(result: RunResult): object {
     error,
     bound: result.bound.sentence,
     basis,
+    offer: result.offer,
     plans: Object.fromEntries(countStates(plansOf(result))),
     controls: { ...controls, survivors: undefined },
     ...Object.fromEntries(entries.map(([name, list]) => [name, list.slice(0, MOST_IN_A_LIST)])),

@@ -1,13 +1,15 @@
 import { z } from 'zod';
 import { PROTOCOLS } from '../../../wire/protocols';
-import { decide } from '../../app/decisions/decide';
+import { recordAnswer } from '../../app/decisions/answer';
 import { recordNote } from '../../app/decisions/note';
+import { undecide } from '../../app/decisions/reconsider';
 import { openRun } from '../../app/judged-runs';
 import type { Reporter } from '../../app/run/publish';
 import { replay } from '../../app/run/replay';
 import { runTest } from '../../app/run/run';
 import { explain } from '../../app/show';
 import { summarise } from '../../app/summarise';
+import { HARMS } from '../../model/difference';
 import type { Invocation } from '../../model/invocation';
 import type { CommandScope } from '../../runtime/context';
 import { writeCiReports } from '../ci';
@@ -90,7 +92,11 @@ export const TOOLS: Record<string, Tool> = {
   ),
 
   questions: tool(
-    { description: 'The open questions of the last run, worst first.', readOnly: true },
+    {
+      description:
+        'The open questions of the last run, worst first. Put its `offer`, if any, to the user first.',
+      readOnly: true,
+    },
     {},
     (_input, { root }) => versioned(questionsDocument(openRun(root).result)),
   ),
@@ -104,10 +110,13 @@ export const TOOLS: Record<string, Tool> = {
   decide: tool(
     {
       description:
-        "Record the user's answer to a question. Call it only after the user has answered; never answer for them. The record names you as the agent.",
+        "Record the user's answer to a question, to an `offer` (give `harm` in place of `question`), or in place of an earlier decision. Call it only after the user has answered; never answer for them. The record names you as the agent.",
     },
     {
-      question: words,
+      question: words.optional().describe('The id of a question, or of a decision to change'),
+      harm: z.enum(HARMS).optional().describe('Answer for every outcome of this harm'),
+      service: words.optional().describe('With `harm`: only faults on calls to this service'),
+      operation: words.optional().describe('With `harm`: only faults on operations like this'),
       answer: z.enum(['allow', 'forbid']),
       reason: words.describe("The user's reason, in their words"),
       by: words.optional().describe("The user's name. Default: their git name"),
@@ -116,9 +125,18 @@ export const TOOLS: Record<string, Tool> = {
       call: words.optional().describe('Answer only for calls whose description contains this'),
     },
     (input, { root, client }) => {
-      const decided = decide(root, { ...input, only: itemsOf(input.only), agent: client });
+      const decided = recordAnswer(root, { ...input, only: itemsOf(input.only), agent: client });
       return versioned(decidedDocument(decided));
     },
+  ),
+
+  undecide: tool(
+    {
+      description:
+        'Take a decision back, so that its outcome is a question again. Only when the user asks for it.',
+    },
+    { decision: words },
+    ({ decision }, { root }) => versioned(decidedDocument(undecide(root, decision))),
   ),
 
   replay: tool(

@@ -1,12 +1,18 @@
 import { plural } from '../../analysis/wording/quantities';
-import type { Decided } from '../../app/decisions/decide';
+import type { Decided } from '../../app/decisions/decided';
 import type { Line } from './lines';
 
-export function decidedLines({ decision, cautions, result }: Decided): Line[] {
+export const decidedLines = (decided: Decided): Line[] =>
+  linesUnder(`Recorded the decision ${decided.decision.id} in ${decided.decision.file}`, decided);
+
+export const undecidedLines = (undecided: Decided): Line[] =>
+  linesUnder(`Removed ${undecided.decision.file}, which said:`, undecided);
+
+function linesUnder(title: string, { decision, cautions, result }: Decided): Line[] {
   return [
-    { text: `Recorded the decision ${decision.id} in ${decision.file}`, style: 'green' },
+    { text: title, style: 'green' },
     { text: decision.requirement, indent: 2 },
     ...cautions.map((text): Line => ({ text: `Warning: ${text}`, style: 'yellow' })),
-    { text: `${plural(result.questions.length, 'question')} open.` },
+    ...(result ? [{ text: `${plural(result.questions.length, 'question')} open.` }] : []),
   ];
 }

@@ -33,6 +33,7 @@ export function resultLines(result: RunResult): Line[] {
       `Questions, the worst first: is this acceptable? (${questions.length})`,
       limited(questions, (question, index) => questionLines(question, index, result)),
     ),
+    ...offerLines(result),
     ...survivorLines(result),
     ...section(
       `Inconclusive (${unknown.length})`,
@@ -111,6 +112,9 @@ export function statusLines(result: RunResult): Line[] {
   ];
 }
 
+const offerLines = ({ offer }: RunResult): Line[] =>
+  offer ? [BLANK, { text: offer.sentence, indent: 2 }, command(offer.command, 2)] : [];
+
 function survivorLines({ controls }: RunResult): Line[] {
   const survivors = controls.survivors.filter(({ waiver }) => waiver === undefined);
   return section(
@@ -146,6 +150,7 @@ export function allQuestionLines(result: RunResult): Line[] {
   return [
     ...heading(`Open questions (${result.questions.length})`),
     ...result.questions.flatMap((question, index) => questionLines(question, index, result)),
+    ...offerLines(result),
     ...survivorLines(result),
     BLANK,
     ...statusLines(result),

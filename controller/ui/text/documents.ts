@@ -1,19 +1,19 @@
 // The JSON that `--json` prints and MCP returns, where it is not simply what a command gave.
 import { HecklerError, messageOf } from '../../../wire/errors';
-import type { Decided } from '../../app/decisions/decide';
+import type { Decided } from '../../app/decisions/decided';
 import { redactorFor } from '../../config/secrets';
 import type { RunResult, RunStatus } from '../../model/result/run';
 
 export const versioned = (document: object): object => ({ formatVersion: 1, ...document });
 
 export function questionsDocument(result: RunResult): object {
-  const { status, headline, bound, questions, controls, next } = result;
-  return { status, headline, bound, questions, controls, next };
+  const { status, headline, bound, offer, questions, controls, next } = result;
+  return { status, headline, bound, offer, questions, controls, next };
 }
 
 export function decidedDocument({ decision, cautions, result }: Decided): object {
-  const { status, questions, next } = result;
-  return { decision, cautions, status, questions, next };
+  const { status, offer, questions = [], next = 'heckler run' } = result ?? {};
+  return { decision, cautions, status, offer, questions, next };
 }
 
 export const notedDocument = (file: string): object => ({ file, next: 'heckler summary' });

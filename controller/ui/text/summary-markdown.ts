@@ -79,13 +79,13 @@ const requirement = (decision: DecisionResult, index: number): string =>
   `${index + 1}. **${text(decision.reason)}** ${text(decision.requirement)}`;
 
 function decisionTable(decisions: DecisionResult[]): string {
-  const rows = decisions.map(({ id, answer, by, agent, at, change, problem }, index) => {
+  const rows = decisions.map(({ id, answer, by, agent, at, change, edited, problem }, index) => {
     const cells = [
       String(index + 1),
       id,
       answer,
       agent ? `${by}, through ${agent}` : by,
-      at.slice(0, 10),
+      edited ? 'edited by hand' : at.slice(0, 10),
       change ? CHANGES[change] : 'nothing',
       problem?.type ?? 'current',
     ];

@@ -1,9 +1,14 @@
+import { answerInput } from '../../app/decisions/answer-input';
 import { decide, decisionInput } from '../../app/decisions/decide';
+import { decideHarm, policyInput } from '../../app/decisions/policy';
+import { changeDecision, undecide } from '../../app/decisions/reconsider';
 import { lastChange, openRun } from '../../app/judged-runs';
 import type { JudgedRun } from '../../model/result/run';
 import { type ApiRoute, route } from '../../runtime/http/route';
 import { serve } from '../../runtime/http/server';
 import { pageDocument } from './document';
+
+const DECIDED = '`{"decision", "cautions", "result"}`';
 
 export interface View {
   /** Carries the token in its fragment, which a browser never sends. */
@@ -71,9 +76,38 @@ function runRoutes(root: string): ApiRoute[] {
         path: '/v1/decisions',
         summary: 'Answer an open question',
         body: decisionInput,
-        returns: '`{"decision", "cautions", "result"}`',
+        returns: DECIDED,
       },
       ({ body }) => decide(root, body),
+    ),
+    route(
+      {
+        method: 'POST',
+        path: '/v1/policies',
+        summary: 'Answer for every outcome of a harm',
+        body: policyInput,
+        returns: DECIDED,
+      },
+      ({ body }) => decideHarm(root, body),
+    ),
+    route(
+      {
+        method: 'POST',
+        path: '/v1/decisions/{id}',
+        summary: "Change a decision's answer",
+        body: answerInput,
+        returns: DECIDED,
+      },
+      ({ params: { id = '' }, body }) => changeDecision(root, id, body),
+    ),
+    route(
+      {
+        method: 'DELETE',
+        path: '/v1/decisions/{id}',
+        summary: 'Take a decision back',
+        returns: DECIDED,
+      },
+      ({ params: { id = '' } }) => undecide(root, id),
     ),
   ];
 }

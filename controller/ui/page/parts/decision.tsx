@@ -7,7 +7,7 @@ import { Note } from './layout';
 export const CHANGES = { app: 'The app', test: 'The test', both: 'The app and the test' };
 
 export function Decision({ decision }: { decision: DecisionResult }): VNode {
-  const { answer, requirement, reason, by, agent, at, change, file, problem } = decision;
+  const { answer, requirement, reason, by, agent, at, change, edited, file, problem } = decision;
   return (
     <div class="stack">
       <Badge state={answer === 'allow' ? 'allowed' : 'forbidden'} />
@@ -15,7 +15,8 @@ export function Decision({ decision }: { decision: DecisionResult }): VNode {
       <blockquote>{reason}</blockquote>
       <p class="about">
         {by}
-        {agent && ` through ${agent}`}, {moment(at)}.{change && ` ${CHANGES[change]} must change.`}
+        {agent && ` through ${agent}`}, {edited ? 'then edited by hand' : moment(at)}.
+        {change && ` ${CHANGES[change]} must change.`}
         <br />
         <code>{file}</code>
       </p>

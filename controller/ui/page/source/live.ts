@@ -1,5 +1,5 @@
 import { HecklerError, messageOf } from '../../../../wire/errors';
-import type { Decided } from '../../../app/decisions/decide';
+import type { Answered } from '../../../app/decisions/decide';
 import type { RunResult } from '../../../model/result/run';
 import { parseVisibly, type PageSnapshot, type Source } from './source';
 
@@ -36,7 +36,7 @@ export function liveSource(): Source {
     },
     detail: (execution) => ask(`/v1/run/executions/${encodeURIComponent(execution)}`),
     async decide(input) {
-      const decided = await ask<Decided>('/v1/decisions', input);
+      const decided = await ask<Answered>('/v1/decisions', input);
       result = decided.result;
       listener({ result });
       return decided;

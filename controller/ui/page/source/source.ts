@@ -1,6 +1,6 @@
 import { createContext } from 'preact';
 import { useContext } from 'preact/hooks';
-import type { Decided, DecisionInput } from '../../../app/decisions/decide';
+import type { Answered, DecisionInput } from '../../../app/decisions/decide';
 import type { ExecutionDetail } from '../../../model/result/detail';
 import type { RunResult } from '../../../model/result/run';
 import { visibleText } from '../../text/visible-text';
@@ -18,7 +18,7 @@ export interface Source {
   follow(listener: (snapshot: PageSnapshot) => void): void;
   detail(execution: string): Promise<ExecutionDetail>;
   /** Absent in a report. */
-  decide?: (input: DecisionInput) => Promise<Decided>;
+  decide?: (input: DecisionInput) => Promise<Answered>;
 }
 
 export const SourceContext = createContext<Source | null>(null);

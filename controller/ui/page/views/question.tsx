@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { Decided } from '../../../app/decisions/decide';
+import type { Answered } from '../../../app/decisions/decide';
 import type { Question } from '../../../model/result/question';
 import type { RunResult } from '../../../model/result/run';
 import { describeFaults } from '../../text/plans';
@@ -21,7 +21,7 @@ const WAYS_SHOWN = 4;
 
 export function QuestionView({ result, id }: { result: RunResult; id: string }): VNode {
   const { decide } = useSource();
-  const [recorded, setRecorded] = useState<Decided>();
+  const [recorded, setRecorded] = useState<Answered>();
   const index = result.questions.findIndex((open) => open.id === id);
   const question = result.questions[index];
   if (recorded) {
@@ -164,7 +164,7 @@ function Evidence({ result, question }: { result: RunResult; question: Question 
   );
 }
 
-function Receipt(props: Decided & { rest?: Question; onRest: () => void }): VNode {
+function Receipt(props: Answered & { rest?: Question; onRest: () => void }): VNode {
   const { decision, cautions, result, rest, onRest } = props;
   const next = result.questions[0];
   const heading = useRef<HTMLHeadingElement>(null);

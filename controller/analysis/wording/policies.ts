@@ -1,0 +1,13 @@
+import type { Harm } from '../../model/difference';
+
+/** Every outcome of a harm. Each completes "it may happen that ...". */
+export const HARM_MEANINGS: Record<Harm, string> = {
+  doubled: 'a write takes effect more often than it should',
+  'half-done': 'the customer gets an error or nothing, yet an effect of the request remains',
+  'silent-loss': 'the customer gets a success, yet an effect is missing',
+  'not-healed': 'the app stays broken once the fault is over',
+  crash: 'a service dies',
+  hang: 'the customer is left waiting',
+  'wrong-reply': 'the customer gets a success with other content, or an effect has other values',
+  'clean-failure': 'the customer gets an error, and nothing is left behind',
+};

@@ -1,0 +1,27 @@
+// Changing a decision, and taking it back.
+import { changeFor } from '../../analysis/judge/must-change';
+import { changeAnswer, removeDecision } from '../../store/decisions';
+import { answerInput } from './answer-input';
+import { type Decided, decided } from './decided';
+import { findDecision } from './find';
+import { validInput } from './input';
+import { sign } from './signature';
+
+/** Gives a decision a new answer, reason and author. Its id, its cases and its comments stay. */
+export function changeDecision(root: string, id: string, given: unknown): Decided {
+  const { answer, reason, change, ...signer } = validInput(answerInput, given);
+  const signed = { answer, reason, ...sign(root, signer) };
+  for (const decision of findDecision(root, id))
+    changeAnswer(decision, { ...signed, change: change ?? changeFor({ ...decision, answer }) });
+
+  const [changed] = findDecision(root, id);
+  const isWidened = changed.rules.length > 0;
+  return decided(root, changed, [isWidened && 'The new answer holds for its rules too.']);
+}
+
+/** Removes a decision, so that its outcome is a question again. */
+export function undecide(root: string, id: string): Decided {
+  const copies = findDecision(root, id);
+  copies.forEach(removeDecision);
+  return decided(root, copies[0], []);
+}
