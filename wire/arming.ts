@@ -73,6 +73,8 @@ export interface SidecarSettings {
   protos?: object;
   /** Give records their `exactReply` and `exactRequest`. */
   exactReplies?: boolean;
+  /** Mark the entry requests that are polls, and match no target to them. */
+  tellsPolls?: boolean;
 }
 
 /** Everything that a sidecar must know for one execution. */

@@ -68,6 +68,8 @@ export type Notice =
   | Status
   | { type: 'calls'; sidecar: string; execution: string; calls: CallRecord[] }
   | ({ type: 'paused'; execution: string } & Pause)
+  /** The sidecar has just seen one call more than `CALL_LIMIT`. */
+  | { type: 'overflow'; sidecar: string; execution: string }
   /** An entry request waits until work of the other kind has settled across the whole stack. */
   | { type: 'waiting'; execution: string; ticket: string; marked: boolean };
 

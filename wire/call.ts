@@ -91,6 +91,8 @@ export interface CallRecord extends CallShape {
   attribution: Attribution;
   /** Several marked requests could have caused this call, and the sidecar chose the likeliest. */
   parentUncertain?: boolean;
+  /** An entry request that reads the very same as an earlier one, with no write in between. */
+  poll?: boolean;
   /** The callee is not part of the stack. */
   outside?: boolean;
   /** The call may change the dependency's state. */

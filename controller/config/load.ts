@@ -93,6 +93,7 @@ export function boundOf(config: Config): Bound {
     maxFaults,
     prune,
     ...(prune && config.features.quickSearch && { learnsPatience: true }),
+    ...(config.features.polls && { skipsPolls: true }),
     services,
     operations,
     ...(count > 1 && { shard: { index, count } }),

@@ -149,6 +149,10 @@ export const configSchema = z.strictObject({
   services: names.default([]).describe('Fault only calls from or to these services.'),
   operations: names.default([]).describe('Fault only these operations; * stands for any text.'),
   opaque: names.default([]).describe('Dependencies whose unread traffic may be reset or held.'),
+  strict: z
+    .boolean()
+    .default(false)
+    .describe('End as incomplete if anything could not be read or tied to the test.'),
   maxExecutions: count
     .optional()
     .describe('Stop after this many executions, counting the healthy one.'),

@@ -42,6 +42,8 @@ export interface Call extends CallName, CallRole {
   idempotent?: boolean;
   attribution: Attribution;
   indistinguishable?: boolean;
+  /** It is a poll other than the first, or is made for one. */
+  poll?: boolean;
   /** It was still running when the test ended. */
   outlivedTest?: boolean;
   /** Milliseconds since the execution's first call. */

@@ -23,6 +23,8 @@ export interface Bound {
   prune: boolean;
   /** Holds are pruned or shortened for a caller that never gives up. */
   learnsPatience?: boolean;
+  /** Of a read that is repeated until its answer changes, only the first is faulted. */
+  skipsPolls?: boolean;
   /** Fault only calls from or to these services. Empty: all. */
   services: string[];
   /** Fault only calls whose operation fits one of these globs. Empty: all. */
@@ -30,6 +32,9 @@ export interface Bound {
   /** `index` counts from 1. */
   shard?: { index: number; count: number };
 }
+
+/** A part of a bound: these faults, on calls of these protocols. */
+export type BoundPart = Pick<Bound, 'faults' | 'protocols'>;
 
 export interface PrunedPlan {
   id: string;

@@ -54,6 +54,8 @@ export interface Ran {
 /** What the test told the controller through the API. */
 export interface Reported {
   observations: Record<string, unknown>;
+  /** A sentence for each observation that was too large to keep. */
+  refusals: string[];
   failedChecks: Set<string>;
   controls: (Control & { rejected: boolean })[];
   /** What the test last gave to its checks. */

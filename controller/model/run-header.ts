@@ -26,4 +26,8 @@ export interface RunHeader extends Pick<
   skipped: string[];
   audited: Audited[];
   silence: string[];
+  /** Services and stores that Heckler could not see into. */
+  unread?: string[];
+  /** A blind spot makes the run incomplete. */
+  strict?: boolean;
 }

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { Arming } from '../../wire/arming';
 import type { Notice, Status, Tally } from '../../wire/bus';
-import type { Attribution, CallShape, SightingReason } from '../../wire/call';
+import type { Attribution, CallShape, Message, SightingReason } from '../../wire/call';
 import { contentOf } from '../../wire/content';
 import type { FaultKind } from '../../wire/faults';
 import { formatMark, type Mark, parseMark } from '../../wire/mark';
@@ -24,7 +24,8 @@ import { Admission } from './admission';
 import { childKey, type ReportedRequest } from './cause';
 import { type Attributed, Causes } from './causes';
 import { anyOf } from './patterns';
-import { type Parent, Targets } from './targets';
+import { Polls } from './polls';
+import { type Match, type Parent, Targets } from './targets';
 
 /** A call that is about to begin. */
 interface Arrival extends ReportedRequest {
@@ -46,6 +47,7 @@ export class ArmedExecution {
   private readonly scope: CallScope;
   private readonly causes: Causes;
   private readonly targets: Targets;
+  private readonly polls = new Polls();
   private readonly marked = new WorkCounter();
   private readonly markedEntries = new WorkCounter();
   private readonly unmarkedEntries = new WorkCounter();
@@ -78,7 +80,10 @@ export class ArmedExecution {
       pauses: this.pauses,
       open: new LiveSet(),
       fired: new Set(),
-      ledger: new Ledger((calls) => notify({ type: 'calls', sidecar, execution, calls })),
+      ledger: new Ledger(
+        (calls) => notify({ type: 'calls', sidecar, execution, calls }),
+        () => notify({ type: 'overflow', execution, sidecar }),
+      ),
       evidence: new EvidenceWriter(arming.redact),
       exactReplies: arming.exactReplies ? new ExactReplies() : null,
       holdLimitMs: arming.holdLimitMs,
@@ -108,6 +113,9 @@ export class ArmedExecution {
   needsBody(route: CallRoute, head: CallHead): boolean {
     const outbound = route.direction === 'outbound';
     if (outbound && head.mark === undefined && !head.streaming && this.causes.contested()) {
+      return true;
+    }
+    if (this.arming.tellsPolls && !outbound && route.stranger && !head.write && !head.streaming) {
       return true;
     }
     const recordedHere = outbound || route.stranger;
@@ -241,9 +249,11 @@ export class ArmedExecution {
     const { evidence, ledger } = this.scope;
     const key = childKey(parent, this.keyPrefix + (++this.keys).toString(36));
     const query = head.query === undefined ? undefined : evidence.text(head.query);
-    const { target, planned } = this.targets.match(shape, parent, () =>
-      contentOf({ ...shape, query, request: evidence.message(capture) }),
-    );
+    const request = (): Message => evidence.message(capture);
+    const poll = parent === null && this.arming.tellsPolls && this.polls.isPoll(head, request);
+    const { target, planned }: Match = poll
+      ? {}
+      : this.targets.match(shape, parent, () => contentOf({ ...shape, query, request: request() }));
     const opening = {
       key,
       parentKey: parent?.key ?? null,
@@ -260,6 +270,7 @@ export class ArmedExecution {
       streamed: head.streaming || undefined,
       startedAt: now(),
       target,
+      poll: poll || undefined,
     };
     const terms = {
       connection,

@@ -23,11 +23,15 @@ export class Ledger {
   private readonly sightings = new Map<string, Sighting>();
   private readonly sightingsByRoute = new Map<string, number>();
 
-  constructor(private readonly send: (calls: CallRecord[]) => void) {}
+  constructor(
+    private readonly send: (calls: CallRecord[]) => void,
+    private readonly overflow: () => void,
+  ) {}
 
   /** Counts a new call, and says whether there is room to record it. */
   reserve(): boolean {
-    return ++this.reserved <= CALL_LIMIT;
+    if (++this.reserved === CALL_LIMIT + 1) this.overflow();
+    return this.reserved <= CALL_LIMIT;
   }
 
   record(call: CallRecord): void {

@@ -39,6 +39,28 @@ describeWith(['curl'], 'past its limit', () => {
     expect(code).toBe(4);
   });
 
+  test('a healthy test with too many calls is refused before it has ended', async () => {
+    const root = booth();
+    writeFileSync(join(root, 'shop.js'), FRANTIC_SHOP.replace('!== 200', '=== 200'));
+    const endless = ['--test-timeout', '1000s', '--', 'sh', '-c', 'sh test.sh; sleep 1000'];
+    const { code, json } = await heckler(root, ['run', '--json', ...endless]);
+    expect([code, json.error.code]).toEqual([2, 'too-many-calls']);
+    expect(json.error.message).toContain(`shop made more than ${CALL_LIMIT} calls`);
+  });
+
+  test('an observation is refused, within a small heap', async () => {
+    const root = booth();
+    const rows = Array.from({ length: 50_000 }, (_, id) => ({ id, name: `row ${id}` }));
+    writeFileSync(join(root, 'rows.json'), JSON.stringify({ data: rows }));
+    const config = join(root, 'heckler.yaml');
+    const observed = 'observations:\n  Row: { command: cat rows.json }\n';
+    writeFileSync(config, readFileSync(config, 'utf8').replace('observations:\n', observed));
+    const env = { NODE_OPTIONS: '--max-old-space-size=128' };
+    const { code, stderr } = await heckler(root, ['run'], { env });
+    expect(stderr).toContain('"Row" failed: it has more than 10000 records');
+    expect([code, stderr.includes('Healthy run')]).toEqual([2, false]);
+  });
+
   test("a test's output keeps its start and its end, and says what is left out", async () => {
     const root = booth();
     const test = 'printf first; yes | head -c 20000000; sh test.sh; printf last';

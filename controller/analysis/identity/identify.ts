@@ -2,6 +2,7 @@ import type { CallRecord } from '../../../wire/call';
 import type { Content } from '../../../wire/content';
 import { traitsOf } from '../../../wire/protocols';
 import type { CallName, CallPath } from '../../model/call';
+import { fingerprint } from '../../model/fingerprint';
 import { groupBy } from '../../model/group';
 import { looksFresh } from './fresh';
 import { attemptKey, nameCall } from './name';
@@ -45,6 +46,7 @@ export function identify(
 
   const byKey = new Map<string | null, Identified>();
   const latest = new Map<string, Identified>();
+  let polls = 0;
   for (const { record, shape, content, lineage } of traced) {
     const parent = byKey.get(record.parentKey)?.name.id ?? null;
     const discriminator = Object.fromEntries(
@@ -52,6 +54,12 @@ export function identify(
     );
     const key = `${parent} ${attemptKey({ ...shape, discriminator })}`;
     const previous = latest.get(key);
+    if (record.poll && previous) {
+      // It takes no occurrence, so the next read of something else has the same name in every run.
+      const name = { ...previous.name, id: fingerprint([previous.name.id, ++polls]) };
+      byKey.set(record.key, { ...previous, name, record, indistinguishable: false });
+      continue;
+    }
     const overlaps = previous !== undefined && previous.record.endedAt > record.startedAt;
     if (overlaps) previous.indistinguishable = true;
 

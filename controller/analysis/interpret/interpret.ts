@@ -11,6 +11,7 @@ import type { Plan } from '../../model/plan';
 import type { Recording } from '../../model/recording';
 import { type Identified, identify, succeeded } from '../identity/identify';
 import type { Naming } from '../identity/naming';
+import { pollKeysIn } from '../identity/polls';
 import { findDifference, isUnsettled } from '../outcome/difference/baseline';
 import { isIdempotent } from '../outcome/format-1/idempotence';
 import { normalise } from '../outcome/format-1/normalise';
@@ -52,6 +53,7 @@ export function interpret(
       ? takeInventory(baseline, run, redactor)
       : findDifference(baseline, run, redactor, again);
   const test = testRunOf(recording);
+  const polls = pollKeysIn(identified.map(({ record }) => record));
   const origin = identified[0]?.record.startedAt ?? 0;
 
   const troubles = [...recording.troubles, ...recording.observationFailures];
@@ -67,6 +69,7 @@ export function interpret(
       test,
       calls: identified.map((call) => ({
         ...callOf(call, origin, reference.volatility),
+        ...(polls.has(call.record.key) && { poll: true }),
         ...(recording.outlivedTest.has(call.record.key) && { outlivedTest: true }),
       })),
       outcome,

@@ -14,7 +14,7 @@ import { type Exploration, explore } from '../search/explore';
 import { sparedPlans } from '../search/patience';
 import { faultsById, isConclusive, planId } from '../search/plan';
 import { listOf, plural } from '../wording/quantities';
-import { boundSentence, callPhrase } from '../wording/sentences';
+import { callPhrase } from '../wording/sentences';
 import { controlsResult } from './controls';
 import { Coverage } from './coverage';
 import { caseResults, decisionResults } from './decisions';
@@ -22,6 +22,8 @@ import { holdNotices } from './hold-notices';
 import { executionResult, faultResult, type Judged, judgeExecution } from './judged';
 import { policyOffer } from './offer';
 import { findingsOf, markCauses, questionsOf } from './questions';
+import { realBound } from './real-bound';
+import { failingWhenHealthy, firedIn, seenOf } from './seen';
 import { conclude } from './status';
 import { warningsOf } from './warnings';
 
@@ -68,19 +70,28 @@ export function judge({ root, header, executions, decisions, waivers }: Recorded
   const all = ordered.map((execution) => judgeExecution(execution, coverage));
   markCauses(all);
   const byId = new Map(all.map((judged) => [judged.execution.id, judged]));
-  const { faults, protocols, maxFaults } = header.bound;
+  const notIntercepted = uniqueBy(
+    ordered.flatMap(({ blindSpots }) => blindSpots),
+    canonical,
+  );
+  const notFaulted = sightingsOf(ordered);
+  const seen = seenOf({
+    healthy,
+    faults: firedIn(ordered),
+    pruned: pruned.map(({ plan }) => plan),
+    blindSpots: notIntercepted,
+    sightings: notFaulted,
+    unread: header.unread ?? [],
+  });
 
   return conclude({
     run: header.id,
     command: header.command,
     state: header.state,
     error: header.error,
-    bound: {
-      faults,
-      protocols,
-      maxFaults,
-      sentence: coverageSentence(header, order),
-    },
+    bound: realBound(header, ordered, { order, pending }),
+    seen,
+    strict: header.strict,
     basis: header.basis,
     findings: findingsOf(all, healthy),
     questions: questionsOf(all, healthy, header.observations),
@@ -99,23 +110,17 @@ export function judge({ root, header, executions, decisions, waivers }: Recorded
     decisions: decisionResults(root, coverage, byId),
     controls: controlsResult(all, coverage, waivers),
     warnings: warningsOf(ordered.filter(isConclusive), healthy, header.silence),
-    notices: [...header.notices, ...holdNotices(pruned, ordered), ...caveats(header, all)],
-    notIntercepted: uniqueBy(
-      ordered.flatMap(({ blindSpots }) => blindSpots),
-      canonical,
-    ),
-    notFaulted: sightingsOf(ordered),
+    notices: [
+      ...header.notices,
+      ...failingWhenHealthy(healthy),
+      ...holdNotices(pruned, ordered),
+      ...caveats(header, all),
+    ],
+    notIntercepted,
+    notFaulted,
     provenance: header.provenance,
     digest: header.digest,
   });
-}
-
-function coverageSentence({ command, bound, retained }: RunHeader, searched: string[]): string {
-  const within = new Set(searched);
-  const beyond = retained.filter(({ plan }) => !within.has(planId(plan))).length;
-  const cases = plural(beyond, 'retained case');
-  if (command === 'replay') return `${cases} only, with no search`;
-  return `${boundSentence(bound)}${beyond > 0 ? `, and ${cases} besides` : ''}`;
 }
 
 function auditResult(

@@ -26,10 +26,11 @@ export function limitsOf(
   result: RunResult,
 ): Limit[] {
   const healthy = executions.get(HEALTHY) as Execution;
-  const kinds = bound.faults.map((text) => parseFault(text).definition);
+  const kinds = result.bound.faults.map((text) => parseFault(text).definition);
   const untried = FAULTS.filter((fault) => !fault.customer && !kinds.includes(fault)).map(
     ({ name }) => name,
   );
+  const unasked = untried.filter((name) => !bound.faults.includes(name));
   const inner = healthy.calls.filter(
     ({ parent, protocol }) => parent !== null && !traitsOf(protocol).unread,
   );
@@ -77,7 +78,7 @@ export function limitsOf(
     },
     untried.length > 0 && {
       sentence: `These faults were not tried: ${untried.join(', ')}.`,
-      experiment: `heckler run --faults ${untried.join(',')}`,
+      experiment: unasked.length > 0 ? `heckler run --faults ${unasked.join(',')}` : undefined,
     },
     result.pruned > 0 && {
       sentence: `${plural(result.pruned, 'plan')} pruned by a heuristic, and not run.`,

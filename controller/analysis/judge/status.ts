@@ -14,7 +14,9 @@ type Facts = Omit<RunResult, 'formatVersion' | 'status' | 'headline' | 'next'>;
 
 /** Adds the status that the facts come to, in a word and a sentence, and the command to run next. */
 export function conclude(facts: Facts): RunResult {
-  const { executions, questions, pending, controls, state, error } = facts;
+  const { executions, questions, pending, controls, state, error, seen } = facts;
+  const isTooBlind =
+    facts.strict === true && !!seen && seen.notRead.length + seen.notTied.length > 0;
   const count = (verdict: Verdict): number =>
     executions.filter((execution) => execution.verdict === verdict).length;
   const [failed, forbidden, inconclusive] = [
@@ -27,7 +29,7 @@ export function conclude(facts: Facts): RunResult {
   if (error) status = 'error';
   else if (failed + forbidden + controls.survived > 0) status = 'failed';
   else if (questions.length > 0) status = 'needs-decision';
-  else if (pending + inconclusive > 0 || state !== 'finished') status = 'incomplete';
+  else if (pending + inconclusive > 0 || state !== 'finished' || isTooBlind) status = 'incomplete';
 
   const parts = [
     forbidden > 0 && `${forbidden} had a forbidden outcome`,
@@ -40,14 +42,21 @@ export function conclude(facts: Facts): RunResult {
   const headline = [
     parts.length > 0
       ? `Of ${plural(executions.length - 1, 'faulted execution')}, ${listOf(parts)}.`
-      : 'No fault was tried.',
+      : nothingTried(facts),
     controls.survived > 0 && `${plural(controls.survived, 'control')} survived.`,
     pending > 0 && `${plural(pending, 'plan')} pending.`,
+    seen && `${seen.sentence}.`,
+    isTooBlind && 'With --strict, such a blind spot cannot pass.',
   ]
     .filter(Boolean)
     .join(' ');
   return { formatVersion: 1, status, headline, ...facts, next: nextCommand(facts, status) };
 }
+
+const nothingTried = ({ command, pending }: Facts): string =>
+  command === 'replay' && pending === 0
+    ? 'There was no retained case to replay, so no fault was tried.'
+    : 'No fault was tried.';
 
 function nextCommand(
   { questions, findings, cases, controls, executions, command }: Facts,

@@ -8,6 +8,7 @@ import { fitsGlob } from '../identity/template';
 /** The fault kinds within the bound that can land on a call. */
 export function kindsFor(call: Call, bound: Bound): string[] {
   const { services, operations } = bound;
+  if (call.poll && bound.skipsPolls) return [];
   if (services.length > 0 && !services.includes(call.from) && !services.includes(call.to))
     return [];
   if (operations.length > 0 && !operations.some((glob) => fitsOperation(glob, call))) return [];

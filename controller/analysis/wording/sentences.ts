@@ -3,7 +3,7 @@ import { parseFault } from '../../../wire/faults';
 import type { CallName } from '../../model/call';
 import type { FaultScope } from '../../model/decision';
 import { groupBy } from '../../model/group';
-import type { Bound, Fault, Plan } from '../../model/plan';
+import type { Bound, Fault, Plan, BoundPart } from '../../model/plan';
 import type { ControlsResult } from '../../model/result/decision';
 import { labelOf } from '../identity/name';
 import { callOf } from '../search/plan';
@@ -55,28 +55,25 @@ export function ruleClause(rule: FaultScope & { maxFaults?: number }): string {
     .join(' ');
 }
 
-export function boundSentence({
-  faults,
-  byDefault,
-  protocols,
-  maxFaults,
-  prune,
-  services,
-  operations,
-  shard,
-}: Bound): string {
+/** `reached` is what the bound comes to on this app's calls, where that is known. */
+export function boundSentence(bound: Bound, reached: BoundPart[] = []): string {
+  const { byDefault, maxFaults, prune, services, operations, shard } = bound;
   const depth =
     maxFaults === 'all'
       ? 'any number of faults'
       : maxFaults === 1
         ? 'one fault'
         : `up to ${maxFaults} faults`;
-  const kinds = faults.map((text) => {
+  const kindPhrase = (text: string): string => {
     const only = byDefault && parseFault(text).definition.byDefault?.only;
     return only ? `${text} for ${only}` : text;
-  });
+  };
+  const parts = (reached.length > 0 ? reached : [bound]).map(
+    ({ faults, protocols }) =>
+      `(${faults.map(kindPhrase).join(', ')}) on ${listOf(protocols)} calls`,
+  );
   return `${[
-    `${depth} at a time (${kinds.join(', ')}) on ${listOf(protocols)} calls`,
+    `${depth} at a time ${parts.join(', ')}`,
     services.length > 0 && `only from or to ${listOf(services, 'or')}`,
     operations.length > 0 && `only ${listOf(operations, 'or')}`,
     maxFaults !== 1 && prune && 'with pruning',

@@ -26,6 +26,7 @@ import { readWaivers } from '../../store/waivers';
 import { Campaign } from './campaign';
 import { formatNotices } from './format-notice';
 import type { RetainedCase } from './retained';
+import { unreadParts } from './unread';
 
 /** Options that cannot change what a plan's execution shows. */
 const INCIDENTAL: (keyof Config)[] = [
@@ -48,6 +49,7 @@ const INCIDENTAL: (keyof Config)[] = [
   'freePorts',
   'startTimeout',
   'silence',
+  'strict',
   'junit',
   'markdown',
   'out',
@@ -86,6 +88,7 @@ export async function conductRun(request: RunRequest, context: Context): Promise
     const coverage = new Coverage(decisions, established.healthy.execution);
     const header = {
       ...describeRun(request, config, worker.stack, established, coverage),
+      unread: unreadParts(worker, established.healthy.execution.calls, config),
       provenance,
       source,
     };
@@ -142,6 +145,7 @@ function describeRun(
     skipped: others,
     audited: [],
     silence: config.silence,
+    strict: config.strict,
     notices: [
       ...stack.warnings,
       ...stack.unwrapped.map(

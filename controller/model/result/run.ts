@@ -22,6 +22,10 @@ export interface RunResult {
   /** Why the status is `error`. */
   error?: { code: string; message: string; next: string; detail?: string };
   bound: BoundResult;
+  /** Absent when the run could not start. */
+  seen?: SeenResult;
+  /** Whatever was not read or not tied keeps the run from passing. */
+  strict?: boolean;
   /** What outcomes are made of. Acknowledged writes are the weaker basis. */
   basis: 'observations' | 'stores' | 'writes';
   /** Worst first. */
@@ -53,7 +57,20 @@ export interface RunResult {
   next: string;
 }
 
+/** How much of the app a run saw. */
+export interface SeenResult {
+  /** The calls between services that the healthy test causes. */
+  calls: number;
+  faulted: number;
+  /** Traffic, services and stores that Heckler could not read. */
+  notRead: string[];
+  /** Callers and callees between which some calls could not be tied to the test. */
+  notTied: string[];
+  sentence: string;
+}
+
 export interface BoundResult {
+  /** Those that were tried; before any was, those that are planned. */
   faults: string[];
   protocols: string[];
   maxFaults: number | 'all';

@@ -4,12 +4,16 @@ import { urlVariable } from '../../../wire/stack';
 import { argumentsOf } from '../../config/command';
 import type { Observation } from '../../config/schema';
 import { isRecord } from '../../model/fingerprint';
+import { isTooLarge, limitedText, RECORD_LIMIT, TOO_MANY_RECORDS } from '../observation-limits';
 import { endingOf, type ProcessOptions, runProcess } from './process';
 
 const TIME_LIMIT_MS = 30_000;
 const MOST_GAPS = 20;
 
-type Context = Omit<ProcessOptions, 'timeoutMs'>;
+interface Context extends Omit<ProcessOptions, 'timeoutMs'> {
+  /** Whether to refuse one that is past the limits. */
+  limited: boolean;
+}
 
 /** Reads every declared observation. One that fails gives a sentence in `failures`. */
 export async function readObservations(
@@ -20,7 +24,9 @@ export async function readObservations(
   const entries = await Promise.all(
     Object.entries(declared).map(async ([name, observation]) => {
       try {
-        return shape(name, observation, await read(observation, context));
+        const shaped = shape(name, observation, await read(observation, context));
+        if (context.limited && isTooLarge(shaped[0]?.[1])) throw new Error(TOO_MANY_RECORDS);
+        return shaped;
       } catch (error) {
         context.signal.throwIfAborted();
         const cause = error instanceof Error && error.cause ? error.cause : error;
@@ -37,7 +43,7 @@ async function read(
   context: Context,
 ): Promise<unknown> {
   const env = { ...process.env, ...context.env };
-  if (sql !== undefined) return query(sql, fill(database, env), env);
+  if (sql !== undefined) return query(sql, fill(database, env), env, context.limited);
   if (http !== undefined) {
     const response = await fetch(fill(http, env), {
       // A pooled connection may have been cut since, by a fault or a restart.
@@ -49,7 +55,7 @@ async function read(
       },
       signal: AbortSignal.any([context.signal, AbortSignal.timeout(TIME_LIMIT_MS)]),
     });
-    const body = await response.text();
+    const body = await (context.limited ? limitedText(response) : response.text());
     if (!response.ok) throw new Error(`the reply was ${response.status} ${body.slice(0, 200)}`);
     return parseJson(body, 'the reply');
   }
@@ -62,11 +68,16 @@ async function read(
   return parseJson(ran.stdout, "the command's output");
 }
 
-async function query(sql: string, database: string, env: NodeJS.ProcessEnv): Promise<unknown> {
+async function query(
+  sql: string,
+  database: string,
+  env: NodeJS.ProcessEnv,
+  limited: boolean,
+): Promise<unknown> {
   const url = new URL(database);
   const published = env[urlVariable(url.hostname, Number(url.port || 5432))];
   if (published) url.host = new URL(published).host;
-  const { Client } = (await import('pg')).default;
+  const { Client, Query } = (await import('pg')).default;
   const client = new Client({
     connectionString: url.href,
     connectionTimeoutMillis: TIME_LIMIT_MS,
@@ -82,7 +93,14 @@ async function query(sql: string, database: string, env: NodeJS.ProcessEnv): Pro
       throw new Error(`cannot connect to ${url.host}: ${messageOf(error)}.${hint}`);
     });
     await client.query('BEGIN READ ONLY');
-    const { rows } = await client.query(sql);
+    const rows: unknown[] = [];
+    await new Promise((resolve, reject) => {
+      const take = (row: unknown): void => {
+        if (limited && rows.length === RECORD_LIMIT) reject(new Error(TOO_MANY_RECORDS));
+        else rows.push(row);
+      };
+      client.query(new Query(sql)).on('row', take).on('end', resolve).on('error', reject);
+    });
     await client.query('ROLLBACK');
     return JSON.parse(JSON.stringify(rows));
   } finally {

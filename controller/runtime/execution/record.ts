@@ -47,7 +47,12 @@ export async function recordExecution(
 async function exercise(parts: WorkerParts, plan: Plan, lessons: Lessons): Promise<Exercised> {
   const { sidecars, api } = parts;
   const execution = newExecutionMark();
-  const report = new TestReport(execution, () => firedFaults(sidecars, plan), lessons.healthyReply);
+  const report = new TestReport(
+    execution,
+    () => firedFaults(sidecars, plan),
+    lessons.healthyReply,
+    parts.context.config.features.differences,
+  );
   const troubles: string[] = [];
   let test: Recording['test'] = null;
   let atRest = false;
@@ -61,7 +66,9 @@ async function exercise(parts: WorkerParts, plan: Plan, lessons: Lessons): Promi
     await armSidecars(parts, execution, plan, lessons);
     api.report = report;
     if (lessons.shortHold?.duringTest) sidecars.shortenHolds(lessons.shortHold.ms);
-    test = await runTestCommand(parts, execution);
+    // A healthy run that is past the limit ends the command, so there is no need to see it out.
+    const running = runTestCommand(parts, execution);
+    test = await (plan.length === 0 ? sidecars.withinCallLimit(running) : running);
     if (lessons.shortHold) sidecars.shortenHolds(lessons.shortHold.ms);
     if (killedFromOutside(test)) troubles.push(`The test was killed by ${test.signal}.`);
     atRest = await sidecars.settle(lessons.comesToRest ?? false);
@@ -88,12 +95,13 @@ async function readStateBefore({
 }: WorkerParts): Promise<Recording['declaredBefore']> {
   const { root, config, signal } = context;
   const wanted = config.features.differences ? config.observations : {};
-  return (await readObservations(wanted, { cwd: root, env: stack.env, signal })).values;
+  return (await readObservations(wanted, { cwd: root, env: stack.env, signal, limited: true }))
+    .values;
 }
 
 async function readState(
   { context, stack }: WorkerParts,
-  { test }: Exercised,
+  { test, report }: Exercised,
 ): Promise<Pick<Recording, 'declared' | 'observationFailures'>> {
   const { root, config, signal } = context;
   const wanted = test ? config.observations : {};
@@ -101,8 +109,9 @@ async function readState(
     cwd: root,
     env: stack.env,
     signal,
+    limited: config.features.differences,
   });
-  return { declared: values, observationFailures: failures };
+  return { declared: values, observationFailures: [...failures, ...report.refusals] };
 }
 
 async function firedFaults(sidecars: Sidecars, plan: Plan): Promise<Plan> {

@@ -26,6 +26,7 @@ export async function sidecarSettings({ root, config }: Context): Promise<Config
     declineUpgrades: config.features.apiNames,
     redisCommandTable: config.features.differences,
     transactionFaults: config.features.redisTransactions,
+    tellsPolls: config.features.polls,
     redact: secretPatterns(config),
     errorReplies: config.errorReplies,
     protos:

@@ -3,7 +3,7 @@ import { type Arming, ENTRY_WAIT_LIMIT_MS } from '../../../wire/arming';
 import type { Activity, Bus, Notice, Status } from '../../../wire/bus';
 import type { Traffic } from '../../model/recording';
 import { Rounds, Silence } from './rounds';
-import { TrafficLog } from './traffic-log';
+import { tooManyCalls, TrafficLog } from './traffic-log';
 
 const BUSY_POLL_MS = 10;
 
@@ -26,6 +26,7 @@ interface Armed {
  */
 export class Sidecars {
   private armed: Armed | null = null;
+  private onOverflow?: (sidecar: string) => void;
 
   private constructor(
     private readonly bus: Bus,
@@ -52,6 +53,14 @@ export class Sidecars {
     const renewal = setInterval(renew, RENEWAL_MS).unref();
     this.armed = { arming, log: new TrafficLog(arming.execution), renewal };
     await this.rounds.ask({ type: 'arm', arming });
+  }
+
+  /** Gives up on `work` as soon as a sidecar has seen more calls than it can record. */
+  withinCallLimit<T>(work: Promise<T>): Promise<T> {
+    const overflow = new Promise<never>((_resolve, reject) => {
+      this.onOverflow = (sidecar) => reject(tooManyCalls(sidecar));
+    });
+    return Promise.race([work, overflow]);
   }
 
   shortenHolds(holdLimitMs: number): void {
@@ -103,6 +112,7 @@ export class Sidecars {
     const { armed } = this;
     if (notice.execution !== armed?.arming.execution) return;
     if (notice.type === 'calls') armed.log.add(notice.sidecar, notice.calls);
+    else if (notice.type === 'overflow') this.onOverflow?.(notice.sidecar);
     else if (notice.type === 'waiting')
       this.admitWhenQuiet(notice.ticket, notice.marked ? 'unmarked' : 'marked');
   }

@@ -1,7 +1,18 @@
 import { CALL_LIMIT } from '../../../wire/arming';
 import type { Status } from '../../../wire/bus';
 import type { CallRecord } from '../../../wire/call';
+import { HecklerError } from '../../../wire/errors';
 import type { Traffic } from '../../model/recording';
+
+const overLimit = (service: string): string =>
+  `${service} made more than ${CALL_LIMIT} calls, the most that one execution can hold.`;
+
+export const tooManyCalls = (service: string): HecklerError =>
+  new HecklerError(
+    'too-many-calls',
+    overLimit(service),
+    'Run a smaller test, or leave some of its calls out with `exclude` in heckler.yaml.',
+  );
 
 /** The records that arrive during one execution, checked at its end against the sidecars' tallies. */
 export class TrafficLog {
@@ -46,10 +57,7 @@ export class TrafficLog {
     const received = this.bySidecar.get(sidecar)?.length ?? 0;
     if (tally.recorded !== received)
       troubles.push(`Some of the calls of ${service} were lost on the bus.`);
-    if (tally.recorded + tally.dropped > CALL_LIMIT)
-      troubles.push(
-        `${service} made more than ${CALL_LIMIT} calls, the most that one execution can hold.`,
-      );
+    if (tally.recorded + tally.dropped > CALL_LIMIT) troubles.push(overLimit(service));
     else if (tally.dropped > 0)
       troubles.push(`The sidecar of ${service} could not record some of its calls.`);
     return troubles;

@@ -3,10 +3,12 @@ import { controlsFor } from '../../analysis/outcome/controls';
 import type { CheckInput, Control } from '../../model/control';
 import type { Plan } from '../../model/plan';
 import type { Reported } from '../../model/recording';
+import { isTooLarge, TOO_MANY_RECORDS } from '../observation-limits';
 
 /** What a test tells the controller, through the API, during one execution. */
 export class TestReport implements Reported {
   readonly observations: Record<string, unknown> = {};
+  readonly refusals: string[] = [];
   readonly failedChecks = new Set<string>();
   /** A control that the test took and never answered counts as not rejected. */
   readonly controls: (Control & { rejected: boolean })[] = [];
@@ -16,17 +18,22 @@ export class TestReport implements Reported {
     readonly execution: string,
     readonly firedFaults: () => Promise<Plan>,
     private readonly healthyReply: CheckInput['reply'],
+    private readonly limited: boolean,
   ) {}
 
   observe(observations: Record<string, unknown>): void {
-    Object.assign(this.observations, observations);
+    for (const [name, value] of Object.entries(observations)) {
+      if (this.limited && isTooLarge(value))
+        this.refusals.push(`The observation "${name}" failed: ${TOO_MANY_RECORDS}`);
+      else this.observations[name] = value;
+    }
   }
 
   checked(seen: CheckInput, failed: string[]): { id: string; change: string; seen: CheckInput }[] {
     this.seen = seen;
     this.observe(seen.observations);
     for (const name of failed) this.failedChecks.add(name);
-    if (failed.length > 0) return [];
+    if (failed.length + this.refusals.length > 0) return [];
     return controlsFor(seen, this.healthyReply).map((control) => ({
       id: String(this.controls.push({ ...control, rejected: false })),
       change: control.change,

@@ -57,6 +57,7 @@ export function junitOf(result: RunResult): string {
     '    <properties>',
     `      <property ${attributes({ name: 'status', value: result.status })}/>`,
     `      <property ${attributes({ name: 'bound', value: result.bound.sentence })}/>`,
+    `      <property ${attributes({ name: 'headline', value: result.headline })}/>`,
     '    </properties>',
     ...cases.map(caseXml),
     '  </testsuite>',

@@ -62,6 +62,7 @@ export const SEARCH_FLAGS: Flag[] = [
 ];
 
 export const OUTPUT_FLAGS: Flag[] = [
+  ['strict', '--strict'],
   ['silence', '--silence <list>', list],
   ['junit', '--junit <file>'],
   ['markdown', '--markdown <file>'],

@@ -1,0 +1,52 @@
+// A bound allows faults that may fit no call of an app. A result names only those that were tried.
+import type { Execution } from '../../model/execution';
+import { compare } from '../../model/fingerprint';
+import { groupBy } from '../../model/group';
+import type { Bound, Fault, Plan, BoundPart } from '../../model/plan';
+import type { BoundResult } from '../../model/result/run';
+import type { RunHeader } from '../../model/run-header';
+import type { Exploration } from '../search/explore';
+import { callOf, planId } from '../search/plan';
+import { plural } from '../wording/quantities';
+import { boundSentence } from '../wording/sentences';
+import { firedIn } from './seen';
+
+export function realBound(
+  { command, bound, retained }: RunHeader,
+  executions: Execution[],
+  { order, pending }: Pick<Exploration, 'order' | 'pending'>,
+): BoundResult {
+  const searched = new Set(order);
+  const counts = (plan: Plan): boolean => command === 'replay' || searched.has(planId(plan));
+  const tried = firedIn(executions.filter(({ plan }) => counts(plan)));
+  const faults = tried.length > 0 ? tried : pending.filter(counts).flat();
+  const beyond = retained.filter(({ plan }) => !searched.has(planId(plan))).length;
+  const cases = plural(beyond, 'retained case');
+  const search = faults.length > 0 ? boundSentence(bound, partsReached(bound, faults)) : 'no fault';
+  return {
+    faults: kindsOf(bound, faults),
+    protocols: [...new Set(faults.map((fault) => callOf(fault).protocol))].sort(),
+    maxFaults: bound.maxFaults,
+    sentence:
+      command === 'replay'
+        ? `${cases} only, with no search`
+        : `${search}${beyond > 0 ? `, and ${cases} besides` : ''}`,
+  };
+}
+
+/** Protocols whose calls had the same faults go together. */
+export function partsReached(bound: Bound, faults: Fault[]): BoundPart[] {
+  const rows = [...groupBy(faults, (fault) => callOf(fault).protocol)]
+    .map(([protocol, own]) => ({ protocol, kinds: kindsOf(bound, own) }))
+    .sort((a, b) => compare(a.protocol, b.protocol));
+  return [...groupBy(rows, ({ kinds }) => kinds.join()).values()].map((alike) => ({
+    faults: alike[0].kinds,
+    protocols: alike.map(({ protocol }) => protocol),
+  }));
+}
+
+/** In the bound's order. */
+function kindsOf(bound: Bound, faults: Fault[]): string[] {
+  const kinds = new Set(faults.map(({ kind }) => kind));
+  return [...new Set([...bound.faults, ...kinds])].filter((kind) => kinds.has(kind));
+}
