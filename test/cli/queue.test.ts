@@ -47,7 +47,7 @@ describeWith(['curl', 'openssl', 'redis-server', PROC], 'the queue', () => {
     return { ...started, root };
   }
 
-  /** In a checkout of its own. Its first run of the test is a healthy one. */
+  /** In a checkout of its own. Its first two runs of the test are healthy ones. */
   async function startWorker({ port }, { env = {}, root = booth(), args = [] } = {}) {
     const url = `rediss://127.0.0.1:${port}`;
     const worker = start(root, ['worker', '--json', '--once', '--queue', url, ...args], {
@@ -64,7 +64,7 @@ describeWith(['curl', 'openssl', 'redis-server', PROC], 'the queue', () => {
   /** Sends a signal to one of two workers while its fault is armed. */
   async function runWithVictim(signal) {
     const redis = await startRedis();
-    const held = await holdAt(2);
+    const held = await holdAt(3);
     const [victim, survivor] = await Promise.all([
       startWorker(redis, held),
       startWorker(redis, await gate({ before: () => held.reached })),
@@ -109,7 +109,7 @@ describeWith(['curl', 'openssl', 'redis-server', PROC], 'the queue', () => {
   });
 
   test('loses nothing when its Redis restarts empty in mid-run', async () => {
-    const [redis, held] = [await startRedis(), await holdAt(3)];
+    const [redis, held] = [await startRedis(), await holdAt(4)];
     const worker = await startWorker(redis, held);
     const run = startRun(redis);
     await held.reached;
@@ -118,14 +118,14 @@ describeWith(['curl', 'openssl', 'redis-server', PROC], 'the queue', () => {
     await redis.kill();
     await startRedis(redis.port);
     held.open();
-    await until(() => worker.output.stderr.match(/^Ran /gm).length > 1);
+    await until(() => worker.output.stderr.match(/^Ran /gm)?.length > 1);
     run.child.kill('SIGCONT');
     expect(verdictsOf((await run.done).json)).toEqual(VERDICTS);
     expect((await worker.done).code).toBe(0);
   });
 
   test.concurrent('stops when its Redis is gone, and the run goes on without it', async () => {
-    const [redis, held] = [await startRedis(), await holdAt(4)];
+    const [redis, held] = [await startRedis(), await holdAt(5)];
     const worker = await startWorker(redis, held);
     const run = startRun(redis, SOON);
     await held.reached;
@@ -145,7 +145,7 @@ describeWith(['curl', 'openssl', 'redis-server', PROC], 'the queue', () => {
     const signed = (name) => ['--', 'sh', '-c', `echo ${name} >>"$0"; sh test.sh`, log];
     await startWorker(redis, { args: signed('worker') });
     expect((await startRun(redis, [...ONE_PLAN, ...signed('controller')]).done).code).toBe(0);
-    expect(readFileSync(log, 'utf8')).toBe('controller\ncontroller\nworker\nworker\n');
+    expect(readFileSync(log, 'utf8')).toBe('controller\ncontroller\nworker\nworker\nworker\n');
   });
 
   test('is left by a worker whose healthy test does something else', async () => {

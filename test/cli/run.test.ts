@@ -42,9 +42,7 @@ test('with no observations it compares acknowledged writes, and says that this i
   const app = kiosk();
   app.configure({ observations: {} });
   const run = await app.json('run');
-  expect(executionOf(run, 'phone error').effects).toBe(
-    'the usual writes, but no phone POST /texts',
-  );
+  expect(executionOf(run, 'phone error').effects).toBe('no phone POST /texts');
   expect(run.notices.join()).toMatch(/weaker/);
 });
 
@@ -106,9 +104,9 @@ test('a fault that does not fire, or an observation that fails, proves nothing',
   });
 
   app.configure({
-    observations: { Stock: { command: 'echo >>reads; [ $(wc -l <reads) -lt 3 ] && echo []' } },
+    observations: { Stock: { command: '[ $(cat tests 2>&- | wc -l) -lt 3 ] && echo []' } },
   });
-  const unread = await app.json('run');
+  const unread = await app.json('run', ['--', 'sh', '-c', 'echo >>tests; sh buy.sh']);
   expect(unread.code).toBe(4);
   expect(unread.executions[1].reasons).toEqual([expect.stringContaining('"Stock" failed')]);
 });

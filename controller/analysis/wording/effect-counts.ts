@@ -48,13 +48,17 @@ function quantity(amounts: EffectCount['amounts']): string {
 export function inventoryPhrase(difference: Difference): string {
   const effects = countedEffects(difference);
   const observed = effects.filter((_, at) => difference.counts[at]?.source === 'observation');
-  const listed = effects.filter(
-    (effect) =>
-      effect.change !== 'same' || (observed.length <= MOST_LISTED && observed.includes(effect)),
+  // A missing call only repeats what the team's own observations say.
+  const areTelling = observed.some(({ change }) => change === 'missing');
+  const listed = effects.filter((effect) =>
+    observed.includes(effect)
+      ? effect.change !== 'same' || observed.length <= MOST_LISTED
+      : effect.change !== 'same' && !(areTelling && effect.change === 'missing'),
   );
   const parts = listed
     .slice(0, 2 * MOST_LISTED)
     .map(({ name, value, healthy, change, details: [detail] }) => {
+      if (value === '0' && !observed.some((one) => one.name === name)) return `no ${name}`;
       const isPlain = change === 'same' || value === '0' || healthy === '0';
       return `${name} ${value}${isPlain ? '' : ` (${(change !== 'added' && detail) || `healthy: ${healthy}`})`}`;
     });
