@@ -1,5 +1,5 @@
 // Bundles what the package ships into dist/. Name parts as arguments to build only those.
-import { readFile, writeFile } from 'node:fs/promises';
+import { cp, readFile, writeFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { buildWithNotices } from './notices.mjs';
@@ -17,6 +17,9 @@ const parts = {
       packages: 'external',
       banner: { js: '#!/usr/bin/env node' },
     }),
+
+  // What test runners load, so that one test can be run alone.
+  hooks: () => cp('controller/runtime/suite/hooks', 'dist/hooks', { recursive: true }),
 
   // Gives page.js and page.css, which the CLI inlines in the live page and in reports.
   page: () =>

@@ -30,6 +30,11 @@ export interface Launch {
   cleanUp?: () => Promise<void>;
 }
 
+export interface LaunchOptions {
+  /** In a service, the command is not given to the entrypoint, but runs in its place. */
+  replacesEntrypoint?: boolean;
+}
+
 /** A running private copy of the app, with a sidecar beside each service. */
 export interface Stack {
   readonly kind: 'compose' | 'local';
@@ -55,7 +60,9 @@ export interface Stack {
   /** The ports of the services that run a program which `isServer` accepts. */
   storeSites(isServer: (program: string) => boolean): Promise<StoreSite[]>;
   /** How to run the test with these extra variables: on the host, or as a service. */
-  launchTest(command: string[], env: Record<string, string>): Launch;
+  launchTest(command: string[], env: Record<string, string>, options?: LaunchOptions): Launch;
+  /** What the service that runs the test would run by itself, if there is such a service. */
+  testServiceCommand?(): Promise<{ entrypoint: string[]; command: string[] } | undefined>;
   /**
    * Called before each execution. Brings back whatever died, recreates what the user asked to have
    * fresh, and waits for readiness. Costs nothing when there is nothing to do. `afresh` recreates

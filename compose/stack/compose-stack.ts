@@ -1,6 +1,6 @@
 import { rm } from 'node:fs/promises';
 import type { Bus } from '../../wire/bus';
-import type { Launch, Stack, StackEvents, StackOptions } from '../../wire/stack';
+import type { Launch, LaunchOptions, Stack, StackEvents, StackOptions } from '../../wire/stack';
 import type { StoreSite } from '../../wire/store-site';
 import { lastLog, removeContainer } from '../engine/containers';
 import { copiersFor } from '../override/storage';
@@ -14,7 +14,7 @@ import { Reach } from './reach';
 import { discard } from './recreate';
 import { removeStack } from './removal';
 import { StoreSites } from './store-sites';
-import { apiFor, launchAsService, LOOPBACK_API } from './test-service';
+import { apiFor, commandOfService, launchAsService, LOOPBACK_API } from './test-service';
 import { reported, Watch } from './watch';
 
 export interface ComposeOptions extends StackOptions, ComposeProject {
@@ -112,15 +112,20 @@ export class ComposeStack implements Stack {
     }
   }
 
-  launchTest(command: string[], env: Record<string, string>): Launch {
+  launchTest(command: string[], env: Record<string, string>, options?: LaunchOptions): Launch {
     const { testService } = this.options;
     return testService
-      ? launchAsService(this.copy, testService, command, env)
+      ? launchAsService(this.copy, testService, command, env, options)
       : { command, env: { ...this.env, ...env } };
   }
 
   storeSites(isServer: (program: string) => boolean): Promise<StoreSite[]> {
     return this.stores.find(isServer);
+  }
+
+  async testServiceCommand(): Promise<{ entrypoint: string[]; command: string[] } | undefined> {
+    const { testService } = this.options;
+    return testService === undefined ? undefined : commandOfService(this.copy, testService);
   }
 
   async prepare({ afterTrouble, afresh }: Parameters<Stack['prepare']>[0]): Promise<void> {

@@ -20,7 +20,7 @@ export const imageLabels = (root: string): Record<string, string> => ({
   [HOST_LABEL]: thisHost(),
 });
 
-function inspectImage(engine: Engine, name?: string): Promise<ImageInspectInfo | undefined> {
+export function inspectImage(engine: Engine, name?: string): Promise<ImageInspectInfo | undefined> {
   if (!name) return Promise.resolve(undefined);
   return engine.ask((client) => client.getImage(name).inspect()).catch(unlessRefused);
 }

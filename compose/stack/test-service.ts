@@ -1,9 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { networkInterfaces } from 'node:os';
-import type { Launch, Stack } from '../../wire/stack';
+import type { Launch, LaunchOptions, Stack } from '../../wire/stack';
 import { unlessRefused } from '../engine/api';
 import { removeContainer } from '../engine/containers';
+import { imageOf } from '../override/service';
 import { declaredPorts } from '../project/model';
+import { inspectImage } from './images';
 import type { PrivateCopy } from './private-copy';
 import { addUrl, type Reach } from './reach';
 
@@ -15,6 +17,7 @@ export function launchAsService(
   service: string,
   command: string[],
   variables: Record<string, string>,
+  { replacesEntrypoint }: LaunchOptions = {},
 ): Launch {
   const { project, members } = copy.wrapping;
   const urls: Record<string, string> = {};
@@ -28,10 +31,27 @@ export function launchAsService(
       ...['docker', ...copy.invocation.args, '--progress', 'quiet'],
       ...['run', '--rm', '--no-deps', '-T', '--name', container],
       ...names.flatMap((name) => ['--env', name]),
-      ...[service, ...command],
+      ...(replacesEntrypoint
+        ? [`--entrypoint=${command[0]}`, service, ...command.slice(1)]
+        : [service, ...command]),
     ],
     env: { ...variables, ...copy.env, ...urls },
     cleanUp: () => removeContainer(copy.engine, container),
+  };
+}
+
+/** As in Compose, a service's own entrypoint also cancels its image's command. */
+export async function commandOfService(
+  { engine, wrapping }: PrivateCopy,
+  service: string,
+): Promise<{ entrypoint: string[]; command: string[] }> {
+  const { entrypoint, command } = wrapping.model.services[service] ?? {};
+  const { Entrypoint, Cmd } =
+    (await inspectImage(engine, imageOf(wrapping, service)))?.Config ?? {};
+  const words = (value: unknown): string[] => [value ?? []].flat().map(String);
+  return {
+    entrypoint: words(entrypoint ?? Entrypoint),
+    command: words(command ?? (entrypoint ? [] : Cmd)),
   };
 }
 

@@ -3,6 +3,7 @@ import { statSync } from 'node:fs';
 import { HecklerError } from '../../wire/errors';
 import { detailOf } from '../analysis/judge/detail';
 import { judge } from '../analysis/judge/judge';
+import { ownHealthy } from '../analysis/suite/healthy';
 import { sharedFiles } from '../config/shared-files';
 import type { JudgedRun } from '../model/result/run';
 import { readDecisions } from '../store/decisions';
@@ -53,8 +54,12 @@ export function judgeRun(root: string, run: RunView): JudgedRun {
       waivers: readWaivers(root),
     }),
     detail(id) {
-      const execution = executions.get(id);
-      if (execution) return detailOf(execution, run.evidence(id), healthy, header.observations);
+      const execution =
+        executions.get(id) ?? header.tests?.find((test) => test.healthy.id === id)?.healthy;
+      if (execution) {
+        const usual = ownHealthy(header, execution) ?? healthy;
+        return detailOf(execution, run.evidence(id), usual, header.observations);
+      }
       throw new HecklerError(
         'unknown-execution',
         `The run has no execution "${id}".`,

@@ -5,7 +5,7 @@ export const argumentsOf = (command: UserCommand): string[] =>
   typeof command === 'string' ? ['sh', '-c', command] : command;
 
 /** Quotes a word for a POSIX shell, where it needs it. */
-const shellWord = (word: string): string =>
+export const shellWord = (word: string): string =>
   /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 
 /** As the user would type it. */

@@ -13,6 +13,7 @@ interface OldDefault<Key extends keyof Options> {
 const OLD_DEFAULTS: { [Key in keyof Options]?: OldDefault<Key> } = {
   faults: { was: ['error', 'reset', 'timeout', 'reply-lost'], lacks: 'the newer default faults' },
   restore: { was: false, lacks: 'restoring its stores' },
+  split: { was: 'none', lacks: 'splitting a suite into its tests' },
   protocols: { was: ['http', 'grpc', 'smtp', 'redis', 'postgres'], lacks: 'the newer protocols' },
 };
 

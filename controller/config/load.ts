@@ -16,7 +16,7 @@ const SIZE_LIMIT = 1024 * 1024;
 export const CONFIG_FILE = 'heckler.yaml';
 
 /** Their entries are text, so `1.10`, `01234` and `True` stay as they were typed. */
-const TEXT_KEYS = ['env', 'headers', 'command', 'test', 'suite', 'reset', 'silence'];
+const TEXT_KEYS = ['env', 'headers', 'command', 'test', 'suite', 'list', 'run', 'reset', 'silence'];
 
 /** A key whose entries are all commented out reads as null, and means nothing. */
 const fileSchema = z.preprocess(

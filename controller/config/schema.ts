@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { HecklerError } from '../../wire/errors';
 import { parseFault } from '../../wire/faults';
 import { PROTOCOLS } from '../../wire/protocols';
+import { RUNNERS } from '../model/suite';
 import { WARNING_RULES } from '../model/warning';
 import type { Format } from '../model/format';
 import { DURATION } from './duration';
@@ -92,6 +93,13 @@ export const configSchema = z.strictObject({
     .optional()
     .describe('1 keeps the defaults, ids and comparison of the first release.'),
   test: command.optional().describe('The end-to-end test. A command after `--` overrides it.'),
+  split: z
+    .union(
+      [z.enum(['auto', 'none', ...RUNNERS]), z.strictObject({ list: command, run: command })],
+      `expected auto, none, ${RUNNERS.join(', ')}, or a \`list\` and a \`run\` command`,
+    )
+    .default('auto')
+    .describe('Run only the test that makes a call, for each fault on it.'),
   suite: command.optional().describe("The app's ordinary tests, which `heckler summary` runs."),
   reset: command.optional().describe('Run before each execution, to restore state.'),
   restore: z.boolean().default(true).describe('Put the stores back before each execution.'),

@@ -26,6 +26,8 @@ export interface Execution {
   id: string;
   plan: Plan;
   test: TestRun;
+  /** The test that ran, where a suite was split. */
+  testName?: string;
   /** In the order that they started, entry requests included. */
   calls: Call[];
   outcome: Outcome;

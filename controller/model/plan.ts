@@ -4,7 +4,7 @@ export interface Fault {
   /** As `parseFault` reads it. */
   kind: string;
   path: CallPath;
-  /** The test that it lands in, when a suite is split. */
+  /** The name of the test that makes the call, where a suite was split. */
   test?: string;
 }
 
@@ -41,7 +41,7 @@ export interface PrunedPlan {
   plan: Plan;
   /** The execution that stands for it. */
   standIn: string;
-  reason: 'alike' | 'hidden' | 'no-timeout';
+  reason: 'alike' | 'hidden' | 'no-timeout' | 'shared';
 }
 
 export type Audited = Omit<PrunedPlan, 'plan'>;

@@ -4,6 +4,7 @@ import type { StackEvents } from '../../wire/stack';
 import type { CheckInput, Control } from './control';
 import type { StateChange } from './state-change';
 import type { Restoring } from './store-look';
+import type { Misselection, SuiteTest } from './suite';
 
 /** When an execution ran, in milliseconds since 1970. */
 export interface Period {
@@ -20,6 +21,8 @@ export interface ShortHold {
 
 /** What the healthy runs have taught, as far as running the test is concerned. */
 export interface Lessons {
+  /** What to run, where a suite was split. */
+  test?: SuiteTest;
   assumeMarked: boolean;
   noise: CallPattern[];
   blockOutside: boolean;
@@ -65,7 +68,7 @@ export interface Reported {
 /** All that happened in one run of the test, before any of it is named or judged. */
 export interface Recording extends Traffic, StackEvents {
   /** Null when the test could not be started. */
-  test: (Ran & { durationMs: number }) | null;
+  test: (Ran & { durationMs: number; misselection?: Misselection }) | null;
   report: Reported;
   /** The calls had stopped when the observations were read. */
   atRest: boolean;

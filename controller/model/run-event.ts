@@ -6,7 +6,7 @@ import type { Verdict } from './result/execution';
 export type RunEvent =
   /** Only for people to read: nothing may depend on its text. */
   | { type: 'step' | 'warning'; text: string }
-  | { type: 'healthy-run'; count: number }
+  | { type: 'healthy-run'; count: number; testName?: string }
   /** The first execution with a serious outcome. `outcome` is also the id of its question. */
   | {
       type: 'finding';

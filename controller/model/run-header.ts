@@ -1,6 +1,7 @@
 import type { Invocation } from './invocation';
 import type { Audited, Bound, Plan } from './plan';
 import type { RunResult } from './result/run';
+import type { TestPart } from './suite';
 
 export interface RunHeader extends Pick<
   RunResult,
@@ -24,6 +25,8 @@ export interface RunHeader extends Pick<
   retained: { id: string; plan: Plan }[];
   /** The ids of retained cases that were recorded with another test. */
   skipped: string[];
+  /** Only where a suite was split. */
+  tests?: TestPart[];
   audited: Audited[];
   silence: string[];
   /** Services and stores that Heckler could not see into. */

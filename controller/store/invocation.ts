@@ -6,6 +6,7 @@ import type { Invocation } from '../model/invocation';
 /** The flags that say how to run the test. Those that choose plans or outputs are not kept. */
 const KEPT: (keyof Flags)[] = [
   'test',
+  'split',
   'reset',
   'mode',
   'files',

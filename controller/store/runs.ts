@@ -57,6 +57,7 @@ export class StoredRun {
     root: string,
     header: Omit<RunHeader, 'id' | 'owner' | 'state'>,
     healthy: Finished,
+    testsHealthy: Finished[] = [],
   ): StoredRun {
     ensurePrivateFolder(root);
     discardOldRuns(root);
@@ -69,6 +70,8 @@ export class StoredRun {
     );
     run.journal = new Map();
     run.add(healthy);
+    for (const { execution, evidence } of testsHealthy)
+      writeWhole(run.evidenceFile(execution.id), storedJson(run.format, evidence));
     // Written last, because it is what makes the folder a run.
     run.update({});
     return run;

@@ -18,6 +18,8 @@ import { normalise } from '../outcome/format-1/normalise';
 import { takeInventory } from '../outcome/format-1/baseline';
 import type { Volatility } from '../outcome/format-1/volatility';
 import { planId } from '../search/plan';
+import { healthyId } from '../suite/healthy';
+import { MISSELECTIONS } from '../wording/suite';
 import type { Reference } from './reference';
 
 /** Whether the plan has to run a second time before its outcome can be told. */
@@ -54,9 +56,12 @@ export function interpret(
       : findDifference(baseline, run, redactor, again);
   const test = testRunOf(recording);
   const polls = pollKeysIn(identified.map(({ record }) => record));
+  const testName = reference.test?.name;
   const origin = identified[0]?.record.startedAt ?? 0;
 
   const troubles = [...recording.troubles, ...recording.observationFailures];
+  const { misselection } = recording.test ?? {};
+  if (misselection) troubles.push(MISSELECTIONS[misselection]);
   if (test.result === 'passed' && outcome.unreported?.length)
     troubles.push(`The test passed without reporting ${outcome.unreported.join(', ')}.`);
   if (identified.length < recording.records.length)
@@ -64,9 +69,10 @@ export function interpret(
 
   return {
     execution: {
-      id: planId(plan),
+      id: plan.length > 0 ? planId(plan) : healthyId(testName),
       plan,
       test,
+      testName,
       calls: identified.map((call) => ({
         ...callOf(call, origin, reference.volatility),
         ...(polls.has(call.record.key) && { poll: true }),

@@ -4,7 +4,7 @@ import { fingerprint } from '../../model/fingerprint';
 import { groupBy, uniqueBy } from '../../model/group';
 import type { ControlsResult } from '../../model/result/decision';
 import { lookOf, looksHealthy } from '../outcome/difference/pretence';
-import { isDifference } from '../outcome/outcome-id';
+import { isDifference, outcomeId } from '../outcome/outcome-id';
 import { type Coverage, PASSED } from './coverage';
 import type { Judged } from './judged';
 
@@ -38,13 +38,16 @@ export function controlsResult(
     );
   const accepted = controls.filter(({ rejected }) => !rejected);
   const lookalikes = lookalikesIn(all);
-  const surviving = accepted.filter(({ execution: { plan }, outcome = '', pretends }) => {
+  const surviving = accepted.filter(({ execution, outcome = '', pretends }) => {
+    const { plan } = execution;
     const outcomes = pretends ? [pretends, ...lookalikes(pretends)] : [outcome];
     const decision = outcomes
       .flatMap((one) => coverage.covering(plan, one, PASSED))
       .find(speaksOfControls);
     // Full recovery needs no decision to be acceptable.
-    const isRecovery = pretends ? looksHealthy(pretends) : outcome === coverage.healthyOutcome;
+    const isRecovery = pretends
+      ? looksHealthy(pretends)
+      : outcome === outcomeId(coverage.healthyFor(execution).outcome);
     return decision ? decision.answer === 'forbid' : plan.length === 0 || !isRecovery;
   });
 

@@ -6,9 +6,12 @@ import { groupBy } from '../../model/group';
 import type { Outcome } from '../../model/outcome';
 import { HEALTHY, type Plan } from '../../model/plan';
 import type { Verdict } from '../../model/result/execution';
+import type { TestPart } from '../../model/suite';
 import { CallTree } from '../identity/path';
-import { outcomeId } from '../outcome/outcome-id';
+import { isHealthyOutcome } from '../outcome/outcome-id';
 import { isConclusive, planId } from '../search/plan';
+import { ownHealthy } from '../suite/healthy';
+import { inWholeSuite, placeCase } from '../suite/placement';
 import { caseKey } from './case-key';
 import { fitsFault, fitsRule } from './fault-scope';
 import { keyed, type KeyedSubject, OutcomeMatcher } from './subject';
@@ -35,7 +38,6 @@ export class Coverage {
   readonly decisions: BoundDecision[];
   /** Those that reach past the cases that they list. */
   readonly general: BoundDecision[];
-  readonly healthyOutcome: string;
   private readonly tree: CallTree;
   private readonly listed: Set<string>;
   private readonly byCase: Map<string, Precedent[]>;
@@ -43,9 +45,9 @@ export class Coverage {
   constructor(
     decisions: Decision[],
     readonly healthy: Execution,
+    private readonly tests?: TestPart[],
   ) {
     this.tree = new CallTree(healthy.calls);
-    this.healthyOutcome = outcomeId(healthy.outcome);
     const keyedCases: (Precedent & { key: string })[] = [];
     this.decisions = decisions.map((decision) => {
       const bound: BoundDecision = { decision, ...keyed(decision.subject), cases: new Map() };
@@ -67,12 +69,21 @@ export class Coverage {
     );
   }
 
+  /** A stored plan with today's names for its calls, in the test that makes them today. */
   rebind(plan: Plan): Plan {
-    return plan.map((fault) => ({ ...fault, path: this.tree.rebind(fault.path) }));
+    const { tests } = this;
+    if (tests) return placeCase(plan, tests) ?? inWholeSuite(plan, tests) ?? plan;
+    return plan.map((fault) => ({ ...fault, test: undefined, path: this.tree.rebind(fault.path) }));
+  }
+
+  /** The healthy execution of the same test. */
+  healthyFor(execution: Execution): Execution {
+    return ownHealthy({ tests: this.tests }, execution) ?? this.healthy;
   }
 
   /** Whether the healthy test sends the entry requests that a plan's calls descend from. */
   belongsToTest(plan: Plan): boolean {
+    if (this.tests) return placeCase(plan, this.tests) !== undefined;
     return plan.every(({ path }) => this.tree.get(path[0]?.id ?? null) !== undefined);
   }
 
@@ -113,8 +124,8 @@ export class Coverage {
     if (decision)
       return { verdict: decision.answer === 'forbid' ? 'forbidden' : 'allowed', decision };
     if (execution.test.result !== 'passed') return { verdict: 'failed' };
-    const outcome = outcomeId(execution.outcome);
-    return { verdict: outcome === this.healthyOutcome ? 'recovered' : 'question' };
+    const isUsual = isHealthyOutcome(execution.outcome, this.healthyFor(execution).outcome);
+    return { verdict: isUsual ? 'recovered' : 'question' };
   }
 
   private precedents(plan: Plan): Precedent[] {

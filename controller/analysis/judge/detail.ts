@@ -18,6 +18,7 @@ export function detailOf(
   const present = new Set(execution.calls.map(({ id }) => id));
   return {
     id: execution.id,
+    healthy: healthy.id,
     calls: execution.calls.map((call) => {
       const { attribution, indistinguishable, startMs, endMs, ending, succeeded } = call;
       const {

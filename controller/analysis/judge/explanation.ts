@@ -11,8 +11,8 @@ export function explainIn({ result, detail }: JudgedRun, id: string): Explanatio
   );
   if (!found) return undefined;
   const question = result.questions.find((open) => open.id === found.question);
-  const { calls, missing, effects, testOutput } = detail(found.id);
-  const usual = new Map(detail(HEALTHY).calls.map((call) => [call.id, call]));
+  const { calls, missing, effects, testOutput, healthy } = detail(found.id);
+  const usual = new Map(detail(healthy).calls.map((call) => [call.id, call]));
   const brief = ({
     id,
     parent,

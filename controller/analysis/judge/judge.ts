@@ -10,9 +10,10 @@ import type { RunHeader } from '../../model/run-header';
 import { shapeKey } from '../identity/name';
 import { shapeOf } from '../identity/naming';
 import { matchesStandIn } from '../search/audit';
-import { type Exploration, explore } from '../search/explore';
+import type { Exploration } from '../search/explore';
 import { sparedPlans } from '../search/patience';
-import { faultsById, isConclusive, planId } from '../search/plan';
+import { faultsById, isConclusive, planId, testOf } from '../search/plan';
+import { exploreSuite } from '../suite/explore-suite';
 import { listOf, plural } from '../wording/quantities';
 import { callPhrase } from '../wording/sentences';
 import { controlsResult } from './controls';
@@ -42,22 +43,29 @@ export function planRun(
   header: RunHeader,
   executions: ReadonlyMap<string, Execution>,
 ): Exploration {
-  const search = header.command === 'run' ? explore(executions, header.bound) : NO_SEARCH;
+  const search =
+    header.command === 'run' ? exploreSuite(executions, header.bound, header.tests) : NO_SEARCH;
   const retained = header.retained.map(({ plan }) => plan);
   const due = retained.filter((plan) => !executions.has(planId(plan)));
   const spared = sparedPlans(search.pending, executions, header.bound, due);
   const skipped = new Set(spared.map(({ plan }) => plan));
   const waiting: Plan[] = [...due, ...search.pending.filter((plan) => !skipped.has(plan))];
+  // A shared call's stand-in may have been spared in its turn.
+  const onward = new Map(spared.map(({ id, standIn }) => [id, standIn]));
+  const pruned = search.pruned.map((one) => ({
+    ...one,
+    standIn: onward.get(one.standIn) ?? one.standIn,
+  }));
   return {
     ...search,
-    pruned: [...search.pruned, ...spared],
+    pruned: [...pruned, ...spared],
     pending: uniqueBy(waiting, planId),
   };
 }
 
 export function judge({ root, header, executions, decisions, waivers }: Recorded): RunResult {
   const healthy = executions.get(HEALTHY) as Execution;
-  const coverage = new Coverage(decisions, healthy);
+  const coverage = new Coverage(decisions, healthy, header.tests);
   const { pending, pruned, unlisted, order } = planRun(header, executions);
   const ordered = [
     ...new Set([
@@ -93,23 +101,33 @@ export function judge({ root, header, executions, decisions, waivers }: Recorded
     seen,
     strict: header.strict,
     basis: header.basis,
-    findings: findingsOf(all, healthy),
-    questions: questionsOf(all, healthy, header.observations),
+    findings: findingsOf(all),
+    questions: questionsOf(all, header.observations),
+    executions: all.map((judged) => executionResult(judged, judged.healthy)),
+    tests: header.tests?.map((test) => ({ name: test.name, healthy: test.healthy.id })),
     offer: policyOffer(all, coverage),
-    executions: all.map((judged) => executionResult(judged, healthy)),
     // A replay was asked for every case, including those that its test could not run.
     pending: pending.length + (header.command === 'replay' ? header.skipped.length : 0),
     pruned: pruned.length + unlisted,
     pendingPlans: pending.map((plan) => ({
       id: planId(plan),
+      testName: testOf(plan),
       faults: plan.map((fault) => faultResult(fault, false)),
     })),
-    prunedPlans: pruned.map(({ plan, ...rest }) => ({ ...rest, faults: faultsById(plan) })),
+    prunedPlans: pruned.map(({ plan, ...rest }) => ({
+      ...rest,
+      testName: testOf(plan),
+      faults: faultsById(plan),
+    })),
     audit: auditResult(header, executions),
     cases: caseResults(header, coverage, byId),
     decisions: decisionResults(root, coverage, byId),
     controls: controlsResult(all, coverage, waivers),
-    warnings: warningsOf(ordered.filter(isConclusive), healthy, header.silence),
+    warnings: warningsOf(
+      ordered.filter(isConclusive),
+      (one) => coverage.healthyFor(one),
+      header.silence,
+    ),
     notices: [
       ...header.notices,
       ...failingWhenHealthy(healthy),

@@ -19,6 +19,8 @@ import type { Coverage } from './coverage';
 /** An execution with its verdict. */
 export interface Judged {
   execution: Execution;
+  /** Of the same test. */
+  healthy: Execution;
   verdict: Verdict;
   decision?: Decision;
   /** The id of its outcome. */
@@ -28,7 +30,13 @@ export interface Judged {
 }
 
 export function judgeExecution(execution: Execution, coverage: Coverage): Judged {
-  return { execution, outcome: outcomeId(execution.outcome), ...coverage.verdictOf(execution) };
+  const healthy = coverage.healthyFor(execution);
+  return {
+    execution,
+    healthy,
+    outcome: outcomeId(execution.outcome),
+    ...coverage.verdictOf(execution),
+  };
 }
 
 export const isOpen = ({ verdict }: Judged): boolean =>
@@ -56,6 +64,7 @@ export function executionResult(judged: Judged, healthy: Execution): ExecutionRe
   return {
     id,
     test: test.result,
+    testName: execution.testName,
     verdict,
     harm: verdict === 'inconclusive' ? undefined : harmOf(outcome),
     faults: plan.map((fault) => faultResult(fault, hasFired(fault, execution))),

@@ -1,4 +1,3 @@
-import type { Execution } from '../../model/execution';
 import { compare } from '../../model/fingerprint';
 import { groupBy } from '../../model/group';
 import type { Finding, Question } from '../../model/result/question';
@@ -11,6 +10,11 @@ import { isOpen, type Judged, replayCommand, sentenceOf } from './judged';
 type Group = [Judged, ...Judged[]];
 
 const isFailure = ({ verdict }: Judged): boolean => verdict === 'failed' || verdict === 'forbidden';
+
+function testsOf(group: Group): string[] | undefined {
+  const names = new Set(group.flatMap(({ execution }) => execution.testName ?? []));
+  return names.size > 0 ? [...names] : undefined;
+}
 
 /** Gives each failing plan the smallest of its own subsets that fails with the same outcome. */
 export function markCauses(all: Judged[]): void {
@@ -27,14 +31,11 @@ export function markCauses(all: Judged[]): void {
   }
 }
 
-export function questionsOf(all: Judged[], healthy: Execution, observations: string[]): Question[] {
-  const groups = worstFirst(
-    groupBy(all.filter(isOpen), ({ outcome }) => outcome),
-    healthy,
-  );
-  const texts = distinctTexts(groups, healthy);
+export function questionsOf(all: Judged[], observations: string[]): Question[] {
+  const groups = worstFirst(groupBy(all.filter(isOpen), ({ outcome }) => outcome));
+  const texts = distinctTexts(groups);
   return groups.map((group, index) => {
-    const [{ outcome: id, execution }] = group;
+    const [{ outcome: id, execution, healthy }] = group;
     const described = describeOutcome(execution.outcome, healthy.outcome);
     const plans = group.filter(({ cause }) => !cause).map((judged) => judged.execution.plan);
     const testFailed = group.some(({ verdict }) => verdict === 'failed');
@@ -47,6 +48,7 @@ export function questionsOf(all: Judged[], healthy: Execution, observations: str
       customer: described.customer,
       effects: described.effects(observations),
       when: planClauses(plans.length > 0 ? plans : [execution.plan]),
+      tests: testsOf(group),
       kinds: [...new Set(group.flatMap((judged) => judged.execution.plan.map(({ kind }) => kind)))],
       testFailed,
       options: [
@@ -66,8 +68,8 @@ export function questionsOf(all: Judged[], healthy: Execution, observations: str
 }
 
 /** Questions that would read alike say more, and as a last resort give their ids. */
-function distinctTexts(groups: Group[], healthy: Execution): string[] {
-  const wordings = groups.map(([{ outcome: id, execution }]) => {
+function distinctTexts(groups: Group[]): string[] {
+  const wordings = groups.map(([{ outcome: id, execution, healthy }]) => {
     const { question, fullQuestion } = describeOutcome(execution.outcome, healthy.outcome);
     return [question, fullQuestion, `${question} (${id})`];
   });
@@ -78,7 +80,7 @@ function distinctTexts(groups: Group[], healthy: Execution): string[] {
   return wordings.map((own) => own.find((text) => uses.get(text)?.length === 1) ?? '');
 }
 
-export function findingsOf(all: Judged[], healthy: Execution): Finding[] {
+export function findingsOf(all: Judged[]): Finding[] {
   const typeOf = ({ verdict }: Judged): Finding['type'] =>
     verdict === 'failed' || verdict === 'forbidden' ? verdict : 'crash';
   const found = all.filter(
@@ -86,34 +88,34 @@ export function findingsOf(all: Judged[], healthy: Execution): Finding[] {
       !judged.cause &&
       (isFailure(judged) || (judged.execution.outcome.crashed && judged.verdict !== 'allowed')),
   );
-  return worstFirst(
-    groupBy(found, (judged) => `${judged.verdict} ${judged.outcome}`),
-    healthy,
-  ).map((group) => {
-    const [first] = group;
-    const { id, plan, outcome } = first.execution;
-    const crash =
-      first.verdict === 'inconclusive' ? ` ${outcome.crashed?.join(', ')} crashed.` : '';
-    return {
-      type: typeOf(first),
-      sentence: `${sentenceOf(first, healthy)}${crash}`,
-      ...(first.verdict !== 'inconclusive' && {
-        harm: harmOf(outcome),
-        title: titleOf(outcome),
-        when: planClause(plan),
-      }),
-      executions: group.map(({ execution }) => execution.id),
-      flaky: group.every(({ execution }) => execution.flaky),
-      question: isOpen(first) ? first.outcome : undefined,
-      decision: first.decision?.id,
-      replay: replayCommand(id),
-    };
-  });
+  return worstFirst(groupBy(found, (judged) => `${judged.verdict} ${judged.outcome}`)).map(
+    (group) => {
+      const [first] = group;
+      const { id, plan, outcome } = first.execution;
+      const crash =
+        first.verdict === 'inconclusive' ? ` ${outcome.crashed?.join(', ')} crashed.` : '';
+      return {
+        type: typeOf(first),
+        sentence: `${sentenceOf(first, first.healthy)}${crash}`,
+        ...(first.verdict !== 'inconclusive' && {
+          harm: harmOf(outcome),
+          title: titleOf(outcome),
+          when: planClause(plan),
+        }),
+        executions: group.map(({ execution }) => execution.id),
+        tests: testsOf(group),
+        flaky: group.every(({ execution }) => execution.flaky),
+        question: isOpen(first) ? first.outcome : undefined,
+        decision: first.decision?.id,
+        replay: replayCommand(id),
+      };
+    },
+  );
 }
 
-function worstFirst(groups: Map<string, Group>, healthy: Execution): Group[] {
+function worstFirst(groups: Map<string, Group>): Group[] {
   const badness = (group: Group): number =>
-    severityOf(group[0].execution.outcome, healthy.outcome) +
+    severityOf(group[0].execution.outcome, group[0].healthy.outcome) +
     (group.some(isFailure) ? 10 : 0) +
     (group[0].verdict === 'forbidden' ? 1_000_000 : 0);
   return [...groups.values()]

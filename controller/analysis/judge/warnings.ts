@@ -75,13 +75,13 @@ const RULES: Record<WarningRule, Rule> = {
 /** One warning for each rule and call, citing the first execution that shows it. */
 export function warningsOf(
   executions: Execution[],
-  healthy: Execution,
+  healthyFor: (execution: Execution) => Execution,
   silence: string[],
 ): Warning[] {
-  const usual = new CallTree(healthy.calls);
   const warnings = new Map<string, Warning>();
   for (const execution of executions) {
     const tree = new CallTree(execution.calls);
+    const usual = new CallTree(healthyFor(execution).calls);
     const scene = { execution, tree, retryOf: retriesIn(execution, usual) };
     for (const call of execution.calls) {
       for (const rule of WARNING_RULES) {

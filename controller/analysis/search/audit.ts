@@ -1,6 +1,7 @@
 import type { Execution } from '../../model/execution';
 import { compare, fingerprint } from '../../model/fingerprint';
 import type { Audited, PrunedPlan } from '../../model/plan';
+import { harmOf } from '../outcome/outcome-id';
 import { patienceIn } from './patience';
 import { behaviourOf } from './reduction';
 
@@ -21,6 +22,8 @@ export function matchesStandIn(
 ): boolean {
   if (reason === 'no-timeout')
     return [...patienceIn([audited]).values()].some(({ gaveUpAfterMs }) => !gaveUpAfterMs);
+  // Two tests differ in their other calls, and in what they assert.
+  if (reason === 'shared') return harmOf(audited.outcome) === harmOf(standIn.outcome);
   // A hidden fault changes the calls inside its service, by definition.
   const promised = (execution: Execution): string =>
     behaviourOf(reason === 'hidden' ? { ...execution, calls: [] } : execution);

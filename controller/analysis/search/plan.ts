@@ -9,7 +9,13 @@ export function callOf({ path }: Fault): PathStep {
   return path[path.length - 1] as PathStep;
 }
 
-export const faultKey = (fault: Fault): string => `${callOf(fault).id} ${fault.kind}`;
+export const testOf = (plan: Plan): string | undefined => plan[0]?.test;
+
+export const inTest = (plan: Plan, test: string | undefined): Plan =>
+  plan.map((fault) => ({ ...fault, test }));
+
+export const faultKey = (fault: Fault): string =>
+  `${callOf(fault).id} ${fault.kind}${fault.test === undefined ? '' : ` ${fault.test}`}`;
 
 /** The same for the same faults in any order, in every run. */
 export function planId(plan: Plan): string {

@@ -36,7 +36,7 @@ export function findQuestion(
   const runs = currentViews(root);
   let earlier = decisions.find(({ subject }) => subjectId(subject) === question);
   for (const run of runs) {
-    const coverage = new Coverage(decisions, run.healthy);
+    const coverage = new Coverage(decisions, run.healthy, run.header.tests);
     const judged = [...run.executions.values()]
       .filter(({ outcome }) => outcomeId(outcome) === question)
       .map((execution) => judgeExecution(execution, coverage));

@@ -1,10 +1,10 @@
 import { HecklerError } from '../../../wire/errors';
 import type { Stack } from '../../../wire/stack';
-import type { Established } from '../../analysis/interpret/reference';
 import { Coverage } from '../../analysis/judge/coverage';
 import { kindsFor } from '../../analysis/search/bound';
 import { isConclusive } from '../../analysis/search/plan';
 import { behaviourOf } from '../../analysis/search/reduction';
+import { hasOwnPlans } from '../../analysis/suite/sharing';
 import { plural } from '../../analysis/wording/quantities';
 import { boundSentence, callPhrase } from '../../analysis/wording/sentences';
 import { boundOf } from '../../config/load';
@@ -17,7 +17,11 @@ import type { RunHeader } from '../../model/run-header';
 import type { Context, OfferToBlock } from '../../runtime/context';
 import { chooseMode } from '../../runtime/execution/start-stack';
 import { withFleet } from '../../runtime/fleet/fleet';
-import { establishReference } from '../../runtime/healthy/reference';
+import {
+  type LearnedSuite,
+  type LearningRequest,
+  learnSuite,
+} from '../../runtime/healthy/learn-suite';
 import { readDecisions } from '../../store/decisions';
 import { invocationToStore } from '../../store/invocation';
 import { provenanceOf, sourceOf } from '../../store/provenance';
@@ -84,21 +88,20 @@ export async function conductRun(request: RunRequest, context: Context): Promise
   return withFleet(mode, context, async (fleet) => {
     const worker = await fleet.start(dispatcher ? 1 : config.workers);
     for (const text of worker.stack.warnings) context.emit({ type: 'warning', text });
-    const established = await establishReference(worker, context, request.offerToBlock);
-    const coverage = new Coverage(decisions, established.healthy.execution);
+    const suite = await learnSuite(worker, context, learningRequest(request, config));
+    const coverage = new Coverage(decisions, suite.healthy.execution, suite.tests);
     const header = {
-      ...describeRun(request, config, worker.stack, established, coverage),
-      unread: unreadParts(worker, established.healthy.execution.calls, config),
+      ...describeRun(request, config, worker.stack, suite, coverage),
+      unread: unreadParts(worker, suite.healthy.execution.calls, config),
       provenance,
       source,
     };
-    if (request.command === 'run') refuseEmptyBound(header.bound, established.healthy.execution);
-    const stored = StoredRun.create(root, header, established.healthy);
+    if (request.command === 'run') refuseEmptyBound(header.bound, suite.healthy.execution);
+    const stored = StoredRun.create(root, header, suite.healthy, suite.testsHealthy);
     try {
       resume(stored, previous, context);
       if (dispatcher) await fleet.stop();
-      const executors =
-        dispatcher?.executors(established) ?? fleet.executors(established.reference);
+      const executors = dispatcher?.executors(suite.learned) ?? fleet.executors(suite.learned);
       const complete = await new Campaign(stored, coverage, executors, context).complete();
       stored.end({ state: complete ? 'finished' : 'stopped' });
       return stored;
@@ -109,13 +112,38 @@ export async function conductRun(request: RunRequest, context: Context): Promise
   }).finally(() => dispatcher?.close());
 }
 
+const hasCommandOf = ({ run }: RetainedCase, stored: Invocation): boolean =>
+  canonical(run.flags.test) === canonical(stored.flags.test);
+
+function learningRequest(
+  { command, invocation, cases, offerToBlock }: RunRequest,
+  config: Config,
+): LearningRequest {
+  const stored = invocationToStore(invocation, config);
+  return {
+    search: command === 'run',
+    cases: cases.map((known) => ({ plan: known.plan, ownCommand: hasCommandOf(known, stored) })),
+    offerToBlock,
+  };
+}
+
+/** A test that was only surveyed is left out: one run cannot tell what varies in it. */
+function behaviourOfSuite({ healthy, tests }: LearnedSuite, bound: Bound): unknown {
+  const faulted = tests?.filter((test) => hasOwnPlans(test, bound));
+  return (
+    faulted?.map((test) => [test.name, behaviourOf(test.healthy)]) ?? behaviourOf(healthy.execution)
+  );
+}
+
 function describeRun(
   { command, invocation, cases }: RunRequest,
   config: Config,
   stack: Stack,
-  { reference, healthy, notices }: Established,
+  suite: LearnedSuite,
   coverage: Coverage,
 ): Omit<RunHeader, 'id' | 'owner' | 'state' | 'provenance' | 'source'> {
+  const { learned, healthy, tests, notices } = suite;
+  const isObserved = learned.some(({ reference }) => reference.basis === 'observations');
   const bound = boundOf(config);
   const stored = invocationToStore(invocation, config);
   const options = Object.entries(config).filter(
@@ -123,18 +151,17 @@ function describeRun(
   );
   const rebound = cases.map(({ id, plan, run }) => ({ id, plan: coverage.rebind(plan), run }));
   const due = rebound.filter(
-    ({ plan, run }) =>
-      coverage.belongsToTest(plan) || canonical(run.flags.test) === canonical(stored.flags.test),
+    (known) => coverage.belongsToTest(known.plan) || hasCommandOf(known, stored),
   );
   const others = rebound.filter((known) => !due.includes(known)).map(({ id }) => id);
   return {
     command,
     bound,
     invocation: stored,
-    subject: fingerprint([options, behaviourOf(healthy.execution)]),
+    subject: fingerprint([options, behaviourOfSuite(suite, bound)]),
     stack: stack.fingerprint,
-    basis: reference.basis,
-    observations: reference.basis === 'writes' ? [] : Object.keys(healthy.evidence.observations),
+    basis: isObserved ? 'observations' : 'writes',
+    observations: isObserved ? Object.keys(healthy.evidence.observations) : [],
     retained: due
       .filter(
         ({ id, plan }) =>
@@ -143,6 +170,7 @@ function describeRun(
       )
       .map(({ id, plan }) => ({ id, plan })),
     skipped: others,
+    tests,
     audited: [],
     silence: config.silence,
     strict: config.strict,

@@ -22,7 +22,7 @@ export class FindingEvents {
     if (!isSerious || this.told.has(outcome)) return;
 
     this.told.add(outcome);
-    const sentence = sentenceOf(judged, this.coverage.healthy);
+    const sentence = sentenceOf(judged, judged.healthy);
     this.emit({ type: 'finding', execution: execution.id, outcome, verdict, harm, sentence });
   }
 }

@@ -65,6 +65,10 @@ function joinShards(root: string, folders: string[]): StoredRun {
       ],
     },
     { execution: first.healthy, evidence: first.evidence(HEALTHY) },
+    first.header.tests?.map(({ healthy }) => ({
+      execution: healthy,
+      evidence: first.evidence(healthy.id),
+    })),
   );
   for (const shard of shards) merged.adopt(shard);
   // A missing shard may have held retained cases, which no other shard knows of.

@@ -6,6 +6,8 @@ import type { CallResult } from './execution';
 /** Everything kept about one execution. */
 export interface ExecutionDetail {
   id: string;
+  /** The id of the healthy execution that it is compared with. */
+  healthy: string;
   /** In the order that they started, entry requests included. */
   calls: CallDetail[];
   /** The ids of healthy calls that did not happen. */

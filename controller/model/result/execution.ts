@@ -35,6 +35,8 @@ export interface ExecutionResult {
   /** Also the id of its plan, and of its case if it is retained. */
   id: string;
   test: TestResult;
+  /** The test that ran, when a suite was split. */
+  testName?: string;
   verdict: Verdict;
   /** Absent for the healthy outcome, and in format 1. */
   harm?: Harm;
@@ -62,11 +64,13 @@ export interface ExecutionResult {
 
 export interface PlanResult {
   id: string;
+  testName?: string;
   faults: FaultResult[];
 }
 
 export interface PrunedPlanResult {
   id: string;
+  testName?: string;
   faults: { call: string; kind: string }[];
   /** The execution that stands for it. */
   standIn: string;

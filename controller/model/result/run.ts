@@ -36,6 +36,8 @@ export interface RunResult {
   offer?: PolicyOffer;
   /** The healthy one first; its id is `healthy`. */
   executions: ExecutionResult[];
+  /** Only where a suite was split. `healthy` is the id of the test's own healthy execution. */
+  tests?: { name: string; healthy: string }[];
   pending: number;
   pruned: number;
   pendingPlans: PlanResult[];

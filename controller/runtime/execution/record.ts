@@ -10,7 +10,8 @@ import { Sidecars } from '../sidecars/sidecars';
 import { TestReport } from '../test-api/test-report';
 import { armSidecars, newExecutionMark } from './arm';
 import { readObservations } from './observations';
-import { runResetCommand, runTestCommand } from './user-commands';
+import { runTestCommand } from './test-command';
+import { runResetCommand } from './user-commands';
 import type { WorkerParts } from './worker-parts';
 
 /** What there is to show once the sidecars are disarmed. */
@@ -67,7 +68,7 @@ async function exercise(parts: WorkerParts, plan: Plan, lessons: Lessons): Promi
     api.report = report;
     if (lessons.shortHold?.duringTest) sidecars.shortenHolds(lessons.shortHold.ms);
     // A healthy run that is past the limit ends the command, so there is no need to see it out.
-    const running = runTestCommand(parts, execution);
+    const running = runTestCommand(parts, execution, lessons.test);
     test = await (plan.length === 0 ? sidecars.withinCallLimit(running) : running);
     if (lessons.shortHold) sidecars.shortenHolds(lessons.shortHold.ms);
     if (killedFromOutside(test)) troubles.push(`The test was killed by ${test.signal}.`);

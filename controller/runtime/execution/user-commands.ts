@@ -1,4 +1,4 @@
-// The user's own commands, run against the stack: the test, the reset command and any other.
+// The user's own commands, run against the stack: the reset command and any other but the test.
 import { HecklerError } from '../../../wire/errors';
 import { lastLines } from '../../../wire/last-lines';
 import { argumentsOf } from '../../config/command';
@@ -7,14 +7,10 @@ import type { Ran } from '../../model/recording';
 import { endingOf, runProcess } from './process';
 import type { WorkerParts } from './worker-parts';
 
-export function runOnStack(
-  { context, stack }: WorkerParts,
-  command: string[],
-  env: Record<string, string> = {},
-): Promise<Ran> {
+export function runOnStack({ context, stack }: WorkerParts, command: string[]): Promise<Ran> {
   return runProcess(command, {
     cwd: context.root,
-    env: { ...stack.env, ...env },
+    env: stack.env,
     timeoutMs: toMs(context.config.testTimeout),
     signal: context.signal,
   });
@@ -33,24 +29,4 @@ export async function runResetCommand(parts: WorkerParts): Promise<void> {
     next,
     parts.redactor.text(lastLines(ran.output)),
   );
-}
-
-export async function runTestCommand(
-  parts: WorkerParts,
-  execution: string,
-): Promise<Ran & { durationMs: number }> {
-  const { context, stack, api } = parts;
-  const { test } = context.config;
-  const launch = stack.launchTest(test === undefined ? [] : argumentsOf(test), {
-    HECKLER_EXECUTION: execution,
-    HECKLER_API: api.url,
-    HECKLER_TOKEN: api.token,
-  });
-  const startedAt = performance.now();
-  try {
-    const ran = await runOnStack(parts, launch.command, launch.env);
-    return { ...ran, durationMs: performance.now() - startedAt };
-  } finally {
-    await launch.cleanUp?.();
-  }
 }

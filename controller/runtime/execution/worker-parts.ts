@@ -5,6 +5,7 @@ import type { ConfiguredSettings } from '../sidecars/settings';
 import { Sidecars } from '../sidecars/sidecars';
 import type { StartingState } from '../state/starting-state';
 import type { Stores } from '../state/stores';
+import type { Suite } from '../suite/suite';
 import type { TestApi } from '../test-api/test-api';
 
 /** What the steps of an execution work with. It lasts as long as the worker's stack. */
@@ -15,6 +16,7 @@ export interface WorkerParts {
   stores: Stores;
   startingState: StartingState;
   api: TestApi;
+  suite: Suite;
   settings: ConfiguredSettings;
   redactor: Redactor;
 }

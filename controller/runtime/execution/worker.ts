@@ -4,6 +4,7 @@ import type { Stack } from '../../../wire/stack';
 import { redactorFor } from '../../config/secrets';
 import type { Plan } from '../../model/plan';
 import type { Lessons, Ran, Recording, Traffic } from '../../model/recording';
+import type { ListedTest } from '../../model/suite';
 import type { Context } from '../context';
 import { sidecarSettings } from '../sidecars/settings';
 import { Sidecars } from '../sidecars/sidecars';
@@ -14,6 +15,7 @@ import { serveTestApi } from '../test-api/test-api';
 import { armSidecars, newExecutionMark } from './arm';
 import { recordExecution } from './record';
 import { startStack } from './start-stack';
+import { suiteOn } from './test-command';
 import { runOnStack, runResetCommand } from './user-commands';
 import type { WorkerParts } from './worker-parts';
 
@@ -43,6 +45,7 @@ export class Worker {
         stores,
         startingState,
         api,
+        suite: suiteOn(stack, context),
         settings,
         redactor,
       });
@@ -83,6 +86,15 @@ export class Worker {
     const recording = await recordExecution(parts, plan, lessons, { afterTrouble });
     this.afterTrouble = recording.troubles.length + recording.observationFailures.length > 0;
     return recording;
+  }
+
+  /** The rest of the command, such as a script that seeds, runs too. So the state is noted first. */
+  async listTests(): Promise<ListedTest[][]> {
+    const { suite, startingState } = this.parts;
+    if (!(await suite.canList())) return [];
+    await startingState.startUp();
+    await startingState.prepare([], false);
+    return suite.list();
   }
 
   /** Runs a command of the user's against the stack, with no execution armed. */

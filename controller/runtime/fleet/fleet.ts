@@ -1,9 +1,10 @@
 import { HecklerError } from '../../../wire/errors';
 import type { Stack } from '../../../wire/stack';
-import type { Reference } from '../../analysis/interpret/reference';
+import type { Established, Reference } from '../../analysis/interpret/reference';
 import type { Context } from '../context';
 import { Worker } from '../execution/worker';
 import { recordHealthy } from '../healthy/healthy-run';
+import { byTest } from './by-test';
 import { awaitedLater, type Executor, executorOf } from './executors';
 
 /** The workers on this machine, each with its own stack. */
@@ -31,11 +32,22 @@ class Fleet {
     return Promise.all(this.starting);
   }
 
-  executors(reference: Reference): Promise<Executor>[] {
-    return this.starting.map((starting, index) => {
-      const ready = index === 0 ? starting : this.warmUp(starting, reference);
-      return awaitedLater(ready.then((worker) => executorOf(worker, reference)));
-    });
+  executors(learned: Established[]): Promise<Executor>[] {
+    const [first] = learned;
+    return this.starting
+      .map(async (starting, index) => {
+        const worker = await (index === 0 || !first
+          ? starting
+          : this.warmUp(starting, first.reference));
+        const executorFor = byTest(learned, async (own) => {
+          if (index > 0 && own !== first)
+            await recordHealthy(worker, this.context, own.reference, false);
+          return executorOf(worker, own.reference);
+        });
+        const execute: Executor = async (plan, terms) => (await executorFor(plan))(plan, terms);
+        return execute;
+      })
+      .map(awaitedLater);
   }
 
   async stop(): Promise<void> {

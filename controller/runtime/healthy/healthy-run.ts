@@ -3,6 +3,7 @@ import { TEST_CALLER } from '../../../wire/call';
 import { HecklerError } from '../../../wire/errors';
 import { lastLines } from '../../../wire/last-lines';
 import { SUGGEST_RESET } from '../../model/advice';
+import { MISSELECTIONS } from '../../analysis/wording/suite';
 import { commandText } from '../../config/command';
 import type { Lessons, Recording } from '../../model/recording';
 import type { Context } from '../context';
@@ -55,6 +56,12 @@ export async function recordHealthy(
       'Check its spelling, and that it is installed and executable.',
     );
   }
+  if (test.misselection)
+    fail(
+      test.misselection === 'skipped' ? 'test-skipped' : 'test-not-selected',
+      MISSELECTIONS[test.misselection],
+      'Run the suite as one test, with --split none.',
+    );
   if (test.code !== 0 && passedBefore) {
     fail(
       'leaked-state',

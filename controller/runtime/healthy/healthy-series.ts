@@ -1,4 +1,5 @@
 import type { Lessons, Recording } from '../../model/recording';
+import type { SuiteTest } from '../../model/suite';
 import type { Context } from '../context';
 import { Worker } from '../execution/worker';
 import { recordHealthy } from './healthy-run';
@@ -9,6 +10,8 @@ export class HealthySeries {
   lessons: Lessons;
   /** Sentences for the user. */
   readonly notices: string[] = [];
+  /** The noise that does not depend on the test. */
+  idleNoise: Lessons['noise'] = [];
   private count = 0;
 
   constructor(
@@ -16,6 +19,20 @@ export class HealthySeries {
     readonly context: Context,
   ) {
     this.lessons = { assumeMarked: false, noise: [], blockOutside: context.config.blockOutside };
+  }
+
+  /** A series for one test of a suite. What is known of the stack goes with it. */
+  forTest(test: SuiteTest): HealthySeries {
+    const series = new HealthySeries(this.worker, this.context);
+    series.lessons = { ...this.lessons, noise: this.idleNoise, test };
+    series.idleNoise = this.idleNoise;
+    series.notices.push(...this.notices);
+    return series;
+  }
+
+  /** Takes what another test's runs have taught since, where this one's have taught nothing. */
+  catchUpWith({ lessons }: HealthySeries): void {
+    this.lessons = { ...lessons, ...this.lessons, blockOutside: lessons.blockOutside };
   }
 
   teach(lessons: Partial<Lessons>): void {
@@ -27,7 +44,11 @@ export class HealthySeries {
     const recording = await recordHealthy(this.worker, this.context, this.lessons, this.count > 0);
     this.teach({ restoring: this.worker.restoreProof.restoring });
     this.count++;
-    this.context.emit({ type: 'healthy-run', count: this.count });
+    this.context.emit({
+      type: 'healthy-run',
+      count: this.count,
+      testName: this.lessons.test?.name,
+    });
     return recording;
   }
 }

@@ -1,5 +1,6 @@
 // Runs the test healthy until it is known what every faulted execution is compared with.
 // A step that teaches something runs the test again, and returns the runs that count from then on.
+import type { CallRecord } from '../../../wire/call';
 import { learn, wantsAnotherRun } from '../../analysis/interpret/learn';
 import { idleNoise, strayNoise, unevenCalls } from '../../analysis/interpret/noise';
 import type { Established } from '../../analysis/interpret/reference';
@@ -18,13 +19,34 @@ export async function establishReference(
   context: Context,
   offerToBlock?: OfferToBlock,
 ): Promise<Established> {
+  const series = await openSeries(worker, context);
+  return finishLearning(series, await runFirst(series, offerToBlock));
+}
+
+/** The steps that need no test. A split suite takes them once. */
+export async function openSeries(worker: Worker, context: Context): Promise<HealthySeries> {
   const series = new HealthySeries(worker, context);
   await learnIdleNoise(series);
+  return series;
+}
 
+/** The steps that show which calls a test makes. A split suite takes them for every test. */
+export async function runFirst(
+  series: HealthySeries,
+  offerToBlock?: OfferToBlock,
+): Promise<Recording> {
   let first = await series.runAgain();
   first = await warnOfOutsideHosts(series, first, offerToBlock);
   first = await learnWhetherTestMarks(series, first);
+  return first;
+}
 
+/** The rest. A split suite takes them only for the tests that it will fault. */
+export async function finishLearning(
+  series: HealthySeries,
+  first: Recording,
+): Promise<Established> {
+  const { worker, context } = series;
   let pair = await completePair(series, first);
   pair = await learnStrayNoise(series, pair);
 
@@ -44,14 +66,24 @@ async function learnShapes(series: HealthySeries, pair: Pair): Promise<Recording
 async function learnIdleNoise(series: HealthySeries): Promise<void> {
   const idleMs = toMs(series.context.config.idle);
   const idle = idleMs > 0 ? await series.worker.watchIdle(idleMs, series.lessons) : undefined;
-  series.teach({ noise: idleNoise(idle?.sightings ?? []) });
+  series.idleNoise = idleNoise(idle?.sightings ?? []);
+  series.teach({ noise: series.idleNoise });
 }
 
+const isMarkedEntry = ({ parentKey, attribution }: CallRecord): boolean =>
+  parentKey === null && attribution === 'header';
+
 async function learnWhetherTestMarks(series: HealthySeries, latest: Recording): Promise<Recording> {
-  if (latest.records.length > 0) return latest;
+  const { assumeMarked, test } = series.lessons;
+  // A test of a suite begins with what was true of the one before.
+  if (assumeMarked && latest.records.some(isMarkedEntry)) {
+    series.teach({ assumeMarked: false });
+    return series.runAgain();
+  }
+  if (latest.records.length > 0 || (test && !reachedStack(latest))) return latest;
   if (!reachedStack(latest)) throw noCalls(series.worker, latest);
   series.notices.push(
-    'The test marks no request, so all its requests count as marked, set-up and checks included.',
+    `${test ? 'Where a' : 'The'} test marks no request,${test ? '' : ' so'} all its requests count as marked, set-up and checks included.`,
   );
   series.teach({ assumeMarked: true });
   return series.runAgain();
@@ -75,7 +107,8 @@ async function learnStrayNoise(series: HealthySeries, pair: Pair): Promise<Pair>
   return [await series.runAgain(), await series.runAgain()];
 }
 
-function refuseWithoutCalls({ worker, context }: HealthySeries, [, latest]: Pair): void {
+function refuseWithoutCalls({ worker, context, lessons }: HealthySeries, [, latest]: Pair): void {
   const hasCalls = latest.records.some(({ parentKey }) => parentKey !== null);
-  if (!hasCalls && context.config.customer.length === 0) throw noCalls(worker, latest);
+  if (!hasCalls && !lessons.test && context.config.customer.length === 0)
+    throw noCalls(worker, latest);
 }

@@ -8,6 +8,7 @@ import { toMs } from '../../config/duration';
 import type { Finished } from '../../model/execution';
 import { revisionOf } from '../../store/provenance';
 import type { Context } from '../context';
+import { byTest } from '../fleet/by-test';
 import { awaitedLater, type Executor } from '../fleet/executors';
 import { type Assignment, COMMAND_TIMEOUT_MS, QueueConnection } from './connection';
 
@@ -41,19 +42,19 @@ export class Dispatcher {
   }
 
   /** One for each stack that the workers have, as they turn up, so that budgets still hold. */
-  executors({ reference, healthy }: Established): Promise<Executor>[] {
+  executors(learned: Established[]): Promise<Executor>[] {
     const text = `Handing executions to the workers on revision ${this.connection.self.revision}.`;
     this.context.emit({ type: 'step', text });
     this.staffedAt = performance.now();
     this.watchdog = setInterval(() => this.watch(), 200);
-    const common = {
+    const commonTo = byTest(learned, ({ reference, healthy }) => ({
       owner: this.connection.self.id,
       reference: withoutSamples(reference),
       healthy: healthyDigest(healthy.execution),
-    };
+    }));
     const slot = async (index: number): Promise<Executor> => {
       while (this.stacks() <= index) await this.pause(200);
-      return (plan, terms) => this.execute({ ...common, plan, terms });
+      return (plan, terms) => this.execute({ ...commonTo(plan), plan, terms });
     };
     return Array.from({ length: MOST_IN_FLIGHT }, (_, index) => awaitedLater(slot(index)));
   }

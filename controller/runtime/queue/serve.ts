@@ -3,6 +3,7 @@ import { Worker as Consumer } from 'bullmq';
 import { HecklerError } from '../../../wire/errors';
 import type { Reference } from '../../analysis/interpret/reference';
 import { healthyDigest } from '../../analysis/outcome/outcome-id';
+import { testOf } from '../../analysis/search/plan';
 import { planPhrase } from '../../analysis/wording/sentences';
 import type { Finished } from '../../model/execution';
 import { revisionOf } from '../../store/provenance';
@@ -71,14 +72,15 @@ export async function serveQueue(url: string, context: Context, once: boolean): 
   return served;
 }
 
-/** Checks, once for each run, that this stack does what the controller's did when healthy. */
+/** Checks, once for each run and test, that this stack does what the controller's did when healthy. */
 function assignmentRunner(
   worker: Worker,
   context: Context,
 ): (assignment: Assignment) => Promise<Finished> {
-  let checked: { owner: string; reference: Reference } | undefined;
+  const checked = new Map<string | undefined, { owner: string; reference: Reference }>();
   return async ({ owner, plan, terms, healthy, reference: given }) => {
-    if (checked?.owner !== owner) {
+    let known = checked.get(testOf(plan));
+    if (known?.owner !== owner) {
       const blockOutside = given.blockOutside || context.config.blockOutside;
       const own = await sampleOwnStack(worker, context, { ...given, blockOutside });
       if (healthyDigest(own.healthy.execution) !== healthy) {
@@ -88,9 +90,10 @@ function assignmentRunner(
           'Give both the same test command and options.',
         );
       }
-      checked = { owner, reference: own.reference };
+      known = { owner, reference: own.reference };
+      checked.set(testOf(plan), known);
     }
-    return executorOf(worker, checked.reference)(plan, terms);
+    return executorOf(worker, known.reference)(plan, terms);
   };
 }
 

@@ -1,6 +1,7 @@
 // Plans as format 1 writes them: each call once, by id, with its readable parts.
 import { z } from 'zod';
 import { PROTOCOL_TRAITS } from '../../../wire/protocols';
+import { callOf } from '../../analysis/search/plan';
 import type { CallPath } from '../../model/call';
 import type { Plan } from '../../model/plan';
 import { damaged } from '../files';
@@ -22,7 +23,9 @@ export const storedCalls = z.record(
   }),
 );
 
-export const storedFaults = z.array(z.object({ call: z.string(), kind: z.string() })).min(1);
+export const storedFaults = z
+  .array(z.object({ call: z.string(), kind: z.string(), test: z.string().optional() }))
+  .min(1);
 
 type StoredCalls = z.output<typeof storedCalls>;
 type StoredFaults = z.output<typeof storedFaults>;
@@ -41,6 +44,9 @@ export function callsToStore(plans: Plan[]): StoredCalls {
   return Object.fromEntries(entries) as StoredCalls;
 }
 
+export const faultsToStore = (plan: Plan): StoredFaults =>
+  plan.map((fault) => ({ call: callOf(fault).id, kind: fault.kind, test: fault.test }));
+
 export function restorePlan(faults: StoredFaults, calls: StoredCalls, file: string): Plan {
   const pathTo = (id: string, depth: number): CallPath => {
     const call = calls[id];
@@ -52,5 +58,5 @@ export function restorePlan(faults: StoredFaults, calls: StoredCalls, file: stri
       { id, ...step, discriminator },
     ];
   };
-  return faults.map(({ call, kind }) => ({ kind, path: pathTo(call, 0) }));
+  return faults.map(({ call, ...fault }) => ({ ...fault, path: pathTo(call, 0) }));
 }

@@ -2,7 +2,6 @@ import { isMap } from 'yaml';
 import { z } from 'zod';
 import { NORMALISER_VERSION } from '../../analysis/identity/name';
 import { decisionId } from '../../analysis/judge/decision-id';
-import { faultsById } from '../../analysis/search/plan';
 import { planPhrase } from '../../analysis/wording/sentences';
 import type { Decision, NewDecision } from '../../model/decision';
 import { storedInvocation } from '../invocation';
@@ -15,7 +14,13 @@ import {
   storedRules,
   testResult,
 } from './decision-file';
-import { callsToStore, restorePlan, storedCalls, storedFaults } from './format-1-plans';
+import {
+  callsToStore,
+  faultsToStore,
+  restorePlan,
+  storedCalls,
+  storedFaults,
+} from './format-1-plans';
 
 const schema = z.strictObject({
   ...answerFields,
@@ -86,7 +91,7 @@ function text(decision: NewDecision): string {
   const data = {
     ...{ id, answer, reason, by, agent, at, change, says },
     cases: cases.map(({ plan, test }) => ({
-      faults: faultsById(plan),
+      faults: faultsToStore(plan),
       test: test.result,
       ...(test.failedChecks.length > 0 && { failedChecks: test.failedChecks }),
     })),

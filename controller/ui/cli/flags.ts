@@ -32,6 +32,7 @@ export const STACK_FLAGS: Flag[] = [
 ];
 
 export const EXECUTION_FLAGS: Flag[] = [
+  ['split', '--split <auto|none|runner>'],
   ['reset', '--reset <command>'],
   ['restore', '--no-restore'],
   ['recreate', '--recreate <services>', list],

@@ -13,7 +13,7 @@ import type { Invocation } from '../../model/invocation';
 import type { RunResult } from '../../model/result/run';
 import type { OfferToBlock } from '../../runtime/context';
 import { writeCiReports } from '../ci';
-import { BLANK } from '../terminal/lines';
+import { planListLines } from '../terminal/plan-list';
 import { Prompt } from '../terminal/prompt';
 import { resultLines } from '../terminal/result';
 import { action, type CommandAnswer, type CommandCall } from './action';
@@ -38,14 +38,7 @@ export function addRunCommands(program: Command): void {
       const list = await listPlans(call, invocation);
       return {
         json: { ...list, next: 'heckler run' },
-        lines: [
-          ...list.plans.map(({ id, description }) => ({
-            text: `${id}  ${description}`,
-            verbatim: true,
-          })),
-          BLANK,
-          { text: list.sentence },
-        ],
+        lines: planListLines(list),
       };
     }
     const options = { invocation, report: reporter(call), offerToBlock: offerToBlock(call) };

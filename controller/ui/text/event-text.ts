@@ -1,5 +1,9 @@
+import { testOf } from '../../analysis/search/plan';
 import { planPhrase } from '../../analysis/wording/sentences';
 import type { RunEvent } from '../../model/run-event';
+
+const ofTest = (name: string | undefined, word = 'of'): string =>
+  name === undefined ? '' : ` ${word} "${name}"`;
 
 export function eventText(event: RunEvent): string {
   switch (event.type) {
@@ -8,10 +12,10 @@ export function eventText(event: RunEvent): string {
     case 'warning':
       return `Warning: ${event.text}`;
     case 'healthy-run':
-      return `Healthy run ${event.count}: passed.`;
+      return `Healthy run ${event.count}${ofTest(event.testName)}: passed.`;
     case 'finding':
       return `${event.verdict === 'forbidden' ? 'Forbidden' : 'Found'}: ${event.sentence} (heckler show ${event.execution})`;
     case 'execution':
-      return `[${event.done}/${event.total}] ${event.verdict.padEnd(12)} ${planPhrase(event.plan)}`;
+      return `[${event.done}/${event.total}] ${event.verdict.padEnd(12)} ${planPhrase(event.plan)}${ofTest(testOf(event.plan), 'in')}`;
   }
 }

@@ -40,6 +40,7 @@ export interface ListedPlan {
 const PRUNED_NOTES = {
   alike: 'The app handles another fault alike',
   'no-timeout': 'This caller never gives up on this dependency',
+  shared: 'Another test makes the same call',
   hidden: 'A service hides one of these faults from its caller',
 };
 

@@ -32,7 +32,8 @@ function* piecesOf(run: JudgedRun): Iterable<string> {
   yield plainElement('result', JSON.stringify(run.result));
   yield script;
   let size = 0;
-  for (const { id } of run.result.executions) {
+  const { executions, tests = [] } = run.result;
+  for (const id of [...tests.map(({ healthy }) => healthy), ...executions.map(({ id }) => id)]) {
     const json = JSON.stringify(run.detail(id));
     size += json.length;
     const element = size <= PLAIN_LIMIT ? plainElement : packedElement;

@@ -16,10 +16,13 @@ export function useDetails(result: RunResult, id: string): { details?: Details; 
   const [loaded, setLoaded] = useState<{ key: string; details?: Details; error?: string }>();
   useEffect(() => {
     let wanted = true;
-    Promise.all([source.detail(id), source.detail('healthy')]).then(
-      ([own, healthy]) => wanted && setLoaded({ key, details: { own, healthy } }),
-      (error: unknown) => wanted && setLoaded({ key, error: messageOf(error) }),
-    );
+    source
+      .detail(id)
+      .then(async (own) => ({ own, healthy: await source.detail(own.healthy) }))
+      .then(
+        (details) => wanted && setLoaded({ key, details }),
+        (error: unknown) => wanted && setLoaded({ key, error: messageOf(error) }),
+      );
     return () => {
       wanted = false;
     };

@@ -1,0 +1,50 @@
+// Plans in a list, where each says as much as tells it from the others.
+import { groupBy } from '../../model/group';
+import type { Fault, Plan } from '../../model/plan';
+import { labelOf } from '../identity/name';
+import { callOf } from '../search/plan';
+import { callPhrase, planPhrase } from './sentences';
+
+export interface ListedCall {
+  testName?: string;
+  /** No two in a list have the same. */
+  description: string;
+  kinds: string[];
+}
+
+export const distinctPlanPhrases = (plans: Plan[]): string[] =>
+  firstUnique(
+    plans.map((plan) => ['', ...plan.flatMap(placesOf)].map((place) => planPhrase(plan) + place)),
+  );
+
+export function listedCalls(plans: Plan[]): ListedCall[] {
+  const byCall = [
+    ...groupBy(plans.flat(), (fault) => `${callOf(fault).id} ${fault.test}`).values(),
+  ];
+  const descriptions = firstUnique(
+    byCall.map(([fault]) => placesOf(fault).map((place) => callPhrase(callOf(fault)) + place)),
+  );
+  return byCall.map((faults, index) => ({
+    testName: faults[0].test,
+    description: descriptions[index] ?? '',
+    kinds: faults.map(({ kind }) => kind),
+  }));
+}
+
+/** Ever more exact ways to say where a fault lands. */
+function placesOf(fault: Fault): string[] {
+  const above = fault.path.slice(0, -1);
+  const entry = above[0] ? `, for ${labelOf(above[0])}` : '';
+  const between = above.slice(1).map((call) => `, within ${callPhrase(call)}`);
+  const path = between.reverse().join('') + entry;
+  const test = fault.test === undefined ? '' : `, in "${fault.test}"`;
+  return [entry, path, entry + test, path + test, `${path}${test} (${callOf(fault).id})`];
+}
+
+function firstUnique(wordings: string[][]): string[] {
+  const uses = groupBy(
+    wordings.flatMap((own) => [...new Set(own)]),
+    (text) => text,
+  );
+  return wordings.map((own) => own.find((text) => uses.get(text)?.length === 1) ?? '');
+}

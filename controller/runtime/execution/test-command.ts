@@ -1,0 +1,39 @@
+// The test command, or one test of it, run against the stack.
+import { toMs } from '../../config/duration';
+import type { Stack } from '../../../wire/stack';
+import type { Recording } from '../../model/recording';
+import type { SuiteTest } from '../../model/suite';
+import type { Context } from '../context';
+import { Suite } from '../suite/suite';
+import { runProcess } from './process';
+import type { WorkerParts } from './worker-parts';
+
+export function suiteOn(stack: Stack, context: Context): Suite {
+  return new Suite(context, stack, async (launch, { keepStdout }) => {
+    try {
+      return await runProcess(launch.command, {
+        cwd: context.root,
+        env: { ...stack.env, ...launch.env },
+        timeoutMs: toMs(context.config.testTimeout),
+        signal: context.signal,
+        keepStdout,
+      });
+    } finally {
+      await launch.cleanUp?.();
+    }
+  });
+}
+
+export async function runTestCommand(
+  { suite, api }: WorkerParts,
+  execution: string,
+  test?: SuiteTest,
+): Promise<NonNullable<Recording['test']>> {
+  const startedAt = performance.now();
+  const ran = await suite.run(test?.selection, {
+    HECKLER_EXECUTION: execution,
+    HECKLER_API: api.url,
+    HECKLER_TOKEN: api.token,
+  });
+  return { ...ran, durationMs: performance.now() - startedAt };
+}

@@ -1,0 +1,144 @@
+// Learns the test command: test by test where it can be split, and otherwise as one test.
+import { HecklerError } from '../../../wire/errors';
+import type { Established } from '../../analysis/interpret/reference';
+import { testOf } from '../../analysis/search/plan';
+import { together } from '../../analysis/suite/healthy';
+import { inWholeSuite, placeCase } from '../../analysis/suite/placement';
+import { hasOwnPlans, shareCalls } from '../../analysis/suite/sharing';
+import { type SuiteUnits, unitsOf, widening } from '../../analysis/suite/units';
+import { boundOf } from '../../config/load';
+import type { Finished } from '../../model/execution';
+import type { Plan } from '../../model/plan';
+import type { TestPart } from '../../model/suite';
+import type { Context, OfferToBlock } from '../context';
+import type { Worker } from '../execution/worker';
+import { establishReference, openSeries } from './reference';
+import { SplitSuite } from './split-suite';
+
+export interface LearningRequest {
+  /** False for a replay, which needs only the tests of its cases. */
+  search: boolean;
+  /** `ownCommand`: it was recorded with this test command, so it runs even if its calls are gone. */
+  cases: { plan: Plan; ownCommand: boolean }[];
+  offerToBlock?: OfferToBlock;
+}
+
+export interface LearnedSuite {
+  /** One for each test that plans may run in. */
+  learned: Established[];
+  /** Of all the tests together. */
+  healthy: Finished;
+  /** Only where the suite was split. */
+  tests?: TestPart[];
+  /** The healthy execution of each of `tests`. */
+  testsHealthy: Finished[];
+  notices: string[];
+}
+
+export async function learnSuite(
+  worker: Worker,
+  context: Context,
+  request: LearningRequest,
+): Promise<LearnedSuite> {
+  const needsTests = request.search || request.cases.some(({ plan }) => testOf(plan) !== undefined);
+  const { units, notices } = needsTests ? await listUnits(worker, context) : { notices: [] };
+  if (units && units.smallest.length > 1) {
+    const text = `Splitting the suite into its ${units.whole.size} tests.`;
+    context.emit({ type: 'step', text });
+    const suite = new SplitSuite(await openSeries(worker, context), request.offerToBlock);
+    return learnSplit(suite, units, request, context);
+  }
+  const established = await establishReference(worker, context, request.offerToBlock);
+  return {
+    learned: [established],
+    healthy: established.healthy,
+    testsHealthy: [],
+    notices: [...notices, ...established.notices],
+  };
+}
+
+async function listUnits(
+  worker: Worker,
+  { config }: Context,
+): Promise<{ units?: SuiteUnits; notices: string[] }> {
+  const { redactor } = worker;
+  try {
+    return { units: unitsOf(await worker.listTests(), (name) => redactor.text(name)), notices: [] };
+  } catch (error) {
+    if (!(error instanceof HecklerError) || error.code !== 'cannot-list') throw error;
+    if (config.split === 'auto')
+      return { notices: [`Every fault runs the whole suite, because ${error.message}`] };
+    throw new HecklerError(
+      error.code,
+      error.message,
+      error.next,
+      redactor.text(error.detail ?? ''),
+    );
+  }
+}
+
+async function learnSplit(
+  suite: SplitSuite,
+  { smallest, whole }: SuiteUnits,
+  { search, cases }: LearningRequest,
+  { config }: Context,
+): Promise<LearnedSuite> {
+  const bound = boundOf(config);
+  const all = [...new Set([...smallest, ...smallest.flatMap(widening)])];
+  const named = cases.map(({ plan }) => all.find(({ test }) => test.name === testOf(plan)));
+  for (const unit of named) if (unit && !search) await suite.survey(unit);
+  let surveyedAll = false;
+  const surveyAll = async (): Promise<void> => {
+    // Backwards, so that no test passes only on what an earlier one has left behind.
+    for (const unit of smallest.toReversed()) await suite.survey(unit);
+    surveyedAll = true;
+  };
+  if (search) {
+    await surveyAll();
+    for (const unit of named) if (unit) await suite.survey(unit);
+    suite.refuseWithoutCalls();
+  }
+
+  // Learning a test names its calls more exactly, which can change what the others are needed for.
+  for (;;) {
+    const candidates = suite.candidates(all);
+    const placed = cases.map(
+      ({ plan, ownCommand }) =>
+        placeCase(plan, candidates) ?? (ownCommand ? inWholeSuite(plan, candidates) : undefined),
+    );
+    const tests = shareCalls(
+      candidates,
+      bound,
+      placed.filter((plan) => plan !== undefined),
+    );
+    const isNeeded = (test: TestPart): boolean =>
+      (search && (config.audit > 0 || hasOwnPlans(test, bound))) ||
+      placed.some((plan) => plan && testOf(plan) === test.name);
+    const unplaced = cases.filter((_, index) => !placed[index]);
+    // One run may name a case's entry request otherwise than two do.
+    const isAskedFor = ({ name }: TestPart): boolean =>
+      unplaced.some(({ plan }) => testOf(plan) === name);
+    const next = tests.find(
+      (test) =>
+        !suite.isLearned(test.name) &&
+        test.healthy.calls.length > 0 &&
+        (isNeeded(test) || isAskedFor(test)),
+    );
+
+    if (next) await suite.learn(next.name);
+    else if (unplaced.length > 0 && !surveyedAll) await surveyAll();
+    else if (unplaced.some(({ ownCommand }) => ownCommand)) await suite.survey(whole);
+    else {
+      suite.refuseWithoutCalls();
+      const testsHealthy = candidates.map(({ established }) => established.healthy);
+      const notices = candidates.flatMap(({ established }) => established.notices);
+      return {
+        learned: candidates.flatMap(({ learned, established }) => (learned ? established : [])),
+        healthy: together(testsHealthy as [Finished, ...Finished[]]),
+        tests,
+        testsHealthy,
+        notices: [...suite.notices(smallest), ...new Set(notices)],
+      };
+    }
+  }
+}
