@@ -11,12 +11,12 @@ const LAYERS = [
   [
     ['adapter', 'demo-tartan', 'controller'],
     ['compose', 'local', 'state'],
-    ['bus', 'host'],
+    ['bus', 'host', 'trust'],
     'wire',
   ],
   // The sidecar meets the rest only through wire/ and the bus, except that local/ runs it.
   [['adapter', 'demo-tartan', 'controller', 'proxy']],
-  [['compose', 'state', 'proxy'], 'bus', 'wire'],
+  [['compose', 'state', 'proxy'], ['bus', 'trust'], 'wire'],
   ['local', 'proxy', 'host'],
   within('controller', ['ui', 'app', 'runtime', 'store', 'config', 'analysis', 'model']),
   within('controller/analysis', ['judge', 'wording', 'outcome', 'identity']),
@@ -61,7 +61,7 @@ export default ts.config(
     [
       {
         regex:
-          '^(node:)?(fs|child_process|net|tls|https?|http2|os|process|timers)(/|$)|^(\\.\\./)+(bus|compose|host|local|state)(/|$)',
+          '^(node:)?(fs|child_process|net|tls|https?|http2|os|process|timers)(/|$)|^(\\.\\./)+(bus|compose|host|local|state|trust)(/|$)',
         message: 'This layer is pure: have a higher one pass it the data.',
       },
     ],

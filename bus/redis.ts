@@ -53,6 +53,15 @@ export class RedisBus implements Bus {
     });
   }
 
+  /** Keeps a text in Redis's memory, for whoever fetches it later. */
+  async hold(name: string, text: string): Promise<void> {
+    await this.publisher.set(name, text);
+  }
+
+  fetch(name: string): Promise<string | null> {
+    return this.publisher.get(name);
+  }
+
   async close(): Promise<void> {
     this.closed = true;
     this.receivers.clear();

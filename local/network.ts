@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer, type AddressInfo, type Server, type Socket } from 'node:net';
-import { Sidecar } from '../proxy/sidecar';
+import { Sidecar, type SidecarOptions } from '../proxy/sidecar';
 import type { Bus } from '../wire/bus';
 import { dial, LOOPBACK } from './ports';
 
@@ -32,8 +32,12 @@ export class LoopbackNetwork {
   private readonly servers: Server[] = [];
   private readonly sockets = new Set<Socket>();
 
-  async addSidecar(service: string, bus: Bus, unreadProtocols?: string[]): Promise<void> {
-    const sidecar = new Sidecar({ id: service, service, addresses: () => [], unreadProtocols });
+  async addSidecar(
+    service: string,
+    bus: Bus,
+    options: Pick<SidecarOptions, 'unreadProtocols' | 'authority'>,
+  ): Promise<void> {
+    const sidecar = new Sidecar({ id: service, service, addresses: () => [], ...options });
     this.sidecars.set(service, sidecar);
     await sidecar.connect(bus);
   }

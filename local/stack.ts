@@ -2,6 +2,10 @@ import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { MemoryBus } from '../bus/memory';
+import { TlsWarmUp } from '../bus/tls-warm-up';
+import { createAuthority } from '../trust/authority';
+import { NamedBundles } from '../trust/named-bundles';
+import type { RunAuthority } from '../wire/authority';
 import { codeOf, HecklerError } from '../wire/errors';
 import { urlVariable } from '../wire/stack';
 import type { Launch, Stack, StackEvents, StackOptions } from '../wire/stack';
@@ -11,6 +15,7 @@ import type { LocalService, LocalServices } from './definition';
 import { LoopbackNetwork, type ServicePort } from './network';
 import { fillPlaceholders } from './placeholders';
 import { freePort, LOOPBACK } from './ports';
+import type { ProcessSpec } from './process';
 import { SupervisedService } from './service';
 import { localStoreSites } from './store-sites';
 
@@ -39,6 +44,8 @@ export class LocalStack implements Stack {
   private readonly services: SupervisedService[] = [];
   private readonly stopping = new AbortController();
   private readonly createdAt = Date.now();
+  private bundles = new NamedBundles([]);
+  private authority: RunAuthority | null = null;
   private used = false;
 
   constructor(private readonly options: LocalStackOptions) {
@@ -56,18 +63,24 @@ export class LocalStack implements Stack {
     const definitions = Object.entries(this.options.services);
     this.options.progress(`Starting ${this.sidecars.join(', ')} as local processes`);
     for (const [name, definition] of definitions) {
-      await this.network.addSidecar(name, this.bus, this.options.unreadProtocols);
+      await this.network.addSidecar(name, this.bus, {
+        unreadProtocols: this.options.unreadProtocols,
+        authority: () => Promise.resolve(this.authority),
+      });
       await this.publish(name, definition);
     }
-    for (const [name, definition] of definitions) {
-      this.services.push(await this.define(name, definition));
-    }
+    const specs = new Map<string, ProcessSpec>();
+    for (const [name, definition] of definitions)
+      specs.set(name, await this.define(name, definition));
+    if (this.options.readTls) this.extendTrust([...specs.values()]);
+    for (const [name, spec] of specs) this.services.push(this.supervise(name, spec));
     this.services.sort((a, b) => this.sidecars.indexOf(a.name) - this.sidecars.indexOf(b.name));
-    await this.restart(this.services);
+    await new TlsWarmUp(this.bus).repeat(() => this.restart(this.services));
   }
 
   launchTest(command: string[], env: Record<string, string>): Launch {
-    return { command, env: { ...this.env, ...env } };
+    const test = this.bundles.redirect({ command, cwd: this.options.root, env: process.env });
+    return { command: test.command, env: { ...test.env, ...this.env, ...env } };
   }
 
   async storeSites(isServer: (program: string) => boolean): Promise<StoreSite[]> {
@@ -101,6 +114,7 @@ export class LocalStack implements Stack {
       this.network.close();
     }
     await Promise.all(this.services.map((service) => service.stop()));
+    this.bundles.removeCopies();
     await this.bus.close();
   }
 
@@ -123,7 +137,7 @@ export class LocalStack implements Stack {
     }
   }
 
-  private async define(name: string, definition: LocalService): Promise<SupervisedService> {
+  private async define(name: string, definition: LocalService): Promise<ProcessSpec> {
     const cwd = resolve(this.options.root, definition.cwd ?? '.');
     if (!existsSync(cwd)) {
       throw new HecklerError(
@@ -148,13 +162,26 @@ export class LocalStack implements Stack {
     for (const [key, value] of Object.entries(definition.env ?? {})) env[key] = await fill(value);
     const words = typeof definition.command === 'string' ? ['sh', '-c'] : [];
     for (const word of [definition.command].flat()) words.push(await fill(word));
+    return { command: words, cwd, env };
+  }
 
-    const ports = own.map(({ actual }) => actual);
+  private extendTrust(services: ProcessSpec[]): void {
+    const { root, testCommand = [] } = this.options;
+    this.bundles = new NamedBundles([
+      ...services,
+      { command: testCommand, cwd: root, env: process.env },
+    ]);
+    this.authority = createAuthority(this.bundles.all);
+    this.bundles.writeCopies(this.authority);
+  }
+
+  private supervise(name: string, spec: ProcessSpec): SupervisedService {
+    const { command, env } = this.bundles.redirect(spec);
     return new SupervisedService(
       name,
-      definition.dependsOn ?? [],
-      { command: words, cwd, env },
-      ports,
+      this.options.services[name]?.dependsOn ?? [],
+      { command, cwd: spec.cwd, env: { ...spec.env, ...env } },
+      this.endpoints.filter(({ service }) => service === name).map(({ actual }) => actual),
     );
   }
 
@@ -166,7 +193,8 @@ export class LocalStack implements Stack {
   private async restart(services: SupervisedService[]): Promise<void> {
     if (services.length === 0) return;
     await Promise.all(services.map((service) => service.stop()));
-    const signal = AbortSignal.any([this.options.signal, this.stopping.signal]);
+    const over = new AbortController();
+    const signal = AbortSignal.any([this.options.signal, this.stopping.signal, over.signal]);
     const ready = new Map<string, Promise<void>>();
     for (const service of services) {
       const needed = Promise.all(service.dependsOn.map((name) => ready.get(name)));
@@ -175,6 +203,7 @@ export class LocalStack implements Stack {
         needed.then(() => service.start({ ...this.options, signal })),
       );
     }
-    await Promise.all(ready.values());
+    // After one has failed, the others must not start behind the back of the next attempt.
+    await Promise.all(ready.values()).finally(() => over.abort());
   }
 }

@@ -11,6 +11,8 @@ export type Order =
   /** Lowers the hold limit for the rest of the execution, also for calls that are held already. */
   | { type: 'shorten'; holdLimitMs: number }
   | { type: 'resume'; ticket: string }
+  /** The run's certificate authority has changed, so what was learned under the last one is void. */
+  | { type: 'new-authority' }
   | { type: 'admit'; ticket: string };
 
 /** Work of one kind at one sidecar. */
@@ -76,6 +78,8 @@ export type Notice =
 export interface Topics {
   orders: Order;
   notices: Notice;
+  /** A client failed because its TLS was opened. Its route is passed through from now on. */
+  refusals: { sidecar: string };
 }
 
 /**

@@ -86,6 +86,10 @@ export interface StackOptions {
   blockOutside: boolean;
   /** Sidecars take these for unknown. They must know from the start, since pools connect early. */
   unreadProtocols?: string[];
+  /** Have the stack and the test trust an authority of the run's, so that sidecars can open TLS. */
+  readTls?: boolean;
+  /** Its arguments may name the authorities that it trusts. */
+  testCommand?: string[];
   /** On abort, starting cleans up and rejects. */
   signal: AbortSignal;
   progress: (line: string) => void;

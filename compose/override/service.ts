@@ -1,5 +1,5 @@
 import { sidecarAround, type StackMember } from '../project/layout';
-import { mapStrings, mapValues, type ComposeService } from '../project/model';
+import { mapStrings, mapValues, type ComposeService, type Mount } from '../project/model';
 import { ownNetworking } from './networks';
 import { MOVED, sysctls } from './sidecar';
 import { copiersFor, copiesFor, privateMounts } from './storage';
@@ -9,7 +9,7 @@ import { REMOVE, Replace, Variable, type YamlFields } from './yaml';
 /** What to change in a service that the user declared. `member` is absent if we do not start it. */
 export function serviceChanges(wrapping: Wrapping, name: string, member?: StackMember): YamlFields {
   const service = wrapping.model.services[name] ?? {};
-  const copied = copiesFor(wrapping, service).length > 0;
+  const trust = wrapping.trust?.[name];
   return {
     labels: wrapping.labels,
     container_name: service.container_name && REMOVE,
@@ -17,9 +17,16 @@ export function serviceChanges(wrapping: Wrapping, name: string, member?: StackM
     ...(member?.sidecar
       ? joinSidecar(service, member.sidecar)
       : withoutSidecar(wrapping, service, member)),
-    volumes: copied ? new Replace(privateMounts(wrapping, service)) : undefined,
+    volumes: mounts(wrapping, service, trust?.mounts ?? []),
+    environment: trust?.environment,
     depends_on: new Replace(dependencies(wrapping, service, member?.sidecar)),
   };
+}
+
+function mounts(wrapping: Wrapping, service: ComposeService, added: Mount[]): Replace | undefined {
+  if (added.length + copiesFor(wrapping, service).length === 0) return undefined;
+  const isKept = ({ target }: Mount): boolean => !added.some((other) => other.target === target);
+  return new Replace([...privateMounts(wrapping, service).filter(isKept), ...added]);
 }
 
 function joinSidecar(service: ComposeService, sidecar: string): YamlFields {

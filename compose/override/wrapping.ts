@@ -1,6 +1,12 @@
 import type { StackMember } from '../project/layout';
-import type { Model } from '../project/model';
+import type { Model, Mount } from '../project/model';
 import type { DataCopy } from '../project/storage';
+
+/** What has one service trust the run's authority. */
+export interface TrustChanges {
+  mounts: Mount[];
+  environment: Record<string, string>;
+}
 
 /** Everything that an override is made from. */
 export interface Wrapping {
@@ -22,6 +28,8 @@ export interface Wrapping {
   freeAddresses?: boolean;
   blockOutside: boolean;
   unreadProtocols?: string[];
+  /** By service. */
+  trust?: Record<string, TrustChanges>;
   /**
    * Let Compose wait for the sidecars, by health checks. Heckler does without when it starts the
    * stack: checks that are frequent enough for a quick start would load the machine for good.

@@ -14,6 +14,13 @@ export interface Mount {
   target: string;
   read_only?: boolean;
   volume?: { nocopy?: boolean };
+  bind?: { selinux?: string };
+}
+
+/** A service's use of a secret or a config. */
+interface Grant {
+  source: string;
+  target?: string;
 }
 
 export interface Attachment {
@@ -31,6 +38,12 @@ export interface ComposeService {
   [field: string]: unknown;
   image?: string;
   build?: object;
+  entrypoint?: string[] | null;
+  command?: string[] | null;
+  working_dir?: string;
+  environment?: Record<string, string | null>;
+  secrets?: Grant[];
+  configs?: Grant[];
   container_name?: string;
   hostname?: string;
   network_mode?: string;
@@ -74,6 +87,8 @@ export interface Model {
   services: Record<string, ComposeService>;
   networks: Record<string, ComposeNetwork>;
   volumes: Record<string, Volume>;
+  secrets?: Record<string, { file?: string }>;
+  configs?: Record<string, { file?: string }>;
   /** The services that `docker compose up` would start. */
   active: string[];
 }

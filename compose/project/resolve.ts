@@ -37,6 +37,13 @@ export async function resolveProject(project: ComposeProject): Promise<Resolved>
 
 function read({ stdout }: Output): Omit<Model, 'active'> {
   const config = mapStrings(JSON.parse(stdout), (text) => text.replaceAll('$$', '$'));
-  const { name = '', services = {}, networks = {}, volumes = {} } = config as Partial<Model>;
-  return { name, services, networks, volumes };
+  const {
+    name = '',
+    services = {},
+    networks = {},
+    volumes = {},
+    secrets,
+    configs,
+  } = config as Partial<Model>;
+  return { name, services, networks, volumes, secrets, configs };
 }

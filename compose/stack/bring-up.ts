@@ -1,4 +1,5 @@
 import { RedisBus } from '../../bus/redis';
+import { TlsWarmUp } from '../../bus/tls-warm-up';
 import type { Bus } from '../../wire/bus';
 import {
   control,
@@ -16,6 +17,7 @@ import type { PrivateCopy } from './private-copy';
 import type { Reach } from './reach';
 import { Readiness } from './readiness';
 import { RollCall } from './roll-call';
+import type { StackTrust } from './trust/stack-trust';
 
 /** A running sidecar that is silent for this long is stuck. */
 const SILENCE_LIMIT_MS = 5000;
@@ -24,13 +26,14 @@ const REVIVAL_ATTEMPTS = 3;
 /** Gets a stack's containers running and ready, from nothing or from whatever state they are in. */
 export class BringUp {
   readonly readiness: Readiness;
-  private link?: { bus: Bus; rollCall: RollCall };
+  private link?: { bus: RedisBus; rollCall: RollCall };
   private readonly members: StackMember[];
   private readonly wrapped: (StackMember & { sidecar: string })[];
 
   constructor(
     private readonly copy: PrivateCopy,
     private readonly reach: Reach,
+    private readonly trust: StackTrust,
     private readonly warn: (sentence: string) => void,
     progress: (line: string) => void,
   ) {
@@ -55,10 +58,10 @@ export class BringUp {
       await this.up(services, limit, { mayFreeAddresses: mayFreeAddresses || !anyFixed });
     }
     await this.awaitSidecars(limit);
+    await this.installAuthority();
     await this.stopStranded();
     await this.stopEdited();
-    await this.start(this.members, [], limit);
-    await this.readiness.waitFor(this.members, limit);
+    await this.startThroughTls(limit);
   }
 
   /** Brings back what has died, is stuck or was removed. Leaves the rest, and finished work, alone. */
@@ -70,6 +73,7 @@ export class BringUp {
       await this.up(down, limit, { flags: ['--no-deps', '--no-recreate'] });
       await this.restartSilent(down, limit);
       await this.awaitSidecars(limit);
+      await this.installAuthority();
     }
     // One that is still up may yet fall, for the loss of a dependency.
     for (let attempt = 1; ; attempt++) {
@@ -79,6 +83,37 @@ export class BringUp {
       } catch (error) {
         if (attempt === REVIVAL_ATTEMPTS || limit.aborted) throw error;
       }
+    }
+  }
+
+  private async installAuthority(): Promise<void> {
+    const outdated = this.link ? await this.trust.install(this.link.bus) : [];
+    const containers = await this.copy.containers();
+    for (const { name, service } of this.members) {
+      const container = containers.get(name);
+      if (outdated.includes(service) && isRunning(container)) await this.tell(container, 'stop');
+    }
+  }
+
+  /** A service whose first connection failed because its TLS was opened may never try again. */
+  private async startThroughTls(limit: AbortSignal): Promise<void> {
+    if (!this.link) return;
+    const restarts: Promise<void>[] = [];
+    let starting = true;
+    const restart = async (name: string): Promise<void> =>
+      this.tell((await this.copy.containers()).get(name), 'restart');
+    const warmUp = new TlsWarmUp(this.link.bus, (sidecar) => {
+      // Whatever makes a restart fail also fails the start.
+      if (starting) restarts.push(restart(sidecar).catch(() => {}));
+    });
+    try {
+      await warmUp.repeat(async () => {
+        await Promise.all(restarts);
+        await this.start(this.members, [], limit);
+        await this.readiness.waitFor(this.members, limit);
+      });
+    } finally {
+      starting = false;
     }
   }
 

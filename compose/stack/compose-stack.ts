@@ -15,6 +15,7 @@ import { discard } from './recreate';
 import { removeStack } from './removal';
 import { StoreSites } from './store-sites';
 import { apiFor, commandOfService, launchAsService, LOOPBACK_API } from './test-service';
+import { StackTrust } from './trust/stack-trust';
 import { reported, Watch } from './watch';
 
 export interface ComposeOptions extends StackOptions, ComposeProject {
@@ -50,6 +51,7 @@ export class ComposeStack implements Stack {
   fingerprint = '';
   api = LOOPBACK_API;
   private readonly reach: Reach;
+  private readonly trust: StackTrust;
   private readonly bringUp: BringUp;
   private readonly watch: Watch;
   private readonly stores: StoreSites;
@@ -71,8 +73,9 @@ export class ComposeStack implements Stack {
     this.portsMoved = options.freePorts;
     this.used = terms.inherited;
     this.reach = new Reach(copy.engine, terms.guest, options.freePorts);
-    this.bringUp = new BringUp(copy, this.reach, this.warn, options.progress);
     this.stores = new StoreSites(copy, options.signal);
+    this.trust = new StackTrust(copy, options);
+    this.bringUp = new BringUp(copy, this.reach, this.trust, this.warn, options.progress);
     this.watch = new Watch(copy, this.bringUp.readiness.lasting, this.warn);
   }
 
@@ -96,6 +99,7 @@ export class ComposeStack implements Stack {
       storageWarnings(model, withTest, copies, options.root).forEach(this.warn);
       copy.writeOverride();
       this.fingerprint = await provideImages(copy, withTest, options);
+      this.trust.search(withTest, this.terms.guest);
       if (this.terms.inherited) await this.removeStrangers();
       progress(
         `${this.terms.inherited ? 'Updating the kept' : 'Starting a private'} stack: ${services.join(', ')}`,
@@ -116,7 +120,7 @@ export class ComposeStack implements Stack {
     const { testService } = this.options;
     return testService
       ? launchAsService(this.copy, testService, command, env, options)
-      : { command, env: { ...this.env, ...env } };
+      : this.trust.redirect({ command, env: { ...this.env, ...env } });
   }
 
   storeSites(isServer: (program: string) => boolean): Promise<StoreSite[]> {
@@ -205,6 +209,7 @@ export class ComposeStack implements Stack {
     this.stopping.abort();
     this.watch.close();
     this.stores.close();
+    this.trust.close();
     try {
       await this.bringUp.bus?.close();
       await this.reach.close();

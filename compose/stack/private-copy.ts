@@ -34,6 +34,7 @@ export class PrivateCopy {
   readonly invocation: ComposeInvocation;
   private readonly file: string;
   private variables: Record<string, string> = {};
+  private trustChanges: Wrapping['trust'];
 
   constructor(
     readonly engine: Engine,
@@ -58,11 +59,20 @@ export class PrivateCopy {
 
   writeOverride(): void {
     const freeAddresses = existsSync(join(this.wrapping.folder, FREE_ADDRESSES_FILE));
-    const { yaml, variables } = overrideFor({ ...this.wrapping, freeAddresses });
+    const { yaml, variables } = overrideFor({
+      ...this.wrapping,
+      freeAddresses,
+      trust: this.trustChanges,
+    });
     this.variables = variables;
     makeFolder(this.invocation.cwd, this.wrapping.folder);
     writeFileSync(join(this.wrapping.folder, OWNER_FILE), this.wrapping.labels[OWNER_LABEL] ?? '');
     writeFileSync(this.file, yaml);
+  }
+
+  trust(changes: Wrapping['trust']): void {
+    this.trustChanges = changes;
+    this.writeOverride();
   }
 
   /** Gives up the app's own subnets. A kept stack remembers that for later runs. */

@@ -15,6 +15,7 @@ const OLD_DEFAULTS: { [Key in keyof Options]?: OldDefault<Key> } = {
   restore: { was: false, lacks: 'restoring its stores' },
   split: { was: 'none', lacks: 'splitting a suite into its tests' },
   protocols: { was: ['http', 'grpc', 'smtp', 'redis', 'postgres'], lacks: 'the newer protocols' },
+  tls: { was: false, lacks: 'the calls inside TLS' },
 };
 
 /** What no option controls, and is off in format 1. Each text completes "it goes without ...". */

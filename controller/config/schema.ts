@@ -128,6 +128,7 @@ export const configSchema = z.strictObject({
     .default(false)
     .describe('Let the private stack write to external volumes.'),
   blockOutside: z.boolean().default(false).describe('Refuse calls to hosts outside the stack.'),
+  tls: z.boolean().default(true).describe('Read calls inside TLS.'),
   local: z
     .record(z.string(), localService)
     .optional()

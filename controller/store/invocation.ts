@@ -18,6 +18,7 @@ const KEPT: (keyof Flags)[] = [
   'freePorts',
   'allowExternalVolumes',
   'blockOutside',
+  'tls',
   'opaque',
   'settle',
   'holdLimit',

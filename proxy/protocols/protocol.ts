@@ -1,6 +1,7 @@
 import type { ProtocolName } from '../../wire/call';
 import type { Tap } from '../recording/tap';
-import type { Transport } from '../transport/transport';
+import type { Channel } from '../transport/channel';
+import type { TlsRefusal, Transport } from '../transport/transport';
 
 /** One protocol: how to recognise it, and how to relay a connection that speaks it. */
 export interface Protocol {
@@ -17,4 +18,18 @@ export interface Protocol {
 /** What a relay is given. Both channels are paused, with the bytes that were judged put back unread. */
 export interface Link extends Transport {
   tap: Tap;
+  /**
+   * Both ends have agreed to go on in TLS, and the relay has let go of the channels. `relay` gets
+   * what is inside. Where that cannot be read, the connection is listed with `reason` and piped.
+   */
+  startTls(reason: string, relay: (inside: Link) => void): void;
+  /** Given inside TLS. */
+  tls?: OpenedTls;
+}
+
+export interface OpenedTls {
+  /** Cuts the connection, and passes its route through from now on. */
+  refuse(refusal: TlsRefusal): void;
+  /** Another channel to the destination, with no TLS. Never given for a host outside the stack. */
+  dialInClear?: () => Promise<Channel>;
 }

@@ -3,7 +3,7 @@ import { messageOf } from '../../wire/errors';
 import type { ArmedExecution } from '../attribution/armed-execution';
 import { followHandshake } from '../attribution/handshake';
 import { relayOpaque } from '../protocols/opaque';
-import type { Link, Protocol } from '../protocols/protocol';
+import type { Link, OpenedTls, Protocol } from '../protocols/protocol';
 import type { BlindSpots } from '../recording/blind-spots';
 import type { CallHead, Capture, OpenCall, Tap } from '../recording/tap';
 import type { CallConnection } from '../recording/tracked-call';
@@ -16,15 +16,20 @@ import {
   type CallRoute,
   routeOf,
 } from '../transport/route';
-import { Channels, type Intercepted } from '../transport/transport';
+import { Channels, type Intercepted, type Transport } from '../transport/transport';
 import { sniff, type Sniffed } from './sniff';
+import { enterTls, type TlsConnection } from './tls/enter';
+import type { TlsRoutes } from './tls/routes';
 
 /** What a connection needs of its sidecar. It outlives executions, so it asks for each call. */
 export interface SidecarState {
   readonly service: string;
   readonly blindSpots: BlindSpots;
   readonly protocols: readonly Protocol[];
+  /** Absent where TLS is never opened. */
+  readonly tls?: TlsRoutes;
   execution: ArmedExecution | null;
+  isInStack(peer: Peer): boolean;
 }
 
 /** Hands one connection to the relay of its protocol, and is that relay's tap. */
@@ -44,15 +49,7 @@ export class Connection implements Tap, CallConnection {
   }
 
   start(): void {
-    const link: Link = { ...this.channels.transportOf(this.intercepted), tap: this };
-    const { execution } = this.sidecar;
-    const over = this.intercepted.direction === 'outbound' && execution?.awaitFirstCall();
-    if (execution && over) {
-      this.endHandshake = followHandshake(link, execution.arming.settleMs, over);
-    }
-    sniff(link.client, link.upstream, this.sidecar.protocols, (sniffed) =>
-      this.relay(link, sniffed),
-    );
+    this.identify(this.linkOver(this.channels.transportOf(this.intercepted)));
     if (this.channels.allClosed) this.closed();
   }
 
@@ -100,20 +97,77 @@ export class Connection implements Tap, CallConnection {
     this.channels.resetAll();
   }
 
-  private relay(link: Link, sniffed: Sniffed): void {
-    const outbound = this.intercepted.direction === 'outbound';
-    if (sniffed.type === 'known' && (outbound || sniffed.protocol.carriesMark)) {
-      return sniffed.protocol.relay(link);
-    }
-    if (sniffed.type === 'unknown') {
-      if (outbound) this.peer = { ...this.peer, host: sniffed.host };
-      this.passThrough(sniffed.reason);
-      if (outbound) return relayOpaque(link);
-    }
-    splice(link.client, link.upstream);
+  private get outbound(): boolean {
+    return this.intercepted.direction === 'outbound';
   }
 
-  private route(execution: ArmedExecution, { authority }: CallHead): CallRoute {
+  /** Hand the link to a relay at once, or what its channels say meanwhile is lost. */
+  private linkOver(transport: Transport, tls?: OpenedTls): Link {
+    const startTls: Link['startTls'] = (reason, relay) =>
+      this.startTls(link, { reason, relay, midway: true });
+    const link: Link = { ...transport, tap: this, startTls, tls };
+    this.awaitFirstCall(link);
+    return link;
+  }
+
+  private awaitFirstCall(link: Link): void {
+    const { execution } = this.sidecar;
+    const over = this.outbound && execution?.awaitFirstCall();
+    this.endHandshake?.();
+    if (execution && over) {
+      this.endHandshake = followHandshake(link, execution.arming.settleMs, over);
+    }
+  }
+
+  private identify(link: Link): void {
+    sniff(link.client, link.upstream, this.sidecar.protocols, (sniffed) =>
+      this.relay(link, sniffed),
+    );
+  }
+
+  private relay(link: Link, sniffed: Sniffed): void {
+    if (sniffed.type === 'known' && (this.outbound || sniffed.protocol.carriesMark)) {
+      return sniffed.protocol.relay(link);
+    }
+    if (sniffed.type === 'unknown') return this.leaveUnread(link, 'unknown protocol');
+    if (sniffed.type !== 'tls') return splice(link.client, link.upstream);
+    this.nameHost(sniffed.host);
+    this.startTls(link, { reason: 'TLS', relay: (inside) => this.identify(inside), midway: false });
+  }
+
+  private startTls(
+    link: Link,
+    { reason, relay, midway }: { reason: string; relay: (inside: Link) => void; midway: boolean },
+  ): void {
+    const { tls: routes, execution } = this.sidecar;
+    if (!routes || link.tls) return this.leaveUnread(link, reason);
+    const connection: TlsConnection = {
+      direction: this.intercepted.direction,
+      peer: this.peer,
+      isFromTest: () => execution !== null && this.route(execution, {}).stranger,
+      isInStack: () => this.sidecar.isInStack(this.peer),
+      nameHost: (host) => this.nameHost(host),
+      read: (transport, tls) => relay(this.linkOver(transport, tls)),
+      leaveUnread: (transport, why) => this.leaveUnread({ ...link, ...transport }, why ?? reason),
+      list: (why) => this.passThrough(why),
+      cut: () => this.cut(),
+      fail: (error) => this.fail(error),
+    };
+    enterTls(link, connection, routes, midway).catch(connection.fail);
+  }
+
+  private nameHost(host?: string): void {
+    if (this.outbound && host) this.peer = { ...this.peer, host };
+    this.known = undefined;
+  }
+
+  private leaveUnread(link: Link, reason: string): void {
+    this.passThrough(reason);
+    if (this.outbound) relayOpaque(link);
+    else splice(link.client, link.upstream);
+  }
+
+  private route(execution: ArmedExecution, { authority }: Partial<CallHead>): CallRoute {
     const { peer } = this;
     const { addresses } = execution.arming;
     if (this.known?.addresses !== addresses) {

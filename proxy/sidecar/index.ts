@@ -6,11 +6,12 @@ import { ArmedExecution } from '../attribution/armed-execution';
 import type { Interceptor } from '../capture/interceptor';
 import { PROTOCOL_REGISTRY } from '../protocols';
 import { BlindSpots } from '../recording/blind-spots';
-import { plainAddress } from '../transport/route';
+import { type Peer, plainAddress } from '../transport/route';
 import type { Intercepted } from '../transport/transport';
 import { Connection, type SidecarState } from './connection';
+import { type AuthoritySource, TlsRoutes } from './tls/routes';
 
-interface SidecarOptions {
+export interface SidecarOptions {
   id: string;
   service: string;
   /** The sidecar's own IP addresses. */
@@ -19,6 +20,8 @@ interface SidecarOptions {
   blockOutside?: boolean;
   /** See `StackOptions.unreadProtocols`. */
   unreadProtocols?: string[];
+  /** Without it, TLS is never opened. */
+  authority?: AuthoritySource;
 }
 
 const NO_WORK = { inFlight: 0, quietMs: null };
@@ -34,11 +37,19 @@ export class Sidecar implements Interceptor {
   private lease: NodeJS.Timeout | undefined;
 
   constructor(private readonly options: SidecarOptions) {
-    const { service, unreadProtocols = [] } = options;
+    const { id, service, authority, unreadProtocols = [] } = options;
     const protocols = PROTOCOL_REGISTRY.filter(
       ({ name }) => !name || !unreadProtocols.includes(name),
     );
-    this.state = { service, protocols, blindSpots: new BlindSpots(service), execution: null };
+    const spoiled = (): void => this.bus?.publish('refusals', { sidecar: id });
+    this.state = {
+      service,
+      protocols,
+      blindSpots: new BlindSpots(service),
+      tls: authority && new TlsRoutes(authority, spoiled),
+      execution: null,
+      isInStack: (peer) => this.isInStack(peer),
+    };
   }
 
   async connect(bus: Bus): Promise<void> {
@@ -59,8 +70,7 @@ export class Sidecar implements Interceptor {
   /** Whether a connection to this destination must be refused. One that is gets listed. */
   refuses(address: string, port: number): boolean {
     if (!(this.settings ?? this.options).blockOutside) return false;
-    const host = plainAddress(address);
-    if (this.settings ? host in this.settings.addresses : isOnOwnSubnet(host)) return false;
+    if (this.isInStack({ address, port })) return false;
     this.state.blindSpots.add('outbound', { address, port }, 'blocked');
     return true;
   }
@@ -72,8 +82,16 @@ export class Sidecar implements Interceptor {
     for (const connection of this.connections) connection.cut();
   }
 
+  private isInStack({ address, service }: Peer): boolean {
+    if (service !== undefined) return service !== null;
+    const host = plainAddress(address);
+    return this.settings ? host in this.settings.addresses : isOnOwnSubnet(host);
+  }
+
   private obey(order: Order): void {
     switch (order.type) {
+      case 'new-authority':
+        return this.state.tls?.forget();
       case 'admit':
         return this.state.execution?.admission.admit(order.ticket);
       case 'shorten':
@@ -97,6 +115,7 @@ export class Sidecar implements Interceptor {
   private arm(arming: Arming): void {
     this.disarm();
     this.settings = arming;
+    if (arming.targets.some(({ fault }) => fault)) this.state.tls?.expectFaults();
     try {
       this.state.execution = new ArmedExecution(arming, this.options.id, (it) => this.notify(it));
     } catch {

@@ -1,6 +1,7 @@
 // The process in a sidecar's container.
 import { writeFileSync, writeSync } from 'node:fs';
 import { RedisBus } from '../../bus/redis';
+import { AUTHORITY_ON_BUS, type RunAuthority } from '../../wire/authority';
 import { messageOf } from '../../wire/errors';
 import { FATAL_EXIT_CODE, LOG_PREFIXES, READY_FILE } from '../../wire/sidecar-process';
 import { ownAddresses, startCapture } from '../capture';
@@ -8,12 +9,14 @@ import { connectExempt } from '../capture/sockets';
 import { Sidecar } from './index';
 
 async function start(): Promise<void> {
+  let bus: RedisBus | undefined = undefined;
   const sidecar = new Sidecar({
     id: variable('HECKLER_SIDECAR'),
     service: variable('HECKLER_SERVICE'),
     addresses: ownAddresses,
     blockOutside: process.env.HECKLER_BLOCK_OUTSIDE === '1',
     unreadProtocols: process.env.HECKLER_UNREAD_PROTOCOLS?.split(','),
+    authority: () => fetchAuthority(bus),
   });
   const [, host, port] = /^(.+):(\d+)$/.exec(variable('HECKLER_BUS')) ?? [];
   if (!host) throw new Error('HECKLER_BUS is not of the form host:port');
@@ -21,9 +24,13 @@ async function start(): Promise<void> {
 
   await startCapture(sidecar, (sentence) => report('warning', sentence));
   writeFileSync(READY_FILE, '');
-  await sidecar.connect(
-    new RedisBus({ host, port: Number(port), password, connect: connectExempt }),
-  );
+  bus = new RedisBus({ host, port: Number(port), password, connect: connectExempt });
+  await sidecar.connect(bus);
+}
+
+async function fetchAuthority(bus?: RedisBus): Promise<RunAuthority | null> {
+  if (!bus) throw new Error('The bus is not connected yet.');
+  return JSON.parse((await bus.fetch(AUTHORITY_ON_BUS)) ?? 'null') as RunAuthority | null;
 }
 
 function variable(name: string): string {

@@ -1,6 +1,6 @@
 import type { Protocol } from '../protocols/protocol';
 import type { Channel } from '../transport/channel';
-import { isTls, serverName } from '../transport/client-hello';
+import { isTls, parseHello } from '../transport/client-hello';
 
 /** An opening that stays undecided this long, or this far, is no protocol that we know. */
 const PATIENCE_MS = 1000;
@@ -8,7 +8,8 @@ const LONGEST_OPENING = 64 * 1024;
 
 export type Sniffed =
   | { type: 'known'; protocol: Protocol }
-  | { type: 'unknown'; reason: 'TLS' | 'unknown protocol'; host?: string }
+  | { type: 'tls'; host?: string }
+  | { type: 'unknown' }
   /** One end closed first. Whatever was said has been forwarded. */
   | { type: 'closed' };
 
@@ -77,6 +78,5 @@ function judge(ends: End[], protocols: readonly Protocol[]): Sniffed | null {
 
 function unknown(ends: End[]): Sniffed {
   const hello = ends.find(({ opening }) => isTls(opening))?.opening;
-  if (!hello) return { type: 'unknown', reason: 'unknown protocol' };
-  return { type: 'unknown', reason: 'TLS', host: serverName(hello) };
+  return hello ? { type: 'tls', host: parseHello(hello).host } : { type: 'unknown' };
 }

@@ -23,6 +23,10 @@ export interface Transport {
   redial(): Promise<Channel>;
 }
 
+/** Why the TLS on a route cannot be opened. */
+export type TlsRefusal =
+  'distrust' | 'unverified-server' | 'client-certificate' | 'channel-binding' | 'handshake';
+
 interface ChannelWatcher {
   /** A listener of one of the channels threw. */
   failed(error: unknown): void;

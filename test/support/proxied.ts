@@ -80,9 +80,12 @@ export class Rig {
   bus = new MemoryBus();
   sidecars = new Map();
   notices = [];
+  refusals = [];
   /** Set to false to leave entry requests waiting. */
   admits = true;
   execution = null;
+  /** Set before the first sidecar is made, for the sidecars to open TLS. */
+  authority = undefined;
   #rounds = 0;
   #awaited = new Map();
 
@@ -92,13 +95,19 @@ export class Rig {
       if (notice.type === 'status') this.#awaited.get(notice.round)?.(notice);
       if (notice.type === 'waiting' && this.admits) this.admit(notice.ticket);
     });
+    void this.bus.subscribe('refusals', (refusal) => this.refusals.push(refusal));
     closers.push(() => this.close());
   }
 
   /** A port that leads through the service's sidecar to `port`. `peer` adds to `Intercepted.peer`. */
   async through(service, direction, port, peer) {
     if (!this.sidecars.has(service)) {
-      const created = new Sidecar({ id: service, service, addresses: () => [] });
+      const created = new Sidecar({
+        id: service,
+        service,
+        addresses: () => [],
+        authority: this.authority && (async () => this.authority),
+      });
       this.sidecars.set(service, created);
       await created.connect(this.bus);
     }
@@ -218,8 +227,9 @@ class Proxied extends Rig {
 }
 
 /** Zero, one or two sidecars (the caller's outbound, then the callee's inbound) before a port. */
-export async function proxied(port, { sidecars = 1 } = {}) {
+export async function proxied(port, { sidecars = 1, authority = undefined } = {}) {
   const stack = new Proxied();
+  stack.authority = authority;
   stack.port = port;
   if (sidecars === 0) return stack;
   if (sidecars === 2)

@@ -7,6 +7,7 @@ import {
 import { startLocalStack } from '../../../local';
 import { HecklerError } from '../../../wire/errors';
 import type { Stack } from '../../../wire/stack';
+import { argumentsOf } from '../../config/command';
 import { toMs } from '../../config/duration';
 import { unreadProtocolsOf } from '../../config/format-1';
 import type { Config } from '../../config/schema';
@@ -34,6 +35,8 @@ export function composeOptions({ root, config, signal, emit }: Context): Compose
     allowExternalVolumes,
     blockOutside,
     unreadProtocols: unreadProtocolsOf(config.format, config.protocols),
+    readTls: config.tls,
+    testCommand: config.test === undefined ? [] : argumentsOf(config.test),
     signal,
     progress: (text) => emit({ type: 'step', text }),
     freePorts: config.freePorts || workers > 1,

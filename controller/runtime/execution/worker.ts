@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { TlsWarmUp } from '../../../bus/tls-warm-up';
 import { Redactor } from '../../../wire/redaction';
 import type { Stack } from '../../../wire/stack';
 import { redactorFor } from '../../config/secrets';
@@ -24,9 +25,11 @@ export class Worker {
   private afterTrouble = false;
 
   readonly restoreProof: RestoreProof;
+  private readonly warmUp: TlsWarmUp;
 
   private constructor(private readonly parts: WorkerParts) {
     this.restoreProof = new RestoreProof(parts.startingState);
+    this.warmUp = new TlsWarmUp(parts.stack.bus);
   }
 
   static async start(mode: Stack['kind'], context: Context): Promise<Worker> {
@@ -83,7 +86,9 @@ export class Worker {
   async record(plan: Plan, lessons: Lessons): Promise<Recording> {
     const { parts, afterTrouble } = this;
     await parts.startingState.startUp(lessons.restoring);
-    const recording = await recordExecution(parts, plan, lessons, { afterTrouble });
+    const recording = await this.warmUp.repeat(() =>
+      recordExecution(parts, plan, lessons, { afterTrouble }),
+    );
     this.afterTrouble = recording.troubles.length + recording.observationFailures.length > 0;
     return recording;
   }

@@ -28,6 +28,7 @@ export const STACK_FLAGS: Flag[] = [
   ['freePorts', '--free-ports'],
   ['allowExternalVolumes', '--allow-external-volumes'],
   ['blockOutside', '--block-outside'],
+  ['tls', '--no-tls'],
   ['startTimeout', '--start-timeout <duration>'],
 ];
 

@@ -52,10 +52,7 @@ export class MysqlRelay extends Conversation {
 
   protected async relayReplies(): Promise<void> {
     const { replies } = this;
-    const greeting = await readPacket(replies);
-    this.offered = offeredIn(greeting.body);
-    this.notify();
-    await finishPacket(replies, greeting, () => replies.pass());
+    if (!this.offered) await this.relayGreeting();
     for (;;) {
       await replies.peek();
       const { turn, session } = this;
@@ -69,12 +66,29 @@ export class MysqlRelay extends Conversation {
     }
   }
 
+  private async relayGreeting(): Promise<void> {
+    const greeting = await readPacket(this.replies);
+    this.offered = offeredIn(greeting.body);
+    this.notify();
+    await finishPacket(this.replies, greeting, () => this.replies.pass());
+  }
+
+  /** The client's first packet has asked for TLS. Its login follows inside, with no new greeting. */
+  private async goOnInTls(): Promise<never> {
+    await this.requests.pass();
+    return this.startTls('TLS', (inside) => {
+      const relay = new MysqlRelay(inside, 'MySQL');
+      relay.offered = this.offered;
+      relay.run();
+    });
+  }
+
   private async relayHandshake(): Promise<CommandReader> {
     const response = await readPacket(this.requests);
     await this.until(() => this.offered !== undefined);
     const capabilities = agreedIn(response.body, this.offered as CapabilityFlags);
     if (!capabilities.protocol41) throw new Unreadable('malformed MySQL');
-    if (capabilities.tls) throw new Unreadable('TLS');
+    if (capabilities.tls && !this.link.tls) return this.goOnInTls();
     if (capabilities.compression) throw new Unreadable('MySQL compression');
     this.session = { capabilities, commands: new CommandReader(capabilities) };
     this.turn = { command: { reply: 'login' }, exchange: null };

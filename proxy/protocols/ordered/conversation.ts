@@ -15,6 +15,7 @@ export abstract class Conversation {
   /** The calls that have begun and not finished. */
   readonly open = new Set<Exchange>();
   private over = false;
+  private released = false;
   private waiting: (() => void)[] = [];
 
   constructor(
@@ -29,10 +30,10 @@ export abstract class Conversation {
       this.notify();
     });
     client.on('close', () => {
-      if (wasCut(client)) this.cut('abandoned');
+      if (!this.released && wasCut(client)) this.cut('abandoned');
     });
     upstream.on('close', () => {
-      if (wasCut(upstream)) this.cut('reset');
+      if (!this.released && wasCut(upstream)) this.cut('reset');
     });
   }
 
@@ -74,6 +75,23 @@ export abstract class Conversation {
     this.replies.discard();
     resetAfter(upstream);
     resetAfter(client, lastBytes);
+  }
+
+  /** Ends both loops, and has `next` take the channels over as they are. */
+  protected handOver(next: () => void): never {
+    if (!this.over) {
+      this.end('unfinished');
+      this.released = true;
+      this.requests.release();
+      this.replies.release();
+      next();
+    }
+    throw new Stopped();
+  }
+
+  /** Both ends have agreed to go on in TLS. See `Link.startTls`. */
+  protected startTls(reason: string, relay: (inside: Link) => void): never {
+    return this.handOver(() => this.link.startTls(reason, relay));
   }
 
   private fail(error: unknown): void {

@@ -128,6 +128,13 @@ export class Flow {
     this.source.resume();
   }
 
+  /** Stops the parser, and leaves the source paused with all that has not been passed or taken. */
+  release(): void {
+    const rest = this.stop();
+    this.source.pause();
+    if (rest.length > 0) this.source.unshift(rest);
+  }
+
   private stop(): Buffer {
     this.stopped = true;
     this.source.off('data', this.receive);

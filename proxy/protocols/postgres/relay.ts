@@ -1,11 +1,12 @@
 import { Conversation } from '../ordered/conversation';
 import { Unreadable } from '../ordered/flow';
+import { choosesBinding, offersBinding, startInClear } from './channel-binding';
 import { FROM_CLIENT, FROM_SERVER } from './message-types';
 import { encode, FieldReader, type PostgresMessage, readMessage } from './messages';
 import { Pipeline } from './pipeline';
 import { Prepared } from './prepared';
 import { Query } from './query';
-import { cancelSession, OPENING_LENGTH, openingOf, registerSession } from './startup';
+import { cancelSession, type Opening, OPENING_LENGTH, openingOf, registerSession } from './startup';
 import { Statement } from './statement';
 import { Transaction } from './transaction';
 
@@ -17,15 +18,18 @@ export class PostgresRelay extends Conversation {
   private readonly pipeline = new Pipeline(this);
   private readonly transaction = new Transaction();
   /** The encryption that the client has asked for, until the server answers. */
-  private offered: string | null = null;
+  private offered: Opening | null = null;
+  /** The message that opened the session, once the server has it. */
+  private startup?: Buffer;
 
   protected async relayRequests(): Promise<void> {
-    await this.relayStartup();
+    if (!this.startup) await this.relayStartup();
     const { requests, pipeline } = this;
     for (;;) {
       await requests.peek();
       if (pipeline.blocked) await this.until(() => !pipeline.blocked);
       const message = await readMessage(requests, FRONTEND_TYPES);
+      if (choosesBinding(message)) this.link.tls?.refuse('channel-binding');
       const statement = this.follow(message);
       if (statement?.exchange && statement.exchange.fate !== 'deliver') {
         await this.intercept(statement, message);
@@ -44,6 +48,7 @@ export class PostgresRelay extends Conversation {
       if (this.offered) await this.relayEncryptionAnswer(this.offered, first);
       else {
         const message = await readMessage(this.replies, BACKEND_TYPES);
+        if (offersBinding(message)) await this.avoidBinding();
         if (message.type === FROM_SERVER.backendKeyData) registerSession(message.body, this);
         if (message.type === FROM_SERVER.copyBothResponse)
           throw new Unreadable('PostgreSQL replication');
@@ -60,7 +65,7 @@ export class PostgresRelay extends Conversation {
       if (!opening) throw new Unreadable('malformed PostgreSQL');
       const rest = await this.requests.read(start.readUInt32BE(0) - OPENING_LENGTH);
       if (opening === 'cancel') cancelSession(rest);
-      else if (opening === 'session') this.pipeline.marked('sync');
+      else if (opening === 'session') this.started(Buffer.concat([start, rest]));
       else this.offered = opening;
       await this.requests.pass();
       if (!this.offered) return;
@@ -68,12 +73,40 @@ export class PostgresRelay extends Conversation {
     }
   }
 
-  /** One byte with no frame: N declines, and the client starts again in the clear. */
-  private async relayEncryptionAnswer(encryption: string, answer: number): Promise<void> {
-    if (String.fromCharCode(answer) !== 'N') throw new Unreadable(encryption);
+  private started(startup: Buffer): void {
+    this.startup = startup;
+    this.pipeline.marked('sync');
+  }
+
+  /** One byte with no frame. The client starts again: in TLS after S, and in the clear after N. */
+  private async relayEncryptionAnswer(encryption: Opening, byte: number): Promise<void> {
+    const answer = String.fromCharCode(byte);
+    if (answer !== 'N' && answer !== 'S') throw new Unreadable(encryption);
     await this.replies.read(1);
     await this.replies.pass();
+    if (answer === 'S')
+      this.startTls('TLS', (inside) => new PostgresRelay(inside, 'PostgreSQL').run());
     this.offered = null;
+  }
+
+  /** Moves the session to a connection on which the server offers no binding, if there is one. */
+  private async avoidBinding(): Promise<void> {
+    const { link, startup } = this;
+    const { client, tls } = link;
+    if (!tls?.dialInClear || !startup) return;
+    const upstream = await startInClear(tls.dialInClear, startup);
+    if (!upstream) return;
+    if (client.destroyed || client.readableEnded) return void upstream.destroy();
+    this.handOver(() => {
+      link.upstream.destroy();
+      const relay = new PostgresRelay({ ...link, upstream }, 'PostgreSQL');
+      relay.started(startup);
+      relay.run();
+      client.once('end', () => {
+        // A client that insists on binding leaves without an answer.
+        if (relay.requests.position === 0 && !relay.replies.ended) tls.refuse('channel-binding');
+      });
+    });
   }
 
   /** Keeps track of a client's message, and gives the statement that it runs, if any. */

@@ -23,6 +23,9 @@ export class SmtpRelay extends Conversation {
   /** Deals with the reply that is due, which `replies` withholds. */
   private onReply: ((reply: SmtpReply) => unknown) | null = null;
 
+  /** RFC 3207 §4.2: after STARTTLS a session starts again, but with no greeting. */
+  private greeted = false;
+
   protected async relayReplies(): Promise<void> {
     for (;;) {
       const reply = await readReply(this.replies);
@@ -37,7 +40,7 @@ export class SmtpRelay extends Conversation {
   }
 
   protected async relayRequests(): Promise<void> {
-    await this.ask();
+    if (!this.greeted) await this.ask();
     let line = await this.readCommand();
     // FTP greets with 220 too, and LMTP answers a mail once for each recipient.
     if (!OPENINGS.test(line)) throw new Unreadable('unknown protocol');
@@ -56,16 +59,24 @@ export class SmtpRelay extends Conversation {
   }
 
   private async relayCommand(line: string): Promise<void> {
-    const reply = await this.ask((reply) => {
-      // Thrown from the reply loop, so that it never reads into the handshake.
-      if (/^STARTTLS/i.test(line) && isPositive(reply)) throw new Unreadable('STARTTLS');
+    const reply = await this.ask(async (reply) => {
       if (reply.code === '354') throw new Unreadable('malformed SMTP');
-      return this.replies.pass();
+      await this.replies.pass();
+      // From the reply loop, so that it never reads into the handshake.
+      if (/^STARTTLS/i.test(line) && isPositive(reply)) this.goOnInTls();
     });
     if (!isPositive(reply)) return;
     if (/^MAIL /i.test(line)) this.mail = new Mail(addressIn(line));
     else if (/^RCPT /i.test(line)) this.mail?.addRecipient(addressIn(line));
     else if (/^(RSET|EHLO|HELO)\b/i.test(line)) this.mail = null;
+  }
+
+  private goOnInTls(): never {
+    return this.startTls('STARTTLS', (inside) => {
+      const relay = new SmtpRelay(inside, 'SMTP');
+      relay.greeted = true;
+      relay.run();
+    });
   }
 
   private async relayData(mail: Mail): Promise<void> {

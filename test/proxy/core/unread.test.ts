@@ -3,7 +3,7 @@ import { createServer } from 'node:net';
 import { connect as connectTls } from 'node:tls';
 import fc from 'fast-check';
 import { http } from '../../../proxy/protocols/http';
-import { serverName } from '../../../proxy/transport/client-hello';
+import { parseHello } from '../../../proxy/transport/client-hello';
 import { Sidecar } from '../../../proxy/sidecar';
 import { dial, listen, proxied, Rig } from '../../support/proxied';
 import { bothEnds, get, httpDependency, rawClient, rawServer } from '../../support/raw-http';
@@ -117,12 +117,12 @@ describe('TLS to an outside host', () => {
 
   test('gives the whole name or none when its greeting is cut short, and survives damage', async () => {
     const { hello } = await greet();
-    const names = [...hello.keys()].map((length) => serverName(hello.subarray(0, length)));
+    const names = [...hello.keys()].map((length) => parseHello(hello.subarray(0, length)).host);
     expect(new Set(names)).toEqual(new Set([undefined, 'api.example.com']));
     fc.assert(
       fc.property(fc.nat(hello.length - 1), fc.nat(255), (at, byte) => {
         const damaged = Buffer.from(hello).fill(byte, at, at + 1);
-        expect(serverName(damaged) ?? '').toMatch(/^[\w.-]*$/);
+        expect(parseHello(damaged).host ?? '').toMatch(/^[\w.-]*$/);
       }),
       { seed: 3, numRuns: 1000 },
     );

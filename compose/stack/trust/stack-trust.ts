@@ -1,0 +1,137 @@
+import { mkdirSync, writeFileSync, chmodSync } from 'node:fs';
+import { join, posix, relative } from 'node:path';
+import type { RedisBus } from '../../../bus/redis';
+import { createAuthority, extendedContent } from '../../../trust/authority';
+import type { Bundle } from '../../../trust/bundle';
+import { NamedBundles } from '../../../trust/named-bundles';
+import { AUTHORITY_ON_BUS, type RunAuthority } from '../../../wire/authority';
+import type { Launch, StackOptions } from '../../../wire/stack';
+import { inspect } from '../../engine/containers';
+import { imageOf } from '../../override/service';
+import type { TrustChanges } from '../../override/wrapping';
+import { isDatastore } from '../../project/storage';
+import { inspectImage } from '../images';
+import type { PrivateCopy } from '../private-copy';
+import { isWithin } from './mounted-files';
+import { type TrustedFile, trustedFilesOf } from './service-trust';
+
+/** A kept stack's authority serves the next run too, if that finds the same bundles. */
+interface HeldAuthority extends RunAuthority {
+  bundles: string;
+}
+
+/** Has a stack's services, and the test, trust the run's authority. Only its certificates reach a file. */
+export class StackTrust {
+  private readonly ofTest: NamedBundles;
+  private readonly folder: string;
+  private found?: Promise<Map<string, TrustedFile[]>>;
+  private held?: HeldAuthority;
+  /** `folder` as the engine knows it. Absent where it cannot, or TLS is not to be read. */
+  private engineFolder?: string;
+
+  constructor(
+    private readonly copy: PrivateCopy,
+    private readonly options: StackOptions,
+  ) {
+    const test = { command: options.testCommand ?? [], cwd: options.root, env: process.env };
+    this.ofTest = new NamedBundles(options.readTls ? [test] : []);
+    this.folder = join(copy.wrapping.folder, 'trust');
+  }
+
+  /** Looks for these services' bundles, in the background. `guest` is the container that Heckler is in. */
+  search(services: string[], guest?: string): void {
+    this.found = this.find(services, guest);
+    this.found.catch(() => {});
+  }
+
+  /**
+   * Puts the authority on the bus and its certificates in the override, before any service starts.
+   * Resolves to the services that must start again, if they run, because they trust an older one.
+   */
+  async install(bus: RedisBus): Promise<string[]> {
+    const found = (await this.found) ?? new Map<string, TrustedFile[]>();
+    const onBus = await bus.fetch(AUTHORITY_ON_BUS);
+    const before = this.held ?? (JSON.parse(onBus ?? 'null') as HeldAuthority | null);
+    if (!this.held && this.engineFolder) this.held = this.handOut(found, before);
+    const text = JSON.stringify(this.held ?? null);
+    if (text === (onBus ?? 'null')) return [];
+    await bus.hold(AUTHORITY_ON_BUS, text);
+    bus.publish('orders', { type: 'new-authority' });
+    return this.held === before ? [] : [...found.keys()];
+  }
+
+  /** For a test that runs on this machine. */
+  redirect({ command, env }: Launch): Launch {
+    const changes = this.ofTest.redirect({ command, cwd: this.options.root, env: process.env });
+    return { command: changes.command, env: { ...changes.env, ...env } };
+  }
+
+  close(): void {
+    this.ofTest.removeCopies();
+  }
+
+  private async find(services: string[], guest?: string): Promise<Map<string, TrustedFile[]>> {
+    const { copy } = this;
+    const found = new Map<string, TrustedFile[]>();
+    if (this.options.readTls) this.engineFolder = await this.asEngineSees(this.folder, guest);
+    if (!this.engineFolder) return found;
+    const clients = services.filter(
+      (name) => !isDatastore(copy.wrapping.model.services[name] ?? {}),
+    );
+    const files = await Promise.all(
+      clients.map(async (name) => {
+        const image = await inspectImage(copy.engine, imageOf(copy.wrapping, name));
+        return [name, image ? await trustedFilesOf(copy, name, image) : []] as const;
+      }),
+    );
+    return new Map(files);
+  }
+
+  /** From inside a container, only a folder that is itself mounted can be mounted elsewhere. */
+  private async asEngineSees(path: string, guest?: string): Promise<string | undefined> {
+    if (!guest) return path;
+    const mounts = (await inspect(this.copy.engine, guest))?.Mounts ?? [];
+    const mount = mounts
+      .sort((a, b) => b.Destination.length - a.Destination.length)
+      .find(({ Destination }) => isWithin(path, Destination));
+    return mount && posix.join(mount.Source, relative(mount.Destination, path));
+  }
+
+  private handOut(found: Map<string, TrustedFile[]>, before: HeldAuthority | null): HeldAuthority {
+    const mounted = [...found.values()].flat().map(({ bundle }) => bundle);
+    const all = [...mounted, ...this.ofTest.all];
+    const bundles = [...new Set(all.map(({ id }) => id))].sort().join();
+    const authority = before?.bundles === bundles ? before : { ...createAuthority(all), bundles };
+
+    this.ofTest.writeCopies(authority);
+    mkdirSync(this.folder, { recursive: true });
+    for (const bundle of new Map(mounted.map((it) => [it.id, it])).values()) {
+      this.writeCopy(bundle, authority);
+    }
+    const changes = [...found].map(([name, files]) => [name, this.changesFor(files)] as const);
+    this.copy.trust(Object.fromEntries(changes));
+    return authority;
+  }
+
+  private writeCopy(bundle: Bundle, authority: RunAuthority): void {
+    const path = join(this.folder, bundle.id);
+    writeFileSync(path, extendedContent(bundle, authority));
+    // Whatever the umask, since a service may run as any user.
+    chmodSync(path, 0o644);
+  }
+
+  private changesFor(files: TrustedFile[]): TrustChanges {
+    return {
+      mounts: files.map(({ bundle, target }) => ({
+        type: 'bind',
+        source: join(this.engineFolder ?? '', bundle.id),
+        target,
+        read_only: true,
+        bind: { selinux: 'z' },
+      })),
+      environment: Object.fromEntries(
+        files.flatMap(({ variable, target }) => (variable ? [[variable, target]] : [])),
+      ),
+    };
+  }
+}

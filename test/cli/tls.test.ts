@@ -1,0 +1,36 @@
+import { appendFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { authorityNamed, certify, filesWithKeys } from '../support/certificates';
+import { copyProject, heckler } from '../support/heckler';
+import { describeWith } from '../support/requires';
+
+function checkout() {
+  const root = copyProject('test/fixtures/checkout');
+  const folder = join(root, 'certs');
+  certify('stripe', { folder, issuer: authorityNamed('ca', { folder }) });
+  return root;
+}
+
+describeWith(['openssl', 'python:stripe'], "Stripe's SDKs over HTTPS", () => {
+  test('a charge that is retried with no stable key is doubled, in Node and in Python', async () => {
+    const root = checkout();
+    const { json } = await heckler(root, ['run', '--json', '--faults', 'reply-error']);
+    const doubled = json.executions.filter(({ harm }) => harm === 'doubled');
+    expect(doubled.flatMap(({ faults }) => faults)).toMatchObject([
+      { from: 'books', to: 'stripe', operation: 'POST /v1/charges' },
+      { from: 'music', to: 'stripe', operation: 'POST /v1/charges' },
+    ]);
+    expect(json.notIntercepted).toEqual([]);
+    expect(filesWithKeys(join(root, '.heckler'))).toEqual([]);
+  });
+
+  test.each([
+    ['--no-tls', ['--no-tls'], ''],
+    ['format 1', [], 'format: 1\n'],
+  ])('with %s they pass unread', async (_, flags, config) => {
+    const root = checkout();
+    appendFileSync(join(root, 'heckler.yaml'), config);
+    const { code, stderr } = await heckler(root, ['run', '--list', ...flags]);
+    expect([code, stderr]).toEqual([2, expect.stringContaining('books → stripe:443: TLS\n')]);
+  });
+});
