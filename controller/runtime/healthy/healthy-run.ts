@@ -9,11 +9,12 @@ import type { Lessons, Recording } from '../../model/recording';
 import type { Context } from '../context';
 import { endingOf } from '../execution/process';
 import type { Worker } from '../execution/worker';
+import { keepFailedRun } from './failed-run';
 
 /** Runs the healthy test, and throws unless it passes with nothing else amiss. */
 export async function recordHealthy(
   worker: Worker,
-  { config }: Context,
+  { root, config }: Context,
   lessons: Lessons,
   passedBefore: boolean,
 ): Promise<Recording> {
@@ -28,9 +29,11 @@ export async function recordHealthy(
     message: string,
     next: string,
     detail = test?.output ?? '',
+    seen = recording,
   ): never => {
     const { redactor } = worker;
-    throw new HecklerError(code, redactor.text(message), next, redactor.text(lastLines(detail)));
+    const parts = [redactor.text(lastLines(detail)), keepFailedRun(root, seen, redactor)];
+    throw new HecklerError(code, redactor.text(message), next, parts.filter(Boolean).join('\n\n'));
   };
 
   if (!test || troubles.length > 0)
@@ -76,10 +79,23 @@ export async function recordHealthy(
       'healthy-test-failed',
       `The test ${endingOf(test)} with no fault injected.`,
       'Make it pass against the healthy app first.',
+      test.output,
+      await withItsCalls(worker, lessons, recording),
     );
   if (observationFailures.length > 0)
     fail('observation-failed', observationFailures.join(' '), 'Correct it in heckler.yaml.', '');
   return recording;
+}
+
+/** The first run of a test that marks nothing records no call, so it is run again to get them. */
+async function withItsCalls(
+  worker: Worker,
+  lessons: Lessons,
+  failed: Recording,
+): Promise<Recording> {
+  if (failed.records.length > 0 || !reachedStack(failed)) return failed;
+  const again = await worker.record([], { ...lessons, assumeMarked: true });
+  return again.test?.code === failed.test?.code ? again : failed;
 }
 
 export const reachedStack = ({ records, sightings }: Recording): boolean =>
