@@ -167,7 +167,10 @@ export const configSchema = z.strictObject({
     .describe('Stop after this many executions, counting the healthy one.'),
   maxTime: duration.optional().describe('Start no execution after this long.'),
   resume: z.boolean().default(true).describe('Continue a stopped run, if nothing has changed.'),
-  workers: count.max(64).default(1).describe('Stacks to run side by side.'),
+  workers: z
+    .union([count.max(64), z.literal('auto')], 'expected a number from 1 to 64, or "auto"')
+    .default(1)
+    .describe('Stacks to run side by side. auto adds them while they repay it.'),
   shard: z
     .string()
     .regex(/^[1-9]\d*\/[1-9]\d*$/, 'expected I/N, such as 1/3')

@@ -16,5 +16,12 @@ export type RunEvent =
       harm?: Harm;
       sentence: string;
     }
-  /** `total` grows as the search finds more plans. */
-  | { type: 'execution'; done: number; total: number; plan: Plan; verdict: Verdict };
+  /** `total` grows as the search finds more plans. `remainingMs` is an estimate. */
+  | {
+      type: 'execution';
+      done: number;
+      total: number;
+      plan: Plan;
+      verdict: Verdict;
+      remainingMs: number;
+    };

@@ -12,17 +12,21 @@ import { PROC, processesIn } from '../support/strays';
 const RUN = ['run', '--json'];
 const decide = (root, question, answer) =>
   heckler(root, ['decide', question, answer, '--reason', 'a scripted example', '--json']);
+const refusedCharge = ({ questions }) => questions.find(({ harm }) => harm === 'clean-failure').id;
 
-/** Runs one plan, which would recover, and does harm in the runs of the test that `hits` picks. */
+/**
+ * Runs one plan, which would recover, and does harm in the runs of the test that `hits` picks.
+ * Two healthy runs come before its tries, and the check of healing after them.
+ */
 async function harmed(moment, hits, harm, flags = []) {
   const root = booth();
   const counted = await gate({ [moment]: (visit) => hits(visit.run) && harm(visit) });
   const { code, json } = await heckler(root, [...RUN, ...ONE_PLAN, ...flags], counted);
   await until(() => processesIn(root).length === 0);
-  return { code, tries: counted.runs - 2, ...json.executions[1] };
+  return { code, tries: counted.runs - 3, ...json.executions[1] };
 }
 const firstTry = (run) => run === 3;
-const everyTry = (run) => run >= 3;
+const bothTries = (run) => run === 3 || run === 4;
 
 const signalTest =
   (signal) =>
@@ -38,20 +42,24 @@ async function killShop({ shop }) {
 describeWith(['curl', PROC], 'an execution', () => {
   const IMPATIENT = ['--test-timeout', '10s'];
 
+  // After a fault that did not fire come a healthy run and another try.
   test.concurrent('whose test stalls is inconclusive', async () => {
-    expect(await harmed('before', everyTry, signalTest('SIGSTOP'), IMPATIENT)).toMatchObject({
+    expect(
+      await harmed('before', (run) => run === 3 || run === 5, signalTest('SIGSTOP'), IMPATIENT),
+    ).toMatchObject({
       code: 4,
       verdict: 'inconclusive',
       test: 'timed-out',
     });
   });
 
-  test.concurrent('whose service stalls is inconclusive', async () => {
+  test.concurrent('whose service stalls is run again, on a restarted stack', async () => {
     const stall = async ({ shop }) => process.kill(await pidOf(shop), 'SIGSTOP');
-    expect(await harmed('before', firstTry, stall, IMPATIENT)).toMatchObject({
-      code: 4,
-      verdict: 'inconclusive',
-      test: 'timed-out',
+    expect(
+      await harmed('before', firstTry, stall, [...IMPATIENT, '--hold-limit', '1s']),
+    ).toMatchObject({
+      code: 0,
+      verdict: 'recovered',
     });
   });
 
@@ -64,7 +72,7 @@ describeWith(['curl', PROC], 'an execution', () => {
   });
 
   test.concurrent('whose test is killed twice is inconclusive', async () => {
-    expect(await harmed('after', everyTry, signalTest('SIGKILL'))).toMatchObject({
+    expect(await harmed('after', bothTries, signalTest('SIGKILL'))).toMatchObject({
       code: 4,
       verdict: 'inconclusive',
       reasons: ['The test was killed by SIGKILL.'],
@@ -82,11 +90,11 @@ describeWith(['curl', PROC], 'an execution', () => {
   test.concurrent(
     'whose service is killed twice is a question, though its test passes',
     async () => {
-      expect(await harmed('after', everyTry, killShop)).toMatchObject({
+      expect(await harmed('after', bothTries, killShop)).toMatchObject({
         code: 3,
         verdict: 'question',
         test: 'passed',
-        sentence: expect.stringContaining('crash'),
+        harm: 'crash',
       });
     },
   );
@@ -101,16 +109,18 @@ describeWith(['curl', PROC], 'a controller', () => {
       const { child, done } = startHeckler(root, RUN, held);
       await held.reached;
       const { json } = await heckler(root, ['questions', '--json']);
-      expect((await decide(root, json.questions[0].id, 'allow')).code).toBe(0);
+      expect((await decide(root, refusedCharge(json), 'allow')).code).toBe(0);
       child.kill(signal);
       expect((await done).code).toBe(signal === 'SIGINT' ? 130 : null);
       await until(() => processesIn(root).length === 0);
-      expect((await heckler(root, ['questions', '--json'])).json.status).toBe('incomplete');
+      expect((await heckler(root, ['questions', '--json'])).json.headline).toContain(
+        '3 plans pending',
+      );
 
       const counted = await gate();
       const resumed = await heckler(root, RUN, counted);
       expect(verdictsOf(resumed.json)).toEqual({ ...VERDICTS, 'error POST /charges': 'allowed' });
-      // Two healthy runs, three plans and the confirmation of a failure.
+      // Two healthy runs, three plans and the check of healing.
       expect(counted.runs).toBe(6);
     },
   );
@@ -125,7 +135,7 @@ describeWith(['curl', PROC], 'a controller', () => {
     child.kill('SIGCONT');
     held.open();
     expect(verdictsOf((await done).json)).toEqual({ 'error GET /price': 'recovered' });
-    expect(held.runs).toBe(4);
+    expect(held.runs).toBe(5);
   });
 });
 
@@ -190,7 +200,7 @@ describeWith(['curl', 'tmpfs'], 'a full disk', () => {
 
     const { json } = await heckler(root, ['questions', '--json']);
     expect(json.status).not.toBe('passed');
-    const answer = () => decide(root, json.questions[0].id, 'allow');
+    const answer = () => decide(root, refusedCharge(json), 'allow');
     expect((await answer()).json.error.code).toBe('disk-full');
     expect(readdirSync(join(root, 'heckler/decisions'))).toEqual([]);
 

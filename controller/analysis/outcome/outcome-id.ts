@@ -25,6 +25,9 @@ export const isHealthyOutcome = (outcome: Outcome, healthy: Outcome): boolean =>
 export const harmOf = (outcome: Outcome): Harm | undefined =>
   isDifference(outcome) ? harmOfDifference(outcome) : undefined;
 
+export const isNotHealed = (outcome: Outcome): boolean =>
+  isDifference(outcome) && outcome.notHealed === true;
+
 /** Higher is worse. Outcomes that differ in it at all differ by more than a failed test adds. */
 export function severityOf(outcome: Outcome, healthy: Outcome): number {
   if (isDifference(outcome)) return -100 * urgencyOf(outcome);

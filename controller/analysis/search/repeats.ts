@@ -1,7 +1,7 @@
 // A failure runs a second time only to learn whether to call it flaky.
 import type { Execution } from '../../model/execution';
 import { groupBy } from '../../model/group';
-import { harmOf, outcomeId } from '../outcome/outcome-id';
+import { harmOf, isNotHealed, outcomeId } from '../outcome/outcome-id';
 import { isConclusive } from './plan';
 
 const endingOf = ({ test, outcome }: Execution): string => `${test.result} ${outcomeId(outcome)}`;
@@ -17,6 +17,7 @@ export const endsDifferently = (first: Execution, again: Execution): boolean =>
 export function unconfirmed(failures: Execution[], all: Iterable<Execution>): Execution[] {
   const alike = groupBy([...all].filter(isConclusive), endingOf);
   return failures.filter((failure) => {
+    if (isNotHealed(failure.outcome)) return false;
     if (failure.calls.some(({ ending }) => ending === 'hold-limit')) return false;
     return !harmOf(failure.outcome) || alike.get(endingOf(failure))?.length === 1;
   });

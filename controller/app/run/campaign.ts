@@ -1,7 +1,7 @@
 import type { Coverage } from '../../analysis/judge/coverage';
 import { planRun } from '../../analysis/judge/judge';
+import { isNotHealed } from '../../analysis/outcome/outcome-id';
 import { sampleForAudit } from '../../analysis/search/audit';
-import { holdsOf, patienceIn, shortHoldFor } from '../../analysis/search/patience';
 import { planId } from '../../analysis/search/plan';
 import { endsDifferently, unconfirmed } from '../../analysis/search/repeats';
 import { nextWave } from '../../analysis/search/wave';
@@ -11,12 +11,13 @@ import type { Execution, Finished } from '../../model/execution';
 import type { Plan, PrunedPlan } from '../../model/plan';
 import type { Verdict } from '../../model/result/execution';
 import type { Context } from '../../runtime/context';
-import { type ExecutionTerms, type Executor, share } from '../../runtime/fleet/executors';
+import type { Executor, Healing } from '../../runtime/executor';
+import { share } from '../../runtime/fleet/executors';
 import type { StoredRun } from '../../store/runs';
 import { FindingEvents } from './finding-events';
+import type { Forecast } from './forecast';
 import { RetainedFailures } from './retained-failures';
-
-type TermsFor = (plan: Plan) => ExecutionTerms;
+import { learnedTerms, type TermsFor } from './terms';
 
 /** Runs plans until the search has none left or a budget is spent, and stores what they show. */
 export class Campaign {
@@ -24,24 +25,38 @@ export class Campaign {
   private readonly findings: FindingEvents;
   /** The ids of the executions that failed in a way that no earlier run has seen. */
   private readonly newFailures = new Set<string>();
+  /** The ids of those that have had their turn to be repeated. */
+  private readonly repeated = new Set<string>();
+  private readonly termsFor: TermsFor;
+  /** The executors that have run a plan. */
+  private readonly working = new Set<Executor>();
   /** The healthy execution counts. */
   private started = 1;
+  private isStackLost = false;
 
   constructor(
     private readonly run: StoredRun,
     private readonly coverage: Coverage,
     private readonly executors: Promise<Executor>[],
+    private readonly forecast: Forecast,
     private readonly context: Context,
   ) {
     this.failures = new RetainedFailures(context.root, run.header.invocation, coverage);
     this.findings = new FindingEvents(coverage, context.emit);
+    this.termsFor = learnedTerms(run, coverage, context);
   }
 
   /** Resolves to whether everything was run. */
   async complete(): Promise<boolean> {
-    const isComplete = await this.search();
-    await this.repeatFailures();
-    return isComplete;
+    for (;;) {
+      const isComplete = await this.search();
+      await this.repeatFailures();
+      const checks = await Promise.all([...this.working].map(async ({ finish }) => finish?.()));
+      checks.forEach((healing) => this.revise(healing));
+      // An execution that was redone may have led to calls that no other has.
+      const wasRevised = checks.some((healing) => healing && healing.revised.length > 0);
+      if (!wasRevised || this.isStackLost) return isComplete && !this.isStackLost;
+    }
   }
 
   private async search(): Promise<boolean> {
@@ -56,40 +71,28 @@ export class Campaign {
       if (pending.length === 0) return this.audit(pruned);
       if (!this.mayStart()) return false;
       const wave = nextWave(pending, run.executions, rules);
-      await this.execute(wave, pending.length - wave.length, this.learnedTerms());
+      this.forecast.expect(pending);
+      await this.execute(wave, pending.length - wave.length, this.termsFor);
     }
   }
 
   private async audit(pruned: PrunedPlan[]): Promise<boolean> {
     const { audit, seed } = this.context.config;
-    const sample = sampleForAudit(pruned, audit, seed);
-    this.run.update({
-      audited: sample.map(({ id, standIn, reason }) => ({ id, standIn, reason })),
-    });
+    const done = this.run.header.audited;
+    const sample = sampleForAudit(pruned, audit - done.length, seed);
+    const audited = sample.map(({ id, standIn, reason }) => ({ id, standIn, reason }));
+    this.run.update({ audited: [...done, ...audited] });
     const plans = sample.map(({ plan }) => plan);
     await this.execute(plans, 0, () => ({}));
-    return sample.every(({ id }) => this.run.executions.has(id));
-  }
-
-  private learnedTerms(): TermsFor {
-    const { header, executions } = this.run;
-    const holdLimitMs = toMs(this.context.config.holdLimit);
-    return (plan) => {
-      const id = planId(plan);
-      // A forbidden hang may have been mended by a timeout on that one call.
-      const isForbidden = this.coverage.decisions.some(
-        ({ decision, cases }) => decision.answer === 'forbid' && cases.has(id),
-      );
-      if (!header.bound.learnsPatience || isForbidden || holdsOf(plan).length === 0) return {};
-      return { shortHold: shortHoldFor(plan, patienceIn(executions.values()), holdLimitMs) };
-    };
+    return this.run.header.audited.every(({ id }) => this.run.executions.has(id));
   }
 
   private mayStart(): boolean {
-    return this.started < (this.context.config.maxExecutions ?? Infinity) && this.hasTime();
+    return this.started < (this.context.config.maxExecutions ?? Infinity) && this.mayGoOn();
   }
 
-  private hasTime(): boolean {
+  private mayGoOn(): boolean {
+    if (this.isStackLost) return false;
     const { maxTime } = this.context.config;
     const elapsed = Date.now() - Date.parse(this.run.header.provenance.startedAt);
     return maxTime === undefined || elapsed < toMs(maxTime);
@@ -104,10 +107,14 @@ export class Campaign {
       () => this.mayStart(),
       async (plan, execute) => {
         this.started++;
-        const finished = await execute(plan, termsFor(plan));
+        this.working.add(execute);
+        this.forecast.started(plan);
+        const { healing, ...finished } = await execute(plan, termsFor(plan));
         const verdict = this.store(finished);
-        this.context.emit({ type: 'execution', done: ++done, total, plan, verdict });
+        const remainingMs = Math.round(this.forecast.remainingMs() / this.working.size);
+        this.context.emit({ type: 'execution', done: ++done, total, plan, verdict, remainingMs });
         this.findings.consider(finished.execution);
+        this.revise(healing);
       },
     );
   }
@@ -116,31 +123,54 @@ export class Campaign {
     const { execution } = finished;
     const { verdict } = this.coverage.verdictOf(execution);
     this.run.add(finished);
-    if (verdict === 'failed' && this.failures.isNew(execution)) this.newFailures.add(execution.id);
+    const isNew = verdict === 'failed' && this.failures.isNew(execution);
+    if (isNew && !this.repeated.has(execution.id)) this.newFailures.add(execution.id);
     else this.newFailures.delete(execution.id);
     this.failures.update(execution, verdict);
     return verdict;
+  }
+
+  private revise(healing: Healing | undefined): void {
+    if (!healing) return;
+    for (const finished of healing.revised) {
+      this.store(finished);
+      this.findings.consider(finished.execution);
+    }
+    const fresh = healing.notices.filter((notice) => !this.run.header.notices.includes(notice));
+    if (fresh.length > 0) this.run.update({ notices: [...this.run.header.notices, ...fresh] });
+    this.isStackLost ||= healing.isLost;
   }
 
   /** Last of all, because by then other executions may have confirmed them. */
   private async repeatFailures(): Promise<void> {
     const { run, context } = this;
     const failures = [...this.newFailures].map((id) => run.executions.get(id) as Execution);
+    this.newFailures.clear();
+    for (const { id } of failures) this.repeated.add(id);
     const doubtful = context.config.features.quickSearch
       ? unconfirmed(failures, run.executions.values())
       : failures;
-    if (doubtful.length === 0 || !this.hasTime()) return;
+    if (doubtful.length === 0 || !this.mayGoOn()) return;
     const text = `Running ${plural(doubtful.length, 'new failure')} again, in case of flakiness.`;
     context.emit({ type: 'step', text });
     await share(
       doubtful,
       this.executors,
-      () => this.hasTime(),
+      () => this.mayGoOn(),
       async (first, execute) => {
-        const again = await execute(first.plan);
-        if (!endsDifferently(first, again.execution)) return;
-        this.store({ execution: { ...first, flaky: true }, evidence: run.evidence(first.id) });
+        this.working.add(execute);
+        const { healing, ...again } = await execute(first.plan);
+        if (isNotHealed(again.execution.outcome)) this.store(again);
+        else if (endsDifferently(first, again.execution)) this.markFlaky(first);
+        this.revise(healing);
       },
     );
+  }
+
+  /** Unless it has been redone since, because the stack was unwell. */
+  private markFlaky(execution: Execution): void {
+    if (this.run.executions.get(execution.id) !== execution) return;
+    const evidence = this.run.evidence(execution.id);
+    this.store({ execution: { ...execution, flaky: true }, evidence });
   }
 }

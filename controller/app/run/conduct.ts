@@ -7,6 +7,7 @@ import { behaviourOf } from '../../analysis/search/reduction';
 import { hasOwnPlans } from '../../analysis/suite/sharing';
 import { plural } from '../../analysis/wording/quantities';
 import { boundSentence, callPhrase } from '../../analysis/wording/sentences';
+import { toMs } from '../../config/duration';
 import { boundOf } from '../../config/load';
 import type { Config } from '../../config/schema';
 import type { Execution } from '../../model/execution';
@@ -28,6 +29,7 @@ import { provenanceOf, sourceOf } from '../../store/provenance';
 import { StoredRun, storedRuns } from '../../store/runs';
 import { readWaivers } from '../../store/waivers';
 import { Campaign } from './campaign';
+import { Forecast } from './forecast';
 import { formatNotices } from './format-notice';
 import type { RetainedCase } from './retained';
 import { unreadParts } from './unread';
@@ -101,8 +103,17 @@ export async function conductRun(request: RunRequest, context: Context): Promise
     try {
       resume(stored, previous, context);
       if (dispatcher) await fleet.stop();
-      const executors = dispatcher?.executors(suite.learned) ?? fleet.executors(suite.learned);
-      const complete = await new Campaign(stored, coverage, executors, context).complete();
+      const forecast = new Forecast(stored, toMs(config.holdLimit));
+      const executors =
+        dispatcher?.executors(suite.learned) ??
+        fleet.executors(suite.learned, () => forecast.remainingMs());
+      const complete = await new Campaign(
+        stored,
+        coverage,
+        executors,
+        forecast,
+        context,
+      ).complete();
       stored.end({ state: complete ? 'finished' : 'stopped' });
       return stored;
     } catch (error) {

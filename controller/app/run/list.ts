@@ -1,5 +1,8 @@
-import { parseFault } from '../../../wire/faults';
 import { faultResult } from '../../analysis/judge/judged';
+import { partsReached } from '../../analysis/judge/real-bound';
+import { failingWhenHealthy, seenOf } from '../../analysis/judge/seen';
+import { estimateMs } from '../../analysis/search/estimate';
+import { holdsOf } from '../../analysis/search/patience';
 import { planId, testOf } from '../../analysis/search/plan';
 import { exploreSuite } from '../../analysis/suite/explore-suite';
 import { ownHealthy } from '../../analysis/suite/healthy';
@@ -10,15 +13,23 @@ import {
   type ListedCall,
   listedCalls,
 } from '../../analysis/wording/plan-list';
+import { toMs } from '../../config/duration';
 import { boundOf } from '../../config/load';
 import type { Invocation } from '../../model/invocation';
-import { HEALTHY, type Plan } from '../../model/plan';
+import { HEALTHY } from '../../model/plan';
 import type { PlanResult } from '../../model/result/execution';
-import type { CommandScope } from '../../runtime/context';
+import type { SeenResult } from '../../model/result/run';
+import type { CommandScope, Context } from '../../runtime/context';
 import { chooseMode } from '../../runtime/execution/start-stack';
+import type { Worker } from '../../runtime/execution/worker';
+import type { Executor } from '../../runtime/executor';
+import { byTest } from '../../runtime/fleet/by-test';
+import { executorOf } from '../../runtime/fleet/executors';
 import { withFleet } from '../../runtime/fleet/fleet';
-import { learnSuite } from '../../runtime/healthy/learn-suite';
+import { type LearnedSuite, learnSuite } from '../../runtime/healthy/learn-suite';
 import { orLastTest, testContext } from './test-context';
+import { timePatience } from './time-patience';
+import { unreadParts } from './unread';
 
 export interface PlanList {
   plans: (PlanResult & { description: string })[];
@@ -27,30 +38,57 @@ export interface PlanList {
   /** How many more are left to another test that makes the same call. */
   pruned: number;
   notices: string[];
-  /** If every execution took as long as the healthy one. */
+  seen: SeenResult;
+  /** For the whole command, if a test takes no longer to fail than to pass. */
   estimateMs: number;
   sentence: string;
 }
 
-/** Runs only the healthy test, and says what a search would start with. */
+/** Runs none of the plans, and says what a search would start with. */
 export async function listPlans(scope: CommandScope, given: Invocation): Promise<PlanList> {
   const context = testContext(scope, orLastTest(scope, given));
+  const startedAt = performance.now();
+  return withFleet(await chooseMode(context.config), context, async (fleet) => {
+    const worker = await fleet.start(1);
+    const suite = await learnSuite(worker, context, { search: true, cases: [] });
+    const startMs = performance.now() - startedAt;
+    const executorFor = byTest(suite.learned, ({ reference }) => executorOf(worker, reference));
+    const execute: Executor = (plan) => executorFor(testOf(plan))(plan);
+    return describePlans(suite, { worker, execute, startMs }, context);
+  });
+}
+
+async function describePlans(
+  { healthy, tests, notices }: LearnedSuite,
+  { worker, execute, startMs }: { worker: Worker; execute: Executor; startMs: number },
+  context: Context,
+): Promise<PlanList> {
   const { config } = context;
-  const { healthy, tests, notices } = await withFleet(
-    await chooseMode(config),
-    context,
-    async (fleet) => learnSuite(await fleet.start(1), context, { search: true, cases: [] }),
-  );
   const bound = boundOf(config);
   const { pending, pruned } = exploreSuite(new Map([[HEALTHY, healthy.execution]]), bound, tests);
-  const durationOf = (plan: Plan): number =>
-    (ownHealthy({ tests }, { testName: testOf(plan) }) ?? healthy.execution).durationMs;
-  const estimateMs = Math.round(
-    pending.reduce((sum, plan) => sum + durationOf(plan), 0) / config.workers,
+  const seen = seenOf(
+    {
+      healthy: healthy.execution,
+      faults: pending.flat(),
+      pruned: pruned.map(({ plan }) => plan),
+      blindSpots: healthy.execution.blindSpots,
+      sightings: healthy.execution.sightings,
+      unread: unreadParts(worker, healthy.execution.calls, config),
+    },
+    'to be faulted',
   );
-  const silent = pending
-    .flat()
-    .filter(({ kind }) => parseFault(kind).interference.answer.type === 'silence').length;
+
+  const isTimed = config.features.quickSearch;
+  const searchMs = estimateMs(pending, {
+    durationOf: (plan) =>
+      (ownHealthy({ tests }, { testName: testOf(plan) }) ?? healthy.execution).durationMs,
+    patience: isTimed ? await timePatience(pending, execute, context) : new Map(),
+    holdLimitMs: isTimed ? toMs(config.holdLimit) : 0,
+    learnsPatience: bound.learnsPatience ?? false,
+  });
+  const totalMs = Math.round(startMs + searchMs / (config.workers === 'auto' ? 1 : config.workers));
+  const untimed = isTimed ? 0 : pending.flatMap(holdsOf).length;
+  const reached = boundSentence(bound, partsReached(bound, pending.flat()));
   const descriptions = distinctPlanPhrases(pending);
   return {
     plans: pending.map((plan, index) => ({
@@ -61,14 +99,15 @@ export async function listPlans(scope: CommandScope, given: Invocation): Promise
     })),
     calls: listedCalls(pending),
     pruned: pruned.length,
-    notices,
-    estimateMs,
+    seen,
+    notices: [...notices, ...failingWhenHealthy(healthy.execution)],
+    estimateMs: totalMs,
     sentence: [
-      `${plural(pending.length, 'plan')} for ${boundSentence(bound)}: about ${formatMs(estimateMs)}.`,
+      `${plural(pending.length, 'plan')} for ${reached}: about ${formatMs(totalMs)}.`,
+      `${seen.sentence}.`,
       pruned.length > 0 && `They stand for ${pruned.length} more, on calls that tests share.`,
-      silent > 0 &&
-        `${silent} of them also wait for the caller's timeout, at most ${config.holdLimit} each.`,
-      'Each new failure runs twice.',
+      untimed > 0 &&
+        `${untimed} plans also wait for the caller's timeout, at most ${config.holdLimit} each.`,
       bound.maxFaults !== 1 && 'Plans with more faults depend on what these show.',
     ]
       .filter(Boolean)

@@ -39,7 +39,7 @@ export function composeOptions({ root, config, signal, emit }: Context): Compose
     testCommand: config.test === undefined ? [] : argumentsOf(config.test),
     signal,
     progress: (text) => emit({ type: 'step', text }),
-    freePorts: config.freePorts || workers > 1,
+    freePorts: config.freePorts || workers !== 1,
     startTimeoutMs: toMs(config.startTimeout),
     reuseKept: workers === 1,
   };

@@ -70,6 +70,14 @@ export class Worker {
     return this.parts.stores;
   }
 
+  get blockedRestores(): number {
+    return this.parts.startingState.blockedRestores;
+  }
+
+  renew(): Promise<void> {
+    return this.parts.startingState.renew();
+  }
+
   async stop(): Promise<void> {
     await this.parts.startingState.leave();
     await Promise.all([this.parts.api.close(), this.stack.stop()]);

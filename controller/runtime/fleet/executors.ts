@@ -1,17 +1,8 @@
 import { interpret, wantsRepeat } from '../../analysis/interpret/interpret';
 import type { Reference } from '../../analysis/interpret/reference';
-import type { Finished } from '../../model/execution';
-import type { Plan } from '../../model/plan';
-import type { Recording, ShortHold } from '../../model/recording';
+import type { Recording } from '../../model/recording';
 import type { Worker } from '../execution/worker';
-
-/** How one plan is to be run, given what the search has learned. */
-export interface ExecutionTerms {
-  shortHold?: ShortHold;
-}
-
-/** Runs one plan at a time, somewhere. */
-export type Executor = (plan: Plan, terms?: ExecutionTerms) => Promise<Finished>;
+import type { Executor } from '../executor';
 
 const mayBeSpoilt = ({ troubles, observationFailures, crashes }: Recording): boolean =>
   troubles.length + observationFailures.length > 0 || crashes.some(({ killed }) => killed);

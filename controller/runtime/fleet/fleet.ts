@@ -1,17 +1,23 @@
 import { HecklerError } from '../../../wire/errors';
 import type { Stack } from '../../../wire/stack';
-import type { Established, Reference } from '../../analysis/interpret/reference';
+import type { Established } from '../../analysis/interpret/reference';
 import type { Context } from '../context';
 import { Worker } from '../execution/worker';
+import type { Executor } from '../executor';
+import { healingExecutor } from '../healing/healing-executor';
 import { recordHealthy } from '../healthy/healthy-run';
 import { byTest } from './by-test';
-import { awaitedLater, type Executor, executorOf } from './executors';
+import { awaitedLater, executorOf } from './executors';
+import { MOST_AUTO_WORKERS, untilAnotherRepays } from './growth';
 
 /** The workers on this machine, each with its own stack. */
 class Fleet {
   private readonly stopping = new AbortController();
   private readonly starting: Promise<Worker>[] = [];
   private readonly context: Context;
+  private grows = false;
+  /** How long the first stack took to start. */
+  private startMs = 0;
 
   constructor(
     private readonly mode: Stack['kind'],
@@ -21,10 +27,12 @@ class Fleet {
   }
 
   /** Starts the first worker, and then the others in the background, once its images are built. */
-  async start(count: number): Promise<Worker> {
+  async start(count: number | 'auto'): Promise<Worker> {
+    const startedAt = performance.now();
     const first = await this.add(this.context);
-    for (let more = 1; more < count; more++)
-      void this.add({ ...this.context, emit: () => undefined });
+    this.startMs = performance.now() - startedAt;
+    this.grows = count === 'auto';
+    for (let more = 1; count !== 'auto' && more < count; more++) void this.addQuietly();
     return first;
   }
 
@@ -32,22 +40,16 @@ class Fleet {
     return Promise.all(this.starting);
   }
 
-  executors(learned: Established[]): Promise<Executor>[] {
-    const [first] = learned;
-    return this.starting
-      .map(async (starting, index) => {
-        const worker = await (index === 0 || !first
-          ? starting
-          : this.warmUp(starting, first.reference));
-        const executorFor = byTest(learned, async (own) => {
-          if (index > 0 && own !== first)
-            await recordHealthy(worker, this.context, own.reference, false);
-          return executorOf(worker, own.reference);
-        });
-        const execute: Executor = async (plan, terms) => (await executorFor(plan))(plan, terms);
-        return execute;
-      })
-      .map(awaitedLater);
+  /** `remainingMs` is how much work the search has left, which decides whether the fleet grows. */
+  executors(learned: Established[], remainingMs = (): number => 0): Promise<Executor>[] {
+    const ready = this.starting.map((starting, index) =>
+      index === 0 ? starting : this.warmUp(starting, learned),
+    );
+    while (this.grows && ready.length < MOST_AUTO_WORKERS)
+      ready.push(this.growAfter(ready.at(-1) as Promise<Worker>, learned, remainingMs));
+    return ready.map((worker, index) =>
+      awaitedLater(worker.then((own) => this.executorOn(own, learned, index === 0))),
+    );
   }
 
   async stop(): Promise<void> {
@@ -66,10 +68,10 @@ class Fleet {
    * The reference comes from a stack that has run the test before, so each must have. One that
    * cannot is left out, and never becomes ready: the first has shown that the run can do without it.
    */
-  private async warmUp(starting: Promise<Worker>, reference: Reference): Promise<Worker> {
+  private async warmUp(starting: Promise<Worker>, [first]: Established[]): Promise<Worker> {
     try {
       const worker = await starting;
-      await recordHealthy(worker, this.context, reference, false);
+      if (first) await recordHealthy(worker, this.context, first.reference, false);
       return worker;
     } catch (error) {
       if (!(error instanceof HecklerError) || this.context.signal.aborted) throw error;
@@ -79,6 +81,33 @@ class Fleet {
       });
       return new Promise(() => undefined);
     }
+  }
+
+  private async growAfter(
+    previous: Promise<Worker>,
+    learned: Established[],
+    remainingMs: () => number,
+  ): Promise<Worker> {
+    await previous;
+    const workers = this.starting.length;
+    const startMs = this.startMs + (learned[0]?.healthy.execution.durationMs ?? 0);
+    const { signal, emit } = this.context;
+    await untilAnotherRepays({ workers, startMs }, remainingMs, signal);
+    signal.throwIfAborted();
+    emit({ type: 'step', text: `The cores have room, so worker ${workers + 1} is starting.` });
+    return this.warmUp(this.addQuietly(), learned);
+  }
+
+  private executorOn(worker: Worker, learned: Established[], hasRunAll: boolean): Executor {
+    const executorFor = byTest(learned, async (own) => {
+      if (!hasRunAll && own !== learned[0]) await worker.record([], own.reference);
+      return executorOf(worker, own.reference);
+    });
+    return healingExecutor(worker, executorFor, this.context);
+  }
+
+  private addQuietly(): Promise<Worker> {
+    return this.add({ ...this.context, emit: () => undefined });
   }
 
   private add(context: Context): Promise<Worker> {

@@ -5,7 +5,7 @@ import { HecklerError, messageOf } from '../../../wire/errors';
 import type { Reference } from '../../analysis/interpret/reference';
 import { uniqueBy } from '../../model/group';
 import type { Plan } from '../../model/plan';
-import type { ExecutionTerms } from '../fleet/executors';
+import type { ExecutionTerms } from '../executor';
 
 const ROLL = 'heckler:roll';
 const CALL_EVERY_MS = 500;

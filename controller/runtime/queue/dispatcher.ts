@@ -4,12 +4,14 @@ import { HecklerError } from '../../../wire/errors';
 import type { Established } from '../../analysis/interpret/reference';
 import { withoutSamples } from '../../analysis/interpret/reference';
 import { healthyDigest } from '../../analysis/outcome/outcome-id';
+import { testOf } from '../../analysis/search/plan';
 import { toMs } from '../../config/duration';
 import type { Finished } from '../../model/execution';
 import { revisionOf } from '../../store/provenance';
 import type { Context } from '../context';
 import { byTest } from '../fleet/by-test';
-import { awaitedLater, type Executor } from '../fleet/executors';
+import type { Executor } from '../executor';
+import { awaitedLater } from '../fleet/executors';
 import { type Assignment, COMMAND_TIMEOUT_MS, QueueConnection } from './connection';
 
 const MOST_IN_FLIGHT = 64;
@@ -54,7 +56,7 @@ export class Dispatcher {
     }));
     const slot = async (index: number): Promise<Executor> => {
       while (this.stacks() <= index) await this.pause(200);
-      return (plan, terms) => this.execute({ ...commonTo(plan), plan, terms });
+      return (plan, terms) => this.execute({ ...commonTo(testOf(plan)), plan, terms });
     };
     return Array.from({ length: MOST_IN_FLIGHT }, (_, index) => awaitedLater(slot(index)));
   }

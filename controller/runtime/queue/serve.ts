@@ -10,8 +10,10 @@ import { revisionOf } from '../../store/provenance';
 import type { Context } from '../context';
 import { chooseMode } from '../execution/start-stack';
 import type { Worker } from '../execution/worker';
+import type { Executor } from '../executor';
 import { executorOf } from '../fleet/executors';
 import { withFleet } from '../fleet/fleet';
+import { healingExecutor } from '../healing/healing-executor';
 import { sampleOwnStack } from '../healthy/own-samples';
 import { type Assignment, QueueConnection } from './connection';
 
@@ -21,10 +23,12 @@ const TAKEOVER = { lockDuration: 10_000, stalledInterval: 2000, maxStalledCount:
 /** Runs executions from the queue until interrupted or, with `once`, until a run has ended. Resolves to how many. */
 export async function serveQueue(url: string, context: Context, once: boolean): Promise<number> {
   const { root, config, signal, emit } = context;
+  // It cannot know how much work is coming.
+  const stacks = config.workers === 'auto' ? 1 : config.workers;
   const connection = await QueueConnection.open(url, {
     role: 'worker',
     revision: revisionOf(root, config),
-    stacks: config.workers,
+    stacks,
   });
   const failure = new AbortController();
   let served = 0;
@@ -55,7 +59,7 @@ export async function serveQueue(url: string, context: Context, once: boolean): 
 
   try {
     await withFleet(await chooseMode(config), context, async (fleet) => {
-      await fleet.start(config.workers);
+      await fleet.start(stacks);
       const consumers = (await fleet.workers()).map(consume);
       emit({
         type: 'step',
@@ -78,9 +82,11 @@ function assignmentRunner(
   context: Context,
 ): (assignment: Assignment) => Promise<Finished> {
   const checked = new Map<string | undefined, { owner: string; reference: Reference }>();
+  const executorFor = (test: string | undefined): Executor =>
+    executorOf(worker, checked.get(test)?.reference as Reference);
+  const execute = healingExecutor(worker, executorFor, context, true);
   return async ({ owner, plan, terms, healthy, reference: given }) => {
-    let known = checked.get(testOf(plan));
-    if (known?.owner !== owner) {
+    if (checked.get(testOf(plan))?.owner !== owner) {
       const blockOutside = given.blockOutside || context.config.blockOutside;
       const own = await sampleOwnStack(worker, context, { ...given, blockOutside });
       if (healthyDigest(own.healthy.execution) !== healthy) {
@@ -90,10 +96,9 @@ function assignmentRunner(
           'Give both the same test command and options.',
         );
       }
-      known = { owner, reference: own.reference };
-      checked.set(testOf(plan), known);
+      checked.set(testOf(plan), { owner, reference: own.reference });
     }
-    return executorOf(worker, known.reference)(plan, terms);
+    return execute(plan, terms);
   };
 }
 

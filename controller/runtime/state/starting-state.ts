@@ -22,6 +22,8 @@ export class StartingState {
   /** The latest execution began with a restore, and not on a new stack. */
   wasRestored = false;
   hasFaulted = false;
+  /** How often the stack was recreated because of what a fault had left in a store. */
+  blockedRestores = 0;
   private startedUp?: Promise<void>;
   private readyAt = 0;
   private tableCount = 0;
@@ -66,7 +68,14 @@ export class StartingState {
     const text = `Recreating the stack, because ${failure}.`;
     if (followsFault) this.context.emit({ type: 'step', text });
     else this.fallBack(failure);
+    if (followsFault) this.blockedRestores++;
     return this.recreate();
+  }
+
+  /** A new stack for the next execution, whatever the last one has left. */
+  async renew(): Promise<void> {
+    await this.recreate();
+    this.isUsed = false;
   }
 
   /** After the reset command: what it, or the last execution, left is no change of this one. */

@@ -43,7 +43,7 @@ export const EXECUTION_FLAGS: Flag[] = [
   ['holdLimit', '--hold-limit <duration>'],
   ['testTimeout', '--test-timeout <duration>'],
   ['idle', '--idle <duration>'],
-  ['workers', '--workers <n>', number],
+  ['workers', '--workers <n|auto>', number],
   ['queue', '--queue <url>'],
 ];
 

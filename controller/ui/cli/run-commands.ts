@@ -25,7 +25,7 @@ export function addRunCommands(program: Command): void {
     .usage('[options] -- TEST COMMAND...')
     .description('run the test healthy, then once for each way that its calls can fail')
     .argument('[test...]', 'the test command; by default `test` in heckler.yaml')
-    .option('--list', 'run only the healthy test, and list the plans with an estimate of the time');
+    .option('--list', 'list the plans with an estimate of the time, and run none of them');
   const runFlags = addFlags(runCommand, {
     Search: SEARCH_FLAGS,
     Stack: STACK_FLAGS,

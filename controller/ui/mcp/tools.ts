@@ -76,7 +76,7 @@ export const TOOLS: Record<string, Tool> = {
       maxExecutions: z.int().min(1).optional(),
       maxTime: words.optional().describe('Stop after this long, such as 5m'),
       reset: words.optional().describe('A shell command to run before each execution'),
-      workers: z.int().min(1).optional(),
+      workers: z.union([z.int().min(1), z.literal('auto')]).optional(),
       mode: z.enum(['auto', 'compose', 'local']).optional(),
     },
     async ({ faults, protocols, services, operation, ...same }, scope) => {

@@ -14,12 +14,15 @@ export class Progress {
   private readonly isLive = Boolean(process.stderr.isTTY) && process.env.TERM !== 'dumb';
   private timer?: NodeJS.Timeout;
   private latest = '';
+  private left = '';
   private frame = 0;
 
   readonly show = (event: RunEvent): void => {
     const text = eventText(event);
     const isExecution = event.type === 'execution';
     if (event.type !== 'finding') this.latest = isExecution ? text : '';
+    if (isExecution)
+      this.left = event.remainingMs < 1000 ? '' : `, about ${formatMs(event.remainingMs)} to go`;
     if (!this.isLive || !isExecution) {
       this.clear();
       print(process.stderr, [{ text, style: STYLES[event.type] ?? 'dim' }]);
@@ -36,7 +39,7 @@ export class Progress {
 
   private draw(): void {
     const elapsed = formatMs(Math.max(1000, performance.now() - this.startedAt));
-    const line = `${FRAMES[this.frame++ % FRAMES.length]} ${elapsed}  ${visibleLine(this.latest)}`;
+    const line = `${FRAMES[this.frame++ % FRAMES.length]} ${elapsed}${this.left}  ${visibleLine(this.latest)}`;
     process.stderr.write(CLEAR_LINE + line.slice(0, (process.stderr.columns || 80) - 1));
   }
 }

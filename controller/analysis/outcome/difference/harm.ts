@@ -36,6 +36,9 @@ export function harmOfDifference(difference: Difference): Harm | undefined {
   const { requests, crashed, notHealed, stillQueued } = difference;
   const harms = new Set(requests.map(({ harm }) => harm));
   if (notHealed) harms.add('not-healed');
+  // An app that stays broken harms every later customer. Only this one's money outweighs that.
+  if (notHealed && !requests.some(({ effects }) => effects.some(isMoney)))
+    harms.delete('half-done');
   if (crashed) harms.add('crash');
   // Work that never leaves its queue is lost to a customer who was told that all is well.
   if (stillQueued) harms.add(harms.has('clean-failure') ? 'half-done' : 'silent-loss');

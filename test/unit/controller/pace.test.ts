@@ -1,0 +1,76 @@
+import fc from 'fast-check';
+import { estimateMs } from '../../../controller/analysis/search/estimate';
+import { edgeOf } from '../../../controller/analysis/search/patience';
+import { unconfirmed } from '../../../controller/analysis/search/repeats';
+import { nextWave } from '../../../controller/analysis/search/wave';
+import { repaysAnother } from '../../../controller/runtime/fleet/growth';
+
+const call = (to, protocol, operation, write = false) => ({
+  ...{ id: operation, parent: 'entry', from: 'shop', to, protocol, operation, write },
+  ...{ discriminator: {}, occurrence: 1 },
+});
+const CALLS = [
+  call('catalogue', 'http', 'GET /a'),
+  call('catalogue', 'http', 'GET /b'),
+  call('db', 'postgres', 'INSERT INTO visits', true),
+  call('db', 'postgres', 'SELECT name FROM users'),
+  call('psp', 'http', 'POST /charges', true),
+];
+const KINDS = ['error', 'reset', 'timeout', 'reply-lost'];
+const PLANS = CALLS.flatMap((one) => KINDS.map((kind) => [{ kind, path: [one] }]));
+const HEALTHY = new Map([['healthy', { plan: [], calls: CALLS }]]);
+const RULES = { retained: new Set(), riskFirst: true, learnsPatience: true };
+const nameOf = ([{ kind, path }]) => `${kind} ${path[0].operation}`;
+
+describe('the order of plans', () => {
+  test('is one of each kind on the money, then writes, then reads, and holds last', () => {
+    const names = nextWave(PLANS, HEALTHY, RULES).map(nameOf);
+    expect(names.slice(0, 6)).toEqual([
+      ...['reply-lost', 'error', 'reset', 'timeout'].map((kind) => `${kind} POST /charges`),
+      ...['reply-lost', 'error'].map((kind) => `${kind} INSERT INTO visits`),
+    ]);
+    // The other holds wait for what these show of their callers.
+    expect(names.slice(-2)).toEqual(['timeout INSERT INTO visits', 'timeout GET /a']);
+  });
+
+  test('loses none and repeats none', () => {
+    const property = fc.property(fc.shuffledSubarray(PLANS, { minLength: 1 }), (plans) => {
+      const wave = nextWave(plans, HEALTHY, { ...RULES, learnsPatience: false });
+      expect(wave.map(nameOf).sort()).toEqual(plans.map(nameOf).sort());
+    });
+    fc.assert(property, { seed: 1 });
+  });
+});
+
+test('an estimate pays the hold limit once for each caller and dependency', () => {
+  const holds = PLANS.filter(([{ kind }]) => kind === 'timeout');
+  const patience = new Map([[edgeOf(CALLS[4]), { gaveUpAfterMs: 1000 }]]);
+  const pace = { durationOf: () => 0, patience, holdLimitMs: 30_000, learnsPatience: true };
+  expect(estimateMs(holds, pace)).toBe(30_000 + 5500 + 30_000 + 1000);
+  expect(estimateMs(holds, { ...pace, learnsPatience: false })).toBe(4 * 30_000 + 1000);
+});
+
+test('a failure is repeated only if no other execution bears it out', () => {
+  const failure = (id, crashed) => ({
+    ...{ id, plan: [], calls: [], troubles: [], test: { result: 'failed' } },
+    outcome: { format: 2, requests: [], crashed },
+  });
+  const all = [
+    failure('a', ['x']),
+    failure('b', ['x']),
+    failure('c', ['y']),
+    failure('d'),
+    failure('e'),
+  ];
+  expect(unconfirmed(all, all).map(({ id }) => id)).toEqual(['c', 'd', 'e']);
+});
+
+test.each([
+  ['a long search that mostly waits', {}, true],
+  ['busy cores', { busyCores: 1.2 }, false],
+  ['a search that will soon be over', { remainingMs: 25_000 }, false],
+  ['a search that has workers enough', { workers: 4 }, false],
+])('another worker, for %s', (_what, changes, expected) => {
+  const outlook = { workers: 1, remainingMs: 120_000, startMs: 15_000, cores: 2, busyCores: 0.3 };
+  expect(repaysAnother({ ...outlook, ...changes })).toBe(expected);
+});
