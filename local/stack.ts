@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { existsSync, statSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
 import { MemoryBus } from '../bus/memory';
 import { TlsWarmUp } from '../bus/tls-warm-up';
 import { createAuthority } from '../trust/authority';
@@ -26,6 +26,8 @@ export interface LocalStackOptions extends StackOptions {
   /** Restart them all. */
   freshStack: boolean;
 }
+
+const ownFolder = (path: string): string => (statSync(path).isDirectory() ? path : dirname(path));
 
 export class LocalStack implements Stack {
   readonly kind = 'local';
@@ -76,6 +78,18 @@ export class LocalStack implements Stack {
     for (const [name, spec] of specs) this.services.push(this.supervise(name, spec));
     this.services.sort((a, b) => this.sidecars.indexOf(a.name) - this.sidecars.indexOf(b.name));
     await new TlsWarmUp(this.bus).repeat(() => this.restart(this.services));
+  }
+
+  /** A script that is named from elsewhere brings its folder. */
+  get hostPaths(): string[] {
+    return Object.values(this.options.services).flatMap(({ cwd = '.', command }) => {
+      const folder = resolve(this.options.root, cwd);
+      const words = typeof command === 'string' ? command.split(/\s+/) : command;
+      const scripts = words
+        .filter((word) => word.startsWith('../'))
+        .map((word) => resolve(folder, word));
+      return [folder, ...scripts.filter((path) => existsSync(path)).map(ownFolder)];
+    });
   }
 
   launchTest(command: string[], env: Record<string, string>): Launch {

@@ -53,6 +53,8 @@ export interface Stack {
   readonly addresses?: Record<string, string>;
   /** Changes with the resolved definition and its images, but not between copies of the stack. */
   readonly fingerprint: string;
+  /** The files and folders on this machine that its services run from, beyond what that covers. */
+  readonly hostPaths: string[];
   /** Where the controller's API must listen, and the host by which the test then reaches it. */
   readonly api: { listenOn: string; host: string };
   /** It stays running after `stop`, for later runs. */

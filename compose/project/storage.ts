@@ -40,6 +40,15 @@ function writableBinds(
   });
 }
 
+/** What services mount from the host, apart from a datastore's files, which change by themselves. */
+export function mountedPaths(model: Model, copies: DataCopy[]): string[] {
+  const mounts = Object.values(model.services).flatMap(({ volumes = [] }) => volumes);
+  const files = Object.values({ ...model.configs, ...model.secrets }).map(({ file }) => file);
+  return [...mounts.map((mount) => hostPath(model, mount)), ...files]
+    .filter((path) => path !== undefined)
+    .filter((path) => !copies.some(({ source }) => source === path));
+}
+
 /** Looks at the disk to decide which bind mounts are replaced by private copies. */
 export function findDataCopies(model: Model): DataCopy[] {
   const kinds = new Map<string, DataCopy['kind']>();

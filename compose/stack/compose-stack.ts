@@ -6,7 +6,7 @@ import { lastLog, removeContainer } from '../engine/containers';
 import { copiersFor } from '../override/storage';
 import type { ComposeProject } from '../project/files';
 import { BUS } from '../project/layout';
-import { storageWarnings } from '../project/storage';
+import { mountedPaths, storageWarnings } from '../project/storage';
 import { BringUp } from './bring-up';
 import { provideImages, removeOldImages } from './images';
 import type { PrivateCopy } from './private-copy';
@@ -82,6 +82,10 @@ export class ComposeStack implements Stack {
   get bus(): Bus {
     if (!this.bringUp.bus) throw new Error('The stack has not started.');
     return this.bringUp.bus;
+  }
+
+  get hostPaths(): string[] {
+    return mountedPaths(this.copy.wrapping.model, this.copy.wrapping.copies);
   }
 
   get isKept(): boolean {

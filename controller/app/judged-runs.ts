@@ -11,6 +11,7 @@ import { filesIn } from '../store/files';
 import { runFolders, StoredRun, storedRuns } from '../store/runs';
 import { readWaivers } from '../store/waivers';
 import { type RunView, viewsOf } from './run-view';
+import { unreadNotices } from './unread-decisions';
 
 export function lastRun(root: string): StoredRun {
   const run = storedRuns(root).next().value;
@@ -44,13 +45,15 @@ export const openLastRun = (root: string): JudgedRun => judgeRun(root, lastRun(r
 
 export function judgeRun(root: string, run: RunView): JudgedRun {
   const { executions, healthy } = run;
-  const header = { ...run.header, state: run.state };
+  const decisions = readDecisions(root);
+  const notices = [...run.header.notices, ...unreadNotices(root, run, decisions)];
+  const header = { ...run.header, state: run.state, notices };
   return {
     result: judge({
       root,
       header,
       executions,
-      decisions: readDecisions(root),
+      decisions,
       waivers: readWaivers(root),
     }),
     detail(id) {
@@ -71,8 +74,9 @@ export function judgeRun(root: string, run: RunView): JudgedRun {
 
 /** The last full search and the runs since, newest first: none of those hides what it left out. */
 export function currentRuns(root: string): StoredRun[] {
-  const runs = [];
+  const runs: StoredRun[] = [];
   for (const run of storedRuns(root)) {
+    if (runs[0] && runs[0].format !== run.format) break;
     runs.push(run);
     if (run.isFullSearch) break;
   }

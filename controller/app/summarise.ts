@@ -76,9 +76,13 @@ export async function summarise(
     provenance,
     digest,
   } = result;
+  const suite =
+    config.suite === undefined ? null : await suiteResult(config.suite, context, runSuite);
+  const suiteFails = suite !== null && suite.result !== 'passed' && suite.result !== 'not run';
+  const onward = suiteFails ? suite.command : nextExperiment;
   return {
     formatVersion,
-    status,
+    status: suiteFails && status !== 'error' ? 'failed' : status,
     headline,
     run: result.run,
     outdated: sourceOf(root, config) !== run.header.source,
@@ -90,7 +94,7 @@ export async function summarise(
     openQuestions: result.questions.map(({ id, text }) => ({ id, text })),
     cases,
     controls,
-    suite: config.suite === undefined ? null : await suiteResult(config.suite, context, runSuite),
+    suite,
     bound,
     pending,
     outside,
@@ -98,7 +102,7 @@ export async function summarise(
     notices,
     provenance,
     digest,
-    next: status === 'passed' ? (nextExperiment ?? result.next) : result.next,
+    next: status === 'passed' ? (onward ?? result.next) : result.next,
   };
 }
 

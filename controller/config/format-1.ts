@@ -21,6 +21,7 @@ const OLD_DEFAULTS: { [Key in keyof Options]?: OldDefault<Key> } = {
 /** What no option controls, and is off in format 1. Each text completes "it goes without ...". */
 const NEW_FEATURES = {
   healing: 'the check that the app heals after a fault',
+  narrowing: 'narrowed runs that leave the rest alone',
   polls: 'plans that stay the same however often a test polls',
   quickSearch: 'the quicker search, which tries the likeliest harm first',
   storedEffects: 'seeing what changes in its stores',

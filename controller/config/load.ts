@@ -18,6 +18,8 @@ export const CONFIG_FILE = 'heckler.yaml';
 /** Their entries are text, so `1.10`, `01234` and `True` stay as they were typed. */
 const TEXT_KEYS = ['env', 'headers', 'command', 'test', 'suite', 'list', 'run', 'reset', 'silence'];
 
+export const CONFIG_READING = { sizeLimit: SIZE_LIMIT, textUnder: TEXT_KEYS, merge: true };
+
 /** A key whose entries are all commented out reads as null, and means nothing. */
 const fileSchema = z.preprocess(
   (data) =>
@@ -73,11 +75,7 @@ export function loadConfig(root: string, invocation: Invocation, chosen?: Format
 
 /** Without the defaults, which depend on the format. */
 function writtenOptions(file: string): Flags {
-  const yaml = readYaml(file, 'bad-config', {
-    sizeLimit: SIZE_LIMIT,
-    textUnder: TEXT_KEYS,
-    merge: true,
-  });
+  const yaml = readYaml(file, 'bad-config', CONFIG_READING);
   const options = Object.entries(yaml.as(fileSchema));
   const data = yaml.data as Record<string, unknown>;
   return Object.fromEntries(options.filter(([key]) => (data[key] ?? null) !== null));

@@ -15,6 +15,10 @@ export interface RunHeader extends Pick<
   invocation: Invocation;
   /** Changes with the project's files. */
   source: string;
+  /** The code at the run's start and at its end, as any checkout would name it. */
+  revisions?: string[];
+  /** Changes with the folders that the stack uses, and with the variables that it inherits. */
+  surroundings?: string;
   /** Changes with the stack's definition and images. */
   stack: string;
   /** Changes with the options that affect an execution, and with what the healthy test does. */

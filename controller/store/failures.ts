@@ -3,6 +3,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { NORMALISER_VERSION } from '../analysis/identity/name';
 import { comparePlans, planId } from '../analysis/search/plan';
 import { privateFolder } from '../config/folders';
+import { fingerprint } from '../model/fingerprint';
 import type { Format } from '../model/format';
 import type { Invocation } from '../model/invocation';
 import type { Plan } from '../model/plan';
@@ -16,13 +17,16 @@ export interface Failure {
   run: Invocation;
 }
 
-const fileOf = (root: string, id: string): string => privateFolder(root, 'cases', `${id}.json`);
+export interface StoredFailure extends Failure {
+  file: string;
+  formatVersion: Format;
+}
 
-export function readFailures(root: string): Failure[] {
+export function readFailures(root: string): StoredFailure[] {
   return filesIn(privateFolder(root, 'cases'), /\.json$/)
     .flatMap((file) => {
       try {
-        return readStored<Failure>(file, ['plan', 'outcome', 'run']);
+        return { ...readStored<StoredFailure>(file, ['plan', 'outcome', 'run']), file };
       } catch (error) {
         if (existsSync(file)) throw error;
         // Another run has just seen it pass.
@@ -32,13 +36,17 @@ export function readFailures(root: string): Failure[] {
     .sort((a, b) => comparePlans(a.plan, b.plan));
 }
 
+/** Two tests may fail under the same plan. */
+export const failureFile = (root: string, { plan, run }: Failure): string =>
+  privateFolder(root, 'cases', `${planId(plan)}-${fingerprint(run)}.json`);
+
+export const failureText = (format: Format, { plan, outcome, flaky, run }: Failure): string =>
+  storedJson(format, { normaliser: NORMALISER_VERSION, plan, outcome, flaky, run });
+
 export function writeFailure(root: string, format: Format, failure: Failure): void {
-  writeWhole(
-    fileOf(root, planId(failure.plan)),
-    storedJson(format, { normaliser: NORMALISER_VERSION, ...failure }),
-  );
+  writeWhole(failureFile(root, failure), failureText(format, failure));
 }
 
-export function removeFailure(root: string, id: string): void {
-  rmSync(fileOf(root, id), { force: true });
+export function removeFailure({ file }: Pick<StoredFailure, 'file'>): void {
+  rmSync(file, { force: true });
 }

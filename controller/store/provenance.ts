@@ -2,13 +2,14 @@ import { spawnSync } from 'node:child_process';
 import { createHash, type Hash } from 'node:crypto';
 import { lstatSync, readdirSync, readFileSync } from 'node:fs';
 import { userInfo } from 'node:os';
-import { join, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { version } from '../../package.json';
 import { commandText } from '../config/command';
 import type { Config } from '../config/schema';
 import { redactorFor } from '../config/secrets';
 import { fingerprint } from '../model/fingerprint';
 import type { Provenance } from '../model/provenance';
+import { isCopiedRun, readableRuns } from './runs';
 
 /** A larger file counts by its size and time, not its content. */
 const LARGEST_HASHED = 8 * 1024 * 1024;
@@ -22,7 +23,7 @@ const NEVER_SOURCE = new Set([
 ]);
 
 export function provenanceOf(root: string, config: Config, mode: Provenance['mode']): Provenance {
-  const commit = inRepository(root) ? git(root, 'rev-parse', 'HEAD') : null;
+  const commit = commitOf(root);
   const redactor = redactorFor(config);
   return {
     version,
@@ -40,10 +41,8 @@ export function provenanceOf(root: string, config: Config, mode: Provenance['mod
 }
 
 /** Changes when the app or the test does. Decisions and Heckler's own outputs do not count. */
-export function sourceOf(root: string, { junit, markdown, out }: Config): string {
-  const skipped = ['heckler', junit, markdown, out].flatMap((path) =>
-    path ? resolve(root, path) : [],
-  );
+export function sourceOf(root: string, config: Config): string {
+  const skipped = ownOutputs(root, config);
   const hash = createHash('sha256');
   if (!inRepository(root)) return hashTree(hash, root, '.', skipped).digest('hex');
 
@@ -65,11 +64,25 @@ export function sourceOf(root: string, { junit, markdown, out }: Config): string
 
 /** The same in two checkouts of the same code. Untracked files count only outside a repository. */
 export function revisionOf(root: string, config: Config): string {
-  const commit = inRepository(root) ? git(root, 'rev-parse', 'HEAD') : null;
+  const commit = commitOf(root);
   if (commit === null) return sourceOf(root, config).slice(0, 12);
   const changes = git(root, 'diff', 'HEAD', '--', ':/', ':!heckler');
   return commit.slice(0, 12) + (changes ? `+${fingerprint(changes)}` : '');
 }
+
+export const commitOf = (root: string): string | null =>
+  inRepository(root) ? git(root, 'rev-parse', 'HEAD') : null;
+
+/** What Heckler writes in a project, in this run or an earlier one. */
+export function ownOutputs(root: string, config: Config): string[] {
+  const earlier = readableRuns(root).map(({ header }) => header.provenance.config);
+  return [config, ...earlier]
+    .flatMap(({ junit, markdown, out }) => ['heckler', junit, markdown, out])
+    .flatMap((path) => (typeof path === 'string' ? resolve(root, path) : []));
+}
+
+export const isNeverSource = (path: string): boolean =>
+  NEVER_SOURCE.has(basename(path)) || isCopiedRun(path);
 
 /** Who is deciding, when they have not said. */
 export function currentUser(root: string): string {
@@ -93,7 +106,7 @@ function hashTree(hash: Hash, root: string, path: string, skipped: string[]): Ha
           stats.size > LARGEST_HASHED ? `${stats.size} ${stats.mtimeMs}` : readFileSync(file),
         );
     for (const name of stats.isDirectory() ? readdirSync(file).sort() : []) {
-      if (!NEVER_SOURCE.has(name)) hashTree(hash, root, join(path, name), skipped);
+      if (!isNeverSource(join(file, name))) hashTree(hash, root, join(path, name), skipped);
     }
   } catch {
     // Deleted, or owned by a container's user.

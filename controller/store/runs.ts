@@ -1,8 +1,8 @@
 // A run is a folder: run.json, a journal with one execution on each line, and their evidence.
 import { createHash, randomBytes } from 'node:crypto';
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { hostname } from 'node:os';
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { codeOf, HecklerError } from '../../wire/errors';
 import { formatOfOutcome } from '../analysis/outcome/outcome-id';
 import { isConclusive } from '../analysis/search/plan';
@@ -128,9 +128,18 @@ export class StoredRun {
   }
 
   /** Records how the run ended, and seals it with its digest. */
-  end(changes: Pick<RunHeader, 'state' | 'error'>): void {
+  end(changes: Pick<RunHeader, 'state' | 'error' | 'revisions'>): void {
     this.header = { ...this.header, ...changes };
     this.update({ digest: this.computeDigest() });
+  }
+
+  /** Makes it one of another project's runs. */
+  moveTo(root: string): void {
+    const folder = privateFolder(root, 'runs', basename(this.folder));
+    writing(folder, () => {
+      mkdirSync(dirname(folder), { recursive: true });
+      renameSync(this.folder, folder);
+    });
   }
 
   /** Throws unless the run's files are as they were when it ended. */
@@ -172,6 +181,10 @@ export class StoredRun {
 
 export const isRunFolder = (folder: string): boolean => existsSync(join(folder, HEADER));
 
+/** Stricter, for a folder that may be anything. */
+export const isCopiedRun = (folder: string): boolean =>
+  existsSync(join(folder, JOURNAL)) && isRunFolder(folder);
+
 /** Newest first. */
 export function runFolders(root: string): string[] {
   return filesIn(privateFolder(root, 'runs'), /^\d{8}T/)
@@ -182,6 +195,17 @@ export function runFolders(root: string): string[] {
 /** Newest first, and opened only as far as they are asked for. */
 export function* storedRuns(root: string): Generator<StoredRun, undefined> {
   for (const folder of runFolders(root)) yield StoredRun.open(folder);
+}
+
+/** Newest first. A damaged or newer run is passed over, and left as it is. */
+export function readableRuns(root: string): StoredRun[] {
+  return runFolders(root).flatMap((folder) => {
+    try {
+      return StoredRun.open(folder);
+    } catch {
+      return [];
+    }
+  });
 }
 
 function readJournal(file: string): Map<string, Execution> {
@@ -195,16 +219,7 @@ function readJournal(file: string): Map<string, Execution> {
 
 /** However many runs follow it, the last search stays, and so does the last full one. */
 function discardOldRuns(root: string): void {
-  const folders = runFolders(root);
-  if (folders.length < RUNS_KEPT) return;
-  const runs = folders.flatMap((folder) => {
-    try {
-      return StoredRun.open(folder);
-    } catch {
-      // A damaged or newer run is left as it is.
-      return [];
-    }
-  });
+  const runs = readableRuns(root);
   const standing = [
     runs.find(({ header }) => header.command === 'run'),
     runs.find(({ isFullSearch }) => isFullSearch),

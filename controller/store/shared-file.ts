@@ -1,7 +1,7 @@
 // The YAML files under heckler/: one for each thing recorded, so that branches merge cleanly.
 import { Document, Scalar, visit } from 'yaml';
 import { z } from 'zod';
-import { sharedFiles, type SharedKind } from '../config/shared-files';
+import { refuseUnfinishedUpgrade, sharedFiles, type SharedKind } from '../config/shared-files';
 import { readYaml, type YamlFile } from '../config/yaml';
 import type { Format } from '../model/format';
 import { checkVersion, writeWhole } from './files';
@@ -28,6 +28,7 @@ export interface SharedFile extends YamlFile {
 }
 
 export function openShared(root: string, kind: SharedKind): SharedFile[] {
+  refuseUnfinishedUpgrade(root);
   return sharedFiles(root, kind).map((file) => {
     const yaml = readYaml(file, 'damaged-file');
     checkVersion(yaml.data, file);

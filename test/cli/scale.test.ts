@@ -91,10 +91,10 @@ describeWith(['curl'], 'a search that is shared out', () => {
     expect([code, json.error.code]).toEqual([2, 'shards-differ']);
   });
 
-  test('says so when the shards had different uncommitted files', async () => {
+  test('refuses a shard that was run on other code', async () => {
     const root = booth();
     appendFileSync(join(root, 'shop.js'), '// changed\n');
     const { json } = await merge([shards[0], shards[1], await shard('3/3', [], root)]);
-    expect(json.notices).toEqual([expect.stringContaining('different uncommitted files')]);
+    expect(json.error.code).toBe('shards-differ');
   });
 });

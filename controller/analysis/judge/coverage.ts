@@ -153,5 +153,5 @@ function rankOf({ answer, subject }: Decision): number {
   return isPolicy ? 1 : 0;
 }
 
-const isSameResult = (a: TestResult, b: TestResult): boolean =>
+export const isSameResult = (a: TestResult, b: TestResult): boolean =>
   a.result === b.result && canonical(a.failedChecks) === canonical(b.failedChecks);

@@ -28,13 +28,15 @@ export function sketchOf(outcome: Inventory, healthy: Inventory): Sketch {
   };
 }
 
-/** What the difference does not count cannot set it apart. */
-export function fitsSketch({ failed, records }: Sketch, difference: Difference): boolean {
-  const hasFailed = difference.requests.some(
+export const hasFailed = ({ requests }: Difference): boolean =>
+  requests.some(
     ({ got, status }) => got === 'nothing' || got === 'waiting' || (got !== 'success' && !!status),
   );
+
+/** What the difference does not count cannot set it apart. */
+export function fitsSketch({ failed, records }: Sketch, difference: Difference): boolean {
   return (
-    failed === hasFailed &&
+    failed === hasFailed(difference) &&
     difference.counts.every(
       ({ name, amounts, usualAmounts }) =>
         !Object.hasOwn(records, name) ||

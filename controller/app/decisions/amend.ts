@@ -62,7 +62,8 @@ export function retire(root: string, id: string, given: unknown): void {
       planId(known.plan) === id && !known.retired ? { decision, index } : [],
     ),
   );
-  if (decided.length === 0 && !readFailures(root).some(({ plan }) => planId(plan) === id)) {
+  const failures = readFailures(root).filter(({ plan }) => planId(plan) === id);
+  if (decided.length + failures.length === 0) {
     throw new HecklerError(
       'unknown-case',
       `There is no retained case "${id}".`,
@@ -70,7 +71,7 @@ export function retire(root: string, id: string, given: unknown): void {
     );
   }
   for (const { decision, index } of decided) retireCase(decision, index, retired);
-  removeFailure(root, id);
+  failures.forEach(removeFailure);
 }
 
 /** Returns the file that holds the waiver. */

@@ -1,8 +1,8 @@
 import { HecklerError } from '../../../wire/errors';
 import type { Stack } from '../../../wire/stack';
 import { Coverage } from '../../analysis/judge/coverage';
+import { unmatchedEntries } from '../../analysis/judge/unmatched';
 import { kindsFor } from '../../analysis/search/bound';
-import { isConclusive } from '../../analysis/search/plan';
 import { behaviourOf } from '../../analysis/search/reduction';
 import { hasOwnPlans } from '../../analysis/suite/sharing';
 import { plural } from '../../analysis/wording/quantities';
@@ -25,12 +25,14 @@ import {
 } from '../../runtime/healthy/learn-suite';
 import { readDecisions } from '../../store/decisions';
 import { invocationToStore } from '../../store/invocation';
-import { provenanceOf, sourceOf } from '../../store/provenance';
-import { StoredRun, storedRuns } from '../../store/runs';
+import { provenanceOf, revisionOf, sourceOf } from '../../store/provenance';
+import { StoredRun } from '../../store/runs';
+import { surroundingsOf } from '../../store/surroundings';
 import { readWaivers } from '../../store/waivers';
 import { Campaign } from './campaign';
 import { Forecast } from './forecast';
 import { formatNotices } from './format-notice';
+import { resume, stoppedRuns } from './resume';
 import type { RetainedCase } from './retained';
 import { unreadParts } from './unread';
 
@@ -66,19 +68,26 @@ export interface RunRequest {
   command: RunHeader['command'];
   invocation: Invocation;
   cases: RetainedCase[];
+  narrowed?: boolean;
+  notices?: string[];
+  /** Keeps the run and its failures apart from the project's, as if this folder were the project. */
+  storeIn?: string;
   offerToBlock?: OfferToBlock;
 }
 
 /** Starts the stacks, learns the healthy test, runs every plan that is due, and cleans up. */
 export async function conductRun(request: RunRequest, context: Context): Promise<StoredRun> {
   const { root, config } = context;
+  const { storeIn = root, narrowed } = request;
+  const isSearch = request.command === 'run';
   // Read before anything starts, so that a damaged file costs no time.
   const decisions = readDecisions(root);
   readWaivers(root);
-  const previous = config.resume && request.command === 'run' ? stoppedRuns(root) : [];
+  const previous = config.resume && isSearch ? stoppedRuns(root, narrowed) : [];
   const mode = await chooseMode(config);
   const provenance = provenanceOf(root, config, mode);
   const source = sourceOf(root, config);
+  const revision = revisionOf(root, config);
 
   const dispatcher =
     config.queue === undefined
@@ -97,9 +106,18 @@ export async function conductRun(request: RunRequest, context: Context): Promise
       unread: unreadParts(worker, suite.healthy.execution.calls, config),
       provenance,
       source,
+      narrowed,
+      surroundings: isSearch
+        ? surroundingsOf(root, config, worker.stack.hostPaths, provenance.startedAt)
+        : undefined,
     };
-    if (request.command === 'run') refuseEmptyBound(header.bound, suite.healthy.execution);
-    const stored = StoredRun.create(root, header, suite.healthy, suite.testsHealthy);
+    if (isSearch) {
+      const unmatched = unmatchedEntries(config, suite.healthy);
+      refuseEmptyBound(header.bound, suite.healthy.execution, unmatched);
+      for (const text of unmatched) context.emit({ type: 'warning', text });
+      header.notices.push(...unmatched);
+    }
+    const stored = StoredRun.create(storeIn, header, suite.healthy, suite.testsHealthy);
     try {
       resume(stored, previous, context);
       if (dispatcher) await fleet.stop();
@@ -107,14 +125,13 @@ export async function conductRun(request: RunRequest, context: Context): Promise
       const executors =
         dispatcher?.executors(suite.learned) ??
         fleet.executors(suite.learned, () => forecast.remainingMs());
-      const complete = await new Campaign(
-        stored,
-        coverage,
-        executors,
-        forecast,
-        context,
-      ).complete();
-      stored.end({ state: complete ? 'finished' : 'stopped' });
+      const storing = { ...context, root: storeIn };
+      const campaign = new Campaign(stored, coverage, executors, forecast, storing);
+      const complete = await campaign.complete();
+      stored.end({
+        state: complete ? 'finished' : 'stopped',
+        revisions: [revision, revisionOf(root, config)],
+      });
       return stored;
     } catch (error) {
       endAfter(error, stored, context.signal);
@@ -147,7 +164,7 @@ function behaviourOfSuite({ healthy, tests }: LearnedSuite, bound: Bound): unkno
 }
 
 function describeRun(
-  { command, invocation, cases }: RunRequest,
+  { command, invocation, cases, notices: given = [] }: RunRequest,
   config: Config,
   stack: Stack,
   suite: LearnedSuite,
@@ -192,6 +209,7 @@ function describeRun(
           `${service} runs with no sidecar, so its own calls are not seen: ${reason}`,
       ),
       ...notices,
+      ...given,
       ...formatNotices(config),
       ...(others.length > 0
         ? [
@@ -203,44 +221,15 @@ function describeRun(
 }
 
 /** A search of nothing would pass, having shown nothing. */
-function refuseEmptyBound(bound: Bound, healthy: Execution): void {
+function refuseEmptyBound(bound: Bound, healthy: Execution, unmatched: string[]): void {
   if (healthy.calls.some((call) => kindsFor(call, bound).length > 0)) return;
   const calls = healthy.calls.map((call) => `${call.protocol}: ${callPhrase(call)}`);
   throw new HecklerError(
     'no-calls',
-    `No call is within the bound: ${boundSentence(bound)}.`,
+    [`No call is within the bound: ${boundSentence(bound)}.`, ...unmatched].join(' '),
     'Widen --protocols, --faults, --service or --operation to cover some of the calls listed.',
     calls.join('\n'),
   );
-}
-
-/** The stopped runs since the last one that finished. Shards may leave several. */
-function stoppedRuns(root: string): StoredRun[] {
-  const stopped = [];
-  for (const earlier of storedRuns(root)) {
-    if (earlier.header.command !== 'run') continue;
-    if (earlier.state === 'finished') break;
-    if (earlier.state === 'stopped') stopped.push(earlier);
-  }
-  return stopped;
-}
-
-function resume(stored: StoredRun, stopped: StoredRun[], { emit }: Context): void {
-  const identity = ({ header }: StoredRun): string =>
-    canonical([header.source, header.stack, header.subject, header.bound]);
-  const alike = stopped.filter((other) => identity(other) === identity(stored));
-  const [earlier] = alike;
-  if (!earlier) {
-    const text =
-      'The last run was stopped, but the app, the test or the options have changed since: starting afresh.';
-    if (stopped.length > 0) emit({ type: 'step', text });
-    return;
-  }
-  // The latest may itself have been stopped while it was taking over from the one before.
-  for (const other of alike) stored.adopt(other, isConclusive);
-  const notice = `Resumed the run ${earlier.header.id}, keeping ${plural(stored.executions.size - 1, 'finished execution')}.`;
-  stored.update({ notices: [...stored.header.notices, notice] });
-  emit({ type: 'step', text: notice });
 }
 
 function endAfter(error: unknown, stored: StoredRun, signal: AbortSignal): void {

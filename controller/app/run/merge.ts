@@ -7,10 +7,11 @@ import type { Invocation } from '../../model/invocation';
 import { HEALTHY } from '../../model/plan';
 import type { RunResult } from '../../model/result/run';
 import type { RunHeader } from '../../model/run-header';
-import type { CommandScope } from '../../runtime/context';
+import type { CommandScope, Context } from '../../runtime/context';
 import { isRunFolder, runFolders, StoredRun } from '../../store/runs';
 import { contextOf } from '../context';
 import { publish, type Reporter } from './publish';
+import { refuseStaleShards } from './stale-shards';
 
 const UNEQUAL_FILES =
   'The shards had different uncommitted files, so they may not have tested the same code.';
@@ -20,10 +21,11 @@ export function mergeShards(
   scope: CommandScope,
   { folders, invocation, report }: { folders: string[]; invocation: Invocation; report: Reporter },
 ): RunResult {
-  return publish(joinShards(scope.root, folders), contextOf(scope, invocation), report);
+  const context = contextOf(scope, invocation);
+  return publish(joinShards(context, folders), context, report);
 }
 
-function joinShards(root: string, folders: string[]): StoredRun {
+function joinShards(context: Context, folders: string[]): StoredRun {
   const shards = folders.map((folder) => openShard(folder));
   const first = shards[0] as StoredRun;
   const bound = { ...first.header.bound, shard: undefined };
@@ -44,10 +46,12 @@ function joinShards(root: string, folders: string[]): StoredRun {
     );
   }
 
+  refuseStaleShards(shards, context);
+
   const headers = shards.map(({ header }) => header);
   const missing = missingShares(headers);
   const merged = StoredRun.create(
-    root,
+    context.root,
     {
       ...first.header,
       bound,
@@ -86,10 +90,11 @@ function missingShares(headers: RunHeader[]): string[] {
     .map((share) => `${share}/${count}`);
 }
 
-/** Only a notice, because one shard's output may be all that changed the files of the next. */
+/** Only a notice, because what git does not track may be no more than a shard's output. */
 function mayDiffer(headers: RunHeader[]): boolean {
-  const committed = headers.every(({ provenance }) => provenance.dirty === false);
-  return !committed && new Set(headers.map(({ source }) => source)).size > 1;
+  const isKnown = ({ provenance, revisions }: RunHeader): boolean =>
+    provenance.commit === null ? revisions !== undefined : !provenance.dirty;
+  return !headers.every(isKnown) && new Set(headers.map(({ source }) => source)).size > 1;
 }
 
 /** A folder from `--out`, or a project whose last run is meant. */

@@ -2,28 +2,36 @@ import type { Coverage } from '../../analysis/judge/coverage';
 import { formatOfOutcome, outcomeId } from '../../analysis/outcome/outcome-id';
 import { planId } from '../../analysis/search/plan';
 import type { Execution } from '../../model/execution';
+import { groupBy } from '../../model/group';
 import type { Invocation } from '../../model/invocation';
 import type { Verdict } from '../../model/result/execution';
-import { type Failure, readFailures, removeFailure, writeFailure } from '../../store/failures';
+import {
+  failureFile,
+  readFailures,
+  removeFailure,
+  type StoredFailure,
+  writeFailure,
+} from '../../store/failures';
+import { testIdentities } from './test-identity';
 
-/** Keeps each undecided failure for later runs to replay, until it stops failing. */
+/** Keeps each undecided failure for later runs to replay, until it stops failing in its own test. */
 export class RetainedFailures {
   /** What earlier runs left, by today's plan ids. */
-  private readonly earlier: Map<string, Failure>;
+  private readonly earlier: Map<string, StoredFailure[]>;
 
   constructor(
     private readonly root: string,
     private readonly invocation: Invocation,
     private readonly coverage: Coverage,
   ) {
-    this.earlier = new Map(
-      readFailures(root).map((failure) => [planId(coverage.rebind(failure.plan)), failure]),
-    );
+    const testOf = testIdentities(root);
+    const own = readFailures(root).filter(({ run }) => testOf(run) === testOf(invocation));
+    this.earlier = groupBy(own, ({ plan }) => planId(coverage.rebind(plan)));
   }
 
   /** A failure that was seen before, just so, has been confirmed already. */
   isNew({ id, outcome }: Execution): boolean {
-    const earlier = this.earlier.get(id);
+    const [earlier] = this.earlier.get(id) ?? [];
     return earlier?.outcome !== outcomeId(outcome) || earlier.flaky;
   }
 
@@ -31,16 +39,12 @@ export class RetainedFailures {
     if (verdict === 'inconclusive') return;
     // A rule can forbid a plan that no decision lists, and so that nothing else would replay.
     const failed = verdict === 'failed' || (verdict === 'forbidden' && !this.coverage.lists(id));
-    if (failed)
-      writeFailure(this.root, formatOfOutcome(outcome), {
-        plan,
-        outcome: outcomeId(outcome),
-        flaky,
-        run: this.invocation,
-      });
-    else removeFailure(this.root, id);
-
-    const earlier = this.earlier.get(id);
-    if (earlier && planId(earlier.plan) !== id) removeFailure(this.root, planId(earlier.plan));
+    const failure = { plan, outcome: outcomeId(outcome), flaky, run: this.invocation };
+    const current = failureFile(this.root, failure);
+    if (failed) writeFailure(this.root, formatOfOutcome(outcome), failure);
+    else removeFailure({ file: current });
+    for (const earlier of this.earlier.get(id) ?? []) {
+      if (earlier.file !== current) removeFailure(earlier);
+    }
   }
 }

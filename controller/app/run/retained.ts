@@ -8,6 +8,7 @@ import { readDecisions } from '../../store/decisions';
 import { readFailures } from '../../store/failures';
 import { runFolders } from '../../store/runs';
 import { currentRuns } from '../judged-runs';
+import { testIdentities } from './test-identity';
 
 export interface RetainedCase {
   id: string;
@@ -19,7 +20,12 @@ export interface RetainedCase {
 
 /** Every retained case, the original failures first: forbidden outcomes, then undecided ones. */
 export function retainedCases(root: string): RetainedCase[] {
-  return uniqueBy(withRepeats(root), ({ id }) => id);
+  return onceForEachTest(root, withRepeats(root));
+}
+
+function onceForEachTest(root: string, cases: RetainedCase[]): RetainedCase[] {
+  const testOf = testIdentities(root);
+  return uniqueBy(cases, ({ id, run }) => `${id} ${testOf(run)}`);
 }
 
 function withRepeats(root: string): RetainedCase[] {
@@ -57,5 +63,5 @@ export function selectCases(root: string, ids: string[]): RetainedCase[] {
       'List them with `heckler questions` or `heckler summary`.',
     );
   });
-  return uniqueBy(selected, ({ id }) => id);
+  return onceForEachTest(root, selected);
 }

@@ -2,7 +2,7 @@ import type { Invocation } from '../../model/invocation';
 import type { RunResult } from '../../model/result/run';
 import type { CommandScope, OfferToBlock } from '../../runtime/context';
 import { type Reporter, runAndPublish } from './publish';
-import { retainedCases } from './retained';
+import { casesOfRun } from './run-cases';
 import { orLastTest, testContext } from './test-context';
 
 export interface RunOptions {
@@ -18,6 +18,6 @@ export async function runTest(
 ): Promise<RunResult> {
   const invocation = orLastTest(scope, given);
   const context = testContext(scope, invocation);
-  const cases = retainedCases(scope.root);
-  return runAndPublish({ command: 'run', invocation, cases, offerToBlock }, context, report);
+  const due = casesOfRun(context, invocation);
+  return runAndPublish({ command: 'run', invocation, ...due, offerToBlock }, context, report);
 }

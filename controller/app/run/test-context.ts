@@ -2,6 +2,7 @@
 import { HecklerError } from '../../../wire/errors';
 import { REDACTED } from '../../../wire/redaction';
 import { loadConfig, projectAbove } from '../../config/load';
+import type { Config } from '../../config/schema';
 import type { Invocation } from '../../model/invocation';
 import type { CommandScope, Context } from '../../runtime/context';
 import { storedRuns } from '../../store/runs';
@@ -26,14 +27,16 @@ export function testContext(scope: CommandScope, invocation: Invocation): Contex
     scope.emit({ type: 'warning', text });
   }
   const context = contextOf(scope, invocation);
-  const { test, testService, out } = context.config;
-  if (test === undefined && testService === undefined) {
-    throw new HecklerError(
-      'no-test',
-      'No test command was given.',
-      'Put it after two dashes, as in `heckler run -- npm test`, or set `test` in heckler.yaml.',
-    );
-  }
-  if (out !== undefined) checkOutFolder(out);
+  refuseNoTest(context.config);
+  if (context.config.out !== undefined) checkOutFolder(context.config.out);
   return context;
+}
+
+export function refuseNoTest({ test, testService }: Config): void {
+  if (test !== undefined || testService !== undefined) return;
+  throw new HecklerError(
+    'no-test',
+    'No test command was given.',
+    'Put it after two dashes, as in `heckler run -- npm test`, or set `test` in heckler.yaml.',
+  );
 }

@@ -7,6 +7,7 @@
 //       - { call: shop → pay http POST /charges, kinds: [error, reset] }
 import { z } from 'zod';
 import { PROTOCOL_TRAITS } from '../../../wire/protocols';
+import { REDACTED } from '../../../wire/redaction';
 import { digestOfContent } from '../../analysis/identity/content-digest';
 import { nameCall } from '../../analysis/identity/name';
 import { callOf } from '../../analysis/search/plan';
@@ -28,6 +29,8 @@ const fullStep = z.strictObject({
   nth: z.int().min(1).optional(),
   except: z.array(z.string()).optional(),
   digest: z.coerce.string().optional(),
+  /** Only where the name has lost a secret, and so no longer gives the id. */
+  id: z.coerce.string().optional(),
 });
 const path = z.array(z.union([callText, fullStep]));
 
@@ -100,6 +103,7 @@ function stepToStore(step: PathStep): StoredStep {
     ...(occurrence > 1 && { nth: occurrence }),
     ...(except && { except }),
     ...(digest !== '' && { digest }),
+    ...(JSON.stringify([operation, discriminator]).includes(REDACTED) && { id: step.id }),
   };
 }
 
@@ -118,6 +122,7 @@ function restorePath(steps: StoredPath): CallPath {
     });
     restored.push({
       ...name,
+      id: step.id ?? name.id,
       ...(step.except && { except: step.except }),
       ...(step.digest && { hintDigest: step.digest }),
     });

@@ -9,13 +9,16 @@ import type { Reporter } from '../../app/run/publish';
 import { replay } from '../../app/run/replay';
 import { runTest } from '../../app/run/run';
 import { workForQueue } from '../../app/run/work';
+import { upgrade } from '../../app/upgrade/upgrade';
 import type { Invocation } from '../../model/invocation';
 import type { RunResult } from '../../model/result/run';
 import type { OfferToBlock } from '../../runtime/context';
 import { writeCiReports } from '../ci';
 import { planListLines } from '../terminal/plan-list';
+import { command } from '../terminal/lines';
 import { Prompt } from '../terminal/prompt';
 import { resultLines } from '../terminal/result';
+import { upgradeLines } from '../terminal/upgrade';
 import { action, type CommandAnswer, type CommandCall } from './action';
 import { addFlags, EXECUTION_FLAGS, OUTPUT_FLAGS, SEARCH_FLAGS, STACK_FLAGS } from './flags';
 
@@ -59,9 +62,22 @@ export function addRunCommands(program: Command): void {
     Output: OUTPUT_FLAGS,
   });
   action<{ test?: string }>(replayCommand, async (call) => {
-    const { test } = call.options;
-    const invocation = over(replayFlags(), { flags: test === undefined ? {} : { test } });
+    const invocation = withShellTest(replayFlags(), call.options.test);
     return answerOf(await replay(call, { ids: call.operands, invocation, report: reporter(call) }));
+  });
+
+  const upgradeCommand = program
+    .command('upgrade')
+    .description('convert a project of format 1: replay each decision, and rewrite those that hold')
+    .option('--test <command>', 'run this shell command in place of the recorded one');
+  const upgradeFlags = addFlags(upgradeCommand, {
+    Stack: STACK_FLAGS,
+    Executions: EXECUTION_FLAGS,
+  });
+  action<{ test?: string }>(upgradeCommand, async (call) => {
+    const done = await upgrade(call, withShellTest(upgradeFlags(), call.options.test));
+    const next = 'heckler run';
+    return { json: { ...done, next }, lines: [...upgradeLines(done), command(`Next: ${next}`)] };
   });
 
   const worker = program
@@ -90,6 +106,9 @@ export function addRunCommands(program: Command): void {
 
 const withTest = (invocation: Invocation, test: string[]): Invocation =>
   over(invocation, { flags: test.length > 0 ? { test } : {} });
+
+const withShellTest = (invocation: Invocation, test?: string): Invocation =>
+  over(invocation, { flags: test === undefined ? {} : { test } });
 
 function answerOf(result: RunResult): CommandAnswer {
   return { json: result, lines: resultLines(result), exitCode: EXIT_CODES[result.status] };
