@@ -1,4 +1,5 @@
 import type { ProtocolName } from './call';
+import type { LateWorkSettings } from './late-work';
 
 /**
  * How a sidecar recognises one call. Naming calls is the controller's work; a sidecar only matches
@@ -75,6 +76,8 @@ export interface SidecarSettings {
   exactReplies?: boolean;
   /** Mark the entry requests that are polls, and match no target to them. */
   tellsPolls?: boolean;
+  /** Absent when work is followed no further than the settle window. */
+  lateWork?: LateWorkSettings;
 }
 
 /** Everything that a sidecar must know for one execution. */

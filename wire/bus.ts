@@ -1,5 +1,6 @@
 import type { Arming } from './arming';
 import type { BlindSpot, CallRecord, Sighting } from './call';
+import type { SentClue } from './late-work';
 
 /** From the controller to every sidecar. Each one with a `round` is answered with a `Status`. */
 export type Order =
@@ -80,6 +81,8 @@ export interface Topics {
   notices: Notice;
   /** A client failed because its TLS was opened. Its route is passed through from now on. */
   refusals: { sidecar: string };
+  /** From each sidecar to all the others, and to the controller. */
+  clues: SentClue;
 }
 
 /**

@@ -65,7 +65,17 @@ export type Ending =
   | 'unfinished';
 
 /** The evidence that ties a call to its execution and parent. `assumed`: the test marks nothing. */
-export type Attribution = 'header' | 'trace' | 'inferred' | 'assumed';
+export type Attribution =
+  | 'header'
+  | 'trace'
+  | 'inferred'
+  | 'assumed'
+  /** It delivers the very message or job that its parent queued. */
+  | 'message'
+  /** No request was waiting for it, and it carries an id or an address that its parent's work did. */
+  | 'value'
+  /** No request was waiting for it, and the idle stack makes no such call. */
+  | 'elimination';
 
 /** What kind of call this is, apart from when it happened and what it carried. */
 export interface CallShape {

@@ -2,6 +2,7 @@ import type { CallPattern } from '../../wire/arming';
 import type { BlindSpot, CallRecord, Sighting } from '../../wire/call';
 import type { StackEvents } from '../../wire/stack';
 import type { CheckInput, Control } from './control';
+import type { LateLessons, Trail } from './late-work';
 import type { StateChange } from './state-change';
 import type { Restoring } from './store-look';
 import type { Misselection, SuiteTest } from './suite';
@@ -26,6 +27,7 @@ export interface Lessons {
   assumeMarked: boolean;
   noise: CallPattern[];
   blockOutside: boolean;
+  lateWork?: LateLessons;
   /** The healthy app stops making calls soon after the test. */
   comesToRest?: boolean;
   shortHold?: ShortHold;
@@ -38,6 +40,9 @@ export interface Traffic {
   records: CallRecord[];
   /** The keys of the calls that were still running when the test ended. */
   outlivedTest: Set<string>;
+  trail?: Trail;
+  /** Work that was still queued or unacknowledged at the end. */
+  pendingWork?: { broker: string; queue: string; count: number }[];
   sightings: Sighting[];
   blindSpots: BlindSpot[];
   troubles: string[];
@@ -80,7 +85,5 @@ export interface Recording extends Traffic, StackEvents {
   stateChanges?: StateChange[];
   /** The services whose changes are in `stateChanges`. */
   storesRead?: string[];
-  /** Work that was still queued or unacknowledged at the end. */
-  pendingWork?: { broker: string; queue: string; count: number }[];
   durationMs: number;
 }

@@ -4,6 +4,7 @@ import type { Notice, Status, Tally } from '../../wire/bus';
 import type { Attribution, CallShape, Message, SightingReason } from '../../wire/call';
 import { contentOf } from '../../wire/content';
 import type { FaultKind } from '../../wire/faults';
+import type { Clue } from '../../wire/late-work';
 import { formatMark, type Mark, parseMark } from '../../wire/mark';
 import { now } from '../recording/clock';
 import { EvidenceWriter } from '../recording/evidence';
@@ -23,6 +24,7 @@ import { leavesStack, type CallRoute } from '../transport/route';
 import { Admission } from './admission';
 import { childKey, type ReportedRequest } from './cause';
 import { type Attributed, Causes } from './causes';
+import { LateWork, type Placement, type Unmarked } from './late-work';
 import { anyOf } from './patterns';
 import { Polls } from './polls';
 import { type Match, type Parent, Targets } from './targets';
@@ -44,6 +46,7 @@ type Standing =
 export class ArmedExecution {
   readonly admission: Admission;
   readonly pauses: Pauses | null;
+  readonly late: LateWork | null;
   private readonly scope: CallScope;
   private readonly causes: Causes;
   private readonly targets: Targets;
@@ -51,10 +54,11 @@ export class ArmedExecution {
   private readonly marked = new WorkCounter();
   private readonly markedEntries = new WorkCounter();
   private readonly unmarkedEntries = new WorkCounter();
+  private readonly unmarked = new WorkCounter();
   private readonly isExcluded: (shape: CallShape) => boolean;
   private readonly isNoise: (shape: CallShape) => boolean;
   /** Where the latest call on each connection belonged, if to this execution. */
-  private readonly latestOn = new WeakMap<CallConnection, Attributed>();
+  private readonly latestOn = new WeakMap<CallConnection, Attributed | Unmarked>();
   private readonly keyPrefix = randomBytes(4).toString('base64url');
   private keys = 0;
   private latestEntryWrote = false;
@@ -63,12 +67,15 @@ export class ArmedExecution {
     readonly arming: Arming,
     sidecar: string,
     notify: (notice: Notice) => void,
+    tell: (clue: Clue) => void,
   ) {
     const { execution } = arming;
     const [noise, included] = [anyOf(arming.noise), anyOf(arming.include)];
     this.isNoise = (shape) => noise(shape) && !included(shape);
     this.isExcluded = anyOf(arming.exclude);
     this.causes = new Causes(arming);
+    const { lateWork, settleMs } = arming;
+    this.late = lateWork ? new LateWork(lateWork, this.causes, settleMs, tell) : null;
     this.targets = new Targets(arming.targets);
     this.admission = new Admission((ticket, marked) =>
       notify({ type: 'waiting', execution, ticket, marked }),
@@ -91,8 +98,17 @@ export class ArmedExecution {
   }
 
   admit(route: CallRoute, head: CallHead): Promise<void> | null {
-    if (route.direction !== 'inbound' || !route.stranger) return null;
+    const { late } = this;
+    if (this.arming.lateWork?.interlude) return null;
+    if (head.delivery) return late && late.admitDelivery(head);
+    if (route.direction !== 'inbound') return null;
+    if (!route.stranger) return late && late.admitOnward(this.currentMark(head)?.key, route, head);
     const { kind } = this.standingOf(route, head, this.shapeOf(route, head));
+    const admitted = this.admitEntry(kind);
+    return late && kind !== 'noise' ? late.admitEntry(head, admitted) : admitted;
+  }
+
+  private admitEntry(kind: Standing['kind']): Promise<void> | null {
     if (kind === 'unmarked') return this.admission.wait(false);
     if (kind !== 'entry') return null;
     if (this.arming.assumeMarked) {
@@ -112,8 +128,8 @@ export class ArmedExecution {
 
   needsBody(route: CallRoute, head: CallHead): boolean {
     const outbound = route.direction === 'outbound';
-    if (outbound && head.mark === undefined && !head.streaming && this.causes.contested()) {
-      return true;
+    if (outbound && head.mark === undefined && !head.streaming) {
+      if (this.causes.contested() || this.late?.needsBody(this.shapeOf(route, head))) return true;
     }
     if (this.arming.tellsPolls && !outbound && route.stranger && !head.write && !head.streaming) {
       return true;
@@ -160,7 +176,7 @@ export class ArmedExecution {
     this.scope.ledger.flush();
     return {
       marked: this.marked.activity(),
-      unmarked: this.unmarkedEntries.activity(),
+      unmarked: this.unmarked.activity(),
       holding: this.scope.open.list().filter((call) => call.holding).length,
       fired: [...this.scope.fired],
     };
@@ -190,7 +206,8 @@ export class ArmedExecution {
     const { route, head, shape, connection } = call;
     const standing = this.standingOf(route, head, shape);
     if (standing.kind === 'onward') {
-      const { deliveries } = this.causes.enter(standing.call, call);
+      const isCallback = this.late?.comesBack(standing.call.key, route, head);
+      const { deliveries } = this.causes.enter(standing.call, call, isCallback);
       return new TrackedCall(this.scope, { connection, work: [this.marked, deliveries] });
     }
     if (standing.kind === 'entry') {
@@ -202,32 +219,60 @@ export class ArmedExecution {
     this.causes.disown(head);
     this.scope.ledger.sight(shape, standing.kind, false);
     if (standing.kind === 'noise') return null;
-    const work = [this.causes.unmarked, ...(route.stranger ? [this.unmarkedEntries] : [])];
-    return new TrackedCall(this.scope, { connection, work });
+    if (!route.stranger) {
+      return new TrackedCall(this.scope, { connection, work: [this.causes.unmarked] });
+    }
+    const work = [this.causes.unmarked, this.unmarkedEntries, this.unmarked];
+    const ended = this.late?.followUnmarked(call, null, this.newKey(null));
+    return new TrackedCall(this.scope, { connection, work, ended });
   }
 
   private beginOutbound(call: Arrival): OpenCall | null {
-    const { route, head, shape, connection } = call;
+    const { route, head, connection } = call;
     const outside = leavesStack(route);
     const found = this.attribute(call);
     if (typeof found === 'string' || head.endsTransaction) this.latestOn.delete(connection);
     else this.latestOn.set(connection, found);
-    if (typeof found === 'string') {
-      this.scope.ledger.sight(shape, found, outside);
-      if (!outside || head.mark === undefined) return null;
-      return new TrackedCall(this.scope, { connection, work: [], mark: null });
-    }
-    const { terms } = this.own(call, found.parent, found.attribution);
-    terms.work.push(found.parent.children);
+    if (typeof found === 'string' || 'unmarked' in found) return this.beginUnowned(call, found);
+    const { terms, self } = this.own(call, found.parent, found.attribution);
+    const isCause = head.delivery && this.late;
+    terms.work.push(
+      isCause ? this.causes.enter(self, call, true).deliveries : found.parent.children,
+    );
     if (outside) terms.mark = null;
     if (terms.record && outside) terms.record.opening.outside = true;
     if (terms.record && found.uncertain) terms.record.opening.parentUncertain = true;
     return new TrackedCall(this.scope, terms);
   }
 
+  /** An outbound call that is neither recorded nor faulted. */
+  private beginUnowned(call: Arrival, found: Unmarked | SightingReason): OpenCall | null {
+    const { route, head, shape, connection } = call;
+    const { late, causes } = this;
+    const outside = leavesStack(route);
+    const reason = typeof found === 'string' ? found : 'unmarked';
+    this.scope.ledger.sight(shape, reason, outside);
+    const mark = outside && head.mark !== undefined ? null : undefined;
+    if (late && reason === 'unmarked') {
+      const { unmarked: parent } = typeof found === 'string' ? late.unmarkedIn(route.from) : found;
+      const work = [
+        this.unmarked,
+        ...(head.delivery ? [causes.unmarked, causes.unmarkedLate] : []),
+      ];
+      const ended = late.followUnmarked(call, parent, this.newKey(parent));
+      return new TrackedCall(this.scope, { connection, work, mark, ended });
+    }
+    const ended = late?.clueWriter.followEndOfTransaction(call);
+    if (mark === undefined && !ended) return null;
+    return new TrackedCall(this.scope, { connection, work: [], mark, ended });
+  }
+
   /** Best evidence first. */
-  private attribute(call: Arrival): Attributed | SightingReason {
+  private attribute(call: Arrival): Placement {
+    const { late, causes } = this;
     if (this.isExcluded(call.shape)) return 'noise';
+    if (late && call.head.delivery) return late.placeDelivery(call, this.isNoise(call.shape));
+    if (call.head.chore && !causes.hasRequestInFlight()) return 'noise';
     if (call.head.mark !== undefined) {
       const { key, target } = this.currentMark(call.head) ?? {};
       return key === undefined ? 'unmarked' : this.causes.byHeader({ key, target });
@@ -236,18 +281,28 @@ export class ArmedExecution {
       // Every COMMIT looks the same, so one in a health check would make them all noise.
       (call.head.endsTransaction ? this.latestOn.get(call.connection) : undefined) ??
       this.causes.byTrace(call) ??
-      (this.isNoise(call.shape) ? 'noise' : this.causes.byInference(call))
+      (this.isNoise(call.shape) ? 'noise' : this.infer(call))
     );
+  }
+
+  private infer(call: Arrival): Placement {
+    const inferred = this.causes.byInference(call);
+    return this.late?.reconsider(call, inferred) ?? inferred;
+  }
+
+  private newKey(parentKey: string | null): string {
+    return childKey(parentKey, this.keyPrefix + (++this.keys).toString(36));
   }
 
   /** The terms of a call that this sidecar records and may fault. */
   private own(
-    { head, capture, shape, connection }: Arrival,
+    call: Arrival,
     parent: Parent | null,
     attribution: Attribution,
   ): { terms: CallTerms; self: Parent } {
     const { evidence, ledger } = this.scope;
-    const key = childKey(parent, this.keyPrefix + (++this.keys).toString(36));
+    const { head, capture, shape, connection } = call;
+    const key = this.newKey(parent?.key ?? null);
     const query = head.query === undefined ? undefined : evidence.text(head.query);
     const request = (): Message => evidence.message(capture);
     const poll = parent === null && this.arming.tellsPolls && this.polls.isPoll(head, request);
@@ -266,20 +321,30 @@ export class ArmedExecution {
       write: head.write,
       enqueues: head.enqueues,
       delivery: head.delivery,
+      notification: head.notification,
       ties: head.ties,
       streamed: head.streaming || undefined,
       startedAt: now(),
       target,
       poll: poll || undefined,
     };
+    const landing = planned && canLand(planned.fault, head, parent === null) ? planned : undefined;
+    const self = { key, target };
     const terms = {
       connection,
       work: [this.marked],
       mark: formatMark({ execution: this.arming.execution, key, target }),
       record: ledger.reserve() ? { opening, request: capture, exactQuery: head.query } : undefined,
-      planned: planned && canLand(planned.fault, head, parent === null) ? planned : undefined,
+      planned: landing,
+      ended: this.late?.clueWriter.follow({
+        ...call,
+        self,
+        parentKey: opening.parentKey,
+        marked: true,
+        arrives: head.delivery === true || landing?.fault.interference.deliveries !== 0,
+      }),
     };
-    return { terms, self: { key, target } };
+    return { terms, self };
   }
 
   private shapeOf({ from, to }: CallRoute, head: CallHead): CallShape {
@@ -297,7 +362,6 @@ export class ArmedExecution {
 }
 
 function canLand(fault: FaultKind, head: CallHead, entry: boolean): boolean {
-  const { protocol, operation, streaming: streamed } = head;
-  const applies = fault.appliesToCall({ protocol, operation, streamed });
+  const applies = fault.appliesToCall({ ...head, streamed: head.streaming });
   return applies && entry === (fault.definition.customer ?? false);
 }

@@ -1,6 +1,10 @@
+import { now } from '../recording/clock';
 import type { CallHead, Capture } from '../recording/tap';
 import { WorkCounter } from '../recording/work-counter';
 import type { Parent } from './targets';
+
+/** Late work that makes no call for this long is taken to be waiting, as a task with an ETA is. */
+const DORMANT_AFTER_MS = 500;
 
 /** A request as a relay first reported it. */
 export interface ReportedRequest {
@@ -15,6 +19,9 @@ export class Cause implements Parent {
   readonly children = new WorkCounter();
   /** Connections that it may have opened, and that are yet to carry a call. */
   readonly handshakes = new WorkCounter();
+  /** A delivery or a callback, for which no customer is waiting. */
+  late = false;
+  enteredAt = now();
   private values: Set<string> | undefined;
 
   constructor(
@@ -22,6 +29,12 @@ export class Cause implements Parent {
     readonly target: string | undefined,
     private request: ReportedRequest | null,
   ) {}
+
+  get isDormant(): boolean {
+    const { late, enteredAt, children, handshakes } = this;
+    if (!late || children.inFlight + handshakes.inFlight > 0) return false;
+    return now() - Math.max(enteredAt, children.endedAt) > DORMANT_AFTER_MS;
+  }
 
   /** Lets go of the request's bytes, once the cause can only be named by a header or a trace. */
   retire(): void {
@@ -39,8 +52,8 @@ export class Cause implements Parent {
 }
 
 /** Extends the parent's key, so that a sidecar can tell an ancestor from a key alone. */
-export function childKey(parent: Parent | null, own: string): string {
-  return parent ? `${parent.key}/${own}` : own;
+export function childKey(parentKey: string | null, own: string): string {
+  return parentKey === null ? own : `${parentKey}/${own}`;
 }
 
 /** The words and numbers of a request, whatever its format. */
@@ -59,6 +72,7 @@ export function likeliest(
     const values = valuesOf(call);
     contenders = best(contenders, (cause) => cause.overlap(values));
   }
+  contenders = best(contenders, ({ isDormant }) => Number(!isDormant));
   const uncertain = contenders.length > 1;
   // A request that already waits for a call is less likely to make another.
   contenders = best(contenders, (cause) => -cause.children.inFlight);
@@ -76,9 +90,10 @@ export function frontRunners(candidates: Cause[]): Cause[] {
   );
 }
 
-function best(causes: Cause[], score: (cause: Cause) => number): Cause[] {
-  if (causes.length < 2) return causes;
-  const scores = causes.map(score);
+/** All that share the highest score. */
+export function best<Item>(items: Item[], score: (item: Item) => number): Item[] {
+  if (items.length < 2) return items;
+  const scores = items.map(score);
   const top = scores.reduce((a, b) => Math.max(a, b));
-  return causes.filter((_, index) => scores[index] === top);
+  return items.filter((_, index) => scores[index] === top);
 }

@@ -18,6 +18,8 @@ export interface Attributed {
 export class Causes {
   /** Unmarked requests from anywhere, noise apart. */
   readonly unmarked = new WorkCounter();
+  /** The deliveries among them. */
+  readonly unmarkedLate = new WorkCounter();
   private readonly recent = new Map<string, Cause>();
   private readonly traces = new Map<string, { marked: Cause[]; unmarked: boolean }>();
   private entered = 0;
@@ -25,9 +27,11 @@ export class Causes {
   constructor(private readonly settings: SidecarSettings) {}
 
   /** The cause that a marked inbound request is. */
-  enter(parent: Parent, request: ReportedRequest): Cause {
+  enter(parent: Parent, request: ReportedRequest, late = false): Cause {
     if (++this.entered % SWEEP_EVERY === 0) this.sweep();
     const cause = this.named(parent, request);
+    cause.late = late;
+    cause.enteredAt = now();
     const marked = this.traceFor(request.head)?.marked;
     if (marked && marked.length < CALL_LIMIT && marked.at(-1) !== cause) marked.push(cause);
     return cause;
@@ -40,7 +44,7 @@ export class Causes {
   }
 
   byHeader(parent: Parent): Attributed {
-    return { parent: this.named(parent, null), attribution: 'header', uncertain: false };
+    return { parent: this.named(parent), attribution: 'header', uncertain: false };
   }
 
   /** Null when the trace says nothing: it is unknown here, or both kinds of request share it. */
@@ -72,7 +76,13 @@ export class Causes {
     return [...this.recent.values()];
   }
 
-  private named({ key, target }: Parent, request: ReportedRequest | null): Cause {
+  /** Whether some caller, marked or not, is waiting for this service. */
+  hasRequestInFlight(): boolean {
+    if (this.unmarked.inFlight > this.unmarkedLate.inFlight) return true;
+    return this.candidates().some(({ late, deliveries }) => !late && deliveries.inFlight > 0);
+  }
+
+  named({ key, target }: Parent, request: ReportedRequest | null = null): Cause {
     let cause = this.recent.get(key);
     if (!cause) this.recent.set(key, (cause = new Cause(key, target, request)));
     return cause;

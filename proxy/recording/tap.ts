@@ -1,6 +1,7 @@
 import type { SidecarSettings } from '../../wire/arming';
 import type { Ending, ProtocolName, ReplyClass } from '../../wire/call';
 import type { Interference } from '../../wire/faults/definition';
+import type { QueueTerms } from '../../wire/late-work';
 import type { WholeBody } from './whole-body';
 
 /** What a relay knows of a request before it forwards any of it. */
@@ -13,7 +14,15 @@ export interface CallHead {
   /** See `CallRecord` for these three. */
   enqueues?: boolean;
   delivery?: boolean;
+  notification?: boolean;
+  /** Equal in a call that queues a message and in each delivery of that message. */
   ties?: string[];
+  /** Of a call with `ties` that is no delivery. By default, a broker pushes it to its consumer. */
+  queueing?: QueueTerms;
+  /** What it queues is there only once its transaction commits. */
+  awaitsCommit?: boolean;
+  /** A worker's polling or bookkeeping, unless a request in its service is waiting for it. */
+  chore?: boolean;
   /** The value of the execution header. */
   mark?: string;
   traceparent?: string;
@@ -53,7 +62,7 @@ export interface ReplyCapture extends Capture {
 export interface Tap {
   /** Null outside an execution, when a relay need only keep track of message boundaries. */
   readonly settings: SidecarSettings | null;
-  /** Keeps an entry request waiting while the other kind of work settles. Usually null. */
+  /** Keeps a request or a delivery waiting while other work gets out of its way. Usually null. */
   admit(head: CallHead): Promise<void> | null;
   /** Whether `begin` needs the request's body, up to the capture limit, to recognise a target. */
   needsBody(head: CallHead): boolean;
@@ -91,4 +100,6 @@ export interface CallReport {
   reply: ReplyCapture | null;
   substitute?: ReplyCapture;
   ending: Ending;
+  /** Of a delivery whose message its broker has kept: how soon that is due again. */
+  againInMs?: number;
 }

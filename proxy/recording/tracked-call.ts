@@ -44,6 +44,7 @@ export interface CallTerms {
   mark?: string | null;
   record?: { opening: Opening; request: Capture; exactQuery?: string };
   planned?: PlannedFault;
+  ended?: (report: CallReport) => void;
 }
 
 /** A call from its first byte to its ending. */
@@ -115,7 +116,10 @@ export class TrackedCall implements OpenCall {
     this.leave();
     this.leave = null;
     for (const work of this.terms.work) work.end();
-    this.guarded(() => this.record(report));
+    this.guarded(() => {
+      this.record(report);
+      this.terms.ended?.(report);
+    });
   }
 
   /** The execution has ended first. Releasing comes first, so that a withheld reply is recorded. */

@@ -2,6 +2,7 @@ import { BlockList, isIPv6 } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import type { Arming, SidecarSettings } from '../../wire/arming';
 import type { Bus, Notice, Order, Status, Tally } from '../../wire/bus';
+import { interludeAfter } from '../../wire/late-work';
 import { ArmedExecution } from '../attribution/armed-execution';
 import type { Interceptor } from '../capture/interceptor';
 import { PROTOCOL_REGISTRY } from '../protocols';
@@ -54,6 +55,11 @@ export class Sidecar implements Interceptor {
 
   async connect(bus: Bus): Promise<void> {
     this.bus = bus;
+    await bus.subscribe('clues', ({ execution, sidecar, clue }) => {
+      const current = this.state.execution;
+      if (execution !== current?.arming.execution) return;
+      current.late?.leads.hear(clue, sidecar === this.options.id);
+    });
     await bus.subscribe('orders', (order) => {
       if (this.bus === bus) this.obey(order);
     });
@@ -107,7 +113,9 @@ export class Sidecar implements Interceptor {
       case 'disarm': {
         const { execution } = this.state;
         const tally = this.disarm();
-        return this.report(order.round, { ...execution?.progress(), tally });
+        this.report(order.round, { ...execution?.progress(), tally });
+        if (execution?.arming.lateWork) this.arm(interludeAfter(execution.arming));
+        return;
       }
     }
   }
@@ -117,7 +125,13 @@ export class Sidecar implements Interceptor {
     this.settings = arming;
     if (arming.targets.some(({ fault }) => fault)) this.state.tls?.expectFaults();
     try {
-      this.state.execution = new ArmedExecution(arming, this.options.id, (it) => this.notify(it));
+      const sidecar = this.options.id;
+      this.state.execution = new ArmedExecution(
+        arming,
+        sidecar,
+        (notice) => this.notify(notice),
+        (clue) => this.bus?.publish('clues', { execution: arming.execution, sidecar, clue }),
+      );
     } catch {
       // A pattern or fault that this version cannot read. The status then says "not armed".
       return;

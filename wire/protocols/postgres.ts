@@ -1,10 +1,11 @@
-import { SQL_STATEMENTS } from './sql';
+import { SQL_STATEMENTS, tableClaimed } from './sql';
 import { type ProtocolTraits, SINGLE_DELIVERY_RELAY, STORE_DELIVERY_FAULTS } from './traits';
 
 export const postgres: ProtocolTraits<'postgres'> = {
   name: 'postgres',
   relay: SINGLE_DELIVERY_RELAY,
   deliveryFaults: STORE_DELIVERY_FAULTS,
+  tableClaimed,
   errorCodes: { pattern: /^(\d[\dA-Z]|F0|HV|P0|XX)[\dA-Z]{3}$/, example: 'a SQLSTATE (40001)' },
   statements: SQL_STATEMENTS,
   idempotence: { operations: /\bon conflict\b/i, byKey: false },

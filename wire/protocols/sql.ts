@@ -26,11 +26,26 @@ const END_OF_ASSIGNMENTS = / (?:where|returning|from) .*$/;
 const GIVEN_VALUE =
   /^(\?|null|true|false|default|now\(\)|current_timestamp(\(\??\))?|(excluded|new)\.\w+|values? ?\(\w+\))(::[\w ]+)?$/;
 
+const JOB_TABLE = /job|task|queue|outbox/;
+const LOCKED_TABLE = new RegExp(`^.*\\bfrom (?:only )?${TABLE}.*\\bskip locked\\b`);
+const POLLED_TABLE = new RegExp(
+  `^(?:select (?!.*\\b(?:count|max|min|sum)\\().*? from|(?=.* returning )(?:update|delete from)) ${TABLE}`,
+);
+const BY_ID = /id = \?/;
+
 export const SQL_STATEMENTS: StatementTraits = { tablesWritten, shorten, isRepeatable };
 
 function tablesWritten(operation: string): string[] {
   const names = [...operation.matchAll(WRITTEN_TABLE)].map(([, name = '']) => unquoted(name));
   return [...new Set(names)];
+}
+
+/** See `ProtocolTraits.tableClaimed`. Without SKIP LOCKED, only the table's name suggests it. */
+export function tableClaimed(operation: string): string | undefined {
+  const statement = unquoted(operation).toLowerCase();
+  if (statement.includes('skip locked')) return LOCKED_TABLE.exec(statement)?.[1];
+  const table = BY_ID.test(statement) ? undefined : POLLED_TABLE.exec(statement)?.[1];
+  return table && JOB_TABLE.test(table) ? table : undefined;
 }
 
 /** An ORM names every column, with its table. The verb, the table and the condition say enough. */

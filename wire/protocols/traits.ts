@@ -45,6 +45,8 @@ export interface ProtocolTraits<Name extends string = string> {
   relay: { mostDeliveries: 0 | 1 | 2; answers: readonly AnswerType[] };
   /** Of a store, which hands out work in its replies and pushes: the faults that apply to those. */
   deliveryFaults?: { job: readonly string[]; notification: readonly string[] };
+  /** The table that this operation takes jobs from, if it looks as if it does. */
+  tableClaimed?(operation: string): string | undefined;
   /** What may follow the colon in `error:CODE`. */
   errorCodes?: { pattern: RegExp; example: string };
   /** Codes that only some operations have. Wherever `error` is tried on those, so is the code. */

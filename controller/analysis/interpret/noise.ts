@@ -46,14 +46,14 @@ export function strayNoise(first: Traffic, second: Traffic): CallPattern[] {
   return patternsFor(
     unevenCalls(first, second).filter(
       (call) =>
-        call.attribution === 'inferred' &&
+        (call.attribution === 'inferred' || call.attribution === 'elimination') &&
         (unprompted.has(keyOf(call)) || runs.some((keys) => !keys.has(keyOf(call)))),
     ),
   );
 }
 
 /** Patterns for these calls, whatever ids they carry next time. */
-function patternsFor(calls: CallShape[]): CallPattern[] {
+export function patternsFor(calls: CallShape[]): CallPattern[] {
   const exactly = (text: string): string => `^${escapePattern(text)}$`;
   return uniqueBy(calls.map(shapeOf), shapeKey).map(({ from, to, protocol, operation }) => ({
     from: exactly(from),

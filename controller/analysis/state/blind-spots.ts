@@ -11,7 +11,9 @@ export function stateBlindSpots(
   storeProtocols: string[],
   found: string[],
 ): string[] {
-  const unfound = [...records, ...sightings]
+  // A delivery goes the other way, from the store.
+  const unfound = [...records.filter(({ delivery }) => !delivery), ...sightings]
+    .filter(({ from }) => !found.includes(from))
     .filter(({ to, protocol }) => storeProtocols.includes(protocol) && !found.includes(to))
     .map(({ to, outside }) =>
       outside

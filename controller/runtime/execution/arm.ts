@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { targetsOf } from '../../analysis/identity/path';
+import { NO_LATE_LESSONS } from '../../model/late-work';
 import type { Plan } from '../../model/plan';
 import type { Lessons } from '../../model/recording';
 import { LEASE_MS } from '../sidecars/sidecars';
@@ -13,11 +14,14 @@ export async function armSidecars(
   { stack, sidecars, settings, stores }: WorkerParts,
   execution: string,
   plan: Plan,
-  { assumeMarked, noise, blockOutside }: Lessons,
+  { assumeMarked, noise, blockOutside, lateWork = NO_LATE_LESSONS }: Lessons,
 ): Promise<void> {
   const addresses = { ...stack.addresses, ...(await sidecars.addresses()) };
-  await sidecars.arm({
+  const { origins, jobTables, staggerMs, kept } = lateWork;
+  const arming = {
     ...settings,
+    lateWork: settings.lateWork && { ...settings.lateWork, origins, jobTables, staggerMs },
+    exclude: [...settings.exclude, ...kept],
     addresses,
     noise,
     blockOutside,
@@ -26,5 +30,6 @@ export async function armSidecars(
     targets: targetsOf(plan),
     pausesTest: stores.areWatched,
     leaseMs: LEASE_MS,
-  });
+  };
+  await sidecars.arm(arming, lateWork);
 }

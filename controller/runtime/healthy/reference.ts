@@ -10,6 +10,7 @@ import type { Context, OfferToBlock } from '../context';
 import { Worker } from '../execution/worker';
 import { noCalls, reachedStack } from './healthy-run';
 import { HealthySeries } from './healthy-series';
+import { expectAsIn, learnLateWork, noteIdle, runWatched } from './late-work';
 import { warnOfOutsideHosts } from './outside-hosts';
 
 type Pair = [Recording, Recording];
@@ -35,10 +36,10 @@ export async function runFirst(
   series: HealthySeries,
   offerToBlock?: OfferToBlock,
 ): Promise<Recording> {
-  let first = await series.runAgain();
+  let first = await runWatched(series);
   first = await warnOfOutsideHosts(series, first, offerToBlock);
   first = await learnWhetherTestMarks(series, first);
-  return first;
+  return learnLateWork(series, first);
 }
 
 /** The rest. A split suite takes them only for the tests that it will fault. */
@@ -51,6 +52,7 @@ export async function finishLearning(
   pair = await learnStrayNoise(series, pair);
 
   refuseWithoutCalls(series, pair);
+  expectAsIn(series, pair[1]);
   const runs = await learnShapes(series, pair);
   series.notices.push(...worker.stores.notices(pair[1]));
   return learn(runs, series.lessons, worker.redactor, context.config, series.notices);
@@ -66,6 +68,7 @@ async function learnShapes(series: HealthySeries, pair: Pair): Promise<Recording
 async function learnIdleNoise(series: HealthySeries): Promise<void> {
   const idleMs = toMs(series.context.config.idle);
   const idle = idleMs > 0 ? await series.worker.watchIdle(idleMs, series.lessons) : undefined;
+  noteIdle(series, idle?.sightings ?? []);
   series.idleNoise = idleNoise(idle?.sightings ?? []);
   series.teach({ noise: series.idleNoise });
 }

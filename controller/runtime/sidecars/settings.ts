@@ -27,6 +27,13 @@ export async function sidecarSettings({ root, config }: Context): Promise<Config
     redisCommandTable: config.features.differences,
     transactionFaults: config.features.redisTransactions,
     tellsPolls: config.features.polls,
+    lateWork: config.features.lateWork
+      ? {
+          origins: [],
+          jobTables: [],
+          reachMs: config.given.settle ? toMs(config.settle) : undefined,
+        }
+      : undefined,
     redact: secretPatterns(config),
     errorReplies: config.errorReplies,
     protos:

@@ -1,11 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Arming, ENTRY_WAIT_LIMIT_MS } from '../../../wire/arming';
 import type { Activity, Bus, Notice, Status } from '../../../wire/bus';
+import type { SentClue } from '../../../wire/late-work';
+import { type LateLessons, NO_LATE_LESSONS } from '../../model/late-work';
 import type { Traffic } from '../../model/recording';
+import { type Due, LateWait } from './late-wait';
 import { Rounds, Silence } from './rounds';
 import { tooManyCalls, TrafficLog } from './traffic-log';
 
 const BUSY_POLL_MS = 10;
+const LATE_POLL_MS = 40;
 
 /** Calls in flight get this long after the test, where the traffic may never stop. */
 const DRAIN_LIMIT_MS = 5000;
@@ -16,6 +20,8 @@ const RENEWAL_MS = 1000;
 interface Armed {
   arming: Arming;
   log: TrafficLog;
+  /** Null when late work is not followed. */
+  late: LateWait | null;
   renewal: NodeJS.Timeout;
 }
 
@@ -36,6 +42,7 @@ export class Sidecars {
   static async connect(bus: Bus, ids: string[], signal: AbortSignal): Promise<Sidecars> {
     const sidecars = new Sidecars(bus, new Rounds(bus, ids, signal));
     await bus.subscribe('notices', (notice) => sidecars.receive(notice));
+    await bus.subscribe('clues', (sent) => sidecars.hear(sent));
     return sidecars;
   }
 
@@ -48,10 +55,12 @@ export class Sidecars {
   }
 
   /** Resolves once every sidecar has the plan. */
-  async arm(arming: Arming): Promise<void> {
+  async arm(arming: Arming, lessons: LateLessons = NO_LATE_LESSONS): Promise<void> {
     const renew = (): void => this.bus.publish('orders', { type: 'poll', round: 'lease' });
     const renewal = setInterval(renew, RENEWAL_MS).unref();
-    this.armed = { arming, log: new TrafficLog(arming.execution), renewal };
+    const log = new TrafficLog(arming.execution);
+    const late = arming.lateWork ? new LateWait(log, arming, lessons) : null;
+    this.armed = { arming, log, late, renewal };
     await this.rounds.ask({ type: 'arm', arming });
   }
 
@@ -76,7 +85,8 @@ export class Sidecars {
   /**
    * Waits, after the test, for the calls still in flight and then for the settle window. Where the
    * healthy app is known to come to rest, a slow recovery may take as long as the hold limit.
-   * Resolves to whether the app did come to rest.
+   * Late work that is known to be due is waited for besides. Resolves to whether the app did come
+   * to rest.
    */
   async settle(comesToRest: boolean): Promise<boolean> {
     const { armed } = this;
@@ -88,17 +98,18 @@ export class Sidecars {
     const faults = targets.filter(({ fault }) => fault).length;
     const holdsEnd = performance.now() + holdLimitMs * faults;
     const limitMs = Math.max(DRAIN_LIMIT_MS, comesToRest ? holdLimitMs : 0);
-    return this.quiet('marked', limitMs + settleMs, holdsEnd);
+    return this.quiet('marked', limitMs + settleMs, { holdsEnd, due: armed.late?.afterTest() });
   }
 
   /** Ends the execution on every sidecar that can be reached. Any other lets its lease run out. */
   async disarm(): Promise<Traffic> {
     if (!this.armed)
       return { records: [], outlivedTest: new Set(), sightings: [], blindSpots: [], troubles: [] };
-    const { log, renewal } = this.armed;
+    const { log, late, renewal } = this.armed;
     clearInterval(renewal);
     try {
-      return log.close(await this.rounds.ask({ type: 'disarm' }));
+      const traffic = log.close(await this.rounds.ask({ type: 'disarm' }));
+      return late?.completed(traffic) ?? traffic;
     } catch (error) {
       if (!(error instanceof Silence)) throw error;
       return { ...log.close([]), troubles: [error.message] };
@@ -117,9 +128,13 @@ export class Sidecars {
       this.admitWhenQuiet(notice.ticket, notice.marked ? 'unmarked' : 'marked');
   }
 
+  private hear({ execution, clue }: SentClue): void {
+    if (execution === this.armed?.arming.execution) this.armed.late?.clues.add(clue);
+  }
+
   /** Lets a waiting entry request in once the other kind of work has settled. */
   private admitWhenQuiet(ticket: string, otherWork: 'marked' | 'unmarked'): void {
-    this.quiet(otherWork, ENTRY_WAIT_LIMIT_MS).then(
+    this.quiet(otherWork, ENTRY_WAIT_LIMIT_MS, { due: this.armed?.late?.beforeRequest() }).then(
       () => this.bus.publish('orders', { type: 'admit', ticket }),
       // If the bus fails, the sidecar's own limit ends the wait.
       () => undefined,
@@ -128,12 +143,13 @@ export class Sidecars {
 
   /**
    * Waits until one kind of work has been over for the settle window, and resolves to whether that
-   * came within `limitMs`. Until `holdsEnd`, a call that a fault holds starts the limit afresh.
+   * came within `limitMs`. Until `holdsEnd`, a call that a fault holds starts the limit afresh, and
+   * so does work that is `due`.
    */
   private async quiet(
     kind: 'marked' | 'unmarked',
     limitMs: number,
-    holdsEnd = 0,
+    { holdsEnd = 0, due }: { holdsEnd?: number; due?: Due } = {},
   ): Promise<boolean> {
     const { armed } = this;
     if (!armed) return false;
@@ -142,11 +158,14 @@ export class Sidecars {
       const statuses = await this.poll();
       const waits = statuses.map((status) => timeToSettle(status[kind], armed.arming.settleMs));
       const remaining = Math.max(...waits);
-      if (remaining <= 0) return true;
+      const dueMs = due?.(statuses, remaining <= 0) ?? 0;
+      if (remaining <= 0 && dueMs <= 0) return true;
 
       const isHeld = statuses.some(({ holding }) => holding > 0);
-      if (isHeld && performance.now() < holdsEnd) deadline = performance.now() + limitMs;
-      await sleep(Math.min(Math.ceil(remaining), limitMs));
+      const goesOn = dueMs > 0 || (isHeld && performance.now() < holdsEnd);
+      if (goesOn) deadline = performance.now() + limitMs;
+      const pauseMs = remaining > 0 ? remaining : Math.min(dueMs, LATE_POLL_MS);
+      await sleep(Math.min(Math.ceil(pauseMs), limitMs));
     }
     return false;
   }

@@ -28,6 +28,10 @@ export class TrafficLog {
     else this.bySidecar.set(sidecar, calls);
   }
 
+  get records(): CallRecord[] {
+    return [...this.bySidecar.values()].flat();
+  }
+
   markTestEnd(): void {
     for (const [sidecar, records] of this.bySidecar) this.atTestEnd.set(sidecar, records.length);
   }
@@ -41,7 +45,7 @@ export class TrafficLog {
       records.slice(this.atTestEnd.get(sidecar) ?? 0),
     );
     return {
-      records: [...this.bySidecar.values()].flat(),
+      records: this.records,
       outlivedTest: new Set(late.map(({ key }) => key)),
       sightings: tallies.flatMap(({ sightings }) => sightings),
       blindSpots: tallies.flatMap(({ blindSpots }) => blindSpots),

@@ -24,6 +24,8 @@ export interface Answering {
 export class AmqpCall {
   /** How many times its receiver is to get the message. */
   readonly deliveries: 0 | 1 | 2;
+  /** Of a delivery: its broker keeps the message until it is acknowledged or rejected. */
+  kept = false;
   private reply: ReplyCapture | null = null;
   private passLate?: () => void;
   private readonly settings: Tap['settings'];
@@ -91,6 +93,10 @@ export class AmqpCall {
 
   private finish(ending: Ending, substitute?: ReplyCapture): void {
     this.passLate = undefined;
-    if (this.open.delete(this)) this.call.finish({ reply: this.reply, substitute, ending });
+    if (!this.open.delete(this)) return;
+    const { reply, kept, deliveries } = this;
+    const isSettled = ending === 'replied' && (substitute ?? reply)?.class !== 'server-error';
+    const comesAgain = kept && (!isSettled || deliveries === 2);
+    this.call.finish({ reply, substitute, ending, againInMs: comesAgain ? 0 : undefined });
   }
 }

@@ -115,6 +115,7 @@ export class Deliveries {
       // One `basic.get` cannot have two replies, and the broker no longer has the message.
       if (described && noAck && polled) described.head.streaming = true;
       const call = AmqpCall.begin(this.connection, this.calls, described);
+      if (call) call.kept = !noAck;
       if (call?.answer) this.splitting = true;
       if (call?.deliveries === 0) {
         return {

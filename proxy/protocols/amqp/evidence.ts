@@ -38,12 +38,14 @@ const GENERATED_NAME = /^(amq\.gen-.*|amq\.rabbitmq\.reply-to.*)$/s;
 /** Celery's workers send their heartbeats, events and remote control through these. */
 const BOOKKEEPING_EXCHANGE = /^celeryev$|\.pidbox$/;
 
+export const isBookkeeping = (exchange: string): boolean => BOOKKEEPING_EXCHANGE.test(exchange);
+
 /** Null for a message that is no call. */
 export function describeMessage(
   address: MessageAddress,
   message: AmqpMessage,
 ): { head: CallHead; request: Capture } | null {
-  if (BOOKKEEPING_EXCHANGE.test(address.exchange)) return null;
+  if (isBookkeeping(address.exchange)) return null;
   const { properties, headers } = readProperties(message.properties);
   const delivery = address.queue !== undefined;
   const place = delivery ? [address.queue ?? ''] : [address.exchange, address.routingKey];

@@ -19,6 +19,7 @@ export const METHODS = {
   channelCloseOk: id(20, 41),
   consume: id(60, 20),
   consumeOk: id(60, 21),
+  cancel: id(60, 30),
   cancelOk: id(60, 31),
   publish: id(60, 40),
   return: id(60, 50),
@@ -30,6 +31,7 @@ export const METHODS = {
   reject: id(60, 90),
   recoverAsync: id(60, 100),
   recover: id(60, 110),
+  recoverOk: id(60, 111),
   nack: id(60, 120),
   confirmSelect: id(85, 10),
 };

@@ -7,6 +7,7 @@ import { AmqpChannel } from './channel';
 import { readRefusal } from './evidence';
 import { AmqpFields } from './fields';
 import { type AmqpFrame, closeFrame, METHODS, takeFrame } from './frames';
+import { WaitingDeliveries } from './waiting-deliveries';
 
 const PROTOCOL_HEADER_SIZE = 8;
 
@@ -18,12 +19,18 @@ export class AmqpRelay extends Conversation implements AmqpConnection {
   private readonly channels = new Map<number, AmqpChannel>();
   /** A fault has asked the broker to close, and cuts the client once it has. */
   private draining?: { lastBytes?: Buffer };
+  private readonly deliveries = new WaitingDeliveries(
+    this.link.tap,
+    (frame) => this.fromBroker(frame),
+    () => this.cut('reset'),
+  );
 
   get tap(): Tap {
     return this.link.tap;
   }
 
   override cut(ending: Ending, lastBytes?: Buffer): void {
+    this.deliveries.discard();
     this.endCalls(ending);
     super.cut(ending, lastBytes);
   }
@@ -43,7 +50,7 @@ export class AmqpRelay extends Conversation implements AmqpConnection {
   }
 
   protected relayReplies(): Promise<void> {
-    return this.relayFrames(this.replies, 'reset', (frame) => this.fromBroker(frame));
+    return this.relayFrames(this.replies, 'reset', (frame) => this.deliveries.receive(frame));
   }
 
   private async relayFrames(
@@ -61,6 +68,8 @@ export class AmqpRelay extends Conversation implements AmqpConnection {
       }
     } catch (error) {
       const stopped = error instanceof Stopped;
+      if (stopped && flow === this.requests) this.deliveries.discard();
+      else this.deliveries.flush();
       this.endCalls(stopped ? endingIfClosed : 'unfinished');
       // The rest passes unread, so all that was withheld must go ahead of it.
       if (!stopped) this.flushLanes();

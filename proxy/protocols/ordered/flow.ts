@@ -41,6 +41,10 @@ export class Flow {
     return this.cursor;
   }
 
+  get withheldBytes(): Buffer {
+    return this.buffer.subarray(0, this.cursor);
+  }
+
   /** The source has ended, and all that it sent has been passed or taken. */
   get spent(): boolean {
     return this.ended && this.buffer.length === 0;

@@ -49,6 +49,12 @@ export class Pipeline {
     return this.unanswered === 0 && this.completed.length === 0;
   }
 
+  /** The statement whose reply is arriving. */
+  get answering(): Statement | undefined {
+    const entry = this.backlog.answering();
+    return entry instanceof Statement ? entry : undefined;
+  }
+
   /** Nothing more may reach the server until a fault has been carried out. */
   get blocked(): boolean {
     return this.answerable && Boolean(this.faulted?.faulted);

@@ -1,6 +1,7 @@
 import { Conversation } from '../ordered/conversation';
 import { Unreadable } from '../ordered/flow';
 import { choosesBinding, offersBinding, startInClear } from './channel-binding';
+import { seeNotification } from './jobs';
 import { FROM_CLIENT, FROM_SERVER } from './message-types';
 import { encode, FieldReader, type PostgresMessage, readMessage } from './messages';
 import { Pipeline } from './pipeline';
@@ -52,10 +53,18 @@ export class PostgresRelay extends Conversation {
         if (message.type === FROM_SERVER.backendKeyData) registerSession(message.body, this);
         if (message.type === FROM_SERVER.copyBothResponse)
           throw new Unreadable('PostgreSQL replication');
+        if (this.link.tap.settings?.lateWork) await this.seeJobs(message);
         await this.pipeline.received(message);
       }
       this.notify();
     }
+  }
+
+  private seeJobs(message: PostgresMessage): Promise<void> | undefined {
+    const { pipeline } = this;
+    return message.type === FROM_SERVER.notification
+      ? seeNotification(this, message, () => pipeline.idle)
+      : pipeline.answering?.claim?.see(message);
   }
 
   private async relayStartup(): Promise<void> {

@@ -1,6 +1,7 @@
 import type { Conversation } from '../ordered/conversation';
 import { Exchange } from '../ordered/exchange';
 import { MOST_PARAMETERS } from '../sql/text';
+import { type Claim, claimOf, withQueueing } from './jobs';
 import { FROM_CLIENT } from './message-types';
 import { encode, type PostgresMessage } from './messages';
 import type { Portal } from './prepared';
@@ -16,6 +17,7 @@ export class Statement {
   readonly query?: Query;
   readonly exchange: Exchange | null = null;
   readonly result?: Result;
+  readonly claim?: Claim;
   /** The server is answering a stand-in. */
   standingIn = false;
   /** The server is answering a ROLLBACK that the client never sent. */
@@ -35,12 +37,21 @@ export class Statement {
     }
     const { query, parameters, parameterFormats = [], size } = portal;
     if (!query.meaning.isCall) return;
-    const head = transaction.follow(query.meaning);
+    let head = transaction.follow(query.meaning);
     const exact = settings.exactSql ?? false;
     const first = parameters.slice(0, MOST_PARAMETERS);
     const shown = showValues(first, query.parameterTypes, exact ? parameterFormats : []);
-    this.exchange = Exchange.begin(conversation, head, query.capture(shown, size), refusal);
+    const jobTables = settings.lateWork?.jobTables;
+    if (jobTables) {
+      const inTransaction = transaction.isOpen;
+      head = withQueueing(head, { sql: query.sql, parameters: shown, jobTables, inTransaction });
+    }
+    const claim = jobTables && claimOf(conversation, portal, jobTables);
+    if (!claim?.isOnlyForWorkers) {
+      this.exchange = Exchange.begin(conversation, head, query.capture(shown, size), refusal);
+    }
     if (this.exchange) this.result = new Result(portal, exact);
+    else this.claim = claim;
   }
 
   /** It is a Query, which the server answers with no Sync or Flush. */

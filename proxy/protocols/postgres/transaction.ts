@@ -6,6 +6,10 @@ export class Transaction {
   /** Null outside a transaction, and in one whose statements were not all seen. */
   private done: 'reads' | 'writes' | null = null;
 
+  get isOpen(): boolean {
+    return this.done !== null;
+  }
+
   /** The head of the session's next call. Committing nothing but reads is no write. */
   follow({ operation, write, transaction }: Meaning): CallHead {
     const endsTransaction = transaction === 'closes';

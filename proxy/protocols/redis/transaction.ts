@@ -1,5 +1,6 @@
 import type { Exchange } from '../ordered/exchange';
 import { RedisRequest } from './evidence';
+import type { SentCommand } from './jobs/job-system';
 
 /**
  * The commands from MULTI to EXEC. They do nothing until EXEC, so together they are one call. How
@@ -10,6 +11,8 @@ import { RedisRequest } from './evidence';
  */
 export class RedisTransaction {
   readonly request = new RedisRequest();
+  /** The first of them, for telling whether they queue a job. */
+  readonly commands: SentCommand[] = [];
   /** Each command so far has waited for the reply to the one before. */
   stepwise = true;
   private replies: 'awaited' | 'passing' | 'lost' = 'awaited';

@@ -6,6 +6,7 @@ export type RedisValue = string | null | RedisValue[];
 
 const DEEPEST = 128;
 const LONGEST_STRING = 1000;
+const LONGEST_BLOB = 32 * 1024;
 const MOST_ITEMS = 256;
 
 /** RESP2 and RESP3 types, by their first byte. */
@@ -20,6 +21,8 @@ export class ValueReader {
   type = '';
   /** How many items the value declares, if it is a list. */
   length = 0;
+  /** The start of its strings as they were sent, leaving out those in inner lists. */
+  readonly blobs: Buffer[] = [];
   private readonly root: RedisValue[] = [];
   private readonly start: number;
   private room = TEXT_BUDGET;
@@ -69,7 +72,7 @@ export class ValueReader {
     if (LINES.includes(type)) this.keep(list, type === '_' ? null : clip(text, LONGEST_STRING));
     else if (!/^(-1|\d{1,12})$/.test(text)) throw new Unreadable('malformed Redis');
     else if (text === '-1') this.keep(list, null);
-    else if (BLOBS.includes(type)) await this.readBlob(list, Number(text));
+    else if (BLOBS.includes(type)) await this.readBlob(list, Number(text), depth < 2);
     else if (LISTS.includes(type) || MAPS.includes(type)) {
       const items: RedisValue[] = [];
       const length = Number(text) * (MAPS.includes(type) ? 2 : 1);
@@ -82,12 +85,15 @@ export class ValueReader {
     if (this.flow.withheld > CAPTURE_LIMIT) await this.spill(this);
   }
 
-  private async readBlob(list: RedisValue[], length: number): Promise<void> {
-    const start = await this.flow.read(Math.min(length, LONGEST_STRING) + 2);
-    const text = start.toString('utf8', 0, start.length - 2);
+  private async readBlob(list: RedisValue[], length: number, isOuter: boolean): Promise<void> {
+    const isKept = isOuter && this.room > 0 && this.items < MOST_ITEMS;
+    const kept = Math.min(length, isKept ? LONGEST_BLOB : LONGEST_STRING);
+    const start = (await this.flow.read(kept + 2)).subarray(0, kept);
+    if (isKept) this.blobs.push(start);
+    const text = start.toString('utf8', 0, LONGEST_STRING);
     this.keep(list, length > LONGEST_STRING ? `${text}…` : text);
-    if (length <= LONGEST_STRING) return;
-    await this.flow.stream(length - LONGEST_STRING, () =>
+    if (length === kept) return;
+    await this.flow.stream(length - kept, () =>
       this.flow.withheld > CAPTURE_LIMIT ? this.spill(this) : null,
     );
   }

@@ -12,6 +12,9 @@ import type { Step } from './steps';
 const ATTRIBUTIONS: Record<Attribution, string> = {
   header: "It carried Heckler's header",
   trace: 'It carried the trace context of a marked request',
+  message: 'Message: it delivers the message or job that its parent queued',
+  value: "Value: it came later, and carries an id or an address from its parent's work",
+  elimination: 'Elimination: it came later, and the idle stack makes no such call',
   inferred: 'Inferred: it left while its service was handling a marked request',
   assumed: 'Assumed: the test marks none of its requests',
 };

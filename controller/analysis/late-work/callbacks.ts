@@ -1,0 +1,24 @@
+import type { CallRecord } from '../../../wire/call';
+import { traitsOf } from '../../../wire/protocols';
+import { unawaitedIn } from './kinds';
+
+/**
+ * Flags the webhooks: writes that a service sends after it has answered a request, into a service
+ * of the app. What a worker or a timer sends to a provider is none, for nothing would repeat it.
+ */
+export function withCallbacks(records: CallRecord[]): CallRecord[] {
+  const byKey = new Map(records.map((record) => [record.key, record]));
+  const isUnawaited = unawaitedIn(records);
+  const facingTest = new Set(records.flatMap(({ parentKey, to }) => (parentKey ? [] : to)));
+  const callers = new Set(records.map(({ from }) => from));
+
+  const isCallback = (call: CallRecord): boolean => {
+    const parent = byKey.get(call.parentKey ?? '');
+    if (!parent || parent.delivery || !call.write || call.outside) return false;
+    if (!traitsOf(call.protocol).servesCustomers || !isUnawaited(call)) return false;
+    return parent.parentKey === null
+      ? facingTest.has(call.to) && callers.has(call.to)
+      : facingTest.has(call.to) || callers.has(call.to);
+  };
+  return records.map((call) => (isCallback(call) ? { ...call, callback: true } : call));
+}

@@ -1,0 +1,30 @@
+import type { CallRecord, CallShape } from '../../../wire/call';
+import { shapeKey } from '../identity/name';
+import { shapeOf } from '../identity/naming';
+
+/** Equal for calls that differ only in their ids. */
+export const kindKeyOf = (call: CallShape): string => shapeKey(shapeOf(call));
+
+/** A refusal of the request itself, such as a 404, is an answer that nobody tries again. */
+export function hasFailed({ ending, substitute, reply, delivery, fault }: CallRecord): boolean {
+  const got = (substitute ?? reply)?.class;
+  if (ending !== 'replied' || got === 'server-error') return true;
+  return got === 'client-error' && Boolean(delivery ?? fault);
+}
+
+/** Tells whether a call went on with no caller waiting for it. */
+export function unawaitedIn(records: CallRecord[]): (call: CallRecord) => boolean {
+  const byKey = new Map(records.map((record) => [record.key, record]));
+  return ({ parentKey, delivery, endedAt }) =>
+    delivery === true || (byKey.get(parentKey ?? '')?.endedAt ?? Infinity) < endedAt;
+}
+
+/** The keys of those calls, and of all that were made for them. */
+export function lateKeysIn(records: CallRecord[]): Set<string> {
+  const isUnawaited = unawaitedIn(records);
+  const keys = new Set<string>();
+  for (const call of records.toSorted((a, b) => a.startedAt - b.startedAt)) {
+    if (isUnawaited(call) || keys.has(call.parentKey ?? '')) keys.add(call.key);
+  }
+  return keys;
+}

@@ -1,0 +1,83 @@
+// Which of the test's requests sets off a late call, found by experiment. In a second run each
+// request is put off a little more than the one before, and the call keeps its distance to only one.
+import { TEST_CALLER } from '../../../wire/call';
+import type { LateCall, Origin } from '../../../wire/late-work';
+import { groupBy } from '../../model/group';
+import type { Trail, TrailLead } from '../../model/late-work';
+import type { Traffic } from '../../model/recording';
+import { patternsFor } from '../interpret/noise';
+import { kindKeyOf, unawaitedIn } from './kinds';
+
+/** Long enough to stand out from the jitter of a loaded machine, and short of a client's timeout. */
+export const STAGGER_MS = 800;
+
+type Watched = Traffic & { trail: Trail };
+
+export const isInDoubt = ({ lateCalls }: Trail): boolean =>
+  lateCalls.some(({ uncertain }) => uncertain);
+
+export function originsOf(usual: Watched, staggered: Watched): Origin[] {
+  const [before, after] = [usual.trail, staggered.trail];
+  const doubtful = new Set(
+    [...before.lateCalls, ...after.lateCalls].filter(({ uncertain }) => uncertain).map(kindKeyOf),
+  );
+  const entriesAfter = numbered(entriesOf(after));
+  const entries = [...numbered(entriesOf(before))].flatMap(([name, first]) => {
+    const second = entriesAfter.get(name);
+    return second ? { first, second } : [];
+  });
+  const callsAfter = groupBy(after.lateCalls, kindKeyOf);
+
+  return before.lateCalls.flatMap((call) => {
+    const kind = kindKeyOf(call);
+    if (!doubtful.has(kind)) return [];
+    const [steadiest] = entries
+      .flatMap(({ first, second }) =>
+        (callsAfter.get(kind) ?? []).map((again) => ({
+          entry: first,
+          drift: Math.abs(distance(first, call) - distance(second, again)),
+        })),
+      )
+      .filter(({ drift }) => drift < STAGGER_MS / 2)
+      .sort((a, b) => a.drift - b.drift);
+    return steadiest ? originOf(call, steadiest.entry, staggered) : [];
+  });
+}
+
+function originOf(call: LateCall, entry: TrailLead, { records, trail }: Watched): Origin[] {
+  const kind = kindKeyOf(call);
+  const isUnawaited = unawaitedIn(records);
+  const alike = records.filter((record) => kindKeyOf(record) === kind);
+  const doubted = trail.lateCalls.filter((other) => kindKeyOf(other) === kind);
+  const [callPattern, entryPattern] = patternsFor([call, entry]);
+  // The request was still waiting, so the call is its own after all.
+  if (!callPattern || !entryPattern || (entry.endedAt ?? Infinity) > call.startedAt) return [];
+  return [
+    {
+      call: callPattern,
+      entry: entryPattern,
+      marked: entry.marked,
+      afterMs: Math.round(distance(entry, call)),
+      exclusive: alike.every(isUnawaited) || alike.length <= doubted.length,
+    },
+  ];
+}
+
+const entriesOf = ({ leads }: Trail): TrailLead[] =>
+  leads.filter(({ from }) => from === TEST_CALLER);
+
+/** Polls come as often as they like, so only the first read of a kind can be found again. */
+function numbered(entries: TrailLead[]): Map<string, TrailLead> {
+  const named = [...groupBy(entries, kindKeyOf)].flatMap(([kind, alike]) =>
+    alike
+      .filter(({ write }, index) => write || index === 0)
+      .map((entry, index) => [`${kind} ${index}`, entry] as const),
+  );
+  return new Map(named);
+}
+
+/** From the reply, if there had been one: a cold start makes a first request slow. NaN if too early. */
+function distance({ startedAt, endedAt = Infinity }: TrailLead, call: LateCall): number {
+  if (call.startedAt < startedAt) return NaN;
+  return call.startedAt - (endedAt <= call.startedAt ? endedAt : startedAt);
+}

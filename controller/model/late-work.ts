@@ -1,0 +1,66 @@
+import type { CallPattern } from '../../wire/arming';
+import type { CallShape } from '../../wire/call';
+import type { LateCall, LateWorkSettings, Lead, QueueTerms } from '../../wire/late-work';
+
+export interface TrailLead extends Lead {
+  endedAt?: number;
+  /** Of a message that its broker took. */
+  queued?: QueueTerms;
+}
+
+/** The sidecars' clues from one execution, of marked and unmarked work alike. */
+export interface Trail {
+  leads: TrailLead[];
+  /** Their `values` are only those that nothing before them had carried. */
+  lateCalls: LateCall[];
+  /** Digests of the ids and addresses in all its calls. */
+  values: Set<number>;
+  /** Messages that no consumer had finished with. */
+  backlog: WaitingMessage[];
+}
+
+export interface WaitingMessage {
+  lead: Lead;
+  terms: QueueTerms;
+  /** On the controller's clock. */
+  dueAt: number;
+  wasDelivered?: boolean;
+}
+
+/** A late call of the healthy runs. `cause` and `call` are kinds of call: see `kindKeyOf`. */
+export interface ExpectedCall {
+  cause: string;
+  call: string;
+  count: number;
+  /** The longest that one came after its cause. */
+  afterMs: number;
+}
+
+/** What the healthy runs have taught about work that no caller waits for. */
+export interface LateLessons extends Pick<LateWorkSettings, 'origins' | 'jobTables' | 'staggerMs'> {
+  /** While it is not known what to expect: how long a stack that seems to be done is watched. */
+  watchMs: number;
+  /** How long a new test must be watched. Absent until the whole suite has been. */
+  surveyedMs?: number;
+  /** How long any failed call has to be tried again, once an execution has ended too soon. */
+  lingerMs?: number;
+  expected: ExpectedCall[];
+  /** The kinds of message that stay queued even when all is well. */
+  parked: string[];
+  /** Deliveries that their consumer keeps for a later day. They are not followed. */
+  kept: CallPattern[];
+  /** What the idle stack did. */
+  idle: CallShape[];
+  /** What it did besides in a second, longer watch. Absent until there has been one. */
+  slowIdle?: CallShape[];
+}
+
+export const NO_LATE_LESSONS: LateLessons = {
+  watchMs: 0,
+  expected: [],
+  parked: [],
+  kept: [],
+  idle: [],
+  origins: [],
+  jobTables: [],
+};

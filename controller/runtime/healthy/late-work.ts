@@ -1,0 +1,136 @@
+// What the healthy runs teach about work that no caller waits for:
+//
+//   watch the first run ─▶ job tables ─▶ slow pollers ─▶ whose timer is it ─▶ what to wait for
+//
+// Each step costs time only where the watch has seen such work.
+import type { CallShape } from '../../../wire/call';
+import { shapeOf } from '../../analysis/identity/naming';
+import { patternsFor } from '../../analysis/interpret/noise';
+import { WATCH_MS } from '../../analysis/late-work/awaited';
+import {
+  expectedCalls,
+  hasUnexplained,
+  jobTablesIn,
+  keptDeliveries,
+  watchNeeded,
+} from '../../analysis/late-work/lessons';
+import { kindKeyOf } from '../../analysis/late-work/kinds';
+import { isInDoubt, originsOf, STAGGER_MS } from '../../analysis/late-work/origins';
+import { listOf } from '../../analysis/wording/quantities';
+import { toMs } from '../../config/duration';
+import { uniqueBy } from '../../model/group';
+import { type LateLessons, NO_LATE_LESSONS } from '../../model/late-work';
+import type { Recording } from '../../model/recording';
+import type { HealthySeries } from './healthy-series';
+
+export function noteIdle(series: HealthySeries, idle: CallShape[]): void {
+  if (series.context.config.features.lateWork) teach(series, { idle });
+}
+
+/** The first run of a test. The stack is watched for as long as late work may take. */
+export async function runWatched(series: HealthySeries): Promise<Recording> {
+  const { features, given } = series.context.config;
+  if (!features.lateWork) return series.runAgain();
+  const { jobTables, idle, slowIdle } = lessonsOf(series);
+  let { surveyedMs } = lessonsOf(series);
+  if (given.settle) surveyedMs = 0;
+  else if (series.lessons.test) surveyedMs ??= await surveySuite(series);
+  teach(series, { ...NO_LATE_LESSONS, jobTables, idle, watchMs: surveyedMs ?? WATCH_MS });
+  addNoise(series, slowIdle ?? []);
+
+  const first = await series.runAgain();
+  surveyedMs ??= first.trail ? watchNeeded(first.trail) : 0;
+  teach(series, { surveyedMs, watchMs: surveyedMs });
+  return first;
+}
+
+/** Ends the watch. Runs the test again if what it has shown changes how calls are tied. */
+export async function learnLateWork(series: HealthySeries, first: Recording): Promise<Recording> {
+  if (!series.context.config.features.lateWork) return first;
+  let latest = await learnJobTables(series, first);
+  latest = await learnSlowPollers(series, latest);
+  latest = await learnKeptDeliveries(series, latest);
+  latest = await learnOrigins(series, latest);
+  learnParked(series, latest);
+  teach(series, { watchMs: 0 });
+  expectAsIn(series, latest);
+  return latest;
+}
+
+/** From now on, an execution waits for the late calls that this healthy run made. */
+export function expectAsIn(series: HealthySeries, { trail }: Recording): void {
+  const { given, idle } = series.context.config;
+  if (!trail || given.settle) return;
+  const pollers = new Set(lessonsOf(series).idle.map(({ from }) => from));
+  const expected = expectedCalls(trail, lessonsOf(series).expected, ({ from }) =>
+    pollers.has(from) ? toMs(idle) : 0,
+  );
+  teach(series, { expected });
+}
+
+/** One watch of the whole suite spares each of its tests its own, if it shows no late work. */
+async function surveySuite({ worker, lessons }: HealthySeries): Promise<number> {
+  const lateWork = { ...NO_LATE_LESSONS, watchMs: WATCH_MS };
+  const { trail, test } = await worker.record([], { ...lessons, lateWork, test: undefined });
+  return trail && test?.code === 0 ? watchNeeded(trail) : WATCH_MS;
+}
+
+async function learnJobTables(series: HealthySeries, latest: Recording): Promise<Recording> {
+  const { jobTables: known, idle } = lessonsOf(series);
+  const found = jobTablesIn(latest, idle).filter((name) => !known.includes(name));
+  if (found.length === 0) return latest;
+  teach(series, { jobTables: [...known, ...found] });
+  return series.runAgain();
+}
+
+/** A poller too slow for the first idle watch looks like late work, until it comes with no test. */
+async function learnSlowPollers(series: HealthySeries, latest: Recording): Promise<Recording> {
+  const { watchMs, slowIdle } = lessonsOf(series);
+  const mayWatch = watchMs > 0 && !slowIdle && toMs(series.context.config.idle) > 0;
+  if (!mayWatch || !latest.trail || !hasUnexplained(latest.trail)) return latest;
+  const { sightings } = await series.worker.watchIdle(WATCH_MS, series.lessons);
+  const unprompted = sightings.filter(({ reason }) => reason !== 'noise');
+  teach(series, { slowIdle: unprompted });
+  addNoise(series, unprompted);
+  return unprompted.length > 0 ? series.runAgain() : latest;
+}
+
+async function learnKeptDeliveries(series: HealthySeries, latest: Recording): Promise<Recording> {
+  const kept = keptDeliveries(latest);
+  if (kept.length === 0) return latest;
+  teach(series, { kept: patternsFor(kept) });
+  return series.runAgain();
+}
+
+function learnParked(series: HealthySeries, { trail }: Recording): void {
+  const parked = uniqueBy(trail?.backlog.map(({ lead }) => lead) ?? [], kindKeyOf);
+  teach(series, { parked: parked.map(kindKeyOf) });
+  const names = parked.filter(({ marked }) => marked).map((lead) => shapeOf(lead).operation);
+  if (names.length === 0) return;
+  series.notices.push(
+    `Nothing took up these messages while the healthy test was watched, so their work was neither seen nor faulted: ${listOf(names)}.`,
+  );
+}
+
+async function learnOrigins(series: HealthySeries, latest: Recording): Promise<Recording> {
+  const { trail } = latest;
+  if (!trail || !isInDoubt(trail) || series.context.config.given.settle) return latest;
+  // A test that cannot bear the delays may fail, and still show which calls moved.
+  const lateWork = { ...lessonsOf(series), staggerMs: STAGGER_MS };
+  const staggered = await series.worker.record([], { ...series.lessons, lateWork });
+  if (!staggered.trail) return latest;
+  const origins = originsOf({ ...latest, trail }, { ...staggered, trail: staggered.trail });
+  if (origins.length === 0) return latest;
+  teach(series, { origins });
+  return series.runAgain();
+}
+
+const lessonsOf = ({ lessons }: HealthySeries): LateLessons => lessons.lateWork ?? NO_LATE_LESSONS;
+
+function teach(series: HealthySeries, more: Partial<LateLessons>): void {
+  series.teach({ lateWork: { ...lessonsOf(series), ...more } });
+}
+
+function addNoise(series: HealthySeries, calls: CallShape[]): void {
+  series.teach({ noise: [...series.lessons.noise, ...patternsFor(calls)] });
+}

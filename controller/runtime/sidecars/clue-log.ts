@@ -1,0 +1,85 @@
+import type { Clue, LateCall, QueueTerms } from '../../../wire/late-work';
+import type { Trail, TrailLead, WaitingMessage } from '../../model/late-work';
+
+/** The messages that share one tie. Clues from two sidecars come in any order, so both are counted. */
+interface Tied {
+  queued: WaitingMessage[];
+  handled: number;
+  wasDelivered?: boolean;
+  /** Set once one of them has been delivered and put back. */
+  dueAgainAt?: number;
+}
+
+/** Gathers the clues of one execution as they arrive. */
+export class ClueLog {
+  /** When the latest clue came. Unmarked work shows its progress in no other way. */
+  heardAt = -Infinity;
+  /** When a late call came that was not just one more of its kind, as a poller's would be. */
+  noveltyAt = -Infinity;
+  private readonly leads = new Map<string, TrailLead>();
+  private readonly lateCalls: LateCall[] = [];
+  private readonly repeats = new Map<string, number>();
+  private readonly values = new Set<number>();
+  private readonly ties = new Map<string, Tied>();
+
+  add(clue: Clue): void {
+    if (clue.type === 'echo') return;
+    this.heardAt = performance.now();
+    if (clue.type === 'late') return this.addLateCall(clue.call);
+    if (clue.type === 'queued') return this.addQueued(clue.key, clue.terms);
+    if (clue.type === 'handled') return this.addHandled(clue.tie, clue.againInMs);
+    for (const value of clue.values) this.values.add(value);
+    if (clue.type === 'lead') return void this.leads.set(clue.lead.key, clue.lead);
+    const lead = this.leads.get(clue.key);
+    if (lead) lead.endedAt ??= clue.endedAt;
+  }
+
+  get trail(): Trail {
+    const { lateCalls, values } = this;
+    return { leads: [...this.leads.values()], lateCalls, values, backlog: this.backlog };
+  }
+
+  get backlog(): WaitingMessage[] {
+    return [...this.ties.values()].flatMap(({ queued, handled, wasDelivered, dueAgainAt }) =>
+      queued.slice(handled).map((message) => ({
+        ...message,
+        dueAt: Math.max(message.dueAt, dueAgainAt ?? 0),
+        wasDelivered,
+      })),
+    );
+  }
+
+  private addLateCall(call: LateCall): void {
+    this.lateCalls.push({ ...call, values: call.values.filter((it) => !this.values.has(it)) });
+    for (const value of call.values) this.values.add(value);
+    for (const tie of this.leads.get(call.cause ?? '')?.ties ?? [])
+      this.tied(tie).wasDelivered = true;
+    const route = `${call.from} ${call.to}`;
+    const repeats = call.attribution === 'elimination' ? (this.repeats.get(route) ?? 0) + 1 : 0;
+    this.repeats.set(route, repeats);
+    if (repeats <= 3) this.noveltyAt = this.heardAt;
+  }
+
+  private addQueued(key: string, terms: QueueTerms): void {
+    const lead = this.leads.get(key);
+    if (!lead) return;
+    lead.queued = terms;
+    if (terms.handover === 'fleeting') return;
+    const dueAt = performance.now() + (terms.dueInMs ?? 0);
+    for (const { queued } of (lead.ties ?? []).map((tie) => this.tied(tie))) {
+      if (!terms.once || queued.length === 0) queued.push({ lead, terms, dueAt });
+    }
+  }
+
+  private addHandled(tie: string, againInMs: number | undefined): void {
+    const tied = this.tied(tie);
+    if (againInMs === undefined) tied.handled++;
+    else tied.dueAgainAt = performance.now() + againInMs;
+  }
+
+  private tied(tie: string): Tied {
+    const tied = this.ties.get(tie) ?? { queued: [], handled: 0 };
+    this.ties.set(tie, tied);
+    return tied;
+  }
+}

@@ -1,0 +1,132 @@
+import { type Arming, ENTRY_WAIT_LIMIT_MS } from '../../../wire/arming';
+import type { Activity, Status } from '../../../wire/bus';
+import { traitsOf } from '../../../wire/protocols';
+import {
+  deadlineOf,
+  mayBeRetried,
+  quietForMissing,
+  RETRY_WAIT_MS,
+  unparked,
+  unrecovered,
+  WATCH_MS,
+} from '../../analysis/late-work/awaited';
+import { withCallbacks } from '../../analysis/late-work/callbacks';
+import { lateKeysIn } from '../../analysis/late-work/kinds';
+import { groupBy } from '../../model/group';
+import type { LateLessons } from '../../model/late-work';
+import type { Traffic } from '../../model/recording';
+import { ClueLog } from './clue-log';
+import type { TrafficLog } from './traffic-log';
+
+/** A message that a free consumer has not taken by now is not about to be. */
+const HANDOVER_MS = 1000;
+
+/** Late work that the test's next request would otherwise race with. */
+const IMMINENT_MS = 300;
+
+/** For how many more milliseconds some work is due. `isQuiet`: the calls have stopped for now. */
+export type Due = (statuses: Status[], isQuiet: boolean) => number;
+
+/** The late work of one execution, and how long it is waited for. */
+export class LateWait {
+  readonly clues = new ClueLog();
+  /** The longest that one message is waited for. */
+  private readonly limitMs: number;
+
+  constructor(
+    private readonly log: TrafficLog,
+    private readonly arming: Arming,
+    private readonly lessons: LateLessons,
+  ) {
+    this.limitMs = Math.max(arming.holdLimitMs, RETRY_WAIT_MS);
+  }
+
+  /** Work that keeps leading to more, as a job that fails for ever does, is given up on in the end. */
+  afterTest(): Due {
+    const { clues, lessons } = this;
+    const testEndedAt = performance.now();
+    const givesUpAt = testEndedAt + 2 * this.limitMs + (lessons.lingerMs ?? 0);
+    return (statuses, isQuiet) => {
+      const time = performance.now();
+      if (time > givesUpAt) return 0;
+      if (!isQuiet) return this.forBacklog();
+      return Math.max(
+        lessons.watchMs && Math.max(testEndedAt, clues.noveltyAt) + lessons.watchMs - time,
+        this.forBacklog(),
+        this.forUnmarked(statuses),
+        this.requiredQuiet() - this.quietOf(statuses),
+      );
+    };
+  }
+
+  /** The test's next request waits only for what would have come at any moment anyway. */
+  beforeRequest(): Due {
+    const { clues, log, lessons } = this;
+    const givesUpAt = performance.now() + ENTRY_WAIT_LIMIT_MS;
+    const expected = lessons.expected.filter(({ afterMs }) => afterMs < IMMINENT_MS);
+    return (statuses, isQuiet) => {
+      const time = performance.now();
+      if (time > givesUpAt || !isQuiet) return 0;
+      const handovers = unparked(clues.backlog, lessons)
+        .filter(({ terms, dueAt }) => terms.handover === 'pushed' && dueAt <= time)
+        .map(({ dueAt }) => dueAt + HANDOVER_MS - time);
+      const missing = quietForMissing(clues.trail, log.records, { ...lessons, expected });
+      return Math.max(...handovers, missing - this.quietOf(statuses));
+    };
+  }
+
+  /** Adds what only the whole of an execution shows. A broker is asked for its own backlog. */
+  completed(traffic: Traffic): Traffic {
+    const { trail } = this.clues;
+    const inStores = unparked(trail.backlog, this.lessons).filter(
+      ({ lead }) => lead.marked && traitsOf(lead.protocol).deliveryFaults,
+    );
+    const queues = groupBy(inStores, ({ lead, terms }) => `${lead.to} ${terms.queue}`);
+    const pendingWork = [...queues.values()].map((messages) => {
+      const [{ lead, terms }] = messages;
+      return { broker: lead.to, queue: terms.queue, count: messages.length };
+    });
+    const records = withCallbacks(traffic.records);
+    // Late work is meant to outlive the test, and has been waited for.
+    const awaited = this.arming.lateWork?.reachMs === undefined ? lateKeysIn(records) : new Set();
+    const outlivedTest = new Set([...traffic.outlivedTest].filter((key) => !awaited.has(key)));
+    return { ...traffic, records, outlivedTest, trail, pendingWork };
+  }
+
+  private forBacklog(): number {
+    const { limitMs, lessons } = this;
+    const time = performance.now();
+    const unknownMs = this.arming.lateWork?.reachMs ?? WATCH_MS;
+    const deadlines = unparked(this.clues.backlog, lessons)
+      .filter(({ dueAt }) => dueAt - time <= limitMs)
+      .map((message) => deadlineOf(message, lessons, { limitMs, unknownMs }));
+    return Math.max(time, ...deadlines) - time;
+  }
+
+  /** What unmarked requests set off must not run into the next execution either. */
+  private forUnmarked(statuses: Status[]): number {
+    if (this.clues.trail.lateCalls.length === 0) return 0;
+    return this.arming.settleMs - quietFor(statuses.map(({ unmarked }) => unmarked));
+  }
+
+  private requiredQuiet(): number {
+    if (this.arming.lateWork?.reachMs !== undefined) return 0;
+    const { records } = this.log;
+    const { lingerMs = 0 } = this.lessons;
+    const isFaulted = records.some(({ fault }) => fault);
+    return Math.max(
+      quietForMissing(this.clues.trail, records, this.lessons),
+      isFaulted && mayBeRetried(records) ? RETRY_WAIT_MS : 0,
+      isFaulted && lingerMs > 0 && unrecovered(records).length > 0 ? lingerMs : 0,
+    );
+  }
+
+  private quietOf(statuses: Status[]): number {
+    const sinceClue = performance.now() - this.clues.heardAt;
+    return Math.min(sinceClue, quietFor(statuses.map(({ marked }) => marked)));
+  }
+}
+
+/** For how long all of these have been quiet. */
+const quietFor = (activities: Activity[]): number =>
+  Math.min(...activities.map(({ quietMs }) => quietMs ?? Infinity));

@@ -1,0 +1,128 @@
+// A table of jobs, and LISTEN. The healthy runs have taught which tables those are.
+import { SQL_STATEMENTS, tableClaimed } from '../../../wire/protocols/sql';
+import type { CallHead } from '../../recording/tap';
+import { tieOf, titleOf } from '../jobs/job';
+import { deliverNotification, notifying } from '../jobs/notification';
+import { OpenJobs } from '../jobs/open-jobs';
+import type { Conversation } from '../ordered/conversation';
+import { RowSample, type ShownValue } from '../sql/values';
+import { FROM_SERVER } from './message-types';
+import { encode, FieldReader, type PostgresMessage } from './messages';
+import type { Portal } from './prepared';
+import { showValues } from './query';
+
+const NOTIFY = /\bnotify\s+"?([\w$]+)|\bpg_notify\s*\(\s*(?:'([^']*)'|\$(\d+))/i;
+const NO_ROWS = / 0$/;
+
+/** The rows of a table share one tie. Their values and their order tell them apart. */
+const tieOfTable = (table: string): string => `table ${table}`;
+
+interface Context {
+  sql: string;
+  parameters: ShownValue[];
+  jobTables: string[];
+  inTransaction: boolean;
+}
+
+/** The head of a statement's call, with what it means for queues. */
+export function withQueueing(head: CallHead, context: Context): CallHead {
+  const { operation } = head;
+  const { jobTables, inTransaction: awaitsCommit } = context;
+  const isJobTable = (name = ''): boolean => jobTables.includes(name.toLowerCase());
+  const table = SQL_STATEMENTS.tablesWritten(operation).find(isJobTable)?.toLowerCase();
+  if (isJobTable(tableClaimed(operation))) return { ...head, chore: true };
+  if (table === undefined) {
+    const channel = channelNotified(context);
+    return channel ? { ...notifying(head, { channel, tie: tieOf(channel) }), awaitsCommit } : head;
+  }
+  if (!/^insert\b/i.test(operation)) return { ...head, chore: true };
+  // With ON CONFLICT or a SELECT, it may add no row at all.
+  const handover = /\b(on conflict|select)\b/i.test(operation) ? 'fleeting' : 'polled';
+  return {
+    ...head,
+    operation: `queue the job ${titleOf({ queue: table })} (INSERT INTO ${table})`,
+    enqueues: true,
+    ties: [tieOfTable(table)],
+    queueing: { queue: table, handover },
+    awaitsCommit,
+  };
+}
+
+function channelNotified({ sql, parameters }: Context): string | undefined {
+  const [, word, literal, number] = NOTIFY.exec(sql) ?? [];
+  return (word ?? literal ?? parameters[Number(number) - 1])?.toLowerCase();
+}
+
+export function claimOf(
+  conversation: Conversation,
+  portal: Portal,
+  jobTables: string[],
+): Claim | undefined {
+  const table = jobTables.length > 0 ? tableClaimed(portal.query.meaning.operation) : undefined;
+  return table && jobTables.includes(table) ? new Claim(conversation, portal, table) : undefined;
+}
+
+/** A worker's statement that asks for jobs. Each row of its reply is a delivery. */
+export class Claim {
+  constructor(
+    private readonly conversation: Conversation,
+    private readonly portal: Portal,
+    private readonly table: string,
+  ) {}
+
+  /** A request that lists jobs may run a plain SELECT too. */
+  get isOnlyForWorkers(): boolean {
+    return this.portal.query.meaning.write || /\bfor update\b/i.test(this.portal.query.sql);
+  }
+
+  /** Resolves once the message, which `replies` withholds, may go on to the worker. */
+  async see({ type, body, rest }: PostgresMessage): Promise<void> {
+    const { link, replies } = this.conversation;
+    const jobs = OpenJobs.of(link.tap);
+    const source = this.portal.query.meaning.operation;
+    if (type === FROM_SERVER.dataRow) {
+      const job = {
+        queue: this.table,
+        data: this.rowOf(body),
+        tie: tieOfTable(this.table),
+        source,
+      };
+      const bytes = rest === 0 ? Buffer.from(replies.withheldBytes) : null;
+      return jobs?.deliver(link, 'postgres', { job, bytes });
+    }
+    const tag = type === FROM_SERVER.commandComplete ? new FieldReader(body).string() : '';
+    const repeat = NO_ROWS.test(tag) ? jobs?.takeRepeat([source]) : undefined;
+    if (!repeat) return;
+    await jobs?.deliver(link, 'postgres', repeat);
+    replies.take();
+    replies.send(repeat.bytes);
+    replies.send(encode(type, `${tag.replace(NO_ROWS, ' 1')}\0`));
+  }
+
+  private rowOf(body: Buffer): unknown {
+    const { query, resultFormats = [] } = this.portal;
+    const fields = new FieldReader(body);
+    const values = fields.list(() => fields.value());
+    const sample = new RowSample();
+    sample.add(query.columns, showValues(values, query.columnTypes, resultFormats));
+    return sample.rows[0];
+  }
+}
+
+/** `isIdle`: whether the connection is between two replies, where a message can be put in. */
+export async function seeNotification(
+  conversation: Conversation,
+  { body }: PostgresMessage,
+  isIdle: () => boolean,
+): Promise<void> {
+  const { link, replies } = conversation;
+  const jobs = OpenJobs.of(link.tap);
+  if (!jobs) return;
+  const fields = new FieldReader(body);
+  fields.int(4);
+  const [channel, payload] = [fields.string(), fields.string()];
+  const bytes = Buffer.from(replies.withheldBytes);
+  jobs.wake = () => isIdle() && replies.send(bytes);
+  const tie = tieOf(channel.toLowerCase());
+  await deliverNotification(conversation, 'postgres', { channel, payload, tie });
+}
