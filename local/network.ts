@@ -27,6 +27,8 @@ interface Hop {
 
 /** Stands in for the redirects of a wrapped container, with one listener for each hop. */
 export class LoopbackNetwork {
+  /** When each service last opened a connection to another. */
+  readonly connectedAt = new Map<string, number>();
   private readonly sidecars = new Map<string, Sidecar>();
   private readonly routes = new Map<string, number>();
   private readonly servers: Server[] = [];
@@ -88,6 +90,7 @@ export class LoopbackNetwork {
     const upstream = await redial().catch(() => null);
     if (client.destroyed) return void upstream?.destroy();
     if (!upstream) return void client.resetAndDestroy();
+    if (direction === 'outbound') this.connectedAt.set(owner, performance.now());
     this.sidecars.get(owner)?.intercept({
       direction,
       client,

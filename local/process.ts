@@ -66,6 +66,11 @@ export class ServiceProcess {
     this.signalGroup('SIGCONT');
   }
 
+  kill(): Promise<void> {
+    this.signalGroup('SIGKILL');
+    return this.ended;
+  }
+
   /** Resolves once the process has ended and its log is complete. */
   async stop(): Promise<void> {
     if (this.exit) return this.ended;

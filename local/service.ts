@@ -9,6 +9,8 @@ const POLL_MS = 20;
 /** One service of a local stack, across restarts of its process. */
 export class SupervisedService {
   private process: ServiceProcess | null = null;
+  /** What processes that were killed had written. */
+  private earlierLog = '';
 
   constructor(
     readonly name: string,
@@ -30,10 +32,15 @@ export class SupervisedService {
   }
 
   get log(): string {
-    return this.process?.log ?? '';
+    return [this.earlierLog, this.process?.log].filter(Boolean).join('\n');
+  }
+
+  get isRunning(): boolean {
+    return this.process?.exit === null;
   }
 
   clearLog(): void {
+    this.earlierLog = '';
     this.process?.clearLog();
   }
 
@@ -70,6 +77,13 @@ export class SupervisedService {
         signal.throwIfAborted();
       }
     }
+  }
+
+  /** Leaves no `crash` behind. */
+  async kill(): Promise<void> {
+    await this.process?.kill();
+    this.earlierLog = this.log;
+    this.process = null;
   }
 
   async stop(): Promise<void> {

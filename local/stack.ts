@@ -10,6 +10,7 @@ import { codeOf, HecklerError } from '../wire/errors';
 import { urlVariable } from '../wire/stack';
 import type { Launch, Stack, StackEvents, StackOptions } from '../wire/stack';
 import type { StoreSite } from '../wire/store-site';
+import { LocalConsumers } from './consumers';
 import { checkService, portsOf, startOrder } from './definition';
 import type { LocalService, LocalServices } from './definition';
 import { LoopbackNetwork, type ServicePort } from './network';
@@ -41,6 +42,7 @@ export class LocalStack implements Stack {
   readonly api = { listenOn: LOOPBACK, host: LOOPBACK };
 
   private readonly network = new LoopbackNetwork();
+  private readonly consumers = new LocalConsumers(this.network.connectedAt);
   private readonly endpoints: ServicePort[] = [];
   /** Each after those that it depends on. */
   private readonly services: SupervisedService[] = [];
@@ -113,6 +115,14 @@ export class LocalStack implements Stack {
     for (const service of this.services) service.clearLog();
   }
 
+  async kill(sidecar: string): Promise<void> {
+    await this.services.find(({ name }) => name === sidecar)?.kill();
+  }
+
+  startAgain(sidecar: string): Promise<void> {
+    return this.restart(this.services.filter(({ name }) => name === sidecar));
+  }
+
   events(): Promise<StackEvents> {
     const logged = this.services.filter(({ log }) => log !== '');
     return Promise.resolve({
@@ -171,7 +181,10 @@ export class LocalStack implements Stack {
         caller: name,
         services: this.options.services,
         variables: env,
-        route: (callee, port) => this.network.route(name, this.endpoint(callee, port)),
+        route: (callee, port) => {
+          if (own.length === 0) this.consumers.noteDependency(name, port);
+          return this.network.route(name, this.endpoint(callee, port));
+        },
       });
     for (const [key, value] of Object.entries(definition.env ?? {})) env[key] = await fill(value);
     const words = typeof definition.command === 'string' ? ['sh', '-c'] : [];
@@ -214,7 +227,7 @@ export class LocalStack implements Stack {
       const needed = Promise.all(service.dependsOn.map((name) => ready.get(name)));
       ready.set(
         service.name,
-        needed.then(() => service.start({ ...this.options, signal })),
+        needed.then(() => this.consumers.start(service, { ...this.options, signal })),
       );
     }
     // After one has failed, the others must not start behind the back of the next attempt.

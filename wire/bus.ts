@@ -1,6 +1,7 @@
 import type { Arming } from './arming';
 import type { BlindSpot, CallRecord, Sighting } from './call';
 import type { SentClue } from './late-work';
+import type { QueueCount, QueueName } from './queue-count';
 
 /** From the controller to every sidecar. Each one with a `round` is answered with a `Status`. */
 export type Order =
@@ -14,6 +15,12 @@ export type Order =
   | { type: 'resume'; ticket: string }
   /** The run's certificate authority has changed, so what was learned under the last one is void. */
   | { type: 'new-authority' }
+  /** This sidecar's service is dead, as its `crash` notice asked. */
+  | { type: 'killed'; round: string; sidecar: string }
+  /** Answered with `queues`. The messages that wait in those of `empty` are thrown away. */
+  | { type: 'queues'; round: string; empty: QueueName[] }
+  /** Only this sidecar answers, with `sockets`. */
+  | { type: 'sockets'; round: string; sidecar: string }
   | { type: 'admit'; ticket: string };
 
 /** Work of one kind at one sidecar. */
@@ -56,6 +63,9 @@ export interface Status {
   fired: string[];
   /** Only in answer to `disarm`, and only from a sidecar that was still armed. */
   tally?: Tally;
+  queues?: QueueCount[];
+  /** The kernel's tables of TCP sockets, then a `socket:[INODE]` for each of the sidecar's own. */
+  sockets?: string;
 }
 
 /** The test is held up until the controller has looked at the stores, and says `resume`. */
@@ -73,6 +83,8 @@ export type Notice =
   | ({ type: 'paused'; execution: string } & Pause)
   /** The sidecar has just seen one call more than `CALL_LIMIT`. */
   | { type: 'overflow'; sidecar: string; execution: string }
+  /** A fault wants this sidecar's service killed. */
+  | { type: 'crash'; sidecar: string; execution: string }
   /** An entry request waits until work of the other kind has settled across the whole stack. */
   | { type: 'waiting'; execution: string; ticket: string; marked: boolean };
 

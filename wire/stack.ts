@@ -71,6 +71,10 @@ export interface Stack {
    * every service, as `freshStack` would.
    */
   prepare(options: { afterTrouble: boolean; afresh?: boolean }): Promise<void>;
+  /** Kills the service behind a sidecar with no warning. That death is not among the `events`. */
+  kill(sidecar: string): Promise<void>;
+  /** Follows `kill`, and waits until the service is ready. */
+  startAgain(sidecar: string): Promise<void>;
   /** What happened since `prepare`. Called after each execution, so it starts no process. */
   events(): Promise<StackEvents>;
   /** Removes everything that was started. Safe to call twice. */

@@ -48,7 +48,7 @@ export async function removeContainer(engine: Engine, id: string): Promise<void>
 export async function control(
   engine: Engine,
   id: string,
-  action: 'start' | 'stop' | 'restart' | 'unpause',
+  action: 'start' | 'stop' | 'restart' | 'unpause' | 'kill',
 ): Promise<void> {
   const request = (client: Dockerode): Promise<unknown> => {
     const container = client.getContainer(id);

@@ -6,6 +6,7 @@ import { HecklerError } from '../../wire/errors';
 import { lastLines } from '../../wire/last-lines';
 import { docker } from '../engine/docker';
 import { buildContext } from './context';
+import { noteImageInUse, notesLabel } from './prune';
 
 type Context = ReturnType<typeof buildContext>;
 
@@ -23,6 +24,7 @@ export async function ensureSidecarImage(
   const tag = tagOf(context);
   const exists = async (): Promise<boolean> =>
     (await docker(['image', 'inspect', '--format', '{{.Id}}', tag], { signal })).ok;
+  await noteImageInUse(tag);
   if (await exists()) return tag;
 
   progress("Building the sidecar's image (once for each version of Heckler)");
@@ -32,7 +34,10 @@ export async function ensureSidecarImage(
       await mkdir(dirname(join(folder, path)), { recursive: true });
       await writeFile(join(folder, path), content);
     }
-    const build = await docker(['build', '--force-rm', '--tag', tag, folder], { signal });
+    const build = await docker(
+      ['build', '--force-rm', '--label', notesLabel(), '--tag', tag, folder],
+      { signal },
+    );
     signal.throwIfAborted();
     // When two runs build at once, the engine may refuse the tag to the slower one.
     if (build.ok || (await exists())) return tag;

@@ -34,10 +34,16 @@ export interface Dependency {
   required?: boolean;
 }
 
+export interface Build {
+  /** An absolute path, or a URL. */
+  context?: string;
+  dockerfile?: string;
+}
+
 export interface ComposeService {
   [field: string]: unknown;
   image?: string;
-  build?: object;
+  build?: Build;
   entrypoint?: string[] | null;
   command?: string[] | null;
   working_dir?: string;

@@ -37,7 +37,9 @@ export class BringUp {
     private readonly warn: (sentence: string) => void,
     progress: (line: string) => void,
   ) {
-    this.readiness = new Readiness(copy, warn, progress);
+    this.readiness = new Readiness(copy, warn, progress, async (sidecar) =>
+      this.link?.rollCall.socketsOf(sidecar),
+    );
     this.members = copy.wrapping.members;
     this.wrapped = this.members.flatMap(({ sidecar, ...rest }) =>
       sidecar ? [{ ...rest, sidecar }] : [],

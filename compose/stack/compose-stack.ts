@@ -2,7 +2,8 @@ import { rm } from 'node:fs/promises';
 import type { Bus } from '../../wire/bus';
 import type { Launch, LaunchOptions, Stack, StackEvents, StackOptions } from '../../wire/stack';
 import type { StoreSite } from '../../wire/store-site';
-import { lastLog, removeContainer } from '../engine/containers';
+import { control, isRunning, lastLog, removeContainer } from '../engine/containers';
+import { pruneSidecarImages } from '../image/prune';
 import { copiersFor } from '../override/storage';
 import type { ComposeProject } from '../project/files';
 import { BUS } from '../project/layout';
@@ -150,6 +151,23 @@ export class ComposeStack implements Stack {
     this.watch.forget();
   }
 
+  /** A container that is killed on purpose stays down, whatever its restart policy. */
+  async kill(name: string): Promise<void> {
+    const { engine } = this.copy;
+    const container = (await this.copy.containers()).get(name);
+    if (!container || !isRunning(container)) return;
+    this.watch.excuse(container.Id);
+    await control(engine, container.Id, 'kill');
+    await engine.ask((client) => client.getContainer(container.Id).wait());
+  }
+
+  async startAgain(name: string): Promise<void> {
+    const container = (await this.copy.containers()).get(name);
+    if (container) await control(this.copy.engine, container.Id, 'start');
+    const members = this.copy.wrapping.members.filter((member) => member.name === name);
+    await this.inTime((limit) => this.bringUp.readiness.waitFor(members, limit));
+  }
+
   events(): Promise<StackEvents> {
     return this.watch.collect();
   }
@@ -222,6 +240,7 @@ export class ComposeStack implements Stack {
         await rm(wrapping.folder, { recursive: true, force: true });
       }
       await removeOldImages(engine, this.options.root);
+      await pruneSidecarImages(engine, wrapping.sidecarImage);
     } finally {
       release?.();
     }

@@ -9,6 +9,7 @@ import { ensureSidecarImage } from '../image';
 import { builderOf, imageOf } from '../override/service';
 import { BUS_IMAGE } from '../override/sidecar';
 import { BUS } from '../project/layout';
+import { withCleanContexts } from './build-contexts';
 import { thisHost } from './owner';
 import type { PrivateCopy } from './private-copy';
 
@@ -45,13 +46,13 @@ export function provideImages(
 }
 
 async function build(copy: PrivateCopy, services: string[], options: StackOptions): Promise<void> {
-  const { imagePrefix } = copy.wrapping;
   const built = [...new Set(services.flatMap((name) => builderOf(copy.wrapping, name) ?? []))];
   if (built.length === 0) return;
   options.progress("Building the app's images");
-  // The project's name and an attestation would each make every build a new image.
-  const env = { COMPOSE_PROJECT_NAME: imagePrefix, BUILDX_NO_DEFAULT_ATTESTATIONS: '1' };
-  const { ok, stdout, stderr } = await copy.compose(['build', ...built], options.signal, env);
+  const { ok, stdout, stderr } = await withCleanContexts(
+    { root: options.root, model: copy.wrapping.model, services: built },
+    (files) => copy.build(built, files, options.signal),
+  );
   options.signal.throwIfAborted();
   if (ok) return;
   throw new HecklerError(

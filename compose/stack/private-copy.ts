@@ -40,8 +40,8 @@ export class PrivateCopy {
     readonly engine: Engine,
     readonly wrapping: Wrapping,
     readonly password: string,
-    project: ComposeProject,
-    files: string[],
+    private readonly project: ComposeProject,
+    private readonly files: string[],
   ) {
     this.file = join(wrapping.folder, 'override.yaml');
     this.invocation = invocation(project, [...files, this.file]);
@@ -97,6 +97,21 @@ export class PrivateCopy {
   compose(command: string[], signal: AbortSignal, env?: Record<string, string>): Promise<Output> {
     const { cwd, args } = this.invocation;
     return docker([...args, ...command], { cwd, signal, env: { ...this.env, ...env } });
+  }
+
+  /** Builds these services' images, with `extraFiles` on top of the override. */
+  build(services: string[], extraFiles: string[], signal: AbortSignal): Promise<Output> {
+    const { cwd, args, env } = invocation(this.project, [...this.files, this.file, ...extraFiles]);
+    // The project's name and an attestation would each make every build a new image.
+    const stable = {
+      COMPOSE_PROJECT_NAME: this.wrapping.imagePrefix,
+      BUILDX_NO_DEFAULT_ATTESTATIONS: '1',
+    };
+    return docker([...args, 'build', ...services], {
+      cwd,
+      signal,
+      env: { ...this.env, ...env, ...stable },
+    });
   }
 
   /** By Compose service. */

@@ -6,7 +6,7 @@ import { StartActivity } from './activity';
 import { Consumers } from './consumers';
 import { hasFailed, serviceFailure, upFailure } from './failures';
 import type { Containers, PrivateCopy } from './private-copy';
-import { readSockets, type ServiceSockets } from './sockets';
+import { parseSockets, readSockets, type ServiceSockets } from './sockets';
 import { StoreReadiness } from './store-readiness';
 
 const POLL_MS = 200;
@@ -54,6 +54,7 @@ export class Readiness {
     private readonly copy: PrivateCopy,
     private readonly warn: (sentence: string) => void,
     private readonly progress: (line: string) => void,
+    private readonly askForSockets: (sidecar: string) => Promise<string | undefined>,
   ) {
     this.activity = new StartActivity(copy.engine);
     this.members = copy.wrapping.members;
@@ -183,6 +184,9 @@ export class Readiness {
     const id = all.get(sidecar ?? member.name)?.Id;
     // The host's ports say nothing about a service that shares them.
     if (!id || member.definition.network_mode === 'host') return { listening: [], peers: [] };
+    // Asking is far cheaper than running a command in a container.
+    const told = member.sidecar && (await this.askForSockets(member.name));
+    if (told) return parseSockets(told);
     return readSockets(this.copy.engine, { id, isSidecar: Boolean(sidecar) }, limit);
   }
 }

@@ -44,6 +44,8 @@ export class Watch {
   private readonly endCauses = new Map<string, 'oom' | 'stop'>();
   /** Services that somebody stopped, and has not started again. */
   private readonly stopped = new Set<string>();
+  /** Containers that Heckler has killed, until they are heard to start again. */
+  private readonly excused = new Set<string>();
   private readonly followed = new Set<string>();
   private connected = false;
   private readonly closing = new AbortController();
@@ -64,12 +66,19 @@ export class Watch {
     this.running.clear();
     this.endCauses.clear();
     this.stopped.clear();
+    this.excused.clear();
     const running = [...containers.values()].filter(isRunning);
     for (const container of running) {
       if (this.member(serviceOf(container))) this.running.set(container.Id, container);
     }
     await Promise.all(running.map((container) => this.followLog(container, { tail: 0 })));
     return containers;
+  }
+
+  /** The container's next death is Heckler's doing. */
+  excuse(id: string): void {
+    this.excused.add(id);
+    this.running.delete(id);
   }
 
   forget(): void {
@@ -140,6 +149,10 @@ export class Watch {
     const part = this.ownPart(name);
     const member = this.member(name);
     if (!part && !member) return;
+    if (this.excused.has(ID)) {
+      if (Action === 'start') this.watchAgain(ID).catch(() => {});
+      return;
+    }
     this.disturbed = true;
     if (Action === 'oom') this.endCauses.set(ID, 'oom');
     // A reset command may restart a service. That begins with a gentler signal than SIGKILL.
@@ -170,10 +183,17 @@ export class Watch {
     crashes.push({ service, reason, killed: cause !== 'oom' && isKillCode(Number(code)) });
   }
 
-  private async followAgain(id: string): Promise<void> {
+  private async watchAgain(id: string): Promise<void> {
+    this.excused.delete(id);
+    const container = await this.followAgain(id);
+    if (container && isRunning(container)) this.running.set(id, container);
+  }
+
+  private async followAgain(id: string): Promise<Container | undefined> {
     const container = await inspect(this.copy.engine, id);
-    if (!container) return;
+    if (!container) return undefined;
     await this.followLog(container, { since: Date.parse(container.State.StartedAt) / 1000 });
+    return container;
   }
 
   private async followLog(

@@ -2,6 +2,7 @@ import type { SidecarSettings } from '../../wire/arming';
 import type { Ending, ProtocolName, ReplyClass } from '../../wire/call';
 import type { Interference } from '../../wire/faults/definition';
 import type { QueueTerms } from '../../wire/late-work';
+import type { QueueCount } from '../../wire/queue-count';
 import type { WholeBody } from './whole-body';
 
 /** What a relay knows of a request before it forwards any of it. */
@@ -70,6 +71,15 @@ export interface Tap {
   begin(head: CallHead, request: Capture): OpenCall | null;
   /** Lists the connection as a blind spot; the relay then pipes it. */
   passThrough(reason: string): void;
+  /** What this service's connections share about the broker at the other end, under this name. */
+  queuesAt<T extends BrokerQueues>(name: string, create: () => T): T;
+}
+
+export type QueuedMessages = Omit<QueueCount, 'broker'>;
+
+export interface BrokerQueues {
+  /** Never rejects. The messages that wait in the queues of `empty` are thrown away. */
+  count(empty: string[]): Promise<QueuedMessages[]>;
 }
 
 export interface OpenCall {

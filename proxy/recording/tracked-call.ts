@@ -23,6 +23,8 @@ export interface PlannedFault {
 export interface CallConnection {
   /** Cuts the connection, because its relay threw. */
   fail(error: unknown): void;
+  /** Has the sidecar's own service killed. */
+  crashService(): void;
 }
 
 /** What the calls of one execution share. */
@@ -89,6 +91,7 @@ export class TrackedCall implements OpenCall {
     if (!planned || !this.leave) return;
     this.scope.fired.add(planned.by);
     if (record) record.opening.fault = planned.fault.text;
+    if (planned.fault.interference.kills) this.connection.crashService();
   }
 
   hold(then: () => void, ms?: number): void {
@@ -145,6 +148,8 @@ export class TrackedCall implements OpenCall {
     if (reply?.streamed || asked.size > GATHER_LIMIT) call.streamed = true;
     call.reply = reply && evidence.reply(reply);
     call.ending = this.overtaken ? 'unfinished' : ending;
+    // A caller that was killed did not give up.
+    if (call.fault && this.interference?.kills) call.ending = 'reset';
     if (substitute) call.substitute = evidence.reply(substitute);
     const got = substitute ?? reply;
     if (got && this.keepsWholeReply) call.exactReply = exactReplies?.of(got);

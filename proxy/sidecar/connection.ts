@@ -5,9 +5,9 @@ import { followHandshake } from '../attribution/handshake';
 import { relayOpaque } from '../protocols/opaque';
 import type { Link, OpenedTls, Protocol } from '../protocols/protocol';
 import type { BlindSpots } from '../recording/blind-spots';
-import type { CallHead, Capture, OpenCall, Tap } from '../recording/tap';
+import type { BrokerQueues, CallHead, Capture, OpenCall, Tap } from '../recording/tap';
 import type { CallConnection } from '../recording/tracked-call';
-import { splice } from '../transport/channel';
+import { type Channel, deafen, splice } from '../transport/channel';
 import {
   leadsToAny,
   leavesStack,
@@ -17,6 +17,7 @@ import {
   routeOf,
 } from '../transport/route';
 import { Channels, type Intercepted, type Transport } from '../transport/transport';
+import type { Brokers } from './brokers';
 import { sniff, type Sniffed } from './sniff';
 import { enterTls, type TlsConnection } from './tls/enter';
 import type { TlsRoutes } from './tls/routes';
@@ -28,7 +29,11 @@ export interface SidecarState {
   readonly protocols: readonly Protocol[];
   /** Absent where TLS is never opened. */
   readonly tls?: TlsRoutes;
+  readonly brokers: Brokers;
   execution: ArmedExecution | null;
+  /** A fault has asked for the service to be killed. Nothing that it says meanwhile is heard. */
+  dying: boolean;
+  crashService(): void;
   isInStack(peer: Peer): boolean;
 }
 
@@ -36,6 +41,7 @@ export interface SidecarState {
 export class Connection implements Tap, CallConnection {
   private readonly channels: Channels;
   private peer: Peer;
+  private serviceEnd: Channel | undefined;
   private endHandshake: (() => void) | undefined;
   private known: { addresses: object; route: CallRoute } | undefined;
 
@@ -86,6 +92,18 @@ export class Connection implements Tap, CallConnection {
     this.sidecar.blindSpots.add(this.intercepted.direction, this.peer, reason);
   }
 
+  queuesAt<T extends BrokerQueues>(name: string, create: () => T): T {
+    return this.sidecar.brokers.queuesAt(this.peer, name, create);
+  }
+
+  crashService(): void {
+    this.sidecar.crashService();
+  }
+
+  stopHearingService(): void {
+    if (this.serviceEnd) deafen(this.serviceEnd);
+  }
+
   fail(error: unknown): void {
     // Only the kind of error: its message could quote traffic.
     this.passThrough(`relay failed (${error instanceof Error ? error.name : messageOf(error)})`);
@@ -106,6 +124,8 @@ export class Connection implements Tap, CallConnection {
     const startTls: Link['startTls'] = (reason, relay) =>
       this.startTls(link, { reason, relay, midway: true });
     const link: Link = { ...transport, tap: this, startTls, tls };
+    this.serviceEnd = this.outbound ? link.client : link.upstream;
+    if (this.sidecar.dying) this.stopHearingService();
     this.awaitFirstCall(link);
     return link;
   }

@@ -9,6 +9,7 @@ import { PROTOCOL_REGISTRY } from '../protocols';
 import { BlindSpots } from '../recording/blind-spots';
 import { type Peer, plainAddress } from '../transport/route';
 import type { Intercepted } from '../transport/transport';
+import { Brokers } from './brokers';
 import { Connection, type SidecarState } from './connection';
 import { type AuthoritySource, TlsRoutes } from './tls/routes';
 
@@ -17,6 +18,8 @@ export interface SidecarOptions {
   service: string;
   /** The sidecar's own IP addresses. */
   addresses: () => string[];
+  /** See `Status.sockets`. */
+  sockets?: () => string;
   /** Applies until the first arming says otherwise. */
   blockOutside?: boolean;
   /** See `StackOptions.unreadProtocols`. */
@@ -48,7 +51,10 @@ export class Sidecar implements Interceptor {
       protocols,
       blindSpots: new BlindSpots(service),
       tls: authority && new TlsRoutes(authority, spoiled),
+      brokers: new Brokers(service),
       execution: null,
+      dying: false,
+      crashService: () => this.crashService(),
       isInStack: (peer) => this.isInStack(peer),
     };
   }
@@ -110,6 +116,16 @@ export class Sidecar implements Interceptor {
       case 'poll':
         this.lease?.refresh();
         return this.report(order.round);
+      case 'sockets':
+        if (order.sidecar !== this.options.id) return;
+        return this.report(order.round, { sockets: this.options.sockets?.() });
+      case 'killed':
+        if (order.sidecar === this.options.id) this.state.dying = false;
+        return this.report(order.round);
+      case 'queues':
+        return void this.state.brokers
+          .count(this.settings?.addresses ?? {}, order.empty)
+          .then((queues) => this.report(order.round, { queues }));
       case 'disarm': {
         const { execution } = this.state;
         const tally = this.disarm();
@@ -118,6 +134,14 @@ export class Sidecar implements Interceptor {
         return;
       }
     }
+  }
+
+  private crashService(): void {
+    const { execution, dying } = this.state;
+    if (!execution || dying) return;
+    this.state.dying = true;
+    for (const connection of this.connections) connection.stopHearingService();
+    this.notify({ type: 'crash', sidecar: this.options.id, execution: execution.arming.execution });
   }
 
   private arm(arming: Arming): void {
@@ -144,6 +168,7 @@ export class Sidecar implements Interceptor {
     clearTimeout(this.lease);
     this.lease = undefined;
     this.state.execution = null;
+    this.state.dying = false;
     if (!execution) return undefined;
     return { ...execution.end(), blindSpots: blindSpots.list(execution.arming.addresses) };
   }

@@ -5,6 +5,7 @@ import { AUTHORITY_ON_BUS, type RunAuthority } from '../../wire/authority';
 import { messageOf } from '../../wire/errors';
 import { FATAL_EXIT_CODE, LOG_PREFIXES, READY_FILE } from '../../wire/sidecar-process';
 import { ownAddresses, startCapture } from '../capture';
+import { socketTables } from '../capture/socket-tables';
 import { connectExempt } from '../capture/sockets';
 import { Sidecar } from './index';
 
@@ -14,6 +15,7 @@ async function start(): Promise<void> {
     id: variable('HECKLER_SIDECAR'),
     service: variable('HECKLER_SERVICE'),
     addresses: ownAddresses,
+    sockets: socketTables,
     blockOutside: process.env.HECKLER_BLOCK_OUTSIDE === '1',
     unreadProtocols: process.env.HECKLER_UNREAD_PROTOCOLS?.split(','),
     authority: () => fetchAuthority(bus),

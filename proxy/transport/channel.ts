@@ -16,6 +16,12 @@ export function wasCut(channel: Channel): boolean {
   return channel.errored !== null || !channel.readableEnded;
 }
 
+/** Drops whatever else arrives on a channel, before any relay sees it. Its end still shows. */
+export function deafen(channel: Channel): void {
+  const push = channel.push.bind(channel);
+  channel.push = (chunk: Buffer | null) => chunk !== null || push(null);
+}
+
 /** When either channel is cut, cuts the other. */
 export function shareFate(a: Channel, b: Channel): void {
   const follow = (leader: Channel, follower: Channel): void => {

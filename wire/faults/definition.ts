@@ -22,6 +22,8 @@ export interface Interference {
   deliveries: 0 | 1 | 2;
   /** Both deliveries start at once, not one after the other. */
   together?: boolean;
+  /** The sidecar's own service is killed while it waits, and then started again. */
+  kills?: boolean;
   answer: Answer;
 }
 

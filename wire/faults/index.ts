@@ -3,6 +3,7 @@ import { HecklerError } from '../errors';
 import { PROTOCOL_TRAITS, traitsOf } from '../protocols';
 import type { ProtocolTraits } from '../protocols/traits';
 import { corrupt } from './corrupt';
+import { crash } from './crash';
 import { customerDouble } from './customer-double';
 import { customerRetry } from './customer-retry';
 import type { FaultDefinition, Interference, Phase } from './definition';
@@ -31,6 +32,7 @@ export const FAULTS: readonly FaultDefinition[] = [
   delay,
   duplicate,
   outage,
+  crash,
   customerRetry,
   customerDouble,
 ];

@@ -30,8 +30,10 @@ export type PatienceByEdge = ReadonlyMap<string, CallerPatience>;
 
 export const edgeOf = ({ from, to, protocol }: CallShape): string => `${from} ${to} ${protocol}`;
 
-export const isHold = (kind: string): boolean =>
-  parseFault(kind).interference.answer.type === 'silence';
+export function isHold(kind: string): boolean {
+  const { answer, kills } = parseFault(kind).interference;
+  return answer.type === 'silence' && !kills;
+}
 
 export const holdsOf = (plan: Plan): Fault[] => plan.filter(({ kind }) => isHold(kind));
 

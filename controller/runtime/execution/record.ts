@@ -9,13 +9,15 @@ import { Silence } from '../sidecars/rounds';
 import { Sidecars } from '../sidecars/sidecars';
 import { TestReport } from '../test-api/test-report';
 import { armSidecars, newExecutionMark } from './arm';
+import { Crashes } from './crashes';
 import { readObservations } from './observations';
 import { runTestCommand } from './test-command';
 import { runResetCommand } from './user-commands';
 import type { WorkerParts } from './worker-parts';
 
 /** What there is to show once the sidecars are disarmed. */
-type Exercised = Traffic & Pick<Recording, 'test' | 'report' | 'atRest' | 'declaredBefore'>;
+type Exercised = Traffic &
+  Pick<Recording, 'test' | 'report' | 'atRest' | 'declaredBefore' | 'pendingWork'>;
 
 /** Heckler's own troubles are part of the recording. It rejects only when nothing more can run. */
 export async function recordExecution(
@@ -31,6 +33,7 @@ export async function recordExecution(
   const stored = await parts.stores.read(exercised);
   const state = await readState(parts, exercised);
   const events = await parts.stack.events();
+  if (parts.context.config.restore) events.troubles.push(...(await parts.queues.empty()));
   return {
     ...exercised,
     ...stored,
@@ -58,13 +61,16 @@ async function exercise(parts: WorkerParts, plan: Plan, lessons: Lessons): Promi
   let test: Recording['test'] = null;
   let atRest = false;
   let declaredBefore: Recording['declaredBefore'] = {};
+  let pendingWork: Recording['pendingWork'];
   let traffic: Traffic;
+  const crashes = new Crashes(parts.stack, sidecars);
   try {
     await runResetCommand(parts);
     declaredBefore = await readStateBefore(parts);
     troubles.push(...(await parts.startingState.catchUp()));
     parts.stores.watch(execution);
     await armSidecars(parts, execution, plan, lessons);
+    await parts.queues.noteStart();
     api.report = report;
     if (lessons.shortHold?.duringTest) sidecars.shortenHolds(lessons.shortHold.ms);
     // A healthy run that is past the limit ends the command, so there is no need to see it out.
@@ -72,20 +78,25 @@ async function exercise(parts: WorkerParts, plan: Plan, lessons: Lessons): Promi
     test = await (plan.length === 0 ? sidecars.withinCallLimit(running) : running);
     if (lessons.shortHold) sidecars.shortenHolds(lessons.shortHold.ms);
     if (killedFromOutside(test)) troubles.push(`The test was killed by ${test.signal}.`);
-    atRest = await sidecars.settle(lessons.comesToRest ?? false);
+    await crashes.awaitRecovery();
+    do atRest = await sidecars.settle(lessons.comesToRest ?? false);
+    while (await crashes.awaitRecovery());
+    pendingWork = await parts.queues.leftOver();
   } catch (error) {
     troubles.push(asTrouble(error, plan));
   } finally {
     api.report = null;
     traffic = await sidecars.disarm();
+    await crashes.awaitRecovery();
   }
   return {
     ...traffic,
-    troubles: [...troubles, ...traffic.troubles],
+    troubles: [...troubles, ...crashes.troubles, ...traffic.troubles],
     test,
     report,
     atRest,
     declaredBefore,
+    pendingWork,
   };
 }
 

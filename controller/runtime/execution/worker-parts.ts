@@ -3,6 +3,7 @@ import type { Stack } from '../../../wire/stack';
 import type { Context } from '../context';
 import type { ConfiguredSettings } from '../sidecars/settings';
 import { Sidecars } from '../sidecars/sidecars';
+import type { Queues } from '../state/queues';
 import type { StartingState } from '../state/starting-state';
 import type { Stores } from '../state/stores';
 import type { Suite } from '../suite/suite';
@@ -14,6 +15,7 @@ export interface WorkerParts {
   stack: Stack;
   sidecars: Sidecars;
   stores: Stores;
+  queues: Queues;
   startingState: StartingState;
   api: TestApi;
   suite: Suite;

@@ -10,6 +10,7 @@ import type { Context } from '../context';
 import { sidecarSettings } from '../sidecars/settings';
 import { Sidecars } from '../sidecars/sidecars';
 import { RestoreProof } from '../state/proof';
+import { Queues } from '../state/queues';
 import { StartingState } from '../state/starting-state';
 import { Stores } from '../state/stores';
 import { serveTestApi } from '../test-api/test-api';
@@ -46,6 +47,7 @@ export class Worker {
         stack,
         sidecars,
         stores,
+        queues: new Queues(stack, sidecars, (sentence) => stores.say(sentence)),
         startingState,
         api,
         suite: suiteOn(stack, context),

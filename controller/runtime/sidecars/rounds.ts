@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Arming } from '../../../wire/arming';
 import type { Bus, Status } from '../../../wire/bus';
+import type { QueueName } from '../../../wire/queue-count';
 
 /** How long a sidecar may take to answer, and how often the question is repeated meanwhile. */
 const ANSWER_LIMIT_MS = 8000;
@@ -9,7 +10,12 @@ const REPEAT_MS = 500;
 /** A sidecar or the bus did not answer. */
 export class Silence extends Error {}
 
-type Ask = { type: 'arm'; arming: Arming } | { type: 'poll' } | { type: 'disarm' };
+type Ask =
+  | { type: 'arm'; arming: Arming }
+  | { type: 'poll' }
+  | { type: 'disarm' }
+  | { type: 'killed'; sidecar: string }
+  | { type: 'queues'; empty: QueueName[] };
 
 /** A round is one order to every sidecar, and the status with which each of them answers. */
 export class Rounds {

@@ -3,6 +3,7 @@ import { type Arming, ENTRY_WAIT_LIMIT_MS } from '../../../wire/arming';
 import type { Activity, Bus, Notice, Status } from '../../../wire/bus';
 import type { SentClue } from '../../../wire/late-work';
 import { type LateLessons, NO_LATE_LESSONS } from '../../model/late-work';
+import type { QueueCount, QueueName } from '../../../wire/queue-count';
 import type { Traffic } from '../../model/recording';
 import { type Due, LateWait } from './late-wait';
 import { Rounds, Silence } from './rounds';
@@ -31,6 +32,8 @@ interface Armed {
  *     idle ── arm ──▶ armed ── (the test runs, then settle) ── disarm ──▶ idle
  */
 export class Sidecars {
+  /** A fault wants the service behind this sidecar killed. */
+  onCrash?: (sidecar: string) => void;
   private armed: Armed | null = null;
   private onOverflow?: (sidecar: string) => void;
 
@@ -74,6 +77,16 @@ export class Sidecars {
 
   shortenHolds(holdLimitMs: number): void {
     this.bus.publish('orders', { type: 'shorten', holdLimitMs });
+  }
+
+  async confirmKill(sidecar: string): Promise<void> {
+    await this.rounds.ask({ type: 'killed', sidecar });
+  }
+
+  /** What each sidecar sees in the queues of the stack's brokers, after emptying some. */
+  async queues(empty: QueueName[]): Promise<(QueueCount & { sidecar: string })[]> {
+    const statuses = await this.rounds.ask({ type: 'queues', empty });
+    return statuses.flatMap(({ sidecar, queues = [] }) => queues.map((it) => ({ ...it, sidecar })));
   }
 
   /** The targets whose faults have fired, once the work under way has had its chance to settle. */
@@ -122,6 +135,7 @@ export class Sidecars {
     if (notice.type === 'status') return this.rounds.receive(notice);
     const { armed } = this;
     if (notice.execution !== armed?.arming.execution) return;
+    if (notice.type === 'crash') return this.onCrash?.(notice.sidecar);
     if (notice.type === 'calls') armed.log.add(notice.sidecar, notice.calls);
     else if (notice.type === 'overflow') this.onOverflow?.(notice.sidecar);
     else if (notice.type === 'waiting')

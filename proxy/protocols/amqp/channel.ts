@@ -117,6 +117,11 @@ export class AmqpChannel {
     this.beginClosing();
   }
 
+  /** See `Deliveries.held`. */
+  held(): string[] {
+    return this.deliveries.held();
+  }
+
   /** Passes the replies that are being delayed, ahead of a close that the client sent after them. */
   hurry(): void {
     for (const call of [...this.publishes.calls, ...this.deliveries.calls]) call.hurry();

@@ -35,7 +35,7 @@ export class Deliveries {
   private readonly unnamed: Subscription[] = [];
   private lastGet?: Subscription;
   /** By tag, all that the consumer has been given and has yet to acknowledge. */
-  private readonly unacknowledged = new Map<number, AmqpCall | null>();
+  private readonly unacknowledged = new Map<number, { call: AmqpCall | null; queue: string }>();
   /** Since a fault, an ack of many messages is split, or it would cover the faulted one too. */
   private splitting = false;
 
@@ -85,7 +85,7 @@ export class Deliveries {
     const covered = takeCovered(this.unacknowledged, acknowledgement);
     const asItCame = !this.splitting || covered.length === 0;
     if (asItCame) this.channel.toBroker.send(frame.bytes);
-    for (const [tag, call] of covered) {
+    for (const [tag, { call }] of covered) {
       const twice = call?.deliveries === 2 && call.answer !== null;
       if (twice) call.fired();
       const { result } = acknowledgement;
@@ -93,6 +93,11 @@ export class Deliveries {
       if (call) call.conclude(replyOf(result, classOf(result)), answering);
       else answering.pass?.();
     }
+  }
+
+  /** The queue of each message that an execution delivered, and that is yet to be acknowledged. */
+  held(): string[] {
+    return [...this.unacknowledged.values()].flatMap(({ call, queue }) => (call ? queue : []));
   }
 
   /** The consumer asks for all its unacknowledged messages again. */
@@ -125,7 +130,7 @@ export class Deliveries {
       }
       if (noAck)
         return { copies: call?.deliveries ?? 1, afterwards: () => this.concludeAtOnce(call) };
-      this.unacknowledged.set(tag, call);
+      this.unacknowledged.set(tag, { call, queue });
       return { copies: 1 };
     });
   }

@@ -13,10 +13,19 @@ const id = (classId: number, methodId: number): number => classId * 0x10000 + me
 
 /** The methods that the relay acts on. All others pass unread. */
 export const METHODS = {
+  connectionStartOk: id(10, 11),
+  connectionSecureOk: id(10, 21),
+  connectionTuneOk: id(10, 31),
+  connectionOpen: id(10, 40),
+  connectionOpenOk: id(10, 41),
   connectionClose: id(10, 50),
   connectionCloseOk: id(10, 51),
+  channelOpen: id(20, 10),
   channelClose: id(20, 40),
   channelCloseOk: id(20, 41),
+  queueDeclare: id(50, 10),
+  queuePurge: id(50, 30),
+  queuePurgeOk: id(50, 31),
   consume: id(60, 20),
   consumeOk: id(60, 21),
   cancel: id(60, 30),

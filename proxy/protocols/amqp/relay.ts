@@ -8,12 +8,14 @@ import { readRefusal } from './evidence';
 import { AmqpFields } from './fields';
 import { type AmqpFrame, closeFrame, METHODS, takeFrame } from './frames';
 import { WaitingDeliveries } from './waiting-deliveries';
+import { AmqpLogin } from './login';
+import type { VirtualHost } from './virtual-host';
 
 const PROTOCOL_HEADER_SIZE = 8;
 
 /**
- * Hands each frame to its channel. Channel 0 carries the login and the heartbeats, which pass
- * unread. Replies come in no fixed order here, so calls are kept by their channels.
+ * Hands each frame to its channel. Channel 0 carries the login and the heartbeats, which are
+ * no calls. Replies come in no fixed order here, so calls are kept by their channels.
  */
 export class AmqpRelay extends Conversation implements AmqpConnection {
   private readonly channels = new Map<number, AmqpChannel>();
@@ -24,6 +26,8 @@ export class AmqpRelay extends Conversation implements AmqpConnection {
     (frame) => this.fromBroker(frame),
     () => this.cut('reset'),
   );
+  private login?: AmqpLogin;
+  private host?: VirtualHost;
 
   get tap(): Tap {
     return this.link.tap;
@@ -44,7 +48,7 @@ export class AmqpRelay extends Conversation implements AmqpConnection {
   }
 
   protected async relayRequests(): Promise<void> {
-    await this.requests.read(PROTOCOL_HEADER_SIZE);
+    this.login = new AmqpLogin(Buffer.from(await this.requests.read(PROTOCOL_HEADER_SIZE)));
     await this.requests.pass();
     await this.relayFrames(this.requests, 'abandoned', (frame) => this.fromClient(frame));
   }
@@ -79,7 +83,9 @@ export class AmqpRelay extends Conversation implements AmqpConnection {
   }
 
   private fromClient(frame: AmqpFrame): void {
+    this.host?.notice(frame);
     if (frame.channel !== 0) return this.channel(frame.channel).fromClient(frame);
+    this.login?.fromClient(frame);
     if (frame.method === METHODS.connectionClose) {
       for (const channel of this.channels.values()) channel.hurry();
     }
@@ -94,11 +100,19 @@ export class AmqpRelay extends Conversation implements AmqpConnection {
       return;
     }
     if (frame.channel !== 0) return this.channel(frame.channel).fromBroker(frame);
+    if (method === METHODS.connectionOpenOk) this.enterHost();
     if (method === METHODS.connectionCloseOk) this.endCalls('abandoned');
     if (method === METHODS.connectionClose) {
       this.endCalls('reset', readRefusal(new AmqpFields(payload)));
     }
     this.replies.send(frame.bytes);
+  }
+
+  private enterHost(): void {
+    const host = (this.host = this.login?.enter(this.link));
+    const held = (): string[] => [...this.channels.values()].flatMap((each) => each.held());
+    host?.holders.add(held);
+    this.link.upstream.once('close', () => host?.holders.delete(held));
   }
 
   private channel(number: number): AmqpChannel {

@@ -1,0 +1,7 @@
+import type { FaultDefinition } from './definition';
+
+export const crash: FaultDefinition = {
+  name: 'crash',
+  interference: () => ({ deliveries: 1, answer: { type: 'silence' }, kills: true }),
+  describe: () => 'is carried out but its caller crashes before the reply',
+};
