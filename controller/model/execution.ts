@@ -3,6 +3,7 @@ import type { Call } from './call';
 import type { Difference } from './difference';
 import type { Outcome } from './outcome';
 import type { Plan } from './plan';
+import type { ShownChange } from './state-change';
 
 export interface TestRun {
   result: TestResult;
@@ -50,6 +51,7 @@ export interface Evidence {
     Pick<CallRecord, 'operation' | 'query' | 'request' | 'reply' | 'substitute'>
   >;
   observations: Record<string, unknown>;
+  rows?: ShownChange[];
   testOutput: string;
   logs: Record<string, string>;
 }

@@ -18,3 +18,6 @@ export interface StateChange {
   /** A login, a cache or a rate limit, and so not the business itself. */
   bookkeeping?: boolean;
 }
+
+/** A change as evidence, redacted. */
+export type ShownChange = Pick<StateChange, 'store' | 'table' | 'before' | 'after'>;

@@ -53,7 +53,10 @@ describeWith([CHROMIUM], 'the evidence page, on the demo', () => {
 
   test('leads from the overview to the lost reply that left a charge and no ticket', async () => {
     const page = await open(view.link);
-    await page.getByRole('link', { name: /server error.*Charge 1 × \$10.*Order 0/ }).click();
+    await page
+      .getByRole('link', { name: /^Half done: the customer is charged \$10.*no order/ })
+      .first()
+      .click();
     await page.getByRole('link', { name: /Open the execution/ }).click();
     expect(page.url()).toBe(`${view.origin}/#/execution/${charged.id}`);
 

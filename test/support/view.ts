@@ -1,8 +1,8 @@
 import { startHeckler, until } from './heckler';
 
 /** Starts `heckler view`. `link` is the address that it printed, with the token. */
-export async function startView(project) {
-  const { child, output, done } = startHeckler(project, ['view']);
+export async function startView(project, args = []) {
+  const { child, output, done } = startHeckler(project, ['view', ...args]);
   const [link, origin, token] = await until(
     () => /(http:\S+)\/#\/\?token=(\S+)\s/.exec(output.stdout + output.stderr),
     'the address of the page',

@@ -9,6 +9,7 @@ import { fingerprint } from '../../model/fingerprint';
 import type { Tables } from '../../model/outcome';
 import type { Plan } from '../../model/plan';
 import type { Recording } from '../../model/recording';
+import type { ShownChange } from '../../model/state-change';
 import { type Identified, identify, succeeded } from '../identity/identify';
 import type { Naming } from '../identity/naming';
 import { pollKeysIn } from '../identity/polls';
@@ -21,6 +22,8 @@ import { planId } from '../search/plan';
 import { healthyId } from '../suite/healthy';
 import { MISSELECTIONS } from '../wording/suite';
 import type { Reference } from './reference';
+
+const MOST_ROWS_SHOWN = 100;
 
 /** Whether the plan has to run a second time before its outcome can be told. */
 export function wantsRepeat(
@@ -93,12 +96,21 @@ export function interpret(
         ]),
       ),
       observations,
+      rows: shownChanges(recording, redactor),
       testOutput: redactor.text(recording.test?.output ?? ''),
       logs: Object.fromEntries(
         Object.entries(recording.logs).map(([service, log]) => [service, redactor.text(log)]),
       ),
     },
   };
+}
+
+function shownChanges({ stateChanges }: Recording, redactor: Redactor): ShownChange[] | undefined {
+  const shown = stateChanges?.filter(({ bookkeeping }) => !bookkeeping).slice(0, MOST_ROWS_SHOWN);
+  return shown?.map(
+    ({ store, table, before, after }) =>
+      redactor.value({ store, table, before, after }) as ShownChange,
+  );
 }
 
 /** Successful replies, by the callee and operation that gave them. */

@@ -9,6 +9,7 @@ import { planClauses, planPhrase, ruleClause } from '../wording/sentences';
 import type { Coverage } from './coverage';
 import { isGone, problemsOf } from './decision-problems';
 import type { Judged } from './judged';
+import { subjectId } from './subject';
 
 type ById = ReadonlyMap<string, Judged>;
 
@@ -65,6 +66,7 @@ export function describeDecision(
     change,
     edited,
     harm: 'harm' in subject ? subject.harm : undefined,
+    question: subject.type === 'harm' ? undefined : subjectId(subject),
     policy: subject.type === 'harm' || undefined,
   };
 }

@@ -34,6 +34,8 @@ export function detailOf(
         change: changeOf(call, usual.get(call.id)),
         fault: fault && { kind: fault.text, phase: fault.phase, description: fault.description },
         actual: query ? `${operation}?${query}` : operation,
+        delivery: call.delivery,
+        callback: call.callback,
         attribution,
         indistinguishable,
         startMs,
@@ -48,6 +50,7 @@ export function detailOf(
     missing: [...usual.keys()].filter((id) => !present.has(id)),
     effects: describeOutcome(execution.outcome, healthy.outcome).effects(observations),
     observations: evidence.observations,
+    rows: evidence.rows,
     testOutput: evidence.testOutput,
     logs: evidence.logs,
   };

@@ -75,6 +75,7 @@ export function executionResult(judged: Judged, healthy: Execution): ExecutionRe
     failedChecks: test.failedChecks.length > 0 ? test.failedChecks : undefined,
     reasons: verdict === 'inconclusive' ? reasonsOf(execution) : undefined,
     flaky,
+    outcome: judged.outcome,
     question: isOpen(judged) ? judged.outcome : undefined,
     decision: decision?.id,
     cause,

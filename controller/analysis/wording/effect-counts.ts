@@ -32,7 +32,8 @@ export function countedEffects({ counts, requests, unreported = [] }: Difference
       ...base,
       value: quantity(amounts),
       change,
-      details: own.flatMap(effectDetails).slice(0, MOST_DETAILS),
+      // When no record is left, naming each adds nothing.
+      details: amounts.length > 0 ? own.flatMap(effectDetails).slice(0, MOST_DETAILS) : [],
     };
   });
 }
@@ -46,25 +47,30 @@ function quantity(amounts: EffectCount['amounts']): string {
 
 /** `Charge 1 × $10, Order 0`: the observations, and whatever else differs. */
 export function inventoryPhrase(difference: Difference): string {
-  const effects = countedEffects(difference);
-  const observed = effects.filter((_, at) => difference.counts[at]?.source === 'observation');
+  const all = countedEffects(difference).map((effect, at) => ({
+    effect,
+    count: difference.counts[at] as EffectCount,
+  }));
+  const observed = all.filter(({ count }) => count.source === 'observation');
   // A missing call only repeats what the team's own observations say.
-  const areTelling = observed.some(({ change }) => change === 'missing');
-  const listed = effects.filter((effect) =>
-    observed.includes(effect)
-      ? effect.change !== 'same' || observed.length <= MOST_LISTED
-      : effect.change !== 'same' && !(areTelling && effect.change === 'missing'),
+  const areTelling = observed.some(({ effect }) => effect.change === 'missing');
+  const listed = all.filter(({ effect: { change }, count }) =>
+    count.source === 'observation'
+      ? change !== 'same' || observed.length <= MOST_LISTED
+      : change !== 'same' && !(areTelling && change === 'missing'),
   );
-  const parts = listed
-    .slice(0, 2 * MOST_LISTED)
-    .map(({ name, value, healthy, change, details: [detail] }) => {
-      if (value === '0' && !observed.some((one) => one.name === name)) return `no ${name}`;
-      const isPlain = change === 'same' || value === '0' || healthy === '0';
-      return `${name} ${value}${isPlain ? '' : ` (${(change !== 'added' && detail) || `healthy: ${healthy}`})`}`;
-    });
+  const parts = listed.slice(0, 2 * MOST_LISTED).map(({ effect, count }) => entryOf(effect, count));
   if (parts.length < listed.length) parts.push(`${listed.length - parts.length} more`);
   parts.push(...(difference.crashed ?? []).map((service) => `${service} crashed`));
-  return parts.join(', ') || (effects.length > 0 ? 'the usual effects' : 'no effects');
+  return parts.join(', ') || (all.length > 0 ? 'the usual effects' : 'no effects');
+}
+
+function entryOf(effect: Effect, { source, amounts, usualAmounts }: EffectCount): string {
+  const { name, value, healthy, change, details } = effect;
+  if (amounts.length === 0 && source !== 'observation') return `no ${name}`;
+  if (change === 'same' || amounts.length === 0 || usualAmounts.length === 0)
+    return `${name} ${value}`;
+  return `${name} ${value} (${(change !== 'added' && details[0]) || `healthy: ${healthy}`})`;
 }
 
 /** `a server error`, or with several entry requests, those that differ. */

@@ -18,3 +18,5 @@ export const kindsInput = z
   .min(1)
   .optional()
   .describe('Answer for these fault kinds only');
+
+export type AnswerInput = z.output<typeof answerInput>;

@@ -27,6 +27,8 @@ export const policyInput = answerInput.extend({
   only: kindsInput,
 });
 
+export type PolicyInput = z.output<typeof policyInput>;
+
 /** Records one answer for every outcome of a harm, in place of any for the very same faults. */
 export function decideHarm(root: string, given: unknown): Decided {
   const input = validInput(policyInput, given);

@@ -24,6 +24,8 @@ export interface DecisionResult {
   /** Its answer was changed by hand, so `at` is only when its file last changed. */
   edited?: boolean;
   harm?: Harm;
+  /** The question that it answered. */
+  question?: string;
   /** It is about every outcome of its harm. */
   policy?: boolean;
   /** Why it needs a look, if it does. */

@@ -1,6 +1,7 @@
-import type { Attribution, Ending, Message, Reply } from '../../../wire/call';
+import type { Attribution, CallRole, Ending, Message, Reply } from '../../../wire/call';
 import type { Phase } from '../../../wire/faults/definition';
 import type { Effect } from '../outcome';
+import type { ShownChange } from '../state-change';
 import type { CallResult } from './execution';
 
 /** Everything kept about one execution. */
@@ -15,11 +16,13 @@ export interface ExecutionDetail {
   effects: Effect[];
   /** As they were read, redacted. */
   observations: Record<string, unknown>;
+  /** The first of the changes in the stores, without their bookkeeping. */
+  rows?: ShownChange[];
   testOutput: string;
   logs: Record<string, string>;
 }
 
-export interface CallDetail extends CallResult {
+export interface CallDetail extends CallResult, Pick<CallRole, 'delivery' | 'callback'> {
   /** Against the healthy execution. */
   change: 'same' | 'injected' | 'added' | 'changed';
   fault?: { kind: string; phase: Phase; description: string };

@@ -6,7 +6,7 @@ import { type Place, usePlace } from './links';
 import { Command } from './parts/code';
 import { Icon } from './parts/icon';
 import { Absent, Note } from './parts/layout';
-import { type PageSnapshot, useSource } from './source/source';
+import { type PageSnapshot, ReachableContext, useSource } from './source/source';
 import { CoverageView } from './views/coverage';
 import { DecisionsView } from './views/decisions';
 import { ExecutionView } from './views/execution';
@@ -67,7 +67,9 @@ export function App(): VNode {
             <Note tone="inconclusive">{trouble.text}</Note>
           </div>
         )}
-        {result && <View key={path} result={result} place={place} />}
+        <ReachableContext.Provider value={!trouble}>
+          {result && <View key={path} result={result} place={place} />}
+        </ReachableContext.Provider>
         {!result && trouble?.code === 'no-run' && (
           <div class="empty">
             <h1>No run yet</h1>
@@ -89,7 +91,7 @@ function View({ result, place }: { result: RunResult; place: Place }): VNode {
     case '':
       return <Overview result={result} />;
     case 'question':
-      return <QuestionView result={result} id={place.id} />;
+      return <QuestionView result={result} id={place.id} viewed={place.query.get('execution')} />;
     case 'execution':
       return <ExecutionView result={result} id={place.id} />;
     case 'coverage':

@@ -7,7 +7,9 @@ export interface Place {
   query: URLSearchParams;
 }
 
-export const questionLink = (id: string): string => `#/question/${id}`;
+/** With an execution, the question opens on that one. */
+export const questionLink = (id: string, execution?: string): string =>
+  `#/question/${id}${execution ? `?execution=${execution}` : ''}`;
 
 export const executionLink = (id: string): string => `#/execution/${id}`;
 

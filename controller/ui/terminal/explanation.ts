@@ -71,7 +71,7 @@ function effectLines({ name, value, healthy, change, details }: Effect, width: n
       indent: 2,
       style: change === 'same' ? undefined : 'yellow',
     },
-    ...(value === '0' ? [] : details).map((text): Line => ({
+    ...details.map((text): Line => ({
       text,
       indent: width + 6,
       style: 'dim',

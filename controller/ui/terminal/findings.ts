@@ -1,7 +1,8 @@
 // What went wrong, as a compiler would say it: the harm, then the fault and the test, then what to do.
-import { listOf, plural } from '../../analysis/wording/quantities';
+import { plural } from '../../analysis/wording/quantities';
 import type { Finding, Question } from '../../model/result/question';
 import type { RunResult } from '../../model/result/run';
+import { testsPhrase } from '../text/tests';
 import { BLANK, command, type Line } from './lines';
 
 const MOST_NAMED = 3;
@@ -17,7 +18,7 @@ export function findingLines(finding: Finding, index: number, { decisions }: Run
   return [
     ...titleLines(title ?? sentence, index),
     ...labelled('when', title && when ? [when, ...others] : others),
-    ...labelled('in', testsPhrase(tests)),
+    ...labelled('in', tests ? [testsPhrase(tests)] : []),
     ...remarks([
       reason !== undefined && `Forbidden by decision ${decision}: ${reason}`,
       flaky && FLAKY,
@@ -34,7 +35,7 @@ export function questionLines(question: Question, index: number, { findings }: R
   return [
     ...titleLines(text, index),
     ...labelled('when', [...when.slice(0, MOST_NAMED), ...more]),
-    ...labelled('in', testsPhrase(tests)),
+    ...labelled('in', tests ? [testsPhrase(tests)] : []),
     ...remarks([
       testFailed ? 'The test fails.' : 'The test passes all the same.',
       finding?.flaky === true && FLAKY,
@@ -60,10 +61,4 @@ const labelled = (label: string, texts: string[]): Line[] =>
 function remarks(sentences: (string | false)[]): Line[] {
   const text = sentences.filter((sentence) => sentence !== false).join(' ');
   return text === '' ? [] : [{ text, indent: INDENT, style: 'dim' }];
-}
-
-function testsPhrase(tests: string[] = []): string[] {
-  const named = tests.slice(0, MOST_NAMED).map((name) => `"${name}"`);
-  const rest = tests.length > MOST_NAMED ? [plural(tests.length - MOST_NAMED, 'more test')] : [];
-  return named.length > 0 ? [listOf([...named, ...rest])] : [];
 }

@@ -1,4 +1,5 @@
 // Every plan of a run in one list, whether it ran or not, for the page and the CI reports.
+import type { Harm } from '../../model/difference';
 import type { FaultResult, Verdict } from '../../model/result/execution';
 import type { RunResult, RunStatus } from '../../model/result/run';
 
@@ -31,6 +32,8 @@ export interface ListedPlan {
   id: string;
   state: PlanState;
   faults: ListedFault[];
+  testName?: string;
+  harm?: Harm;
   /** Its own execution, or the one that stands for it. */
   execution?: string;
   /** What came of it, or why it did not run. */
@@ -56,21 +59,25 @@ export function plansOf({ executions, pendingPlans, prunedPlans }: RunResult): L
     return { call, kind, from, to, label };
   };
   const plans: ListedPlan[] = [
-    ...executions.map(({ id, verdict, faults, customer, effects }) => ({
+    ...executions.map(({ id, verdict, faults, testName, harm, customer, effects }) => ({
       id,
+      testName,
+      harm,
       state: verdict,
       faults,
       execution: id,
       note: `The customer gets ${customer}. ${effects}`,
     })),
-    ...pendingPlans.map(({ id, faults }): ListedPlan => ({
+    ...pendingPlans.map(({ id, faults, testName }): ListedPlan => ({
       id,
+      testName,
       state: 'pending',
       faults,
       note: '',
     })),
-    ...prunedPlans.map(({ id, faults, standIn, reason }): ListedPlan => ({
+    ...prunedPlans.map(({ id, faults, testName, standIn, reason }): ListedPlan => ({
       id,
+      testName,
       state: 'pruned',
       faults: faults.map(named),
       execution: standIn,

@@ -10,7 +10,7 @@ import { More } from './layout';
 const PAGE = 100;
 
 interface GridRow {
-  call: ListedFault;
+  call: Omit<ListedFault, 'kind'>;
   /** By fault kind. */
   cells: Map<string, ListedPlan[]>;
 }
@@ -50,7 +50,12 @@ export function FaultGrid({
                   </small>
                   {label}
                 </th>
-                {kinds.map((kind) => (
+                {cells.size === 0 && (
+                  <td class="about" colSpan={kinds.length}>
+                    Not faulted
+                  </td>
+                )}
+                {(cells.size > 0 ? kinds : []).map((kind) => (
                   <td>
                     <Cell
                       plans={cells.get(kind)}
@@ -71,7 +76,9 @@ export function FaultGrid({
 function Cell({ plans = [], all }: { plans?: ListedPlan[]; all: string }): VNode {
   const [only, ...others] = plans;
   if (!only) return <span class="unseen">No plan</span>;
-  const link = others.length === 0 && only.state !== 'pruned' && only.execution;
+  // A cell names one fault, so for a larger plan the list has to say which the others are.
+  const isWhole = others.length === 0 && only.faults.length === 1;
+  const link = isWhole && only.state !== 'pruned' && only.execution;
   return (
     <a class="cell" href={link ? executionLink(link) : all}>
       {countStates(plans).map(([state, count]) => (
@@ -86,7 +93,9 @@ function Cell({ plans = [], all }: { plans?: ListedPlan[]; all: string }): VNode
 
 /** In the healthy execution's order, and then the calls that only a fault brings about. */
 function rowsOf(plans: ListedPlan[], healthy: CallResult[]): GridRow[] {
-  const rows = new Map<string, GridRow>();
+  const rows = new Map<string, GridRow>(
+    healthy.map(({ id, ...call }) => [id, { call: { ...call, call: id }, cells: new Map() }]),
+  );
   for (const plan of plans) {
     for (const fault of plan.faults) {
       const row = rows.get(fault.call) ?? { call: fault, cells: new Map<string, ListedPlan[]>() };
@@ -96,6 +105,5 @@ function rowsOf(plans: ListedPlan[], healthy: CallResult[]): GridRow[] {
       rows.set(fault.call, row);
     }
   }
-  const ids = new Set([...healthy.map(({ id }) => id), ...rows.keys()]);
-  return [...ids].flatMap((id) => rows.get(id) ?? []);
+  return [...rows.values()];
 }

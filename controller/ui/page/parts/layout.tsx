@@ -97,6 +97,14 @@ export function Note({ tone, children }: Holding & { tone: PlanState }): VNode {
   );
 }
 
+export function Alert({ text }: { text?: string }): VNode {
+  return (
+    <div role="alert" hidden={!text}>
+      <Note tone="failed">{text}</Note>
+    </div>
+  );
+}
+
 /** Names and values. A pair without a value is left out. */
 export function Facts({ of }: { of: [name: string, value: ComponentChildren][] }): VNode {
   return (

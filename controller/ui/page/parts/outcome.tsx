@@ -40,8 +40,9 @@ export function OutcomeTable({
                 <span class="outcome-value">
                   {value} {change !== 'same' && <span class="tag">{change}</span>}
                 </span>
-                {/* When no record is left, naming each adds nothing. */}
-                {value !== '0' && details.map((detail) => <small>{detail}</small>)}
+                {details.map((detail) => (
+                  <small>{detail}</small>
+                ))}
               </td>
             </tr>
           ))}
@@ -54,23 +55,5 @@ export function OutcomeTable({
         </p>
       )}
     </>
-  );
-}
-
-const SIGNS = { same: '', missing: '−', added: '+', changed: '≠' };
-
-/** The same at a glance, without what is empty here and when healthy too. */
-export function EffectChips({ effects }: { effects: Effect[] }): VNode {
-  return (
-    <span class="effects">
-      {effects
-        .filter(({ value, change }) => change !== 'same' || value !== '0')
-        .map(({ name, value, change }) => (
-          <span class={`is-${change}`}>
-            {SIGNS[change]} {name} {value}
-            {change !== 'same' && <span class="unseen">({change})</span>}
-          </span>
-        ))}
-    </span>
   );
 }

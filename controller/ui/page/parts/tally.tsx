@@ -4,7 +4,13 @@ import { plansLink } from '../links';
 import { Icon } from './icon';
 
 /** How many plans are in each state. During a run it is also the progress bar. */
-export function Tally({ plans }: { plans: ListedPlan[] }): VNode | null {
+export function Tally({
+  plans,
+  filter,
+}: {
+  plans: ListedPlan[];
+  filter?: Record<string, string>;
+}): VNode | null {
   const counts = countStates(plans);
   if (counts.length === 0) return null;
   return (
@@ -17,7 +23,7 @@ export function Tally({ plans }: { plans: ListedPlan[] }): VNode | null {
       <ul class="legend">
         {counts.map(([state, count]) => (
           <li class={`tone-${state}`}>
-            <a href={plansLink({ state })}>
+            <a href={plansLink({ ...filter, state })}>
               <Icon name={state} />
               <b>{count.toLocaleString('en')}</b> {STATE_NAMES[state].toLowerCase()}
             </a>

@@ -35,6 +35,8 @@ function RequestArrow(way: Way): VNode {
       {stopped && <Mark at={end} />}
       <Label at={Math.min(caller, callee)}>
         <span class="step-name">{call.label}</span>
+        {call.delivery && <span class="tag">delivery</span>}
+        {call.callback && <span class="tag">callback</span>}
         {missing && <span class="tag">missing</span>}
         {call.change === 'added' && <span class="tag">added</span>}
       </Label>

@@ -1,8 +1,8 @@
-import { useEffect, useState } from 'preact/hooks';
+import { useContext, useEffect, useState } from 'preact/hooks';
 import { messageOf } from '../../../../wire/errors';
 import type { ExecutionDetail } from '../../../model/result/detail';
 import type { RunResult } from '../../../model/result/run';
-import { useSource } from './source';
+import { ReachableContext, useSource } from './source';
 
 export interface Details {
   own: ExecutionDetail;
@@ -14,7 +14,9 @@ export function useDetails(result: RunResult, id: string): { details?: Details; 
   const source = useSource();
   const key = `${result.run} ${id}`;
   const [loaded, setLoaded] = useState<{ key: string; details?: Details; error?: string }>();
+  const isReachable = useContext(ReachableContext);
   useEffect(() => {
+    if (loaded?.key === key && loaded.details) return;
     let wanted = true;
     source
       .detail(id)
@@ -26,6 +28,6 @@ export function useDetails(result: RunResult, id: string): { details?: Details; 
     return () => {
       wanted = false;
     };
-  }, [key]);
+  }, [key, isReachable]);
   return loaded?.key === key ? loaded : {};
 }

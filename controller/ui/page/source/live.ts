@@ -1,5 +1,5 @@
 import { HecklerError, messageOf } from '../../../../wire/errors';
-import type { Answered } from '../../../app/decisions/decide';
+import type { Decided } from '../../../app/decisions/decided';
 import type { RunResult } from '../../../model/result/run';
 import { parseVisibly, type PageSnapshot, type Source } from './source';
 
@@ -15,10 +15,10 @@ export function liveSource(): Source {
   let shown: string | undefined;
   const poll = async (): Promise<void> => {
     try {
-      const { change } = await ask<{ change: string }>('/v1/run/change');
-      if (change !== shown) {
+      const { change: latest } = await ask<{ change: string }>('/v1/run/change');
+      if (latest !== shown) {
         result = await ask<RunResult>('/v1/run');
-        shown = change;
+        shown = latest;
         listener({ result });
       }
     } catch (error) {
@@ -29,17 +29,28 @@ export function liveSource(): Source {
     setTimeout(poll, POLL_MS);
   };
 
+  async function change<T extends Decided>(
+    path: string,
+    body: object,
+    method = 'POST',
+  ): Promise<T> {
+    const decided = await ask<T>(path, { method, body });
+    result = decided.result;
+    listener({ result });
+    return decided;
+  }
+
   return {
     follow(next) {
       listener = next;
       void poll();
     },
     detail: (execution) => ask(`/v1/run/executions/${encodeURIComponent(execution)}`),
-    async decide(input) {
-      const decided = await ask<Answered>('/v1/decisions', input);
-      result = decided.result;
-      listener({ result });
-      return decided;
+    answers: {
+      decide: (input) => change('/v1/decisions', input),
+      policy: (input) => change('/v1/policies', input),
+      change: (id, input) => change(`/v1/decisions/${encodeURIComponent(id)}`, input),
+      takeBack: (id) => change(`/v1/decisions/${encodeURIComponent(id)}`, {}, 'DELETE'),
     },
   };
 }
@@ -52,16 +63,16 @@ function keepToken(): void {
   history.replaceState(null, '', place);
 }
 
-async function ask<T>(path: string, body?: object): Promise<T> {
-  const change = body && {
-    method: 'POST',
+async function ask<T>(path: string, change?: { method: string; body: object }): Promise<T> {
+  const options = change && {
+    method: change.method,
     headers: {
       authorization: `Bearer ${localStorage.getItem('token')}`,
       'content-type': 'application/json',
     },
-    body: JSON.stringify(body),
+    body: JSON.stringify(change.body),
   };
-  const response = await fetch(path, change).catch(() => {
+  const response = await fetch(path, options).catch(() => {
     throw new Error('Heckler no longer answers at this address. Start "heckler view" again.');
   });
   const text = await response.text();

@@ -1,5 +1,8 @@
 import { createContext } from 'preact';
 import { useContext } from 'preact/hooks';
+import type { AnswerInput } from '../../../app/decisions/answer-input';
+import type { Decided } from '../../../app/decisions/decided';
+import type { PolicyInput } from '../../../app/decisions/policy';
 import type { Answered, DecisionInput } from '../../../app/decisions/decide';
 import type { ExecutionDetail } from '../../../model/result/detail';
 import type { RunResult } from '../../../model/result/run';
@@ -18,8 +21,18 @@ export interface Source {
   follow(listener: (snapshot: PageSnapshot) => void): void;
   detail(execution: string): Promise<ExecutionDetail>;
   /** Absent in a report. */
-  decide?: (input: DecisionInput) => Promise<Answered>;
+  answers?: Answers;
 }
+
+export interface Answers {
+  decide(input: DecisionInput): Promise<Answered>;
+  policy(input: PolicyInput): Promise<Decided>;
+  change(decision: string, input: AnswerInput): Promise<Decided>;
+  takeBack(decision: string): Promise<Decided>;
+}
+
+/** False while the server does not answer. */
+export const ReachableContext = createContext(true);
 
 export const SourceContext = createContext<Source | null>(null);
 

@@ -37,12 +37,8 @@ export function CoverageView({ result }: { result: RunResult }): VNode {
               ))}
             </div>
           )}
-          <Tally plans={shown} />
-          {shown.length > 0 ? (
-            <FaultGrid plans={shown} size={size} result={result} />
-          ) : (
-            <p class="about">No fault has been planned.</p>
-          )}
+          <Tally plans={shown} filter={{ size: `${size}` }} />
+          <FaultGrid plans={shown} size={size} result={result} />
         </Section>
       </div>
       <div class="side last">

@@ -1,16 +1,17 @@
 import type { VNode } from 'preact';
 import type { CaseResult, ControlsResult } from '../../../model/result/decision';
 import type { RunResult } from '../../../model/result/run';
+import { describeFaults } from '../../text/plans';
 import { executionLink } from '../links';
-import { Decision } from '../parts/decision';
 import { Badge } from '../parts/icon';
 import { ListSection, PagedList, Row, Section } from '../parts/layout';
+import { ChangeableDecision } from '../parts/reconsider';
 import { counted } from '../wording';
 
 type Survivor = ControlsResult['survivors'][number];
 
 export function DecisionsView({ result }: { result: RunResult }): VNode {
-  const { decisions, cases, controls } = result;
+  const { decisions, controls } = result;
   return (
     <div class="narrow">
       <div class="stack">
@@ -22,7 +23,7 @@ export function DecisionsView({ result }: { result: RunResult }): VNode {
             items={decisions}
             draw={(decision) => (
               <Row>
-                <Decision decision={decision} />
+                <ChangeableDecision key={decision.id} decision={decision} />
               </Row>
             )}
           />
@@ -31,7 +32,7 @@ export function DecisionsView({ result }: { result: RunResult }): VNode {
       <ListSection
         title="Retained cases"
         about="These plans run first after every change."
-        items={cases}
+        items={casesOf(result)}
         draw={caseRow}
       />
       <Section title="Controls" about={controlsSentence(controls)}>
@@ -41,6 +42,21 @@ export function DecisionsView({ result }: { result: RunResult }): VNode {
       </Section>
     </div>
   );
+}
+
+/** A failure that nobody has decided on is retained from this run on. */
+function casesOf({ cases, executions }: RunResult): CaseResult[] {
+  const listed = new Set(cases.map(({ execution }) => execution));
+  const failures = executions
+    .filter(({ id, verdict, cause }) => verdict === 'failed' && !cause && !listed.has(id))
+    .map(({ id, verdict, faults }) => ({
+      id,
+      description: describeFaults(faults),
+      state: verdict,
+      execution: id,
+      decisions: [],
+    }));
+  return [...cases, ...failures];
 }
 
 export function SurvivingControls({ result }: { result: RunResult }): VNode {

@@ -5,10 +5,11 @@ import type { RunResult } from '../../../model/result/run';
 import { describeFaults } from '../../text/plans';
 import { executionLink, questionLink } from '../links';
 import { Code, Command, FoldedCode } from '../parts/code';
-import { Decision } from '../parts/decision';
 import { Badge } from '../parts/icon';
 import { Absent, Note, Section } from '../parts/layout';
 import { OutcomeTable } from '../parts/outcome';
+import { ChangeableDecision } from '../parts/reconsider';
+import { ChangedRows } from '../parts/rows';
 import { Comparison } from '../sequence/comparison';
 import { useDetails } from '../source/details';
 import { duration } from '../wording';
@@ -53,6 +54,7 @@ function Execution({
           </small>
         </div>
         <h1 class="sentence">{sentence}</h1>
+        {execution.testName && <p class="about">In "{execution.testName}"</p>}
         <Remarks result={result} execution={execution} />
         {error && <Note tone="inconclusive">{error}</Note>}
       </div>
@@ -64,11 +66,11 @@ function Execution({
         )}
         {decision && (
           <Section title="Decision">
-            <Decision decision={decision} />
+            <ChangeableDecision decision={decision} />
           </Section>
         )}
         {question && (
-          <a class="button primary" href={questionLink(question.id)}>
+          <a class="button primary" href={questionLink(question.id, id)}>
             Decide on this outcome
           </a>
         )}
@@ -81,6 +83,7 @@ function Execution({
           <Section title="Calls" about="Select a call to see its request and reply.">
             <Comparison details={details} />
           </Section>
+          <ChangedRows rows={details.own.rows} />
           <Output execution={execution} detail={details.own} />
         </div>
       )}

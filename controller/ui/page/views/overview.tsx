@@ -2,12 +2,13 @@ import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import type { Finding, Question } from '../../../model/result/question';
 import type { RunResult, RunStatus } from '../../../model/result/run';
+import { testsPhrase } from '../../text/tests';
 import { plansOf, type PlanState, STATUS_NAMES } from '../../text/plans';
 import { executionLink, questionLink } from '../links';
 import { Code, Command } from '../parts/code';
 import { Badge, Icon } from '../parts/icon';
 import { ListSection, Note, Row, Section } from '../parts/layout';
-import { EffectChips } from '../parts/outcome';
+import { Offer } from '../parts/offer';
 import { ServiceMap } from '../parts/service-map';
 import { Tally } from '../parts/tally';
 import { counted } from '../wording';
@@ -32,6 +33,7 @@ export function Overview({ result }: { result: RunResult }): VNode {
   const findings = result.findings.filter(
     ({ type, question }) => type !== 'failed' || !questions.some(({ id }) => id === question),
   );
+  const worst = worstOf(findings, questions);
   return (
     <div class="columns">
       <div class="head stack">
@@ -39,7 +41,12 @@ export function Overview({ result }: { result: RunResult }): VNode {
           <Icon name={tone} />
           {state === 'running' ? 'Running' : STATUS_NAMES[status]}
         </h1>
-        <p class="lead">{result.headline}</p>
+        {worst && (
+          <p class="lead">
+            <a href={worst.link}>{worst.text}</a>
+          </p>
+        )}
+        <p class={worst ? undefined : 'lead'}>{result.headline}</p>
         <p class="about">Bound: {result.bound.sentence}.</p>
         {error && <Note tone="inconclusive">{error.next}</Note>}
         {error?.detail && <Code text={error.detail} />}
@@ -47,6 +54,7 @@ export function Overview({ result }: { result: RunResult }): VNode {
       </div>
       <div class="body">
         <ListSection title="Findings" items={findings} draw={findingRow} />
+        {result.offer && <Offer offer={result.offer} />}
         <ListSection
           title="Open questions"
           about="Nobody has said whether these outcomes are acceptable. Worst first."
@@ -74,7 +82,16 @@ export function Overview({ result }: { result: RunResult }): VNode {
   );
 }
 
-function findingRow({ type, sentence, executions, flaky }: Finding): VNode {
+function worstOf(
+  [finding]: Finding[],
+  [question]: Question[],
+): { text: string; link: string } | undefined {
+  if (!finding) return question && { text: question.text, link: questionLink(question.id) };
+  const link = executionLink(finding.executions[0] ?? '');
+  return { text: finding.title ?? finding.sentence, link };
+}
+
+function findingRow({ type, sentence, title, when, tests, executions, flaky }: Finding): VNode {
   return (
     <Row link={executionLink(executions[0] ?? '')}>
       <span class="badges">
@@ -82,23 +99,25 @@ function findingRow({ type, sentence, executions, flaky }: Finding): VNode {
         {flaky && <Badge state="inconclusive" text="Flaky" />}
         <small>{counted(executions.length, 'execution')}</small>
       </span>
-      <strong>{sentence}</strong>
+      <strong>{title ?? sentence}</strong>
+      {title && <small>When {when}</small>}
+      {tests && <small>In {testsPhrase(tests)}</small>}
     </Row>
   );
 }
 
-function questionRow({ id, customer, effects, when, testFailed }: Question): VNode {
+function questionRow({ id, text, when, tests, testFailed }: Question): VNode {
   return (
     <Row link={questionLink(id)}>
-      <span class="row-title">
-        <strong>The customer gets {customer}</strong>
-        <QuestionBadge testFailed={testFailed} />
-      </span>
-      <EffectChips effects={effects} />
+      <strong>{text}</strong>
       <small>
         When {when[0]}
         {when.length > 1 && ` (and ${counted(when.length - 1, 'other way')})`}
       </small>
+      <span class="badges">
+        <QuestionBadge testFailed={testFailed} />
+        {tests && <small>In {testsPhrase(tests)}</small>}
+      </span>
     </Row>
   );
 }

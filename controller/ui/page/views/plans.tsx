@@ -27,10 +27,11 @@ export function PlansView({
       plansOf(result).sort((a, b) => WORST_FIRST.indexOf(a.state) - WORST_FIRST.indexOf(b.state)),
     [result],
   );
-  const [search, setSearch] = useState('');
+  const [search, setSearch] = useState(filter.get('search') ?? '');
+  // It is kept in the address, so that Back returns to it.
+  const keep = (name: string, value: string): void =>
+    location.replace(plansLink({ ...Object.fromEntries(filter), search, [name]: value }));
   const shown = plans.filter((plan) => fits(plan, filter) && mentions(plan, search));
-  const showState = (state: string): void =>
-    location.replace(plansLink({ ...Object.fromEntries(filter), state }));
   return (
     <div class="narrow stack">
       <h1>Executions</h1>
@@ -38,13 +39,17 @@ export function PlansView({
         <input
           type="search"
           aria-label="Search"
-          placeholder="Search by service, call or fault"
-          onInput={(event) => setSearch(event.currentTarget.value)}
+          placeholder="Search by service, call, fault, harm or test"
+          value={search}
+          onInput={({ currentTarget: { value } }) => {
+            setSearch(value);
+            keep('search', value);
+          }}
         />
         <select
           aria-label="State"
           value={filter.get('state') ?? ''}
-          onChange={(event) => showState(event.currentTarget.value)}
+          onChange={(event) => keep('state', event.currentTarget.value)}
         >
           <option value="">Every state</option>
           {countStates(plans).map(([state]) => (
@@ -54,7 +59,11 @@ export function PlansView({
       </div>
       <p class="about" role="status">
         {shown.length.toLocaleString('en')} of {counted(plans.length, 'plan')}, worst first.{' '}
-        {[...filter.values()].some(Boolean) && <a href="#/plans">Show all.</a>}{' '}
+        {[...filter.values()].some(Boolean) && (
+          <a href="#/plans" onClick={() => setSearch('')}>
+            Show all.
+          </a>
+        )}{' '}
         <a href={executionLink('healthy')}>See the healthy execution.</a>
       </p>
       {shown.length > 0 && <PagedList items={shown} page={50} draw={planRow} />}
@@ -62,13 +71,14 @@ export function PlansView({
   );
 }
 
-function planRow({ id, state, faults, execution, note }: ListedPlan): VNode {
+function planRow({ id, state, faults, testName, execution, note }: ListedPlan): VNode {
   return (
     <Row link={execution && executionLink(execution)}>
       <span class="badges">
         <Badge state={state} />
         <small>
           <code>{id}</code>
+          {testName && ` in "${testName}"`}
         </small>
       </span>
       {faults.map(({ kind, from, to, label }) => (
@@ -90,11 +100,9 @@ function fits({ state, faults }: ListedPlan, filter: URLSearchParams): boolean {
   );
 }
 
-function mentions({ id, faults, note }: ListedPlan, search: string): boolean {
-  if (search === '') return true;
-  const text = `${id} ${describeFaults(faults)} ${note}`.toLowerCase();
-  return search
-    .toLowerCase()
-    .split(' ')
-    .every((word) => text.includes(word));
+/** The note is left out: it names every effect and most errors, and so would match any word. */
+function mentions({ id, faults, harm, testName = '' }: ListedPlan, search: string): boolean {
+  const text = ` ${id} ${describeFaults(faults)} ${harm ?? ''} ${testName}`.toLowerCase();
+  const words = search.toLowerCase().match(/\S+/g) ?? [];
+  return words.every((word) => text.includes(word));
 }

@@ -1,46 +1,55 @@
 import type { VNode } from 'preact';
-import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useState } from 'preact/hooks';
 import type { Answered } from '../../../app/decisions/decide';
+import type { ExecutionResult } from '../../../model/result/execution';
 import type { Question } from '../../../model/result/question';
 import type { RunResult } from '../../../model/result/run';
 import { describeFaults } from '../../text/plans';
+import { testsPhrase } from '../../text/tests';
 import { executionLink, questionLink } from '../links';
 import { Command } from '../parts/code';
-import { Decision } from '../parts/decision';
-import { DecisionForm } from '../parts/decision-form';
 import { Icon } from '../parts/icon';
-import { Absent, Note, Section } from '../parts/layout';
+import { Note, Section } from '../parts/layout';
 import { OutcomeTable } from '../parts/outcome';
+import { QuestionForm } from '../parts/question-form';
+import { ChangedRows } from '../parts/rows';
 import { Comparison } from '../sequence/comparison';
 import { useDetails } from '../source/details';
 import { useSource } from '../source/source';
 import { capitalised, counted } from '../wording';
+import { AnsweredQuestion, Receipt } from './answered';
 import { QuestionBadge } from './overview';
 
 const WAYS_SHOWN = 4;
 
-export function QuestionView({ result, id }: { result: RunResult; id: string }): VNode {
-  const { decide } = useSource();
+interface Props {
+  result: RunResult;
+  id: string;
+  /** The execution that the reader came from. */
+  viewed: string | null;
+}
+
+export function QuestionView({ result, id, viewed: linked }: Props): VNode {
+  const { answers } = useSource();
   const [recorded, setRecorded] = useState<Answered>();
   const index = result.questions.findIndex((open) => open.id === id);
   const question = result.questions[index];
-  if (recorded) {
+  const decision = result.decisions.find((made) => made.id === recorded?.decision.id);
+  if (recorded && decision) {
     return (
       <Receipt
         {...recorded}
+        decision={decision}
         result={result}
         rest={question}
         onRest={() => setRecorded(undefined)}
       />
     );
   }
-  if (!question) {
-    return (
-      <Absent title="This question is not open">
-        It has been <a href="#/decisions">decided</a>, or its outcome did not occur in the last run.
-      </Absent>
-    );
-  }
+  if (!question) return <AnsweredQuestion result={result} id={id} />;
+
+  const executions = result.executions.filter((execution) => execution.question === id);
+  const viewed = question.executions.find((execution) => execution === linked);
   return (
     <div class="columns">
       <div class="head stack">
@@ -50,14 +59,17 @@ export function QuestionView({ result, id }: { result: RunResult; id: string }):
         </div>
         <h1 class="sentence">{question.text}</h1>
         <Ways when={question.when} />
+        {question.tests && <p class="about">In {testsPhrase(question.tests)}</p>}
       </div>
       <div class="side">
         <OutcomeTable result={result} customer={question.customer} effects={question.effects} />
         <Section title="Your decision">
-          {decide ? (
-            <DecisionForm
+          {answers ? (
+            <QuestionForm
               question={question}
-              record={async (input) => setRecorded(await decide(input))}
+              executions={executions}
+              viewed={viewed}
+              record={async (input) => setRecorded(await answers.decide(input))}
             />
           ) : (
             <Commands question={question} />
@@ -65,7 +77,7 @@ export function QuestionView({ result, id }: { result: RunResult; id: string }):
         </Section>
       </div>
       <div class="body">
-        <Evidence result={result} question={question} />
+        <Evidence result={result} executions={executions} viewed={viewed} />
       </div>
     </div>
   );
@@ -134,68 +146,41 @@ function Commands({ question }: { question: Question }): VNode {
   );
 }
 
-function Evidence({ result, question }: { result: RunResult; question: Question }): VNode {
-  const [chosen, setChosen] = useState('');
-  const ids = new Set(question.executions);
-  const id = ids.has(chosen) ? chosen : (question.executions[0] ?? '');
+function Evidence(props: {
+  result: RunResult;
+  executions: ExecutionResult[];
+  viewed?: string;
+}): VNode {
+  const { result, executions, viewed } = props;
+  const [chosen, setChosen] = useState(viewed);
+  const id = (executions.find((execution) => execution.id === chosen) ?? executions[0])?.id ?? '';
   const { details, error } = useDetails(result, id);
   return (
-    <Section title="Evidence">
-      <div class="toolbar evidence">
-        {ids.size > 1 && (
-          <select
-            aria-label="Execution"
-            value={id}
-            onChange={(event) => setChosen(event.currentTarget.value)}
-          >
-            {result.executions
-              .filter((execution) => ids.has(execution.id))
-              .map((execution) => (
-                <option value={execution.id}>{describeFaults(execution.faults)}</option>
+    <>
+      <Section title="Evidence">
+        <div class="toolbar evidence">
+          {executions.length > 1 ? (
+            <select
+              aria-label="Execution"
+              value={id}
+              onChange={(event) => setChosen(event.currentTarget.value)}
+            >
+              {executions.map(({ id, faults, testName }) => (
+                <option value={id}>
+                  {describeFaults(faults)}
+                  {testName && `, in "${testName}"`}
+                </option>
               ))}
-          </select>
-        )}
-        {ids.size === 1 && <span class="about">Select a call to see its request and reply.</span>}
-        <a href={executionLink(id)}>Open the execution</a>
-      </div>
-      {error && <Note tone="inconclusive">{error}</Note>}
-      {details && <Comparison key={id} details={details} />}
-    </Section>
-  );
-}
-
-function Receipt(props: Answered & { rest?: Question; onRest: () => void }): VNode {
-  const { decision, cautions, result, rest, onRest } = props;
-  const next = result.questions[0];
-  const heading = useRef<HTMLHeadingElement>(null);
-  useLayoutEffect(() => heading.current?.focus(), []);
-  return (
-    <div class="narrow stack">
-      <h1 ref={heading} tabIndex={-1}>
-        Decision recorded
-      </h1>
-      <div class="card">
-        <Decision decision={decision} />
-      </div>
-      {cautions.map((caution) => (
-        <Note tone="inconclusive">{caution}</Note>
-      ))}
-      {rest && (
-        <button type="button" class="button primary" onClick={onRest}>
-          Answer the rest of this question
-        </button>
-      )}
-      {!rest && next && (
-        <a class="button primary" href={questionLink(next.id)}>
-          Next question ({result.questions.length} open)
-        </a>
-      )}
-      {!next && (
-        <>
-          <p>No question is open. Next:</p>
-          <Command text={result.next} />
-        </>
-      )}
-    </div>
+            </select>
+          ) : (
+            <span class="about">Select a call to see its request and reply.</span>
+          )}
+          <a href={executionLink(id)}>Open the execution</a>
+        </div>
+        {error && <Note tone="inconclusive">{error}</Note>}
+        {details && <Comparison key={id} details={details} />}
+      </Section>
+      <ChangedRows rows={details?.own.rows} />
+    </>
   );
 }

@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import type { SightingReason } from '../../../../wire/call';
 import type { Provenance } from '../../../model/provenance';
 import type { RunResult } from '../../../model/result/run';
+import { plansLink } from '../links';
 import { FoldedCode } from '../parts/code';
 import { Facts, ListSection, Row, Section } from '../parts/layout';
 import { counted, moment } from '../wording';
@@ -41,6 +42,12 @@ export function RunView({ result }: { result: RunResult }): VNode {
           ]}
         />
       </Section>
+      <ListSection
+        title="Tests"
+        about="Each fault ran only the test that makes its call."
+        items={result.tests ?? []}
+        draw={({ name }) => <Row link={plansLink({ search: name })}>{name}</Row>}
+      />
       <BlindSpots result={result} />
       <ListSection
         title="Seen but not faulted"
