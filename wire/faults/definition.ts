@@ -46,6 +46,8 @@ export interface FaultDefinition {
   interference(parameter?: string): Interference;
   /** Completes "the call from A to B ...". */
   describe(parameter?: string): string;
+  /** The same for a delivery, where that differs. */
+  onDelivery?: string;
 }
 
 export const describeCode = (code = 'an error'): string =>

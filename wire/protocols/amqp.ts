@@ -14,6 +14,7 @@ export const AMQP_ERRORS: Record<string, number> = {
 export const amqp: ProtocolTraits<'amqp'> = {
   name: 'amqp',
   relay: { ...SINGLE_DELIVERY_RELAY, mostDeliveries: 2 },
+  deliveries: /^deliver /i,
   errorCodes: {
     pattern: new RegExp(`^(${Object.keys(AMQP_ERRORS).join('|')})$`),
     example: 'an AMQP error (ACCESS_REFUSED)',

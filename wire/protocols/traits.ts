@@ -47,6 +47,8 @@ export interface ProtocolTraits<Name extends string = string> {
   deliveryFaults?: { job: readonly string[]; notification: readonly string[] };
   /** The table that this operation takes jobs from, if it looks as if it does. */
   tableClaimed?(operation: string): string | undefined;
+  /** The operations in which a broker hands a message to its consumer. */
+  deliveries?: RegExp;
   /** What may follow the colon in `error:CODE`. */
   errorCodes?: { pattern: RegExp; example: string };
   /** Codes that only some operations have. Wherever `error` is tried on those, so is the code. */

@@ -1,5 +1,6 @@
 // The one wording of each fault, plan and bound, for the terminal, the page and agents alike.
 import { parseFault } from '../../../wire/faults';
+import { traitsOf } from '../../../wire/protocols';
 import type { CallName } from '../../model/call';
 import type { FaultScope } from '../../model/decision';
 import { groupBy } from '../../model/group';
@@ -23,9 +24,16 @@ function subjectOf(fault: Fault): string {
   return `the call from ${call.from} to ${call.to} (${labelOf(call)}${repeated ? `, within ${labelOf(repeated)}` : ''})`;
 }
 
+function descriptionOf(fault: Fault): string {
+  const { protocol, operation } = callOf(fault);
+  const { definition, description } = parseFault(fault.kind);
+  const isDelivery = traitsOf(protocol).deliveries?.test(operation);
+  return (isDelivery && definition.onDelivery) || description;
+}
+
 /** Completes "when ...". */
 export const planClause = (plan: Plan): string =>
-  listOf(plan.map((fault) => `${subjectOf(fault)} ${parseFault(fault.kind).description}`));
+  listOf(plan.map((fault) => `${subjectOf(fault)} ${descriptionOf(fault)}`));
 
 /** One clause for all the single faults at a call, and one for each larger plan. */
 export function planClauses(plans: Plan[]): string[] {
@@ -35,10 +43,7 @@ export function planClauses(plans: Plan[]): string[] {
   return [...groups.values()].map((group) => {
     const [fault, further] = group[0];
     if (!fault || further) return planClause(group[0]);
-    return `${subjectOf(fault)} ${listOf(
-      group.flat().map(({ kind }) => parseFault(kind).description),
-      'or',
-    )}`;
+    return `${subjectOf(fault)} ${listOf(group.flat().map(descriptionOf), 'or')}`;
   });
 }
 

@@ -36,6 +36,7 @@ export class Crashes {
       await this.stack.kill(sidecar);
       await this.sidecars.confirmKill(sidecar);
       await this.stack.startAgain(sidecar);
+      this.sidecars.noteRestart();
     } catch (error) {
       this.troubles.push(`${sidecar} did not come back from its crash: ${messageOf(error)}`);
     }

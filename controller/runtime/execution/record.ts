@@ -7,6 +7,7 @@ import type { Plan } from '../../model/plan';
 import type { Lessons, Ran, Recording, Traffic } from '../../model/recording';
 import { Silence } from '../sidecars/rounds';
 import { Sidecars } from '../sidecars/sidecars';
+import type { PendingWork } from '../state/queues';
 import { TestReport } from '../test-api/test-report';
 import { armSidecars, newExecutionMark } from './arm';
 import { Crashes } from './crashes';
@@ -16,8 +17,7 @@ import { runResetCommand } from './user-commands';
 import type { WorkerParts } from './worker-parts';
 
 /** What there is to show once the sidecars are disarmed. */
-type Exercised = Traffic &
-  Pick<Recording, 'test' | 'report' | 'atRest' | 'declaredBefore' | 'pendingWork'>;
+type Exercised = Traffic & Pick<Recording, 'test' | 'report' | 'atRest' | 'declaredBefore'>;
 
 /** Heckler's own troubles are part of the recording. It rejects only when nothing more can run. */
 export async function recordExecution(
@@ -61,7 +61,7 @@ async function exercise(parts: WorkerParts, plan: Plan, lessons: Lessons): Promi
   let test: Recording['test'] = null;
   let atRest = false;
   let declaredBefore: Recording['declaredBefore'] = {};
-  let pendingWork: Recording['pendingWork'];
+  let atBrokers: PendingWork = [];
   let traffic: Traffic;
   const crashes = new Crashes(parts.stack, sidecars);
   try {
@@ -81,7 +81,7 @@ async function exercise(parts: WorkerParts, plan: Plan, lessons: Lessons): Promi
     await crashes.awaitRecovery();
     do atRest = await sidecars.settle(lessons.comesToRest ?? false);
     while (await crashes.awaitRecovery());
-    pendingWork = await parts.queues.leftOver();
+    atBrokers = await parts.queues.leftOver();
   } catch (error) {
     troubles.push(asTrouble(error, plan));
   } finally {
@@ -96,7 +96,7 @@ async function exercise(parts: WorkerParts, plan: Plan, lessons: Lessons): Promi
     report,
     atRest,
     declaredBefore,
-    pendingWork,
+    pendingWork: [...(traffic.pendingWork ?? []), ...atBrokers],
   };
 }
 

@@ -34,6 +34,14 @@ export class ClueLog {
     if (lead) lead.endedAt ??= clue.endedAt;
   }
 
+  /** A killed service is back. The time for which it was down was no waiting for its work. */
+  noteRestart(): void {
+    this.heardAt = performance.now();
+    for (const tied of this.ties.values()) {
+      tied.dueAgainAt = Math.max(tied.dueAgainAt ?? 0, this.heardAt);
+    }
+  }
+
   get trail(): Trail {
     const { lateCalls, values } = this;
     return { leads: [...this.leads.values()], lateCalls, values, backlog: this.backlog };

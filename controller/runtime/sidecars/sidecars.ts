@@ -83,6 +83,10 @@ export class Sidecars {
     await this.rounds.ask({ type: 'killed', sidecar });
   }
 
+  noteRestart(): void {
+    this.armed?.late?.clues.noteRestart();
+  }
+
   /** What each sidecar sees in the queues of the stack's brokers, after emptying some. */
   async queues(empty: QueueName[]): Promise<(QueueCount & { sidecar: string })[]> {
     const statuses = await this.rounds.ask({ type: 'queues', empty });

@@ -10,7 +10,7 @@ import { BrokerPrivacy } from './broker-privacy';
 /** A message that is only passing through its queue is gone by then. */
 const SECOND_LOOK_MS = 100;
 
-type PendingWork = NonNullable<Recording['pendingWork']>;
+export type PendingWork = NonNullable<Recording['pendingWork']>;
 type QueueView = QueueCount & { sidecar: string };
 
 const keyOf = ({ broker, queue }: Pick<QueueCount, 'broker' | 'queue'>): string =>

@@ -48,16 +48,9 @@ export function describeMessage(
   if (isBookkeeping(address.exchange)) return null;
   const { properties, headers } = readProperties(message.properties);
   const delivery = address.queue !== undefined;
-  const place = delivery ? [address.queue ?? ''] : [address.exchange, address.routingKey];
-  const words = [
-    delivery ? 'DELIVER' : 'PUBLISH',
-    ...place.map((name) => name.replace(GENERATED_NAME, '(temporary)')),
-    // Celery sends every task to one queue, and names the task in a header.
-    headers.has('lang') ? clip(headers.get('task') ?? '', 200) : '',
-  ];
   const head: CallHead = {
     protocol: 'amqp',
-    operation: words.filter(Boolean).join(' '),
+    operation: operationOf(address, headers),
     write: !delivery,
     traceparent: headers.get('traceparent'),
     ties: [tieOf(message)],
@@ -71,6 +64,20 @@ export function describeMessage(
     truncated: false,
   };
   return { head, request };
+}
+
+function operationOf(
+  { exchange, routingKey, queue }: MessageAddress,
+  headers: Map<string, string>,
+): string {
+  // Celery sends every task to one queue, and names the task in a header.
+  const task = headers.has('lang') && headers.get('task');
+  if (task) return `${queue === undefined ? 'queue' : 'deliver'} the job ${clip(task, 200)}`;
+  const words = queue === undefined ? ['PUBLISH', exchange, routingKey] : ['DELIVER', queue];
+  return words
+    .filter(Boolean)
+    .map((word) => word.replace(GENERATED_NAME, '(temporary)'))
+    .join(' ');
 }
 
 /** The same at both ends. Headers are left out, because the broker adds some on the way. */

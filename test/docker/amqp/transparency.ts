@@ -86,8 +86,8 @@ export function transparencyTests(broker) {
     expect(await runPython('with_celery.py', stack.port)).toBe('5\n');
     const { calls } = await stack.disarm();
     expect(calls.map(({ operation }) => operation.replace(/[\da-f-]{36}/, 'ID'))).toEqual([
-      'PUBLISH celery sums.add',
-      'DELIVER celery sums.add',
+      'queue the job sums.add',
+      'deliver the job sums.add',
       'PUBLISH ID',
       'DELIVER ID',
     ]);
