@@ -87,14 +87,8 @@ async function learnSplit(
   const all = [...new Set([...smallest, ...smallest.flatMap(widening)])];
   const named = cases.map(({ plan }) => all.find(({ test }) => test.name === testOf(plan)));
   for (const unit of named) if (unit && !search) await suite.survey(unit);
-  let surveyedAll = false;
-  const surveyAll = async (): Promise<void> => {
-    // Backwards, so that no test passes only on what an earlier one has left behind.
-    for (const unit of smallest.toReversed()) await suite.survey(unit);
-    surveyedAll = true;
-  };
   if (search) {
-    await surveyAll();
+    await suite.surveyAll(smallest);
     for (const unit of named) if (unit) await suite.survey(unit);
     suite.refuseWithoutCalls();
   }
@@ -126,7 +120,7 @@ async function learnSplit(
     );
 
     if (next) await suite.learn(next.name);
-    else if (unplaced.length > 0 && !surveyedAll) await surveyAll();
+    else if (unplaced.length > 0 && !suite.isSurveyed) await suite.surveyAll(smallest);
     else if (unplaced.some(({ ownCommand }) => ownCommand)) await suite.survey(whole);
     else {
       suite.refuseWithoutCalls();

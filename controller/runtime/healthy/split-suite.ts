@@ -17,7 +17,7 @@ import {
 import { groupBy } from '../../model/group';
 import type { Recording } from '../../model/recording';
 import type { OfferToBlock } from '../context';
-import { noCalls } from './healthy-run';
+import { noCalls, reachedStack } from './healthy-run';
 import type { HealthySeries } from './healthy-series';
 import { finishLearning, runFirst } from './reference';
 
@@ -31,6 +31,8 @@ const NEEDS_COMPANY = [
   'no-calls',
 ];
 
+const WORTH_A_PROBE = 4;
+
 interface Passed {
   series: HealthySeries;
   first: Recording;
@@ -40,15 +42,29 @@ interface Passed {
 }
 
 export class SplitSuite {
+  isSurveyed = false;
   private readonly passed = new Map<SuiteUnit, Passed>();
   private readonly failed = new Set<SuiteUnit>();
   private readonly skipped = new Set<SuiteUnit>();
+  /** Whether a whole file makes any request, for those that have been run to find out. */
+  private readonly fileMakesRequests = new Map<SuiteUnit | undefined, boolean>();
 
   /** `latest` has the lessons about the stack, which go from each test to the next. */
   constructor(
     private latest: HealthySeries,
     private offerToBlock?: OfferToBlock,
   ) {}
+
+  async surveyAll(smallest: SuiteUnit[]): Promise<void> {
+    // Backwards, so that no test passes only on what an earlier one has left behind.
+    for (const unit of smallest.toReversed()) {
+      if (this.fileMakesRequests.get(unit.wider) === false) continue;
+      await this.survey(unit);
+      const first = this.passed.get(unit)?.first;
+      if (first && !reachedStack(first) && unit.wider) await this.probe(unit.wider);
+    }
+    this.isSurveyed = true;
+  }
 
   async survey(unit: SuiteUnit): Promise<void> {
     if (this.passed.has(unit) || this.failed.has(unit) || this.skipped.has(unit)) return;
@@ -117,6 +133,7 @@ export class SplitSuite {
       (unit) => widening(unit).find((wider) => this.passed.has(wider)),
     );
     const withCalls = (unit: SuiteUnit): boolean | undefined =>
+      this.fileMakesRequests.get(unit.wider) !== false &&
       this.passed.get(unit)?.first.records.some(({ parentKey }) => parentKey !== null);
     return [
       ...[...staying].map(([wider, units]) =>
@@ -138,6 +155,16 @@ export class SplitSuite {
         silentSentence,
       ),
     ];
+  }
+
+  /** A file of unit tests then costs two runs, however many it holds. */
+  private async probe(file: SuiteUnit): Promise<void> {
+    if (!file.test.selection || file.size < WORTH_A_PROBE || this.fileMakesRequests.has(file)) return;
+    const { worker, lessons } = this.latest.forTest(file.test);
+    const recording = await worker.record([], lessons);
+    const { test, troubles } = recording;
+    const ranWell = test?.code === 0 && !test.misselection && troubles.length === 0;
+    this.fileMakesRequests.set(file, !ranWell || reachedStack(recording));
   }
 
   private async orWiden(unit: SuiteUnit, step: () => Promise<void>): Promise<void> {

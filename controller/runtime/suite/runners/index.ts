@@ -1,8 +1,8 @@
-import { jest } from './jest';
+import { jestRunner } from './jest';
 import { nodeTest } from './node-test';
 import { playwright } from './playwright';
 import { pytest } from './pytest';
 import type { TestRunner } from './runner';
 import { vitest } from './vitest';
 
-export const TEST_RUNNERS: TestRunner[] = [nodeTest, jest, vitest, playwright, pytest];
+export const TEST_RUNNERS: TestRunner[] = [nodeTest, jestRunner, vitest, playwright, pytest];

@@ -32,8 +32,11 @@ export function readJestReport({ cwd, text }: RunnerReport): ReportedTest[] {
       if (status === 'todo') return [];
       const file = posix.relative(cwd, name);
       const titles = [...ancestorTitles, title];
+      const namesakes = assertionResults
+        .slice(0, index)
+        .filter((other) => other.title === title && other.ancestorTitles.join() === ancestorTitles.join());
       return {
-        id: JSON.stringify([file, titles, index]),
+        id: JSON.stringify([file, titles, namesakes.length]),
         file,
         titles,
         filter: titles.join(' '),

@@ -17,7 +17,7 @@ const SWITCHES =
 
 const reportTo = (file: string): string[] => ['--json', `--outputFile=${file}`, '--coverage=false'];
 
-export const jest: TestRunner = {
+export const jestRunner: TestRunner = {
   name: 'jest',
   recognise: ([program = '']) => Number(/^jest(\.js)?$/.test(posix.basename(program))),
 

@@ -1,0 +1,109 @@
+import { readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { AWKWARD } from '../fixtures/suites/visit.cjs';
+import { copyProject, heckler } from '../support/heckler';
+import { describeWith, python } from '../support/requires';
+
+jest.setTimeout(300_000);
+
+/** Every test of the fixtures sends a word of its own, so a plan shows exactly which tests ran. */
+async function split(args, env = {}) {
+  const project = copyProject('test/fixtures/suites');
+  const { json, code } = await heckler(project, ['run', '--list', '--json', ...args], { env });
+  const words = {};
+  for (const { testName = 'unsplit', faults } of json.plans ?? [])
+    (words[testName] ??= []).push(faults[0].operation.replace('GET /', ''));
+  const lines = (file) => readFileSync(join(project, file), 'utf8').trim().split('\n');
+  return { ...json, code, words, lines };
+}
+
+const node24 = process.env.HECKLER_TEST_NODE24;
+const NODES = [
+  ['this Node', {}],
+  ...(node24 ? [['Node 24', { PATH: `${dirname(node24)}:${process.env.PATH}` }]] : []),
+];
+
+test.each(NODES)('node:test on %s, behind scripts that call scripts', async (_, env) => {
+  const { words, notices, lines } = await split(['--', 'npm', 'test'], env);
+  expect(words).toEqual({
+    'node/other.spec.js > pays': ['other'],
+    'node/other.spec.js > pays #2': ['namesake'],
+    'node/shop.spec.mjs > pays': ['pays'],
+    'pays twice': ['twice'],
+    [AWKWARD]: ['awkward'],
+    'cards > pays': ['cards'],
+    'cash > pays': ['cash'],
+    'node/shop.spec.mjs': ['anew', 'needy'],
+  });
+  expect(notices.slice(0, 3)).toEqual([
+    expect.stringMatching(
+      /^"needs the one before" and "is named anew .*" cannot pass alone, so they stay with the file node\/shop.spec.mjs/,
+    ),
+    'The runner skipped 1 test: "skips itself".',
+    expect.stringMatching(/^No call was seen in 6 tests/),
+  ]);
+  expect(new Set(lines('units.log')).size).toBe(2);
+  expect(lines('scripts.log').slice(0, 2)).toEqual(['pretest', 'after']);
+});
+
+test('Jest, with a filter of files and variables of its own', async () => {
+  const { words, notices } = await split(['--', 'npm', 'run', 'jest']);
+  expect(words).toEqual({
+    'jest/shop.spec.js > pays': ['pays'],
+    'jest/more/shop.spec.js > pays': ['other'],
+    [`pays ${AWKWARD}`]: ['awkward'],
+    'cards > pays': ['cards'],
+  });
+  expect(notices).toContain('The runner skipped 1 test: "is skipped".');
+});
+
+test('Vitest, in another folder', async () => {
+  expect((await split(['--', 'npm', 'run', '--silent', 'vitest'])).words).toEqual({
+    'shop.spec.mjs > pays': ['pays'],
+    'more/shop.spec.mjs > pays': ['other'],
+    [`pays ${AWKWARD}`]: ['awkward'],
+    'shop.spec.mjs > cards > pays': ['cards'],
+    'shop.spec.mjs > cards > pays #2': ['namesake'],
+  });
+});
+
+test('Playwright, with a project and tags', async () => {
+  expect((await split(['--', 'npm', 'run', 'playwright'])).words).toEqual({
+    'shop.spec.js > pays': ['pays'],
+    'more/shop.spec.js > pays': ['other'],
+    [`pays ${AWKWARD}`]: ['awkward'],
+    'cards > pays': ['cards'],
+  });
+});
+
+describeWith(['python:pytest'], 'pytest', () => {
+  const WORDS = {
+    'pytest/test_shop.py > test_pays': ['pays'],
+    'pytest/test_other.py > test_pays': ['other'],
+    "test_pays_with[a.* [b] $HOME 'c' :: and not]": ['awkward'],
+    'TestCards::test_pays': ['cards'],
+  };
+
+  test('is recognised behind python -m', async () => {
+    const { words } = await split(['--', 'env', 'PYTHONPATH=.', python, '-m', 'pytest', 'pytest']);
+    expect(words).toEqual(WORDS);
+  });
+
+  test('can be named, where the command hides it', async () => {
+    const hidden = [python, '-c', 'import pytest, sys; sys.exit(pytest.main(["pytest"]))'];
+    expect((await split(['--split', 'pytest', '--', ...hidden])).words).toEqual(WORDS);
+  });
+});
+
+test('--split none runs the suite as one test', async () => {
+  const { words } = await split(['--split', 'none', '--', 'node', '--test', 'node/other.spec.js']);
+  expect(words).toEqual({ unsplit: ['namesake', 'other'] });
+});
+
+test('a runner that is named, and is not there, is an error', async () => {
+  const { code, error } = await split(['--split', 'jest', '--', 'true']);
+  expect({ code, error }).toMatchObject({
+    code: 2,
+    error: { code: 'cannot-list', next: expect.stringContaining('--split none') },
+  });
+});

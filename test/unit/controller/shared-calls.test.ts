@@ -1,0 +1,76 @@
+import { shareCalls } from '../../../controller/analysis/suite/sharing';
+
+const BOUND = { faults: ['error'], protocols: ['http'], maxFaults: 1, prune: true };
+
+/** Each request is the entry's operation, and then those of the calls that it causes. */
+function candidate(name, requests, { durationMs = 100, storesRead = [] } = {}) {
+  let time = 0;
+  const call = (id, parent, operation) => ({
+    ...{ id, parent, operation, protocol: 'http', discriminator: {}, occurrence: 1 },
+    ...(parent ? { from: 'shop', to: 'db' } : { from: 'test', to: 'shop' }),
+    ...{ result: '200', succeeded: true, write: !operation.startsWith('GET') },
+    ...{ startMs: ++time, endMs: time },
+  });
+  const calls = requests.flatMap(([entry, ...caused], at) => [
+    call(`${name}${at}`, null, entry),
+    ...caused.map((operation, index) => call(`${name}${at}.${index}`, `${name}${at}`, operation)),
+  ]);
+  return { name, size: 1, storesRead, healthy: { calls, controls: null, test: { durationMs } } };
+}
+
+const ORDER = ['POST /order', 'POST /rows'];
+
+/** The tests that fault the call of their first request themselves. */
+const owners = (tests, bound = {}, retained = []) =>
+  shareCalls(tests, { ...BOUND, ...bound }, retained)
+    .filter(({ name, shared }) => !shared[`${name}0.0`])
+    .map(({ name }) => name);
+
+test('the test with the fewest calls takes a shared one', () => {
+  const tests = [candidate('a', [ORDER, ['POST /rate', 'POST /stars']]), candidate('b', [ORDER])];
+  expect(owners(tests)).toEqual(['b']);
+  expect(shareCalls(tests, BOUND, [])[0].shared['a0.0']).toEqual({ test: 'b', call: 'b0.0' });
+});
+
+test('a call is not shared under another request, or among other calls', () => {
+  const tests = [
+    candidate('a', [ORDER]),
+    candidate('b', [['POST /gift', 'POST /rows']]),
+    candidate('c', [[...ORDER, 'POST /coupons']]),
+    candidate('d', [[...ORDER, 'POST /rows']]),
+  ];
+  expect(owners(tests)).toEqual(['a', 'b', 'c', 'd']);
+});
+
+test('a test that reads the effect back is chosen, unless Heckler reads that store itself', () => {
+  const tests = (options) => [
+    candidate('a', [ORDER], options),
+    candidate('b', [ORDER, ['GET /order', 'GET /rows']], options),
+  ];
+  expect(owners(tests({}))).toEqual(['b']);
+  expect(owners(tests({ storesRead: ['db'] }))).toEqual(['a']);
+});
+
+test('a test that cleans up after itself is passed over', () => {
+  const tests = [
+    candidate('a', [ORDER, ['DELETE /order', 'DELETE /rows']]),
+    candidate('b', [ORDER, ['POST /rate', 'POST /stars', 'POST /mail']]),
+  ];
+  expect(owners(tests)).toEqual(['b']);
+});
+
+test('a slow test is passed over, except by shards, which have to agree', () => {
+  const tests = [candidate('a', [ORDER], { durationMs: 5000 }), candidate('b', [ORDER])];
+  expect(owners(tests)).toEqual(['b']);
+  expect(owners(tests, { shard: { index: 1, count: 2 } })).toEqual(['a']);
+});
+
+test('a call stays with the test of its retained case', () => {
+  const tests = [candidate('a', [ORDER]), candidate('b', [ORDER])];
+  const retained = [[{ kind: 'error', test: 'b', path: tests[1].healthy.calls }]];
+  expect(owners(tests, {}, retained)).toEqual(['b']);
+});
+
+test.each([{ prune: false }, { maxFaults: 2 }])('nothing is shared with %j', (bound) => {
+  expect(owners([candidate('a', [ORDER]), candidate('b', [ORDER])], bound)).toEqual(['a', 'b']);
+});
