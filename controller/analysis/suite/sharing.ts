@@ -40,8 +40,12 @@ export function shareCalls(tests: TestCandidate[], bound: Bound, retained: Plan[
     const chosen = choose(alike, bound, retained);
     for (const { test, calls } of alike.filter(({ test }) => test !== chosen.test)) {
       const { shared } = parts.get(test) as TestPart;
-      for (const [key, { id }] of calls)
-        shared[id] = { test: chosen.test.name, call: (chosen.calls.get(key) as Call).id };
+      for (const [key, call] of calls) {
+        const standIn = chosen.calls.get(key) as Call;
+        const tried = kindsFor(standIn, bound);
+        if (kindsFor(call, bound).every((kind) => tried.includes(kind)))
+          shared[call.id] = { test: chosen.test.name, call: standIn.id };
+      }
     }
   }
   return [...parts.values()];
@@ -69,13 +73,15 @@ const answeredShape = (call: Call): string => `${shapeKey(call)} ${call.succeede
 const kindOf = ({ entry, calls }: Visit): string =>
   fingerprint([entry.result, [...calls.keys()].sort()]);
 
-function choose(alike: Visit[], { shard }: Bound, retained: Plan[]): Visit {
+function choose(alike: Visit[], bound: Bound, retained: Plan[]): Visit {
   const durationOf = ({ test }: Visit): number => test.healthy.test.durationMs;
   const quickest = Math.min(...alike.map(durationOf));
   // Shards have to agree, and each has its own clock.
   const isSlow = (visit: Visit): boolean =>
-    !shard && durationOf(visit) > Math.max(quickest * SLOWER.times, quickest + SLOWER.ms);
+    !bound.shard && durationOf(visit) > Math.max(quickest * SLOWER.times, quickest + SLOWER.ms);
   const drawbacks = (visit: Visit): number[] => [
+    // A repeated read has no plans, and a filter may fit the call in only one test.
+    -[...visit.calls.values()].flatMap((call) => kindsFor(call, bound)).length,
     Number(!retained.some((plan) => landsIn(visit, plan))),
     Number(undoesEffects(visit)),
     -revealedEffects(visit),

@@ -176,6 +176,8 @@ export class SplitSuite {
       if (error.code === 'test-skipped') return void this.skipped.add(unit);
       if (!NEEDS_COMPANY.includes(error.code)) throw error;
       this.failed.add(unit);
+      const text = `"${unit.test.name}" does not pass alone. Trying ${unit.wider.test.name}.`;
+      this.latest.context.emit({ type: 'step', text });
       await this.survey(unit.wider).catch((later: unknown) => {
         // What the test left behind then fails the suite too, which would hide the cause.
         throw error.code === 'leaked-state' && later instanceof HecklerError ? error : later;

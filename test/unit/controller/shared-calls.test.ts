@@ -1,6 +1,9 @@
 import { shareCalls } from '../../../controller/analysis/suite/sharing';
 
-const BOUND = { faults: ['error'], protocols: ['http'], maxFaults: 1, prune: true };
+const BOUND = {
+  ...{ faults: ['error'], protocols: ['http'], maxFaults: 1, prune: true },
+  ...{ services: [], operations: [], skipsPolls: true },
+};
 
 /** Each request is the entry's operation, and then those of the calls that it causes. */
 function candidate(name, requests, { durationMs = 100, storesRead = [] } = {}) {
@@ -69,6 +72,12 @@ test('a call stays with the test of its retained case', () => {
   const tests = [candidate('a', [ORDER]), candidate('b', [ORDER])];
   const retained = [[{ kind: 'error', test: 'b', path: tests[1].healthy.calls }]];
   expect(owners(tests, {}, retained)).toEqual(['b']);
+});
+
+test('a call is not left to a test that would not fault it', () => {
+  const tests = [candidate('a', [ORDER]), candidate('b', [ORDER])];
+  tests[0].healthy.calls[1].poll = true;
+  expect(owners(tests)).toEqual(['b']);
 });
 
 test.each([{ prune: false }, { maxFaults: 2 }])('nothing is shared with %j', (bound) => {

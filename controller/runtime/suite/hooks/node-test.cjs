@@ -1,7 +1,7 @@
 // Loaded before each test file. It stands in for node:test, and passes on only the tests that
 // Heckler wants: none, when they are being listed. A test's subtests stay with it.
 const { AsyncLocalStorage } = require('node:async_hooks');
-const { appendFileSync, realpathSync } = require('node:fs');
+const { appendFileSync, existsSync, realpathSync } = require('node:fs');
 const Module = require('node:module');
 const { relative } = require('node:path');
 const { pathToFileURL } = require('node:url');
@@ -13,11 +13,11 @@ const STAND_IN = Symbol.for('heckler.node:test');
 const load = Module._load;
 const { HECKLER_SUITE, HECKLER_SUITE_CWD, NODE_TEST_CONTEXT } = process.env;
 const startsTheFiles = process.execArgv.includes('--test') && !NODE_TEST_CONTEXT;
-if (HECKLER_SUITE && isMainThread && !startsTheFiles && process.argv[1]) takeOver();
+if (HECKLER_SUITE && isMainThread && !startsTheFiles && existsSync(process.argv[1] ?? '')) takeOver();
 
 function takeOver() {
   const { report, wanted } = JSON.parse(HECKLER_SUITE);
-  const entry = realpathSync(require.resolve(process.argv[1]));
+  const entry = realpathSync(process.argv[1]);
   const file = relative(HECKLER_SUITE_CWD, entry);
   if (NODE_TEST_CONTEXT && wanted && wanted.file !== file) process.exit(0);
   // Without the context this may be a wrapper such as npm, whose child has the tests.
