@@ -68,7 +68,9 @@ test('Vitest, in another folder', async () => {
 });
 
 test('Playwright, with a project and tags', async () => {
-  expect((await split(['--', 'npm', 'run', 'playwright'])).words).toEqual({
+  // It refuses to run beneath Jest.
+  const env = { JEST_WORKER_ID: undefined };
+  expect((await split(['--', 'npm', 'run', 'playwright'], env)).words).toEqual({
     'shop.spec.js > pays': ['pays'],
     'more/shop.spec.js > pays': ['other'],
     [`pays ${AWKWARD}`]: ['awkward'],
