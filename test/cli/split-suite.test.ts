@@ -76,13 +76,17 @@ describe('a suite that is split by a list command and a run command', () => {
       executions.filter(({ verdict }) => verdict === 'forbidden').map(({ testName }) => testName);
     const renamed = await app.run(['replay', decision.id], { NAMES: 'buys apple,eats a pie' });
     expect(forbidden(renamed)).toEqual(['eats a pie']);
-    expect(forbidden(await app.run(['replay', decision.id, '--split', 'none']))).toEqual([undefined]);
+    expect(forbidden(await app.run(['replay', decision.id, '--split', 'none']))).toEqual([
+      undefined,
+    ]);
   });
 
   test('is shared out among shards, which merge into the whole search', async () => {
     const outs = [join(scratch(), 'one'), join(scratch(), 'two')];
     const shards = await Promise.all(
-      outs.map((out, at) => suites().run(['run', ...CONFIG, '--shard', `${at + 1}/2`, '--out', out])),
+      outs.map((out, at) =>
+        suites().run(['run', ...CONFIG, '--shard', `${at + 1}/2`, '--out', out]),
+      ),
     );
     expect(shards.flatMap(faulted).sort()).toEqual(ALL);
     const app = suites();
@@ -108,7 +112,9 @@ describe('a suite that is split by a list command and a run command', () => {
         const { json: run } = await heckler(controller.project, ['run', '--json', ...queue]);
         expect(run.error).toBeUndefined();
         expect(operations(run).sort()).toEqual(['GET /apple', 'GET /login', 'GET /pie']);
-        expect(run.executions.slice(1).map(({ verdict }) => verdict)).toEqual(Array(3).fill('failed'));
+        expect(run.executions.slice(1).map(({ verdict }) => verdict)).toEqual(
+          Array(3).fill('failed'),
+        );
       } finally {
         worker.child.kill();
         await worker.done;

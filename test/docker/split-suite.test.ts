@@ -45,7 +45,11 @@ describeWith(['docker'], 'a suite that runs as a service', () => {
     expect(run.error).toBeUndefined();
     const faulted = run.executions
       .slice(1)
-      .map(({ testName, test, calls }) => [testName, test, calls.map(({ operation }) => operation)]);
+      .map(({ testName, test, calls }) => [
+        testName,
+        test,
+        calls.map(({ operation }) => operation),
+      ]);
     expect(faulted).toEqual([
       ['buys apple', 'failed', ['GET /apple']],
       ['buys apple-pie', 'failed', ['GET /apple-pie']],

@@ -159,7 +159,8 @@ export class SplitSuite {
 
   /** A file of unit tests then costs two runs, however many it holds. */
   private async probe(file: SuiteUnit): Promise<void> {
-    if (!file.test.selection || file.size < WORTH_A_PROBE || this.fileMakesRequests.has(file)) return;
+    if (!file.test.selection || file.size < WORTH_A_PROBE || this.fileMakesRequests.has(file))
+      return;
     const { worker, lessons } = this.latest.forTest(file.test);
     const recording = await worker.record([], lessons);
     const { test, troubles } = recording;

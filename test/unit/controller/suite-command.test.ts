@@ -39,7 +39,10 @@ test.each([
   ['cd web && npm t', ['vitest']],
   ['npm --prefix web test', ['vitest']],
   ['node --experimental-vm-modules node_modules/jest/bin/jest.js -i', ['jest -i']],
-  ['node --import tsx --test test/*.ts > out.log 2>&1', ['node:test --import tsx --test test/*.ts']],
+  [
+    'node --import tsx --test test/*.ts > out.log 2>&1',
+    ['node:test --import tsx --test test/*.ts'],
+  ],
   ['node one.mjs', ['node:test one.mjs']],
   [`bash -ec 'poetry run pytest -k "a b"'`, ['pytest -k a b']],
   ['./wait-for db -- .venv/bin/python -m pytest', ['pytest']],
@@ -92,7 +95,11 @@ test('no two parts of a suite have the same name, and every test is in one', () 
   const listed = fc.record({ file: word, titles: fc.array(word, { minLength: 1, maxLength: 2 }) });
   fc.assert(
     fc.property(fc.array(listed), (tests) => {
-      const listing = tests.map((one, at) => ({ ...one, id: `${at}`, filter: one.titles.join(' ') }));
+      const listing = tests.map((one, at) => ({
+        ...one,
+        id: `${at}`,
+        filter: one.titles.join(' '),
+      }));
       const { smallest, whole } = unitsOf([listing], (name) => name);
       const units = new Set([whole, ...smallest, ...smallest.map(({ wider }) => wider)]);
       expect(new Set([...units].map(({ test }) => test.name)).size).toBe(units.size);

@@ -13,7 +13,8 @@ const STAND_IN = Symbol.for('heckler.node:test');
 const load = Module._load;
 const { HECKLER_SUITE, HECKLER_SUITE_CWD, NODE_TEST_CONTEXT } = process.env;
 const startsTheFiles = process.execArgv.includes('--test') && !NODE_TEST_CONTEXT;
-if (HECKLER_SUITE && isMainThread && !startsTheFiles && existsSync(process.argv[1] ?? '')) takeOver();
+if (HECKLER_SUITE && isMainThread && !startsTheFiles && existsSync(process.argv[1] ?? ''))
+  takeOver();
 
 function takeOver() {
   const { report, wanted } = JSON.parse(HECKLER_SUITE);

@@ -34,7 +34,9 @@ export function readJestReport({ cwd, text }: RunnerReport): ReportedTest[] {
       const titles = [...ancestorTitles, title];
       const namesakes = assertionResults
         .slice(0, index)
-        .filter((other) => other.title === title && other.ancestorTitles.join() === ancestorTitles.join());
+        .filter(
+          (other) => other.title === title && other.ancestorTitles.join() === ancestorTitles.join(),
+        );
       return {
         id: JSON.stringify([file, titles, namesakes.length]),
         file,
