@@ -58,7 +58,7 @@ export interface SidecarSettings {
   blockOutside: boolean;
   /** RegExp sources for secrets, on top of the built-in ones. */
   redact: string[];
-  /** Decode values in binary format, and take a COMMIT that is answered with ROLLBACK as failed. */
+  /** Decode binary values, keep a long query's table, and see a COMMIT that is rolled back. */
   exactSql?: boolean;
   /** Name calls to GraphQL, JSON-RPC, AWS and SOAP as those APIs do. */
   apiNames?: boolean;

@@ -107,6 +107,10 @@ export interface CallRecord extends CallShape {
   outside?: boolean;
   /** The call may change the dependency's state. */
   write: boolean;
+  /** The same for the calls of one transaction, and for no other. */
+  transaction?: string;
+  /** It commits or rolls back. */
+  endsTransaction?: boolean;
   /** The dependency accepted the write, and then undid it with its transaction. */
   rolledBack?: boolean;
   /** It queues a job or publishes a message. */

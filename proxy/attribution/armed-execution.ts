@@ -319,6 +319,8 @@ export class ArmedExecution {
       query,
       attribution,
       write: head.write,
+      transaction: head.transaction,
+      endsTransaction: head.endsTransaction || undefined,
       enqueues: head.enqueues,
       delivery: head.delivery,
       notification: head.notification,

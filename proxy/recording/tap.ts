@@ -31,6 +31,8 @@ export interface CallHead {
   authority?: string;
   /** The request or its reply is a stream, so it cannot be garbled or delivered twice. */
   streaming?: boolean;
+  /** See `CallRecord.transaction`. */
+  transaction?: string;
   /** It ends the transaction of the calls before it on its connection, and belongs where they do. */
   endsTransaction?: boolean;
   /** No parser follows it, so it is a call only to a dependency that the user opted in. */

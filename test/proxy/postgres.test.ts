@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client } from 'pg';
+import { withRollbacks } from '../../controller/analysis/state/rollbacks';
 import { scratch } from '../support/heckler';
 import { CALLEE, expectTransparent, proxied, resplit } from '../support/proxied';
 import { describeWith } from '../support/requires';
@@ -129,6 +130,35 @@ describeWith([postgresProgram('initdb'), 'openssl'], 'PostgreSQL', () => {
       const query = client.query(form('SELECT * FROM generate_series(1, 50000)'));
       expect(await query.then(({ rows }) => rows.length, codeOf)).toBe(seen);
     });
+  });
+
+  test.each([
+    ['COMMIT', [], undefined],
+    ['ROLLBACK', [], undefined],
+    ['COMMIT', ['SELECT 1 / 0 FROM orders'], undefined],
+    ['COMMIT', [], 'reset'],
+    ['COMMIT', [], 'reply-lost'],
+  ])('a write before %s after %j under %s is marked if it was undone', async (end, more, fault) => {
+    const stack = await armed(fault, 'COMMIT', { exactSql: true });
+    const client = await open(stack.port);
+    const name = uniqueName();
+    for (const step of ['BEGIN', insert(name), ...more, end]) await outcome(client.query(step));
+    const calls = withRollbacks((await stack.disarm()).calls);
+    expect(calls[1].rolledBack ?? false).toBe((await timesDone(name)) === 0);
+    if (more.length > 0) expect(calls.at(-1).reply).toMatchObject({ class: 'client-error' });
+  });
+
+  test('binary parameters show as values, and a long query keeps its table', async () => {
+    const stack = await armed(undefined, '.*', { exactSql: true });
+    const client = await open(stack.port);
+    const columns = Array.from({ length: 80 }, (_, at) => `orders.name AS name_${at}`);
+    const text = `SELECT ${columns.join()} FROM orders LIMIT $1`;
+    // pg takes this one option both for the parameters' types and for the results' parsers.
+    const types = Object.assign([23], { getTypeParser: () => String });
+    await client.query({ text, values: [Buffer.of(0, 0, 1, 1)], types });
+    const [call] = (await stack.disarm()).calls;
+    expect(call.operation).toBe('SELECT … FROM orders LIMIT ?');
+    expect(JSON.parse(call.request.body).params.map(Number)).toEqual([257]);
   });
 
   test('a fault does not fire on a statement that the server rejects before running it', async () => {

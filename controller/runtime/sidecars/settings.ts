@@ -22,6 +22,7 @@ export async function sidecarSettings({ root, config }: Context): Promise<Config
     exclude: config.exclude.map(compile),
     opaque: config.opaque,
     exactReplies: config.features.differences,
+    exactSql: config.features.storedEffects,
     apiNames: config.features.apiNames,
     declineUpgrades: config.features.apiNames,
     redisCommandTable: config.features.differences,

@@ -2,6 +2,7 @@ import { CALL_LIMIT } from '../../../wire/arming';
 import type { Status } from '../../../wire/bus';
 import type { CallRecord } from '../../../wire/call';
 import { HecklerError } from '../../../wire/errors';
+import { withRollbacks } from '../../analysis/state/rollbacks';
 import type { Traffic } from '../../model/recording';
 
 const overLimit = (service: string): string =>
@@ -45,7 +46,7 @@ export class TrafficLog {
       records.slice(this.atTestEnd.get(sidecar) ?? 0),
     );
     return {
-      records: this.records,
+      records: withRollbacks(this.records),
       outlivedTest: new Set(late.map(({ key }) => key)),
       sightings: tallies.flatMap(({ sightings }) => sightings),
       blindSpots: tallies.flatMap(({ blindSpots }) => blindSpots),

@@ -66,6 +66,7 @@ export class Stores {
     const { looks, failures } = await watching.finish();
     const troubles = await this.troublesOf(failures);
     this.hasBeenRead = true;
+    redactor.learn(looks.flatMap(({ rows }) => rows.map(({ before, after }) => [before, after])));
     const storesRead = this.readable.map(({ service }) => service);
     const changes = stateChangesOf(looks, traffic, context.config.bookkeeping, (key) =>
       redactor.text(key),

@@ -79,7 +79,8 @@ export class MongoCommand {
     const { name, collections, output, endsTransaction } = this;
     const words = [name, collections.join(', '), output && `into ${output}`];
     const operation = words.filter(Boolean).join(' ');
-    return { protocol: 'mongodb', operation, write, endsTransaction };
+    const transaction = this.inTransaction ? `${this.session} ${this.fields.txnNumber}` : undefined;
+    return { protocol: 'mongodb', operation, write, transaction, endsTransaction };
   }
 
   capture(size: number): Capture {

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { CallHead } from '../../recording/tap';
 import type { Meaning } from '../sql/meaning';
 import { rollsBack } from './errors';
@@ -10,14 +11,17 @@ import { AUTOCOMMIT, IN_TRANSACTION, type ReplyReader } from './reply';
 export class MysqlTransaction {
   private done: 'nothing' | 'reads' | 'writes' = 'nothing';
   private status = AUTOCOMMIT;
+  private id?: string;
 
   /**
    * The head of the session's next call. Pools roll back whatever connection is returned to them,
    * and drivers commit their set-up, so ending a transaction is a call only if something is at stake.
    */
-  follow({ operation, isCall, write, transaction }: Meaning): CallHead | null {
+  follow({ briefOperation: operation, isCall, write, transaction }: Meaning): CallHead | null {
     if (!isCall) return null;
-    const head: CallHead = { protocol: 'mysql', operation, write };
+    const commitsItself = (this.status & (AUTOCOMMIT | IN_TRANSACTION)) === AUTOCOMMIT;
+    if (!commitsItself) this.id ??= randomUUID();
+    const head: CallHead = { protocol: 'mysql', operation, write, transaction: this.id };
     if (transaction !== 'closes') {
       if (this.done !== 'writes') this.done = write ? 'writes' : 'reads';
       return head;
@@ -36,6 +40,8 @@ export class MysqlTransaction {
   answered({ status, error }: ReplyReader): void {
     this.status = status ?? this.status;
     if (error && rollsBack(error.code)) this.status &= ~IN_TRANSACTION;
-    if (!(this.status & IN_TRANSACTION)) this.done = 'nothing';
+    if (this.status & IN_TRANSACTION) return;
+    this.done = 'nothing';
+    this.id = undefined;
   }
 }

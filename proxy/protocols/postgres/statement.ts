@@ -39,6 +39,7 @@ export class Statement {
     if (!query.meaning.isCall) return;
     let head = transaction.follow(query.meaning);
     const exact = settings.exactSql ?? false;
+    if (exact) head.operation = query.meaning.briefOperation;
     const first = parameters.slice(0, MOST_PARAMETERS);
     const shown = showValues(first, query.parameterTypes, exact ? parameterFormats : []);
     const jobTables = settings.lateWork?.jobTables;

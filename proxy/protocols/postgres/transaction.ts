@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { CallHead } from '../../recording/tap';
 import type { Meaning } from '../sql/meaning';
 
@@ -5,6 +6,7 @@ import type { Meaning } from '../sql/meaning';
 export class Transaction {
   /** Null outside a transaction, and in one whose statements were not all seen. */
   private done: 'reads' | 'writes' | null = null;
+  private id = '';
 
   get isOpen(): boolean {
     return this.done !== null;
@@ -14,10 +16,12 @@ export class Transaction {
   follow({ operation, write, transaction }: Meaning): CallHead {
     const endsTransaction = transaction === 'closes';
     const writes = write && !(endsTransaction && this.done === 'reads');
+    if (transaction === 'opens' && !this.done) this.id = randomUUID();
+    const id = this.done ? this.id : undefined;
     if (transaction === 'opens') this.done ??= 'reads';
     else if (endsTransaction) this.done = null;
     else if (write && this.done) this.done = 'writes';
-    return { protocol: 'postgres', operation, write: writes, endsTransaction };
+    return { protocol: 'postgres', operation, write: writes, transaction: id, endsTransaction };
   }
 
   /** A statement has passed unread, and may have written. */

@@ -28,6 +28,8 @@ export interface SqlDialect {
 
 export interface Meaning {
   operation: string;
+  /** The same, but a statement that is too long loses its list of columns before its table. */
+  briefOperation: string;
   /** False for housekeeping. */
   isCall: boolean;
   write: boolean;
@@ -46,10 +48,16 @@ export function meaningOf(tokens: Token[], dialect: SqlDialect): Meaning {
   const only = work.length === 1 ? (work[0] ?? '') : '';
   return {
     operation: clip(text, LONGEST_OPERATION),
+    briefOperation: clip(withoutLongColumnList(text), LONGEST_OPERATION),
     isCall: work.length > 0,
     write: work.some((statement) => mayWrite(statement, dialect)),
     transaction: OPENS.test(only) ? 'opens' : CLOSES.test(only) ? 'closes' : undefined,
   };
+}
+
+function withoutLongColumnList(text: string): string {
+  if (text.length <= LONGEST_OPERATION) return text;
+  return text.replace(/^(select) .*? (from) /i, '$1 … $2 ');
 }
 
 /** The words that stand before a parenthesis. */

@@ -1,4 +1,5 @@
 import { Decimal128, Long, MongoClient, ObjectId } from 'mongodb';
+import { withRollbacks } from '../../../controller/analysis/state/rollbacks';
 import { until } from '../../support/heckler';
 import { expectTransparent, proxied, resplit } from '../../support/proxied';
 import { describeWith } from '../../support/requires';
@@ -159,6 +160,16 @@ describeWith(['docker'], 'MongoDB', () => {
     expect(JSON.parse(calls[2].reply.body)).toEqual({ documents });
     expect(JSON.stringify(calls)).not.toContain(SECRET);
     expect(tally.blindSpots).toEqual([]);
+  });
+
+  test('of a transaction that is run again, only the first write is marked as undone', async () => {
+    const stack = await armed('error:WriteConflict', 'commitTransaction');
+    const { client, orders } = await open(stack.port);
+    const work = (session) => orders.insertOne({ name: uniqueName() }, { session });
+    await client.withSession((session) => session.withTransaction(work));
+    const calls = withRollbacks((await stack.disarm()).calls);
+    const inserts = calls.filter(({ operation }) => operation === 'insert orders');
+    expect(inserts.map(({ rolledBack }) => rolledBack)).toEqual([true, undefined]);
   });
 
   test('a long write in a transaction is still known to be in one', async () => {

@@ -1,6 +1,7 @@
 // What MySQL and MariaDB must both do. Each suite supplies a real server.
 import { Readable } from 'node:stream';
 import { createConnection } from 'mysql2/promise';
+import { withRollbacks } from '../../../controller/analysis/state/rollbacks';
 import { expectTransparent, proxied, resplit } from '../../support/proxied';
 import { describeWith } from '../../support/requires';
 import { testFaults, uniqueName } from '../ordered/contract';
@@ -192,6 +193,17 @@ export function testSessions(server) {
     const name = uniqueName();
     const query = () => outcome(client.execute('INSERT INTO orders (name) VALUES (?)', [name]));
     expect([await query(), await query(), await timesDone(name)]).toEqual(['1041', 'success', 2]);
+  });
+
+  test.each(['BEGIN', 'SET autocommit = 0'])('after %s, undone writes are marked', async (start) => {
+    const stack = await armed(undefined, '.*');
+    const client = await open(stack.port);
+    for (const end of ['ROLLBACK', 'COMMIT']) {
+      for (const step of [start, insert(uniqueName()), end]) await client.query(step);
+    }
+    const calls = withRollbacks((await stack.disarm()).calls);
+    const inserts = calls.filter(({ operation }) => operation.startsWith('INSERT'));
+    expect(inserts.map(({ rolledBack }) => rolledBack)).toEqual([true, undefined]);
   });
 
   test('a refused login is relayed, and is no blind spot', async () => {

@@ -7,8 +7,10 @@ import { isIdKey } from '../../identity/fresh';
 const IDEMPOTENCY_KEY = /idempoten|dedup|(client|request)[_-]?token/i;
 
 export function isIdempotent({ protocol, operation, query = '', request }: CallRecord): boolean {
-  const { operations, byKey } = traitsOf(protocol).idempotence;
-  if (operations?.test(operation)) return true;
+  const { idempotence, statements } = traitsOf(protocol);
+  const { operations, byKey } = idempotence;
+  // An upsert may add to what is there.
+  if (operations?.test(operation)) return statements?.isRepeatable({ operation, request }) ?? true;
   const texts = [query, request.body, ...request.headers.map(([name]) => name)];
   return byKey && texts.some((text) => IDEMPOTENCY_KEY.test(text));
 }

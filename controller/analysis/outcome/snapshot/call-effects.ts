@@ -22,8 +22,8 @@ export interface Readers {
 
 export const relayKeyOf = ({ to, operation }: CallShape): string => `${to} ${operation}`;
 
-const wasCarriedOut = ({ write, reply, rolledBack }: CallRecord): boolean =>
-  write && reply?.class === 'success' && !rolledBack;
+const wasCarriedOut = ({ write, reply, rolledBack, endsTransaction }: CallRecord): boolean =>
+  write && reply?.class === 'success' && !rolledBack && !endsTransaction;
 
 export function callEffects({ key, caused }: RequestTrace, readers: Readers): SeenEffect[] {
   const writes = caused.filter(({ name, record }) => {
@@ -75,8 +75,10 @@ function answersWithOwnId({ request, reply }: CallRecord): boolean {
   );
 }
 
-function isIdempotentOperation({ protocol, operation }: CallRecord): boolean {
-  return traitsOf(protocol).idempotence.operations?.test(operation) ?? false;
+function isIdempotentOperation(record: CallRecord): boolean {
+  const { statements, idempotence } = traitsOf(record.protocol);
+  if (statements) return statements.isRepeatable(record);
+  return idempotence.operations?.test(record.operation) ?? false;
 }
 
 function idempotencyKeyOf({ request }: CallRecord): string | undefined {
@@ -86,7 +88,8 @@ function idempotencyKeyOf({ request }: CallRecord): string | undefined {
 function namesOf({ name }: Identified): Pick<SeenEffect, 'name' | 'noun'> {
   const { to, protocol, operation, discriminator } = name;
   const label = traitsOf(protocol).identity?.label(operation, discriminator) ?? operation;
-  return { name: `${to} ${label}`, noun: `${to} ${label}` };
+  const brief = traitsOf(protocol).statements?.shorten(label) ?? label;
+  return { name: `${to} ${label}`, noun: `${to} ${brief}` };
 }
 
 function valueOf({ name, record: { operation, query, request } }: Identified): unknown {

@@ -1,0 +1,106 @@
+import fc from 'fast-check';
+import { stateChangesOf } from '../../../controller/analysis/state/changes';
+import { traitsOf } from '../../../wire/protocols';
+
+const call = (key, parentKey, operation, [startedAt, endedAt], fields = {}) => ({
+  ...{ key, parentKey, operation, startedAt, endedAt, write: true },
+  ...{ to: parentKey ? 'db' : 'app', protocol: parentKey ? 'postgres' : 'http' },
+  request: { body: '' },
+  ...fields,
+});
+const row = (table, before, after, fields = {}) => ({
+  ...{ store: 'db', table, isKey: false, rowId: table, before, after },
+  ...fields,
+});
+const look = (at, ...rows) => ({ startedAt: at, endedAt: at + 1, rows });
+const changesOf = (records, looks, { rules = {}, ...traffic } = {}) =>
+  stateChangesOf(looks, { records, sightings: [], blindSpots: [], ...traffic }, rules, String);
+const causes = (...args) => changesOf(...args).map(({ table, entryKey }) => `${table} ${entryKey}`);
+
+const ORDER = [call('a', null, 'POST /', [10, 22]), call('a1', 'a', 'UPDATE orders SET', [11, 12])];
+
+describe('the cause of a change', () => {
+  test("is the request under way, also for a trigger's row, but not for the test's own", () => {
+    const looks = [
+      look(5, row('users', null, { id: 1 })),
+      look(20, row('orders', null, { id: 1 }), row('audit', null, { id: 1 })),
+      look(30, row('orders', { id: 1 }, null)),
+    ];
+    expect(causes(ORDER, looks)).toEqual(['orders a', 'audit a']);
+  });
+
+  test('is the request that set the work off, even while a later one is under way', () => {
+    const records = [
+      ...ORDER,
+      call('b', null, 'POST /', [30, 42]),
+      call('b1', 'b', 'INSERT INTO notes', [31, 32]),
+      call('job', 'a', 'DELIVER', [33, 38], { to: 'worker', protocol: 'amqp' }),
+      call('job1', 'job', 'INSERT INTO parcels', [34, 35]),
+    ];
+    const looks = [look(28), look(40, row('parcels', null, {}), row('notes', null, {}))];
+    expect(causes(records, looks)).toEqual(['parcels a', 'notes b']);
+  });
+
+  test('is, of two requests at once, the one whose write held its values', () => {
+    const insert = (key, body) =>
+      call(`${key}1`, key, 'INSERT INTO users', [11, 12], { request: { body } });
+    const records = [ORDER[0], call('b', null, 'POST /', [10, 22])];
+    records.push(insert('a', '["alice"]'), insert('b', '["brian"]'));
+    expect(causes(records, [look(20, row('users', null, { name: 'alice' }))])).toEqual(['users a']);
+  });
+
+  test('is never known background work, but may be late work on an unread connection', () => {
+    const beat = { to: 'db', protocol: 'postgres', operation: 'UPDATE beats SET', reason: 'noise' };
+    expect(causes(ORDER, [look(20, row('beats', {}, { n: 1 }))], { sightings: [beat] })).toEqual([]);
+    const late = [look(20), look(50, row('parcels', null, {}))];
+    expect(causes(ORDER, late, { blindSpots: [{ to: 'db:5432' }] })).toEqual(['parcels a']);
+  });
+});
+
+test('only the net change counts, whichever steps the looks catch', () =>
+  fc.assert(
+    fc.property(fc.array(fc.option(fc.record({ n: fc.nat(2) })), { minLength: 2 }), (versions) => {
+      const steps = versions.slice(1).map((after, at) => row('orders', versions[at], after));
+      const records = [call('a', null, 'POST /', [0, 1000])];
+      const each = steps.map((step, at) => look(at + 1, step));
+      const once = [look(1, row('orders', versions[0], versions.at(-1)))];
+      expect(changesOf(records, each)).toEqual(changesOf(records, once));
+    }),
+    { seed: 13 },
+  ));
+
+test.each([
+  ['orders', {}, 'business'],
+  ['checkout_sessions', {}, 'business'],
+  ['django_session', {}, 'bookkeeping'],
+  ['alembic_version', {}, undefined],
+  ['sessions', { 'db sess*': false }, 'business'],
+  ['cart:17', {}, 'business'],
+  ['shop:sess:17', {}, 'bookkeeping'],
+  ['bull:mail:17', {}, undefined],
+  ['bullion:17', {}, 'business'],
+  ['bull:mail:17', { 'bull:*': false }, 'business'],
+])('%s under the rules %j is %s', (table, rules, role) => {
+  const changed = row(table, null, { expiresAt: 'soon' }, { isKey: table.includes(':') });
+  const [change] = changesOf(ORDER, [look(20, changed)], { rules });
+  expect(change && (change.bookkeeping ? 'bookkeeping' : 'business')).toBe(role);
+});
+
+test("a key that a read leaves for a while is a cache's", () => {
+  const read = call('a', null, 'GET /', [10, 22], { write: false });
+  const cached = row('product:17', null, { expiresAt: 'soon' }, { isKey: true });
+  expect(changesOf([read], [look(20, cached)])).toMatchObject([
+    { table: 'product:{id}', bookkeeping: true },
+  ]);
+});
+
+test.each([
+  ['postgres', 'INSERT INTO t VALUES (?) ON CONFLICT (id) DO UPDATE SET n = excluded.n', true],
+  ['postgres', 'INSERT INTO t VALUES (?) ON CONFLICT (id) DO UPDATE SET n = t.n + ?', false],
+  ['postgres', 'INSERT INTO t VALUES (?) ON CONFLICT DO NOTHING', true],
+  ['mysql', 'INSERT INTO t VALUES (?) ON DUPLICATE KEY UPDATE n = n + ?', false],
+  ['mysql', 'INSERT INTO t VALUES (?)', false],
+])('on %s, whether a second %s changes nothing: %s', (protocol, operation, expected) => {
+  const statement = { operation, request: { body: '' } };
+  expect(traitsOf(protocol).statements.isRepeatable(statement)).toBe(expected);
+});
