@@ -44,10 +44,11 @@ export class WatchedStore {
   }
 
   /** The only way to a write, and so the place that keeps writes from anybody's own data. */
-  async restore({ counters } = { counters: true }): Promise<void> {
+  async restore({ counters } = { counters: true }): Promise<{ undidSomething: boolean }> {
     if (this.whyShared !== null) throw new Error(`it is left alone, because ${this.whyShared}`);
-    await this.connection.use((store) => this.started().restore(store));
+    const restored = await this.connection.use((store) => this.started().restore(store));
     if (counters) await this.connection.use((store) => this.started().rewind(store));
+    return restored;
   }
 
   /** In place of restoring: lets the next diff start from here, however far the store has come. */

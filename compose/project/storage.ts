@@ -13,14 +13,28 @@ export interface DataCopy {
 
 const DATASTORE_IMAGE =
   /postgres|postgis|pgvector|timescale|cockroach|mysql|mariadb|percona|mssql|mongo|redis|valkey|keydb|dragonfly|cassandra|scylla|couch|elasticsearch|opensearch|meilisearch|clickhouse|influx|neo4j|etcd|minio|rabbitmq|kafka|redpanda|zookeeper|nats|qdrant|dynamodb/;
+/** The makers' own images: `postgres`, `cp-kafka`, `redis-stack-server`, `mssql/server`. */
+const SERVER_IMAGE = new RegExp(
+  `(^|/)(cp-)?(${DATASTORE_IMAGE.source})(ql|db|base)?([-/](server|stack|community|enterprise|local|ha|oss|cluster))*([:@][^/]*)?$`,
+);
+const NAMED_FOR_DATA = /data|storage|^\/var\/lib\/|db\/?$/;
 const DATA_FOLDER =
   /^\/(bitnami|data\/db|var\/opt\/mssql|var\/lib\/(postgresql|mysql|mongodb|redis|rabbitmq|cassandra|clickhouse|kafka))(\/|$)/;
 export const SETTINGS_FOLDER = /^\/(usr\/local\/)?etc\/|^\/docker-entrypoint/;
 const DATA_FILE =
   /^(PG_VERSION|ibdata1|WiredTiger|appendonlydir)$|^(?!Thumbs\.db).*\.(db|sqlite3?|duckdb|rdb|aof)$/;
 
+/** A guess, for before anything runs. In a running stack, stores are found by what they speak. */
 export function isDatastore(service: ComposeService): boolean {
-  return DATASTORE_IMAGE.test(service.image ?? '');
+  return SERVER_IMAGE.test(service.image ?? '');
+}
+
+/** `acme/redis-tuned` keeps data in /data, while `acme/kafka-consumer` keeps code in /app. */
+function isPlaceForData(service: ComposeService, target: string): boolean {
+  if (DATA_FOLDER.test(target)) return true;
+  if (SETTINGS_FOLDER.test(target)) return false;
+  const mayBeDatastore = DATASTORE_IMAGE.test(service.image ?? '');
+  return isDatastore(service) || (mayBeDatastore && NAMED_FOR_DATA.test(target));
 }
 
 /** The host's path behind a bind mount, or behind a volume that is one in disguise. */
@@ -55,8 +69,7 @@ export function findDataCopies(model: Model): DataCopy[] {
   for (const service of Object.values(model.services)) {
     for (const { source, target } of writableBinds(model, service)) {
       const { kind, names } = look(source);
-      const byPlace =
-        DATA_FOLDER.test(target) || (isDatastore(service) && !SETTINGS_FOLDER.test(target));
+      const byPlace = isPlaceForData(service, target);
       if (kind && ((byPlace && kind !== 'file') || names.some((name) => DATA_FILE.test(name)))) {
         kinds.set(source, kind);
       }

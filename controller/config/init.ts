@@ -30,7 +30,7 @@ export function initialConfig(
       given.length > 0 ? `${key}: ${JSON.stringify(given)}` : [],
     ),
     '',
-    '# The end-to-end test. It should pass again and again on the same stack.',
+    '# The end-to-end test.',
     ...(published.length > 0
       ? [
           `# It finds the stack at its usual ports, or in ${listOf(published.map(({ name }) => urlVariable(name)))}.`,
@@ -38,11 +38,11 @@ export function initialConfig(
       : []),
     test ? `test: ${test}` : '# test: ./e2e.sh',
     '',
-    '# State must not leak between executions. A reset command is quickest; recreating is simplest.',
+    '# Heckler restores the stores before each execution. Either of these replaces that.',
     '# reset: ./reset.sh',
     `# recreate: [${stores.join(', ') || 'db'}]`,
     '',
-    '# Business state, read after each execution. Without it, outcomes rest on acknowledged writes.',
+    '# Business state that is in none of the stores, read after each execution.',
     '# observations:',
     '#   Order:',
     `#     http: \${${url}}/orders`,

@@ -65,14 +65,14 @@ export class Tracker {
   }
 
   /** Puts the snapshot's rows back. Tables that have appeared since are emptied. */
-  async restore(store: Store): Promise<void> {
+  async restore(store: Store): Promise<{ undidSomething: boolean }> {
     await this.look(store);
-    for (let pass = 1; pass <= RESTORE_PASSES; pass++) {
-      const repairs = this.repairs();
-      if (repairs.length === 0) return;
-      await store.restore(repairs);
+    let passes = 0;
+    for (; passes < RESTORE_PASSES && this.repairs().length > 0; passes++) {
+      await store.restore(this.repairs());
       await this.look(store);
     }
+    return { undidSomething: passes > 0 };
   }
 
   async rewind(store: Store): Promise<void> {

@@ -78,6 +78,15 @@ describeWith(['psql', '/usr/sbin/mariadbd', 'redis-server'], 'stores, with no se
     expect(run.stderr).toMatch(/db is left alone, and only read, because its data in .* older/);
   });
 
+  test('a store that is too large is listed, and its calls still show the harm', async () => {
+    const fill = `for n = 1, 250001 do redis.call('SET', n, n) end`;
+    const serve = 'redis-server --port $PORT --bind 127.0.0.1 --save ""';
+    const command = `${serve} & until redis-cli -p $PORT eval "${fill}" 0; do sleep 0.1; done; wait`;
+    const run = await failSecondWrites(localLedger('redis', { db: { command } }), ['fresh']);
+    expect(run.said).toContain('The store in db is not read: it holds more than 250,000 rows');
+    expect(run).toMatchObject({ harms: ['half-done'], basis: 'writes' });
+  });
+
   test('a store behind a tunnel gets nothing from Heckler, and is listed', async () => {
     const outside = await startRedis();
     const ask = (...args) => String(execFileSync('redis-cli', ['-p', `${outside.port}`, ...args]));

@@ -21,6 +21,8 @@ export class StartingState {
   restoring: Restoring = { method: 'in-place', startUpMs: 0 };
   /** The latest execution began with a restore, and not on a new stack. */
   wasRestored = false;
+  /** Some restore has had something to put back. */
+  hasUndone = false;
   hasFaulted = false;
   /** How often the stack was recreated because of what a fault had left in a store. */
   blockedRestores = 0;
@@ -165,7 +167,7 @@ export class StartingState {
     const failures = await Promise.all(
       this.restored.map((store) =>
         store.restore({ counters }).then(
-          () => undefined,
+          ({ undidSomething }) => void (this.hasUndone ||= undidSomething),
           (error) => `${store.service} could not be restored in place (${messageOf(error)})`,
         ),
       ),

@@ -195,16 +195,19 @@ export function testSessions(server) {
     expect([await query(), await query(), await timesDone(name)]).toEqual(['1041', 'success', 2]);
   });
 
-  test.each(['BEGIN', 'SET autocommit = 0'])('after %s, undone writes are marked', async (start) => {
-    const stack = await armed(undefined, '.*');
-    const client = await open(stack.port);
-    for (const end of ['ROLLBACK', 'COMMIT']) {
-      for (const step of [start, insert(uniqueName()), end]) await client.query(step);
-    }
-    const calls = withRollbacks((await stack.disarm()).calls);
-    const inserts = calls.filter(({ operation }) => operation.startsWith('INSERT'));
-    expect(inserts.map(({ rolledBack }) => rolledBack)).toEqual([true, undefined]);
-  });
+  test.each(['BEGIN', 'SET autocommit = 0'])(
+    'after %s, undone writes are marked',
+    async (start) => {
+      const stack = await armed(undefined, '.*');
+      const client = await open(stack.port);
+      for (const end of ['ROLLBACK', 'COMMIT']) {
+        for (const step of [start, insert(uniqueName()), end]) await client.query(step);
+      }
+      const calls = withRollbacks((await stack.disarm()).calls);
+      const inserts = calls.filter(({ operation }) => operation.startsWith('INSERT'));
+      expect(inserts.map(({ rolledBack }) => rolledBack)).toEqual([true, undefined]);
+    },
+  );
 
   test('a refused login is relayed, and is no blind spot', async () => {
     const { result, tally } = await expectTransparent(server().port, (port) =>

@@ -51,7 +51,9 @@ describe('the cause of a change', () => {
 
   test('is never known background work, but may be late work on an unread connection', () => {
     const beat = { to: 'db', protocol: 'postgres', operation: 'UPDATE beats SET', reason: 'noise' };
-    expect(causes(ORDER, [look(20, row('beats', {}, { n: 1 }))], { sightings: [beat] })).toEqual([]);
+    expect(causes(ORDER, [look(20, row('beats', {}, { n: 1 }))], { sightings: [beat] })).toEqual(
+      [],
+    );
     const late = [look(20), look(50, row('parcels', null, {}))];
     expect(causes(ORDER, late, { blindSpots: [{ to: 'db:5432' }] })).toEqual(['parcels a']);
   });
