@@ -5,7 +5,7 @@ import { expectTransparent, proxied, resplit } from '../../support/proxied';
 import { describeWith } from '../../support/requires';
 import { SERVER_START_LIMIT_MS, startServer } from '../../support/servers';
 import { testFaults, uniqueName } from '../ordered/contract';
-import { runPython } from '../ordered/programs';
+import { output, runPython } from '../ordered/programs';
 
 const SECRET = 'hunter2';
 const codeOf = (error) => error.codeName ?? (error.code === 11000 ? 'DuplicateKey' : 'cut');
@@ -217,6 +217,28 @@ describeWith(['docker'], 'MongoDB', () => {
       return db.collection('digits').find().toArray();
     });
     expect([calls, tally.blindSpots]).toMatchObject([[], [{ reason: 'MongoDB compression' }]]);
+  });
+
+  describeWith(['mongo'], 'its own shell', () => {
+    const shell = (port, script) =>
+      output('mongo', '--quiet', `127.0.0.1:${port}/app`, '--eval', script);
+
+    test('behaves alike, and its start-up makes no calls', async () => {
+      const script = `db.notes.deleteMany({}); db.notes.insertMany([{ _id: 1 }, { _id: 2 }, { _id: 3 }]);
+        print(db.notes.find().batchSize(2).map((note) => note._id))`;
+      const { result, calls } = await expectTransparent(server.port, (port) => shell(port, script));
+      expect(result).toMatch(/^1,2,3$/m);
+      expect(calls.map(({ operation }) => operation).join()).toBe(
+        'delete notes,insert notes,find notes,getMore notes',
+      );
+    });
+
+    test('sees an injected error', async () => {
+      const name = uniqueName();
+      const script = `try { db.orders.insertOne({ name: '${name}' }) } catch (error) { print(error.code) }`;
+      expect(await shell((await armed('error', 'insert orders')).port, script)).toMatch(/^1$/m);
+      expect(await timesDone(name)).toBe(0);
+    });
   });
 
   describeWith(['python:pymongo'], 'pymongo', () => {
