@@ -29,8 +29,9 @@ export function localLedger(store, { env = {}, db = {}, config = {} } = {}) {
 
 /** Fails each write to `entries`, which is the second of each request. */
 export async function failSecondWrites(root, routes, { flags = [], env = {} } = {}) {
-  const bound = ['--faults', 'error', '--operation', '*entries*', '--idle', '0s', '--no-prune'];
-  const args = ['run', '--json', ...bound, ...flags, '--', 'node', 'test.js', ...routes];
+  const bound = ['--faults', 'error', '--operation', '*entries*', '--no-prune'];
+  const waits = ['--idle', '0s', '--settle', '100ms'];
+  const args = ['run', '--json', ...bound, ...waits, ...flags, '--', 'node', 'test.js', ...routes];
   const { json, stderr } = await heckler(root, args, { env });
   const harms = json.executions.slice(1).map(({ harm }) => harm);
   return { ...json, stderr, harms: harms.sort(), said: json.notices?.join('\n') };

@@ -171,7 +171,8 @@ function describeRun(
   coverage: Coverage,
 ): Omit<RunHeader, 'id' | 'owner' | 'state' | 'provenance' | 'source'> {
   const { learned, healthy, tests, notices } = suite;
-  const isObserved = learned.some(({ reference }) => reference.basis === 'observations');
+  const bases = learned.map(({ reference }) => reference.basis);
+  const isObserved = bases.includes('observations');
   const bound = boundOf(config);
   const stored = invocationToStore(invocation, config);
   const options = Object.entries(config).filter(
@@ -188,7 +189,7 @@ function describeRun(
     invocation: stored,
     subject: fingerprint([options, behaviourOfSuite(suite, bound)]),
     stack: stack.fingerprint,
-    basis: isObserved ? 'observations' : 'writes',
+    basis: isObserved ? 'observations' : bases.includes('stores') ? 'stores' : 'writes',
     observations: isObserved ? Object.keys(healthy.evidence.observations) : [],
     retained: due
       .filter(
