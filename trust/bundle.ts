@@ -8,7 +8,8 @@ export const LARGEST_BUNDLE = 2 * 1024 * 1024;
 /** How the files that may be bundles end. */
 export const BUNDLE_ENDINGS = ['.pem', '.crt', '.cert', '.cer', '.jks', '.p12', 'cacerts'];
 
-const PEM_CERTIFICATE = /-----BEGIN CERTIFICATE-----([^-]+)-----END CERTIFICATE-----/g;
+const PEM_CERTIFICATE = /^-----BEGIN CERTIFICATE-----([^-]+)^-----END CERTIFICATE-----/gm;
+const END_OF_PEM = '-----END CERTIFICATE-----';
 const JAVA_PASSWORD = /trustStorePassword=["']?([^\s"']+)/;
 const USUAL_JAVA_PASSWORD = 'changeit';
 
@@ -36,6 +37,7 @@ export function bundleOf(content: Buffer, settings: string[] = []): Bundle | nul
   const password = JAVA_PASSWORD.exec(settings.join(' '))?.[1] ?? USUAL_JAVA_PASSWORD;
   try {
     if (inPem.length > 0) {
+      if (!endsInCertificate(text)) return null;
       return describe(content, inPem, (added) =>
         Buffer.concat([content, Buffer.from(`\n${added.map(toPem).join('')}`)]),
       );
@@ -64,6 +66,12 @@ export function besides(builtIn: Bundle, extra: Bundle | null): Bundle {
     roots: [...builtIn.roots, ...(extra?.roots ?? [])],
     extendedBy: (added) => extra?.extendedBy(added) ?? Buffer.from(added.map(toPem).join('')),
   };
+}
+
+/** A script or a config file can hold a certificate too, and must not be added to. */
+function endsInCertificate(text: string): boolean {
+  const rest = text.slice(text.lastIndexOf(END_OF_PEM) + END_OF_PEM.length);
+  return rest.split('\n').every((line) => /^\s*(#|$)/.test(line));
 }
 
 function describe(
