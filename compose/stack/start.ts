@@ -9,6 +9,7 @@ import type { Wrapping } from '../override/wrapping';
 import { layOut, requireService } from '../project/layout';
 import type { Model } from '../project/model';
 import { resolveProject } from '../project/resolve';
+import { secretSourcesOf } from '../project/secret-sources';
 import { findDataCopies, refuseExternalVolumes } from '../project/storage';
 import { ComposeStack, type ComposeOptions } from './compose-stack';
 import { imageLabels } from './images';
@@ -76,6 +77,7 @@ export function plainWrapping(
 async function start(options: ComposeOptions, keep: boolean): Promise<ComposeStack> {
   const { root, testService } = options;
   const { files, model } = await resolveProject(options);
+  options.learnSecrets?.(secretSourcesOf(model));
   const plain = plainWrapping(root, model, uniqueName(root), testService);
   check(plain, options);
   const engine = await Engine.connect();

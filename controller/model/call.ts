@@ -20,6 +20,12 @@ export interface PathStep extends CallName {
   hintDigest?: string;
 }
 
+/** By id, the names of the healthy calls that are stored with gaps. It holds secrets. */
+export type ExactNames = Record<
+  string,
+  Pick<CallName, 'operation' | 'discriminator'> & { shownOperation: string }
+>;
+
 /** A call's ancestors and then the call, starting from the entry request. */
 export type CallPath = PathStep[];
 

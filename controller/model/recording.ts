@@ -1,6 +1,7 @@
 import type { CallPattern } from '../../wire/arming';
 import type { BlindSpot, CallRecord, Sighting } from '../../wire/call';
 import type { StackEvents } from '../../wire/stack';
+import type { ExactNames } from './call';
 import type { CheckInput, Control } from './control';
 import type { LateLessons, Trail } from './late-work';
 import type { StateChange } from './state-change';
@@ -32,6 +33,7 @@ export interface Lessons {
   comesToRest?: boolean;
   shortHold?: ShortHold;
   restoring?: Restoring;
+  exactNames?: ExactNames;
   healthyReply?: CheckInput['reply'];
 }
 
@@ -45,6 +47,8 @@ export interface Traffic {
   pendingWork?: { broker: string; queue: string; count: number }[];
   sightings: Sighting[];
   blindSpots: BlindSpot[];
+  /** The values that the sidecars redacted. */
+  secrets?: string[];
   troubles: string[];
 }
 

@@ -5,8 +5,8 @@ import { userInfo } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import { version } from '../../package.json';
 import { commandText } from '../config/command';
-import type { Config } from '../config/schema';
-import { redactorFor } from '../config/secrets';
+import type { Config, UserCommand } from '../config/schema';
+import { redactorFor, withoutSecretVariables } from '../config/secrets';
 import { fingerprint } from '../model/fingerprint';
 import type { Provenance } from '../model/provenance';
 import { isCopiedRun, readableRuns } from './runs';
@@ -24,19 +24,28 @@ const NEVER_SOURCE = new Set([
 
 export function provenanceOf(root: string, config: Config, mode: Provenance['mode']): Provenance {
   const commit = commitOf(root);
-  const redactor = redactorFor(config);
   return {
     version,
     commit,
     dirty: commit === null ? null : git(root, 'status', '--porcelain') !== '',
-    testCommand: redactor.text(commandText(config.test ?? `the ${config.testService} service`)),
+    ...optionsShown(config),
+    mode,
+    startedAt: new Date().toISOString(),
+  };
+}
+
+/** Without the secrets that are known so far. */
+export function optionsShown(config: Config): Pick<Provenance, 'testCommand' | 'config'> {
+  const redactor = redactorFor(config);
+  const test = redactor.value(config.test ?? `the ${config.testService} service`) as UserCommand;
+  return {
+    testCommand: commandText(test),
     config: redactor.value({
       ...config,
       lacks: undefined,
+      local: withoutSecretVariables(config.local),
       redact: config.redact.map(() => 'a pattern'),
     }) as Provenance['config'],
-    mode,
-    startedAt: new Date().toISOString(),
   };
 }
 

@@ -11,6 +11,10 @@ const ASSIGNED =
 /** Flags, SQL placeholders, and a scheme whose credentials have already gone. */
 const NO_VALUE = /^(true|false|null|undefined|(\?|\$\d+)[,;)]*|Bearer|Basic)$/;
 
+/** As in `Invalid token: unrecognised`. It is removed there, but not looked for elsewhere. */
+export const isProse = (text: string, [start, end]: Span): boolean =>
+  text.endsWith(': ', start) && /^([A-Z]?[a-z]+|[A-Z]+)[.!]?$/.test(text.slice(start, end));
+
 /** The value that starts here, without its quotes. */
 export function valueAt(text: string, start: number): Span | null {
   ASSIGNED.lastIndex = start;

@@ -5,7 +5,7 @@ import type { Span } from './span';
 export interface Decoded {
   text: string;
   /** The part of the original that a part of `text` came from. */
-  origin(span: Span): Span;
+  origin: (span: Span) => Span;
 }
 
 /** RFC 3986 §2.1, JSON and string literals, XML references, colours, and RFC 2045 line breaks. */

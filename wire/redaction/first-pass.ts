@@ -1,4 +1,4 @@
-import { ASSIGNMENT, valueAt } from './assignments';
+import { ASSIGNMENT, isProse, valueAt } from './assignments';
 import { redactData } from './data';
 import { mayBeJson, redactJson } from './json-text';
 import { isSecretName } from './names';
@@ -65,7 +65,8 @@ export class FirstPass {
       if (index < copied || !isSecretName(name)) continue;
       const value = valueAt(text, index + lead.length);
       if (!value) continue;
-      result += text.slice(copied, value[0]) + this.remove(text.slice(...value));
+      if (!isProse(text, value)) this.found(text.slice(...value));
+      result += text.slice(copied, value[0]) + REDACTED;
       copied = value[1];
     }
     return result + text.slice(copied);

@@ -15,6 +15,8 @@ const ORDINARY = [
   /^[\d.]{1,11}[a-z]{0,2}$|^\d{4}-\d\d-\d\d([T ][\d:.+Z-]+)?$|^[\w.+-]+@[a-z-]+(\.[a-z-]+)+$/,
   // Paths and URLs that are made of words.
   /^(?=.*\/)([a-z]+:\/\/[\w.:-]+|\d{2,5})?([/._-]{0,2}[a-z]+\d{0,2}(?![a-z\d]))*\/?$/,
+  // Code, such as `excluded.token` or `crypt(?`.
+  /^["`]?[a-z_]+\d?["`]?(\.["`]?[a-z_]+["`]?)+[,;)]*$|^[a-z_]+\([a-z_?$]*\d?[,)]*$/i,
   // A reference to a value, such as $TOKEN or ${TOKEN}.
   /^\$\{?[A-Z_][A-Z\d_]*\}?$/,
 ];
@@ -35,7 +37,7 @@ export class KnownValues {
   private readonly filter = new Uint8Array(FILTER_SIZE);
 
   add(secret: string): void {
-    for (const value of [secret.trim(), ...partsOf(secret)]) {
+    for (const value of [secret.trim(), ...partsOf(secret), ...piecesOf(secret)]) {
       // It may have been seen in an encoding.
       for (let form: string | undefined = value; form; form = unescaped(form)?.text) {
         if (!this.addForm(form)) break;
@@ -115,4 +117,10 @@ function partsOf(secret: string): string[] {
     ...secret.matchAll(/(?:^|; *)(?!domain|expires)[\w.-]+="?([^\s;,"=][^\s;,"]*)/gi),
   ];
   return [credentials, password, ...cookies.map(([, value = '']) => value)];
+}
+
+/** Texts are compared and named word by word, so one word of a secret may be shown without the rest. */
+function piecesOf(secret: string): string[] {
+  const words = /^[\w.+/=~-]+$/.test(secret) ? secret.split(/[^a-z\d]+/i) : [];
+  return words.filter((word) => word.length >= 8 && /[a-z]\d+[a-z]|[a-z][A-Z]+[a-z\d]+[A-Z]|[A-Z]\d+[A-Z]/.test(word));
 }

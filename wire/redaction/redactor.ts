@@ -1,16 +1,21 @@
-import { redactData } from './data';
+import { isProse } from './assignments';
+import { type DataRedaction, redactData } from './data';
 import { decodings } from './encodings';
 import { FirstPass } from './first-pass';
 import { mayBeJson, redactJson } from './json-text';
 import { KnownValues } from './known-values';
-import { MAY_NAME_SECRET, suggestsSecret } from './names';
+import { isSecretVariable, MAY_NAME_SECRET, suggestsSecret } from './names';
 import { isPairedWithSecretName, secretsInPairs } from './pairs';
 import { placesOfSecrets } from './places';
+import type { SecretSources } from './sources';
 import { REDACTED, redactSpans, type SecretSink, type Span } from './span';
 
 /** How many encodings, one inside the other, are taken off. */
 const DEEPEST = 8;
 const COLOUR = '\x1b[';
+/** Whoever knows such an address may use it. */
+const SECRET_ADDRESS = /(WEBHOOK|SECRET)\w*_UR[LI]$|DSN$/;
+const KEY_IN_ADDRESS = /(?=[a-z]*\d)[a-z\d]{20,}/gi;
 
 const forget: SecretSink = () => {};
 
@@ -36,9 +41,29 @@ export class Redactor {
     return this.redactValue(data, forget);
   }
 
+  /** For a value that stands at a path such as `body.user.password`, which may show what it is. */
+  valueAt(path: string, data: unknown): unknown {
+    return this.redactValue(data, forget, path.split('.').some(suggestsSecret));
+  }
+
+  /** Removes known values alone, and so leaves a name such as `GET token:17` whole. */
+  name(text: string): string {
+    return redactSpans(text, this.knownIn(text, 0));
+  }
+
   /** From now on these are removed wherever they stand, unless they are short or ordinary. */
   addSecrets(values: Iterable<string>): void {
     for (const value of values) this.known.add(value);
+  }
+
+  /** Adds the values of the variables that are named as secrets, and any secret within the others. */
+  learnVariables(variables: SecretSources['variables'][number]): void {
+    for (const [name, value] of Object.entries(variables)) {
+      if (!value) continue;
+      if (isSecretVariable(name)) this.known.add(value);
+      else if (SECRET_ADDRESS.test(name)) this.addSecrets(value.match(KEY_IN_ADDRESS) ?? []);
+      this.learn(value);
+    }
   }
 
   /** Adds every value that a name or a shape in this text or data shows to be a secret. */
@@ -53,12 +78,20 @@ export class Redactor {
     this.known.spare(names);
   }
 
-  private redactValue(data: unknown, found: SecretSink): unknown {
-    return redactData(data, {
+  private redactValue(data: unknown, found: SecretSink, isSecret = false): unknown {
+    const how: DataRedaction = {
       holdsSecret: (key, holder) => suggestsSecret(key) || isPairedWithSecretName(key, holder),
       text: (text) => this.redactText(text, found),
       found,
-    });
+    };
+    return redactData(data, how, isSecret);
+  }
+
+  private knownIn(text: string, depth: number): Span[] {
+    const nested = (depth < DEEPEST ? decodings(text) : []).flatMap((inner) =>
+      this.knownIn(inner.text, depth + 1).map(inner.origin),
+    );
+    return [...this.known.placesIn(text), ...nested];
   }
 
   private redactText(text: string, found: SecretSink): string {
@@ -87,7 +120,7 @@ export class Redactor {
       for (const span of placesOfSecrets(reading)) {
         const value = reading.slice(...span);
         if (value === '' || value === '+') continue;
-        found(value);
+        if (!isProse(reading, span)) found(value);
         spans.push(span);
       }
     }

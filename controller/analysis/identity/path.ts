@@ -1,10 +1,11 @@
 import type { Target } from '../../../wire/arming';
 import type { Content } from '../../../wire/content';
-import type { Call, CallPath, PathStep } from '../../model/call';
+import { REDACTED } from '../../../wire/redaction';
+import type { Call, CallPath, ExactNames, PathStep } from '../../model/call';
 import { groupBy, uniqueBy } from '../../model/group';
 import { agreesWithDigest, digestOfContent } from './content-digest';
 import { nameCall, shapeKey } from './name';
-import { fitsTemplate, grammarOf, patternOf, PROSE } from './template';
+import { escapePattern, fitsTemplate, grammarOf, patternOf, PROSE } from './template';
 
 /** An execution's calls, for walking up and down. */
 export class CallTree {
@@ -40,6 +41,8 @@ export class CallTree {
       .filter((operation) => fitsTemplate(grammarOf(call.protocol), call.operation, operation));
     const step: PathStep = {
       ...nameCall(call.parent, call),
+      // The id of a name that holds a secret cannot be made again from what is stored.
+      id: call.id,
       ...(except.length > 0 && { except }),
       ...(call.hint && { hint: call.hint }),
     };
@@ -52,9 +55,10 @@ export class CallTree {
    */
   rebind(stored: CallPath): CallPath {
     let path: CallPath = [];
-    for (const step of stored) {
+    for (const [depth, step] of stored.entries()) {
       const parent = path.at(-1)?.id ?? null;
-      const same = { ...step, ...nameCall(parent, step) };
+      const keepsId = parent === (stored[depth - 1]?.id ?? null) && hasGaps(step);
+      const same = keepsId ? step : { ...step, ...nameCall(parent, step) };
       const found = this.get(same.id) ?? this.onlyMatch(parent, step);
       if (found?.occurrence === step.occurrence) path = this.pathTo(found);
       else
@@ -81,24 +85,35 @@ export class CallTree {
   }
 }
 
+const hasGaps = ({ operation, discriminator }: PathStep): boolean =>
+  JSON.stringify([operation, discriminator]).includes(REDACTED);
+
 const agrees = (required: Content, known: Content): boolean =>
   Object.entries(required).every(([field, value]) => (known[field] ?? '') === value);
 
 /** What sidecars must match to land these faults. */
-export function targetsOf(faults: { kind: string; path: CallPath }[]): Target[] {
+export function targetsOf(faults: { kind: string; path: CallPath }[], exact: ExactNames = {}): Target[] {
   const targets = new Map<string, Target>();
   for (const { kind, path } of faults) {
     path.forEach((step, depth) => {
-      const target = targets.get(step.id) ?? targetOf(step, path[depth - 1]?.id ?? null);
+      const target = targets.get(step.id) ?? targetOf(step, path[depth - 1]?.id ?? null, exact);
       targets.set(step.id, depth === path.length - 1 ? { ...target, fault: kind } : target);
     });
   }
   return [...targets.values()];
 }
 
-function targetOf(step: PathStep, parent: string | null): Target {
+/** Where the exact name is not known, a gap stands for any text. */
+function targetOf(step: PathStep, parent: string | null, exact: ExactNames): Target {
   const { id, from, to, protocol, occurrence } = step;
   const grammar = grammarOf(protocol);
+  const { operation, discriminator } = exact[id] ?? step;
+  const widen = (pattern: string): string =>
+    exact[id] ? pattern : pattern.replaceAll(escapePattern(REDACTED), '.+');
+  const except = (step.except ?? []).flatMap((shown) => [
+    shown,
+    ...Object.values(exact).flatMap((it) => (it.shownOperation === shown ? it.operation : [])),
+  ]);
   return {
     id,
     parent,
@@ -106,10 +121,10 @@ function targetOf(step: PathStep, parent: string | null): Target {
     to,
     protocol,
     occurrence,
-    operation: patternOf(grammar, step.operation),
-    except: (step.except ?? []).map((operation) => patternOf(grammar, operation)),
+    operation: widen(patternOf(grammar, operation)),
+    except: [...new Set(except)].map((other) => patternOf(grammar, other)),
     content: Object.fromEntries(
-      Object.entries(step.discriminator).map(([field, value]) => [field, patternOf(PROSE, value)]),
+      Object.entries(discriminator).map(([field, value]) => [field, widen(patternOf(PROSE, value))]),
     ),
   };
 }

@@ -22,6 +22,7 @@ import { planId } from '../search/plan';
 import { healthyId } from '../suite/healthy';
 import { MISSELECTIONS } from '../wording/suite';
 import type { Reference } from './reference';
+import { withoutSecrets } from './secrets';
 
 const MOST_ROWS_SHOWN = 100;
 
@@ -55,7 +56,7 @@ export function interpret(
   const again = repeat && { recording: repeat, calls: identifyCalls(plan, repeat, naming) };
   const { outcome, controls, observations } =
     baseline.format === 1
-      ? takeInventory(baseline, run, redactor)
+      ? takeInventory(baseline, run, redactor.firstPass)
       : findDifference(baseline, run, redactor, again);
   const test = testRunOf(recording);
   const polls = pollKeysIn(identified.map(({ record }) => record));
@@ -70,7 +71,7 @@ export function interpret(
   if (identified.length < recording.records.length)
     troubles.push('Some calls were recorded without their parents.');
 
-  return {
+  const finished: Finished = {
     execution: {
       id: plan.length > 0 ? planId(plan) : healthyId(testName),
       plan,
@@ -82,7 +83,7 @@ export function interpret(
         ...(recording.outlivedTest.has(call.record.key) && { outlivedTest: true }),
       })),
       outcome,
-      troubles: troubles.map((trouble) => redactor.text(trouble)),
+      troubles,
       controls: recording.report.seen ? controls : null,
       sightings: recording.sightings.filter(({ reason }) => reason !== 'unmarked'),
       blindSpots: recording.blindSpots,
@@ -97,12 +98,11 @@ export function interpret(
       ),
       observations,
       rows: shownChanges(recording, redactor),
-      testOutput: redactor.text(recording.test?.output ?? ''),
-      logs: Object.fromEntries(
-        Object.entries(recording.logs).map(([service, log]) => [service, redactor.text(log)]),
-      ),
+      testOutput: recording.test?.output ?? '',
+      logs: recording.logs,
     },
   };
+  return withoutSecrets(finished, redactor);
 }
 
 function shownChanges({ stateChanges }: Recording, redactor: Redactor): ShownChange[] | undefined {

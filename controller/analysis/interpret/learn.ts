@@ -14,6 +14,7 @@ import { learnReaders } from '../outcome/snapshot/readers';
 import { type Lens, takeSnapshot } from '../outcome/snapshot/take';
 import { interpret, replyTables } from './interpret';
 import type { Established, Reference } from './reference';
+import { exactNamesOf } from './secrets';
 
 /** The part of the config that learning needs. */
 export interface LearningOptions {
@@ -60,6 +61,7 @@ export function learn(
     ...learned,
     comesToRest: latest.atRest,
     healthyReply: latest.report.seen?.reply,
+    exactNames: exactNamesOf(runs, redactor),
     naming,
     basis: !isObserved && latest.storesRead?.length ? 'stores' : basis,
   };
@@ -98,7 +100,7 @@ function learnFormat1(
 ): Learned {
   const [before, after] = lastTwo(runs);
   const replies: [Tables, Tables] = [replyTables(before.calls), replyTables(after.calls)];
-  const { baseline, notices } = learnInventory([before, after], replies, basis, redactor);
+  const { baseline, notices } = learnInventory([before, after], replies, basis, redactor.firstPass);
   return { baseline, volatility: baseline.volatility, notices };
 }
 

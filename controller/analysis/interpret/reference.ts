@@ -25,5 +25,5 @@ export interface Established {
 /** Without what is not redacted, which another machine takes from healthy runs of its own. */
 export function withoutSamples({ baseline, ...reference }: Reference): Reference {
   const bare = baseline.format === 1 ? baseline : { ...baseline, samples: [] };
-  return { ...reference, baseline: bare, healthyReply: undefined };
+  return { ...reference, baseline: bare, healthyReply: undefined, exactNames: undefined };
 }

@@ -25,7 +25,7 @@ import {
 } from '../../runtime/healthy/learn-suite';
 import { readDecisions } from '../../store/decisions';
 import { invocationToStore } from '../../store/invocation';
-import { provenanceOf, revisionOf, sourceOf } from '../../store/provenance';
+import { optionsShown, provenanceOf, revisionOf, sourceOf } from '../../store/provenance';
 import { StoredRun } from '../../store/runs';
 import { surroundingsOf } from '../../store/surroundings';
 import { readWaivers } from '../../store/waivers';
@@ -104,7 +104,7 @@ export async function conductRun(request: RunRequest, context: Context): Promise
     const header = {
       ...describeRun(request, config, worker.stack, suite, coverage),
       unread: unreadParts(worker, suite.healthy.execution.calls, config),
-      provenance,
+      provenance: { ...provenance, ...optionsShown(config) },
       source,
       narrowed,
       surroundings: isSearch

@@ -5,6 +5,7 @@ import { HecklerError } from '../../../wire/errors';
 import { errorResult } from '../../analysis/judge/error-result';
 import { boundOf } from '../../config/load';
 import type { Config } from '../../config/schema';
+import { redactorFor } from '../../config/secrets';
 import type { RunResult } from '../../model/result/run';
 import type { Context } from '../../runtime/context';
 import { chooseMode } from '../../runtime/execution/start-stack';
@@ -22,7 +23,8 @@ export async function runAndPublish(
   context: Context,
   report: Reporter,
 ): Promise<RunResult> {
-  const stored = await conductRun(request, context).catch(async (error: unknown) => {
+  const stored = await conductRun(request, context).catch(async (thrown: unknown) => {
+    const error = withoutSecrets(thrown, context.config);
     if (error instanceof HecklerError && !context.signal.aborted)
       await reportFailure(error, request, context, report);
     throw error;
@@ -35,6 +37,15 @@ export function publish(stored: StoredRun, { root, config }: Context, report: Re
   report(result, config);
   if (config.out !== undefined) copyRun(stored, config.out);
   return result;
+}
+
+/** An error may quote a service's log, or a command. */
+function withoutSecrets(error: unknown, config: Config): unknown {
+  if (!(error instanceof HecklerError)) return error;
+  const redactor = redactorFor(config);
+  const { code, message, next, detail } = error;
+  const shown = detail && redactor.text(detail);
+  return new HecklerError(code, redactor.name(message), redactor.name(next), shown);
 }
 
 async function reportFailure(

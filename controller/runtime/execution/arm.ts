@@ -14,7 +14,7 @@ export async function armSidecars(
   { stack, sidecars, settings, stores }: WorkerParts,
   execution: string,
   plan: Plan,
-  { assumeMarked, noise, blockOutside, lateWork = NO_LATE_LESSONS }: Lessons,
+  { assumeMarked, exactNames, noise, blockOutside, lateWork = NO_LATE_LESSONS }: Lessons,
 ): Promise<void> {
   const addresses = { ...stack.addresses, ...(await sidecars.addresses()) };
   const { origins, jobTables, staggerMs, kept } = lateWork;
@@ -27,7 +27,7 @@ export async function armSidecars(
     blockOutside,
     execution,
     assumeMarked,
-    targets: targetsOf(plan),
+    targets: targetsOf(plan, exactNames),
     pausesTest: stores.areWatched,
     leaseMs: LEASE_MS,
   };

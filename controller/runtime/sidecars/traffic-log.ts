@@ -50,6 +50,7 @@ export class TrafficLog {
       outlivedTest: new Set(late.map(({ key }) => key)),
       sightings: tallies.flatMap(({ sightings }) => sightings),
       blindSpots: tallies.flatMap(({ blindSpots }) => blindSpots),
+      secrets: tallies.flatMap(({ secrets }) => secrets),
       troubles: statuses.flatMap((status) => this.troublesOf(status)),
     };
   }

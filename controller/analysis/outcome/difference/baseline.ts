@@ -53,7 +53,7 @@ export function findDifference(
   again?: NamedRun,
 ): Compared {
   const present = (difference: Difference): Difference =>
-    presentable(difference, (value) => redactor.value(value));
+    presentable(difference, redactor);
   const first = takeSnapshot(run, baseline.lens);
   const outcome = again
     ? settled(baseline, [first, takeSnapshot(again, baseline.lens)])

@@ -1,5 +1,6 @@
 // A difference holds values that no healthy run had. Whether such a value is content, as a voucher's
 // code is, or just a fresh id, cannot be told by looking. A second run of the same plan tells.
+import type { Redactor } from '../../../../wire/redaction';
 import type { Period } from '../../../model/recording';
 import type { Difference, ValueChange } from '../../../model/difference';
 import { canonical, fingerprint, isRecord } from '../../../model/fingerprint';
@@ -8,6 +9,7 @@ import type { Snapshot } from '../snapshot/snapshot';
 import { align, isGap } from '../values/alignment';
 import { describeMoment, momentOf } from '../values/times';
 import { tokensOf } from '../values/tokens';
+import { redactedAt, taggedAt, withNamesRedacted } from './secrets';
 
 const LONGEST_TEXT = 200;
 const LONGEST_LIST = 20;
@@ -122,10 +124,13 @@ function agreedValue(one: unknown, other: unknown): unknown {
 /** Fit to be stored: with no secret, and with what is long cut short beside a digest of the whole. */
 export function presentable(
   difference: Difference,
-  redact: (value: unknown) => unknown,
+  redactor: Redactor,
 ): Difference {
-  const present: Mapper = (value, path) => shortened(redactedAt(path, value, redact));
-  const shown = mapValues(difference, present, present);
+  const tagged: Mapper = (value, path) => shortened(taggedAt(path, value, redactor));
+  // A whole record may hold a key that differs from one machine to the next.
+  const present: Mapper = (value, path) =>
+    path === '' ? shortened(redactedAt(path, value, redactor)) : tagged(value, path);
+  const shown = withNamesRedacted(mapValues(difference, present, tagged), redactor);
   // A path is made of keys, which are the app's text too.
   const listed = (changes: ValueChange[]): ValueChange[] =>
     fewEnough(changes).map((change) => ({ ...change, path: String(redact(change.path)) }));
@@ -138,17 +143,6 @@ export function presentable(
     })),
   }));
   return JSON.parse(JSON.stringify({ ...shown, requests })) as Difference;
-}
-
-/** That a token is empty, or what shape it usually has, is worth showing and gives nothing away. */
-function redactedAt(path: string, value: unknown, redact: (value: unknown) => unknown): unknown {
-  if (value === null || (typeof value === 'string' && /^(|undefined|null|<[^<>]*>)$/.test(value)))
-    return value;
-  const names = path.split('.').filter((name) => name !== '');
-  let redacted = redact(names.reduceRight((inner, name) => ({ [name]: inner }), value));
-  for (let depth = 0; depth < names.length && isRecord(redacted); depth++)
-    [redacted] = Object.values(redacted);
-  return redacted;
 }
 
 function shortened(value: unknown): unknown {

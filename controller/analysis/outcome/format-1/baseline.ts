@@ -1,5 +1,5 @@
 // The comparison of format 1, kept as it was released: its outcomes' ids are in users' decisions.
-import type { Redactor } from '../../../../wire/redaction';
+import type { FirstPass } from '../../../../wire/redaction';
 import type { ControlRun } from '../../../model/execution';
 import { fingerprint } from '../../../model/fingerprint';
 import type { CustomerReply, Tables } from '../../../model/outcome';
@@ -36,7 +36,7 @@ export function learnInventory(
   runs: [NamedRun, NamedRun],
   replies: [Tables, Tables],
   basis: InventoryBaseline['basis'],
-  redactor: Redactor,
+  redactor: FirstPass,
 ): { baseline: InventoryBaseline; notices: string[] } {
   const reported = Object.keys(runs[1].recording.report.observations);
   const before = rawOutcome(runs[0], { basis, reported }, redactor);
@@ -62,7 +62,7 @@ export function learnInventory(
 export function takeInventory(
   baseline: InventoryBaseline,
   run: NamedRun,
-  redactor: Redactor,
+  redactor: FirstPass,
 ): Compared {
   const raw = rawOutcome(run, baseline, redactor);
   const controls = run.recording.report.controls.map(
@@ -89,7 +89,7 @@ export function takeInventory(
 function rawOutcome(
   { recording, calls }: NamedRun,
   { basis, reported }: Pick<InventoryBaseline, 'basis' | 'reported'>,
-  redactor: Redactor,
+  redactor: FirstPass,
 ): RawOutcome {
   const observed = observationsOf(recording);
   return {
