@@ -52,6 +52,9 @@ export interface SidecarSettings {
   include: CallPattern[];
   /** Calls that never belong to an execution, whatever they carry. */
   exclude: CallPattern[];
+  /** Calls that change something, or nothing, whatever their protocol suggests. */
+  writes?: CallPattern[];
+  reads?: CallPattern[];
   /** Dependencies (`service`, `service:port`, `host:port`) whose unread traffic counts as calls. */
   opaque: string[];
   /** Refuse connections to hosts outside the stack. Holds between executions too. */

@@ -46,6 +46,8 @@ export interface Call extends CallName, CallRole {
   unanswered?: boolean;
   /** The request carries something by which the dependency could recognise a repeat. */
   idempotent?: boolean;
+  /** How long its refusal asked the caller to wait. */
+  retryAfterMs?: number;
   attribution: Attribution;
   indistinguishable?: boolean;
   /** It is a poll other than the first, or is made for one. */

@@ -2,6 +2,7 @@ export const WARNING_RULES = [
   'no-timeout',
   'unsafe-retry',
   'retry-storm',
+  'early-retry',
   'hidden-write-failure',
   'still-running',
 ] as const;

@@ -56,6 +56,8 @@ export class ArmedExecution {
   private readonly unmarkedEntries = new WorkCounter();
   private readonly unmarked = new WorkCounter();
   private readonly isExcluded: (shape: CallShape) => boolean;
+  private readonly isWrite: (shape: CallShape) => boolean;
+  private readonly isRead: (shape: CallShape) => boolean;
   private readonly isNoise: (shape: CallShape) => boolean;
   /** Where the latest call on each connection belonged, if to this execution. */
   private readonly latestOn = new WeakMap<CallConnection, Attributed | Unmarked>();
@@ -73,6 +75,8 @@ export class ArmedExecution {
     const [noise, included] = [anyOf(arming.noise), anyOf(arming.include)];
     this.isNoise = (shape) => noise(shape) && !included(shape);
     this.isExcluded = anyOf(arming.exclude);
+    this.isWrite = anyOf(arming.writes ?? []);
+    this.isRead = anyOf(arming.reads ?? []);
     this.causes = new Causes(arming);
     const { lateWork, settleMs } = arming;
     this.late = lateWork ? new LateWork(lateWork, this.causes, settleMs, tell) : null;
@@ -144,6 +148,7 @@ export class ArmedExecution {
     connection: CallConnection,
   ): OpenCall | null {
     const call = { route, head, capture, connection, shape: this.shapeOf(route, head) };
+    head.write = this.isWrite(call.shape) || (head.write && !this.isRead(call.shape));
     return route.direction === 'inbound' ? this.beginInbound(call) : this.beginOutbound(call);
   }
 
@@ -274,8 +279,10 @@ export class ArmedExecution {
     if (late && call.head.delivery) return late.placeDelivery(call, this.isNoise(call.shape));
     if (call.head.chore && !causes.hasRequestInFlight()) return 'noise';
     if (call.head.mark !== undefined) {
-      const { key, target } = this.currentMark(call.head) ?? {};
-      return key === undefined ? 'unmarked' : this.causes.byHeader({ key, target });
+      const mark = this.currentMark(call.head);
+      if (!mark) return 'unmarked';
+      // A mark that the test signed came in unchanged, and so names no call.
+      if (mark.key !== undefined) return this.causes.byHeader({ key: mark.key, target: mark.target });
     }
     return (
       // Every COMMIT looks the same, so one in a health check would make them all noise.

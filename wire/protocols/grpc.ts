@@ -32,6 +32,6 @@ export const grpc: ProtocolTraits<'grpc'> = {
     pattern: new RegExp(`^(${ERRORS.join('|')})$`),
     example: 'a gRPC status (UNAVAILABLE)',
   },
-  idempotence: { byKey: true },
+  idempotence: { byKey: true, keyInContent: true },
   refusalIsProof: false,
 };

@@ -24,6 +24,11 @@ export const http: ProtocolTraits<'http'> = {
     apiName: /(?<=\/\S*) .*$/,
   },
   // RFC 9110 §9.2.2
-  idempotence: { operations: /^(PUT|DELETE) /, byKey: true },
+  idempotence: { operations: /^(PUT|DELETE) /, byKey: true, keyInContent: true },
+  // RFC 9110 §10.2.3
+  retryAfterMs({ headers }) {
+    const value = headers.find(([name]) => name.toLowerCase() === 'retry-after')?.[1] ?? '';
+    return /^\d+$/.test(value) ? Number(value) * 1000 : undefined;
+  },
   refusalIsProof: false,
 };

@@ -3,6 +3,9 @@ import { type ProtocolTraits, SINGLE_DELIVERY_RELAY, STORE_DELIVERY_FAULTS } fro
 const ERROR_PREFIXES =
   /^(ERR|LOADING|BUSY|OOM|READONLY|MISCONF|TRYAGAIN|CLUSTERDOWN|MASTERDOWN|NOREPLICAS|NOSCRIPT|NOAUTH|NOPERM|WRONGTYPE)$/;
 
+const OVERWRITES =
+  /^(M?SET(NX)?|P?SETEX|HM?SET(NX)?|DEL|UNLINK|HDEL|SADD|SREM|ZREM|PFADD|P?EXPIRE(AT)?|PERSIST|XACK|XDEL|JSON\.SET) /;
+
 /** Starts the operation of a command that is sent on its own inside a transaction. */
 export const QUEUE = 'QUEUE';
 
@@ -20,6 +23,6 @@ export const redis: ProtocolTraits<'redis'> = {
     placeholders: /^\{id\}$/,
     wildcard: '[^ :]+',
   },
-  idempotence: { byKey: true },
+  idempotence: { byKey: true, overwrites: OVERWRITES },
   refusalIsProof: true,
 };

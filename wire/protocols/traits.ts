@@ -63,7 +63,16 @@ export interface ProtocolTraits<Name extends string = string> {
   identity?: ContentIdentity;
   statements?: StatementTraits;
   /** How a dependency could recognise a repeated write: by its operation, or by a key in it. */
-  idempotence: { operations?: RegExp; byKey: boolean };
+  idempotence: {
+    operations?: RegExp;
+    byKey: boolean;
+    /** The key may be a field of the request. To a store or a broker, such a field is only data. */
+    keyInContent?: boolean;
+    /** Operations that leave the same state when they are sent again just as they were. */
+    overwrites?: RegExp;
+  };
+  /** How long a refusal asks its caller to wait. */
+  retryAfterMs?(reply: { headers: [string, string][] }): number | undefined;
   /** An error from the dependency itself proves that nothing was done. A 503 does not. */
   refusalIsProof: boolean;
 }

@@ -128,6 +128,8 @@ export function replyTables(identified: Pick<Identified, 'name' | 'record'>[]): 
 
 function callOf(call: Identified, origin: number, volatility: Volatility): Call {
   const { name, parent, record, hint } = call;
+  const got = record.substitute ?? record.reply;
+  const retryAfterMs = got ? traitsOf(record.protocol).retryAfterMs?.(got) : undefined;
   const since = (time: number): number => Math.round((time - origin) * 1000) / 1000;
   return {
     ...name,
@@ -136,6 +138,7 @@ function callOf(call: Identified, origin: number, volatility: Volatility): Call 
     succeeded: succeeded(record),
     ending: record.ending,
     write: record.write,
+    ...(retryAfterMs && { retryAfterMs }),
     ...(isUnanswered(record) && { unanswered: true }),
     ...(record.streamed && { streamed: true }),
     attribution: record.attribution,

@@ -12,6 +12,9 @@ import { formatMs } from '../wording/quantities';
 import { toldOfSuccess } from '../outcome/outcome-id';
 import { callPhrase } from '../wording/sentences';
 
+/** A timer may fire a little early, by another clock. */
+const TIMER_SLACK_MS = 50;
+
 /** One execution's calls, with the retries among them. */
 interface Scene {
   execution: Execution;
@@ -44,6 +47,19 @@ const RULES: Record<WarningRule, Rule> = {
       inner && {
         says: `is retried, and so is ${callPhrase(inner)} beneath it: the attempts multiply`,
         with: [retry, inner],
+      }
+    );
+  },
+
+  'early-retry': (call, { retryOf }) => {
+    const { retryAfterMs, endMs } = call;
+    const retry = retryOf(call);
+    if (!retry || retryAfterMs === undefined) return false;
+    const waitedMs = Math.max(0, retry.startMs - endMs);
+    return (
+      waitedMs < retryAfterMs - TIMER_SLACK_MS && {
+        says: `is retried after ${formatMs(waitedMs)}, though Retry-After asked for ${formatMs(retryAfterMs)}`,
+        with: [retry],
       }
     );
   },

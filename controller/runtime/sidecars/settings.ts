@@ -20,6 +20,8 @@ export async function sidecarSettings({ root, config }: Context): Promise<Config
     holdLimitMs: toMs(config.holdLimit),
     include: config.include.map(compile),
     exclude: config.exclude.map(compile),
+    writes: config.writes.map(compile),
+    reads: config.reads.map(compile),
     opaque: config.opaque,
     exactReplies: config.features.differences,
     exactSql: config.features.storedEffects,

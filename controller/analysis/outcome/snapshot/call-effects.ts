@@ -6,7 +6,7 @@ import { traitsOf } from '../../../../wire/protocols';
 import { isRecord } from '../../../model/fingerprint';
 import { groupBy } from '../../../model/group';
 import type { Identified } from '../../identity/identify';
-import { isOwnIdKey } from '../values/pairing';
+import { exactRequestOf, isSafeToRepeat, repeatKeyOf } from './repeats';
 import type { RequestTrace } from './requests';
 import type { SeenEffect } from './snapshot';
 
@@ -52,39 +52,6 @@ export function callEffects({ key, caused }: RequestTrace, readers: Readers): Se
   );
 }
 
-const isSafeToRepeat = (record: CallRecord): boolean =>
-  idempotencyKeyOf(record) !== undefined || isIdempotentOperation(record);
-
-/** Equal for writes that take effect once, however many of them the dependency carries out. */
-function repeatKeyOf(record: CallRecord): string | undefined {
-  const { to, operation, query, request } = record;
-  const idempotencyKey = idempotencyKeyOf(record);
-  if (idempotencyKey !== undefined) return JSON.stringify([to, operation, idempotencyKey]);
-  const sameWrite = [to, operation, query, request.body];
-  if (isIdempotentOperation(record)) return JSON.stringify(sameWrite);
-  return answersWithOwnId(record) ? JSON.stringify([...sameWrite, record.reply?.body]) : undefined;
-}
-
-/** A dependency that answers twice with the same record, under an id of its own making, made one. */
-function answersWithOwnId({ request, reply }: CallRecord): boolean {
-  const body = reply && parseBody(reply.body, reply.headers);
-  if (!isRecord(body)) return false;
-  return Object.entries(body).some(
-    ([field, id]) =>
-      isOwnIdKey(field) && String(id).length >= 6 && !request.body.includes(String(id)),
-  );
-}
-
-function isIdempotentOperation(record: CallRecord): boolean {
-  const { statements, idempotence } = traitsOf(record.protocol);
-  if (statements) return statements.isRepeatable(record);
-  return idempotence.operations?.test(record.operation) ?? false;
-}
-
-function idempotencyKeyOf({ request }: CallRecord): string | undefined {
-  return request.headers.find(([name]) => /idempoten/i.test(name))?.[1];
-}
-
 function namesOf({ name }: Identified): Pick<SeenEffect, 'name' | 'noun'> {
   const { to, protocol, operation, discriminator } = name;
   const label = traitsOf(protocol).identity?.label(operation, discriminator) ?? operation;
@@ -92,11 +59,15 @@ function namesOf({ name }: Identified): Pick<SeenEffect, 'name' | 'noun'> {
   return { name: `${to} ${label}`, noun: `${to} ${brief}` };
 }
 
-function valueOf({ name, record: { operation, query, request } }: Identified): unknown {
-  const body = request.body === '' ? {} : parseBody(request.body, request.headers);
+/** From the request as it was before redaction, so that two different secrets differ. */
+function valueOf({ name, record }: Identified): unknown {
+  const { operation, request } = record;
+  const { query, body: text, hidden } = exactRequestOf(record);
+  const body = text === '' ? {} : parseBody(text, request.headers);
   return {
     ...(isRecord(body) ? body : { body }),
     ...(operation !== name.operation && { '(operation)': operation }),
     ...(query && { '(query)': Object.fromEntries(new URLSearchParams(query)) }),
+    ...(hidden.length > 0 && { '(secrets)': hidden }),
   };
 }
