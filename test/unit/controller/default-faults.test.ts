@@ -32,3 +32,22 @@ test('a fault that is named is tried wherever it can land', () => {
 test('format 1 duplicates nothing by default', () => {
   expect(kinds('format: 1', { callback: true })).not.toContain('duplicate');
 });
+
+test('by default, only a write over HTTP or gRPC is answered with an error after its work', () => {
+  const calls = [{}, { protocol: 'grpc' }, { write: false }, { protocol: 'redis' }];
+  const tried = calls.map((call) => kinds('', call).includes('reply-error'));
+  expect(tried).toEqual([true, true, false, false]);
+  expect(kinds('format: 1', {})).not.toContain('reply-error');
+});
+
+test.each([
+  [{}, 'error reset reply-lost corrupt duplicate'],
+  [{ operation: 'HEAD /stock' }, 'error reset reply-lost duplicate'],
+  [{ streamed: true }, 'error reset reply-lost'],
+  [{ unanswered: true }, 'error reset'],
+  [{ protocol: 'redis', operation: 'QUEUE INCR n' }, 'reset'],
+  [{ operation: 'POST /api query Stock', unanswered: true }, 'error reset error:graphql'],
+])('on %j, only the faults that can fire are planned', (call, expected) => {
+  const all = 'faults: [error, reset, reply-lost, corrupt, duplicate]';
+  expect(kinds(all, call).join(' ')).toBe(expected);
+});
