@@ -85,6 +85,13 @@ export interface Volume {
   driver_opts?: Record<string, string>;
 }
 
+/** An entry of `secrets` or `configs`. */
+interface DeclaredFile {
+  file?: string;
+  environment?: string;
+  content?: string;
+}
+
 /** Holds the project's secrets, so it stays in memory. Dollar signs are literal. */
 export interface Model {
   /** The name of the developer's own stack. */
@@ -93,8 +100,8 @@ export interface Model {
   services: Record<string, ComposeService>;
   networks: Record<string, ComposeNetwork>;
   volumes: Record<string, Volume>;
-  secrets?: Record<string, { file?: string }>;
-  configs?: Record<string, { file?: string }>;
+  secrets?: Record<string, DeclaredFile>;
+  configs?: Record<string, DeclaredFile>;
   /** The services that `docker compose up` would start. */
   active: string[];
 }

@@ -1,5 +1,6 @@
 import { rm } from 'node:fs/promises';
 import type { Bus } from '../../wire/bus';
+import type { SecretSources } from '../../wire/redaction';
 import type { Launch, LaunchOptions, Stack, StackEvents, StackOptions } from '../../wire/stack';
 import type { StoreSite } from '../../wire/store-site';
 import { control, isRunning, lastLog, removeContainer } from '../engine/containers';
@@ -29,6 +30,8 @@ export interface ComposeOptions extends StackOptions, ComposeProject {
   allowExternalVolumes: boolean;
   /** Use the stack that `heckler up` left, unless a live run holds it. It then stays running. */
   reuseKept: boolean;
+  /** Called before anything starts, since even a failure to start may quote a secret. */
+  learnSecrets?: (sources: SecretSources) => void;
 }
 
 /** On what terms this process has a stack. */

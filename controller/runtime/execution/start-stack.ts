@@ -11,6 +11,7 @@ import { argumentsOf } from '../../config/command';
 import { toMs } from '../../config/duration';
 import { unreadProtocolsOf } from '../../config/format-1';
 import type { Config } from '../../config/schema';
+import { learnStackSecrets } from '../../config/secrets';
 import type { Context } from '../context';
 
 export async function chooseMode({ mode, local }: Config): Promise<Stack['kind']> {
@@ -38,6 +39,7 @@ export function composeOptions({ root, config, signal, emit }: Context): Compose
     readTls: config.tls,
     testCommand: config.test === undefined ? [] : argumentsOf(config.test),
     signal,
+    learnSecrets: (sources) => learnStackSecrets(root, config, sources),
     progress: (text) => emit({ type: 'step', text }),
     freePorts: config.freePorts || workers !== 1,
     startTimeoutMs: toMs(config.startTimeout),
@@ -48,6 +50,7 @@ export function composeOptions({ root, config, signal, emit }: Context): Compose
 export async function startStack(mode: Stack['kind'], context: Context): Promise<Stack> {
   const options = composeOptions(context);
   if (mode === 'compose') return startComposeStack(options);
+  learnStackSecrets(context.root, context.config);
   const services = context.config.local;
   if (!services) {
     throw new HecklerError(

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { TlsWarmUp } from '../../../bus/tls-warm-up';
 import { Redactor } from '../../../wire/redaction';
 import type { Stack } from '../../../wire/stack';
+import { learnSecrets } from '../../analysis/interpret/secrets';
 import { redactorFor } from '../../config/secrets';
 import type { Plan } from '../../model/plan';
 import type { Lessons, Ran, Recording, Traffic } from '../../model/recording';
@@ -39,7 +40,8 @@ export class Worker {
     try {
       const sidecars = await Sidecars.connect(stack.bus, stack.sidecars, context.signal);
       const api = await serveTestApi(stack.api);
-      const redactor = redactorFor(context.config, api.token);
+      const redactor = redactorFor(context.config);
+      redactor.addSecrets([api.token]);
       const stores = new Stores(stack, context, redactor);
       const startingState = new StartingState(stores, stack, context);
       return new Worker({
@@ -99,6 +101,7 @@ export class Worker {
     const recording = await this.warmUp.repeat(() =>
       recordExecution(parts, plan, lessons, { afterTrouble }),
     );
+    learnSecrets(recording, this.redactor);
     this.afterTrouble = recording.troubles.length + recording.observationFailures.length > 0;
     return recording;
   }

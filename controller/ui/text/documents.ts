@@ -1,7 +1,7 @@
 // The JSON that `--json` prints and MCP returns, where it is not simply what a command gave.
 import { HecklerError, messageOf } from '../../../wire/errors';
 import type { Decided } from '../../app/decisions/decided';
-import { redactorFor } from '../../config/secrets';
+import { shellRedactor } from '../../config/secrets';
 import type { RunResult, RunStatus } from '../../model/result/run';
 
 export const versioned = (document: object): object => ({ formatVersion: 1, ...document });
@@ -26,7 +26,7 @@ export function shownError(thrown: unknown): NonNullable<RunResult['error']> {
   }
   const { code, message, next, detail } = thrown;
   // It may be a service's log.
-  return { code, message, next, detail: detail && redactorFor({ redact: [] }).text(detail) };
+  return { code, message, next, detail: detail && shellRedactor().text(detail) };
 }
 
 /** It has the lists of a result too, so that a script can read them without looking first. */

@@ -6,6 +6,7 @@ import { relayOpaque } from '../opaque';
 import type { Link } from '../protocol';
 import { bodyMayNameCall, nameAfterApi } from './apis';
 import { HttpReplyCapture, MessageCapture, NO_BODY } from './capture';
+import { readBeforeFailing } from './early-reply';
 import { HttpExchange, isInterim } from './exchange';
 import { describeRequest, HttpHead } from './head';
 import { Outlet } from './outlet';
@@ -61,6 +62,7 @@ export class HttpRelay {
   /** Relays to this socket from now on. `sent` is a request that it has already been given. */
   attach(upstream: Channel, sent?: HttpExchange): void {
     if (sent) this.awaited.push(sent);
+    readBeforeFailing(upstream);
     this.requests.throttle(false);
     this.toUpstream = new Outlet(upstream, (on) => this.requests.throttle(on));
     this.replies = new MessageReader(upstream, 'reply', {
