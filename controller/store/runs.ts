@@ -122,6 +122,14 @@ export class StoredRun {
     }
   }
 
+  /** Rewrites the evidence whose stored text `isDue` picks out. */
+  reviseEvidence(isDue: (text: string) => boolean, revise: (evidence: Evidence) => Evidence): void {
+    for (const id of this.executions.keys()) {
+      const file = this.evidenceFile(id);
+      if (isDue(readText(file))) writeWhole(file, storedJson(revise(this.evidence(id))));
+    }
+  }
+
   update(changes: Partial<RunHeader>): void {
     this.header = { ...this.header, ...changes };
     writeWhole(join(this.folder, HEADER), storedJson(this.format, this.header));

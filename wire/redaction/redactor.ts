@@ -51,6 +51,12 @@ export class Redactor {
     return redactSpans(text, this.knownIn(text, 0));
   }
 
+  /** The same for every text in plain data. */
+  names(data: unknown): unknown {
+    const text = (inner: string): string => this.name(inner);
+    return redactData(data, { holdsSecret: () => false, text, found: forget });
+  }
+
   /** From now on these are removed wherever they stand, unless they are short or ordinary. */
   addSecrets(values: Iterable<string>): void {
     for (const value of values) this.known.add(value);

@@ -1,3 +1,4 @@
+import { REDACTED, type Redactor } from '../../../wire/redaction';
 import type { Finished } from '../../model/execution';
 import type { Lessons } from '../../model/recording';
 import type { Naming } from '../identity/naming';
@@ -22,8 +23,17 @@ export interface Established {
   notices: string[];
 }
 
-/** Without what is not redacted, which another machine takes from healthy runs of its own. */
-export function withoutSamples({ baseline, ...reference }: Reference): Reference {
+/** Without samples and secrets, which another machine takes from healthy runs of its own. */
+export function referenceToShare({ baseline, ...rest }: Reference, redactor: Redactor): Reference {
   const bare = baseline.format === 1 ? baseline : { ...baseline, samples: [] };
-  return { ...reference, baseline: bare, healthyReply: undefined, exactNames: undefined };
+  const whole = { ...rest, baseline: bare, healthyReply: undefined, exactNames: undefined };
+  const shared = redactor.names(whole) as Reference;
+  const noise = shared.noise.map((pattern) => ({
+    ...pattern,
+    operation: pattern.operation?.replaceAll(REDACTED, '.+'),
+  }));
+  return { ...shared, noise };
 }
+
+/** Whether it lost a secret on its way, so that calls cannot be named by it. */
+export const hasGaps = (shared: Reference): boolean => JSON.stringify(shared).includes(REDACTED);

@@ -1,5 +1,6 @@
 import { HecklerError } from '../../../wire/errors';
 import type { Stack } from '../../../wire/stack';
+import { redactEvidence } from '../../analysis/interpret/secrets';
 import { Coverage } from '../../analysis/judge/coverage';
 import { unmatchedEntries } from '../../analysis/judge/unmatched';
 import { kindsFor } from '../../analysis/search/bound';
@@ -10,6 +11,7 @@ import { boundSentence, callPhrase } from '../../analysis/wording/sentences';
 import { toMs } from '../../config/duration';
 import { boundOf } from '../../config/load';
 import type { Config } from '../../config/schema';
+import { redactorFor } from '../../config/secrets';
 import type { Execution } from '../../model/execution';
 import { canonical, fingerprint } from '../../model/fingerprint';
 import type { Invocation } from '../../model/invocation';
@@ -128,6 +130,7 @@ export async function conductRun(request: RunRequest, context: Context): Promise
       const storing = { ...context, root: storeIn };
       const campaign = new Campaign(stored, coverage, executors, forecast, storing);
       const complete = await campaign.complete();
+      removeLateSecrets(stored, config);
       stored.end({
         state: complete ? 'finished' : 'stopped',
         revisions: [revision, revisionOf(root, config)],
@@ -219,6 +222,15 @@ function describeRun(
         : []),
     ],
   };
+}
+
+/** An execution may have shown that a value in an earlier one's evidence is a secret. */
+function removeLateSecrets(stored: StoredRun, config: Config): void {
+  const redactor = redactorFor(config);
+  stored.reviseEvidence(
+    (text) => redactor.name(text) !== text,
+    (evidence) => redactEvidence(evidence, redactor),
+  );
 }
 
 /** A search of nothing would pass, having shown nothing. */

@@ -1,6 +1,6 @@
 import { interpret } from '../../analysis/interpret/interpret';
-import { withOwnSamples } from '../../analysis/interpret/learn';
-import type { Established, Reference } from '../../analysis/interpret/reference';
+import { learn, wantsAnotherRun, withOwnSamples } from '../../analysis/interpret/learn';
+import { type Established, hasGaps, type Reference } from '../../analysis/interpret/reference';
 import type { Recording } from '../../model/recording';
 import type { Context } from '../context';
 import type { Worker } from '../execution/worker';
@@ -16,6 +16,10 @@ export async function sampleOwnStack(
   for (;;) {
     const latest = await recordHealthy(worker, context, given, recordings.length > 0);
     recordings.push(latest);
+    if (hasGaps(given)) {
+      if (recordings.length < 2 || wantsAnotherRun(recordings, context.config)) continue;
+      return learn(recordings, given, worker.redactor, context.config, []);
+    }
     const reference = withOwnSamples(given, recordings);
     if (reference) return { reference, healthy: interpret([], latest, reference, worker.redactor) };
   }

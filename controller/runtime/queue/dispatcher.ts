@@ -2,10 +2,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Job, Queue } from 'bullmq';
 import { HecklerError } from '../../../wire/errors';
 import type { Established } from '../../analysis/interpret/reference';
-import { withoutSamples } from '../../analysis/interpret/reference';
+import { referenceToShare } from '../../analysis/interpret/reference';
 import { healthyDigest } from '../../analysis/outcome/outcome-id';
 import { testOf } from '../../analysis/search/plan';
 import { toMs } from '../../config/duration';
+import { redactorFor } from '../../config/secrets';
 import type { Finished } from '../../model/execution';
 import { revisionOf } from '../../store/provenance';
 import type { Context } from '../context';
@@ -51,7 +52,7 @@ export class Dispatcher {
     this.watchdog = setInterval(() => this.watch(), 200);
     const commonTo = byTest(learned, ({ reference, healthy }) => ({
       owner: this.connection.self.id,
-      reference: withoutSamples(reference),
+      reference: referenceToShare(reference, redactorFor(this.context.config)),
       healthy: healthyDigest(healthy.execution),
     }));
     const slot = async (index: number): Promise<Executor> => {

@@ -69,7 +69,7 @@ export class Stores {
     redactor.learn(looks.flatMap(({ rows }) => rows.map(({ before, after }) => [before, after])));
     const storesRead = this.readable.map(({ service }) => service);
     const changes = stateChangesOf(looks, traffic, context.config.bookkeeping, (key) =>
-      redactor.text(key),
+      redactor.firstPass.text(key),
     );
     const stateChanges = changes.filter(({ store }) => storesRead.includes(store));
     return { stateChanges, storesRead, troubles };
