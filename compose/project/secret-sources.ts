@@ -18,7 +18,9 @@ export function secretSourcesOf({ services, secrets = {}, configs = {} }: Model)
   return {
     variables: [
       ...all.flatMap(({ environment = {}, build }) => [environment, build?.args ?? {}]),
-      ...Object.values(secrets).map(({ environment = '' }) => ({ SECRET: process.env[environment] })),
+      ...Object.values(secrets).map(({ environment = '' }) => ({
+        SECRET: process.env[environment],
+      })),
     ],
     texts: [...commands, ...declared.map(({ content }) => content)].filter((text) => text != null),
     paths: [

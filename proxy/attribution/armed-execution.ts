@@ -282,7 +282,8 @@ export class ArmedExecution {
       const mark = this.currentMark(call.head);
       if (!mark) return 'unmarked';
       // A mark that the test signed came in unchanged, and so names no call.
-      if (mark.key !== undefined) return this.causes.byHeader({ key: mark.key, target: mark.target });
+      if (mark.key !== undefined)
+        return this.causes.byHeader({ key: mark.key, target: mark.target });
     }
     return (
       // Every COMMIT looks the same, so one in a health check would make them all noise.

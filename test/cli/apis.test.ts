@@ -28,13 +28,20 @@ test('a retry doubles a write unless its key stays the same and is heeded', asyn
 });
 
 test('GraphQL also gets errors in a 200, and a hasty retry after a 429 is pointed out', async () => {
-  const result = await run('--no-resume', '--faults', 'error,error:429', '--operation', 'POST /graphql');
+  const result = await run(
+    '--no-resume',
+    '--faults',
+    'error,error:429',
+    '--operation',
+    'POST /graphql',
+  );
   expect(harmsOf(result)).toMatchObject({
     'error POST /graphql mutation Place': 'recovered',
     'error:graphql POST /graphql query Stock': 'recovered',
     'error:graphql POST /graphql mutation Place': 'silent-loss',
   });
-  const sentences = (rule) => result.warnings.filter((it) => it.rule === rule).map((it) => it.sentence);
+  const sentences = (rule) =>
+    result.warnings.filter((it) => it.rule === rule).map((it) => it.sentence);
   expect(sentences('early-retry')).toEqual(
     Array(2).fill(expect.stringMatching(/though Retry-After asked for 1 s/)),
   );

@@ -53,11 +53,11 @@ beforeAll(async () => {
 const faultsOf = ({ executions }) => executions.slice(1).map(({ faults }) => faults[0]);
 
 test('calls that differ only in a secret are each faulted', () => {
-  expect(faultsOf(result).map(({ operation }) => operation).sort()).toEqual([
-    'GET /keys/[redacted]',
-    'GET /keys/[redacted]',
-    'POST /notes',
-  ]);
+  expect(
+    faultsOf(result)
+      .map(({ operation }) => operation)
+      .sort(),
+  ).toEqual(['GET /keys/[redacted]', 'GET /keys/[redacted]', 'POST /notes']);
   expect(result.executions.map(({ verdict }) => verdict)).not.toContain('inconclusive');
 });
 

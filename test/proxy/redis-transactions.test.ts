@@ -6,7 +6,14 @@ import { startRedis } from './ordered/servers';
 
 test("Redis's own table tells reads from writes", () => {
   const reads = ['HTTL k', 'SUBSTR k 0 1', 'TOUCH k', 'SORT k', 'EVAL_RO s 0', 'JSON.MGET k $'];
-  const writes = ['SET k v', 'GETDEL k', 'SORT k STORE d', 'EVALSHA s 0', 'PUBLISH c m', 'NEW.ONE k'];
+  const writes = [
+    'SET k v',
+    'GETDEL k',
+    'SORT k STORE d',
+    'EVALSHA s 0',
+    'PUBLISH c m',
+    'NEW.ONE k',
+  ];
   const all = [...reads, ...writes];
   expect(all.filter((command) => mayWrite(command.split(' '), true))).toEqual(writes);
 });

@@ -122,5 +122,7 @@ function partsOf(secret: string): string[] {
 /** Texts are compared and named word by word, so one word of a secret may be shown without the rest. */
 function piecesOf(secret: string): string[] {
   const words = /^[\w.+/=~-]+$/.test(secret) ? secret.split(/[^a-z\d]+/i) : [];
-  return words.filter((word) => word.length >= 8 && /[a-z]\d+[a-z]|[a-z][A-Z]+[a-z\d]+[A-Z]|[A-Z]\d+[A-Z]/.test(word));
+  return words.filter(
+    (word) => word.length >= 8 && /[a-z]\d+[a-z]|[a-z][A-Z]+[a-z\d]+[A-Z]|[A-Z]\d+[A-Z]/.test(word),
+  );
 }

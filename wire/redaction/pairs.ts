@@ -50,7 +50,9 @@ function* startsOfValues(text: string): Generator<number> {
 /** The same for plain data: whether the rest of a list or an object names this part as a secret. */
 export function isPairedWithSecretName(key: string, holder: object): boolean {
   const namesSecret = (name: unknown): name is string =>
-    typeof name === 'string' && /^[\w.:[\]-]{1,80}$/.test(name) && name.split(':').some(suggestsSecret);
+    typeof name === 'string' &&
+    /^[\w.:[\]-]{1,80}$/.test(name) &&
+    name.split(':').some(suggestsSecret);
   if (!Array.isArray(holder)) {
     return (
       VALUE_KEY.test(key) &&

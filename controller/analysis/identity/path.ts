@@ -92,7 +92,10 @@ const agrees = (required: Content, known: Content): boolean =>
   Object.entries(required).every(([field, value]) => (known[field] ?? '') === value);
 
 /** What sidecars must match to land these faults. */
-export function targetsOf(faults: { kind: string; path: CallPath }[], exact: ExactNames = {}): Target[] {
+export function targetsOf(
+  faults: { kind: string; path: CallPath }[],
+  exact: ExactNames = {},
+): Target[] {
   const targets = new Map<string, Target>();
   for (const { kind, path } of faults) {
     path.forEach((step, depth) => {
@@ -124,7 +127,10 @@ function targetOf(step: PathStep, parent: string | null, exact: ExactNames): Tar
     operation: widen(patternOf(grammar, operation)),
     except: [...new Set(except)].map((other) => patternOf(grammar, other)),
     content: Object.fromEntries(
-      Object.entries(discriminator).map(([field, value]) => [field, widen(patternOf(PROSE, value))]),
+      Object.entries(discriminator).map(([field, value]) => [
+        field,
+        widen(patternOf(PROSE, value)),
+      ]),
     ),
   };
 }

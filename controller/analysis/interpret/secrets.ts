@@ -6,7 +6,12 @@ import { REDACTED, type Redactor } from '../../../wire/redaction';
 import type { CallName, ExactNames } from '../../model/call';
 import type { Evidence, Execution, Finished } from '../../model/execution';
 import type { Recording } from '../../model/recording';
-import { asTables, type NamedRun, observationsOf, redactTables } from '../outcome/snapshot/named-run';
+import {
+  asTables,
+  type NamedRun,
+  observationsOf,
+  redactTables,
+} from '../outcome/snapshot/named-run';
 
 /** Names are looked for in this much of the base64 of an exact reply. */
 const LONGEST_STUDIED = 512 * 1024;
@@ -97,7 +102,9 @@ export function redactEvidence(evidence: Evidence, redactor: Redactor): Evidence
     };
     return [id, redacted] as const;
   });
-  const logs = Object.entries(evidence.logs).map(([name, log]) => [name, redactor.text(log)] as const);
+  const logs = Object.entries(evidence.logs).map(
+    ([name, log]) => [name, redactor.text(log)] as const,
+  );
   return {
     ...evidence,
     calls: Object.fromEntries(calls),

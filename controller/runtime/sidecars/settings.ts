@@ -38,7 +38,9 @@ export async function sidecarSettings({ root, config }: Context): Promise<Config
         }
       : undefined,
     redact: secretPatterns(config),
-    errorReplies: config.features.apiNames ? withApiError(config.errorReplies) : config.errorReplies,
+    errorReplies: config.features.apiNames
+      ? withApiError(config.errorReplies)
+      : config.errorReplies,
     protos:
       config.protos.length > 0
         ? await readProtos(
@@ -50,7 +52,9 @@ export async function sidecarSettings({ root, config }: Context): Promise<Config
 }
 
 /** Payment SDKs take an `error` that is no object for something else, and then do not retry. */
-function withApiError(given: ConfiguredSettings['errorReplies']): ConfiguredSettings['errorReplies'] {
+function withApiError(
+  given: ConfiguredSettings['errorReplies'],
+): ConfiguredSettings['errorReplies'] {
   const message = 'The request could not be handled.';
   const body = JSON.stringify({ error: { type: 'api_error', message }, message });
   return { ...given, default: { body, ...given.default } };

@@ -11,10 +11,17 @@ test('a refusal in the middle of an upload reaches the caller every time', async
   const upload = () =>
     new Promise((resolve) => {
       const headers = { 'content-length': 3e7 };
-      const sent = request({ port: stack.port, host: '127.0.0.1', method: 'PUT', headers, agent: false });
+      const sent = request({
+        port: stack.port,
+        host: '127.0.0.1',
+        method: 'PUT',
+        headers,
+        agent: false,
+      });
       sent.on('response', ({ statusCode }) => (resolve(statusCode), sent.destroy()));
       sent.on('error', ({ code }) => resolve(code));
-      const more = (error) => error || sent.destroyed || sent.write(Buffer.alloc(1e5), (it) => setTimeout(more, 2, it));
+      const more = (error) =>
+        error || sent.destroyed || sent.write(Buffer.alloc(1e5), (it) => setTimeout(more, 2, it));
       more();
     });
   const statuses = [];
@@ -33,7 +40,10 @@ test('a mark that the caller has signed passes as it is, and the call is still r
   client.send(get('/signed', `heckler-execution: ${mark}\r\n${signed}`));
   client.send(get('/unsigned', `heckler-execution: ${mark}\r\n`));
   await client.hears('/unsigned');
-  expect(handled.map(({ headers }) => headers['heckler-execution'] === mark)).toEqual([true, false]);
+  expect(handled.map(({ headers }) => headers['heckler-execution'] === mark)).toEqual([
+    true,
+    false,
+  ]);
   expect(await stack.recorded(2)).toMatchObject([{ parentKey: 'parent' }, { parentKey: 'parent' }]);
 });
 
@@ -75,13 +85,23 @@ test.each([
 });
 
 test('a call whose body comes after its head is named by its API, and its errors are a failure', async () => {
-  const { port } = await httpDependency((_, response) => response.end('{"errors":[{"message":"no"}]}'));
+  const { port } = await httpDependency((_, response) =>
+    response.end('{"errors":[{"message":"no"}]}'),
+  );
   const stack = await proxied(port, { sidecars: 2 });
   await stack.arm({ apiNames: true });
   const client = await rawClient(stack.port);
-  const text = post('/graphql', '{"query":"query Stock { left }"}', 'Content-Type: application/json\r\n');
+  const text = post(
+    '/graphql',
+    '{"query":"query Stock { left }"}',
+    'Content-Type: application/json\r\n',
+  );
   client.socket.write(text.slice(0, -9), () => setTimeout(() => client.send(text.slice(-9)), 20));
   expect(await stack.recorded()).toMatchObject([
-    { operation: 'POST /graphql query Stock', write: false, reply: { result: '200', class: 'server-error' } },
+    {
+      operation: 'POST /graphql query Stock',
+      write: false,
+      reply: { result: '200', class: 'server-error' },
+    },
   ]);
 });

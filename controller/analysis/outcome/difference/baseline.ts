@@ -52,8 +52,7 @@ export function findDifference(
   redactor: Redactor,
   again?: NamedRun,
 ): Compared {
-  const present = (difference: Difference): Difference =>
-    presentable(difference, redactor);
+  const present = (difference: Difference): Difference => presentable(difference, redactor);
   const first = takeSnapshot(run, baseline.lens);
   const outcome = again
     ? settled(baseline, [first, takeSnapshot(again, baseline.lens)])

@@ -122,10 +122,7 @@ function agreedValue(one: unknown, other: unknown): unknown {
 }
 
 /** Fit to be stored: with no secret, and with what is long cut short beside a digest of the whole. */
-export function presentable(
-  difference: Difference,
-  redactor: Redactor,
-): Difference {
+export function presentable(difference: Difference, redactor: Redactor): Difference {
   const tagged: Mapper = (value, path) => shortened(taggedAt(path, value, redactor));
   // A whole record may hold a key that differs from one machine to the next.
   const present: Mapper = (value, path) =>

@@ -19,9 +19,12 @@ export function redactedAt(path: string, value: unknown, redactor: Redactor): un
 /** Each text that lost a secret gains a few digits of its digest, so that two such texts differ. */
 export function taggedAt(path: string, value: unknown, redactor: Redactor): unknown {
   const tag = (exact: unknown, shown: unknown): unknown => {
-    if (Array.isArray(shown) && Array.isArray(exact)) return shown.map((it, at) => tag(exact[at], it));
+    if (Array.isArray(shown) && Array.isArray(exact))
+      return shown.map((it, at) => tag(exact[at], it));
     if (isRecord(shown) && isRecord(exact)) {
-      return Object.fromEntries(Object.entries(shown).map(([key, it]) => [key, tag(exact[key], it)]));
+      return Object.fromEntries(
+        Object.entries(shown).map(([key, it]) => [key, tag(exact[key], it)]),
+      );
     }
     const isLong = typeof exact === 'string' && exact.length >= SHORTEST_TAGGED;
     if (!isLong || typeof shown !== 'string' || shown === exact) return shown;
