@@ -27,6 +27,7 @@ const NEW_FEATURES = {
   storedEffects: 'seeing what changes in its stores',
   differences: 'the closer comparison of outcomes, which names their harm',
   apiNames: 'the names that GraphQL, JSON-RPC, AWS and SOAP give their calls',
+  secretsByValue: 'the closer search for secrets in outcomes',
   redisTransactions: 'faults within Redis transactions',
   lateWork: 'following work through queues, callbacks and timers',
 };

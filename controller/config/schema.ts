@@ -137,7 +137,7 @@ export const configSchema = z.strictObject({
   faults: z
     .array(fault)
     .min(1)
-    .default(['error', 'reset', 'timeout', 'reply-lost', 'duplicate'])
+    .default(['error', 'reset', 'timeout', 'reply-lost', 'reply-error', 'duplicate'])
     .describe('The fault kinds to try. One that is named is tried on every call that it fits.'),
   protocols: z
     .array(z.enum(PROTOCOLS))
@@ -195,6 +195,8 @@ export const configSchema = z.strictObject({
   idle: duration.default('2s').describe('How long to watch the idle stack for background calls.'),
   include: z.array(callPattern).default([]).describe('Calls that are never taken for noise.'),
   exclude: z.array(callPattern).default([]).describe('Calls that never belong to an execution.'),
+  writes: z.array(callPattern).default([]).describe('Calls that change something, even a GET.'),
+  reads: z.array(callPattern).default([]).describe('Calls that change nothing, even a POST.'),
   templates: names.default([]).describe('Paths with volatile parts, such as /users/:name.'),
 
   errorReplies: z

@@ -126,7 +126,8 @@ export class StoredRun {
   reviseEvidence(isDue: (text: string) => boolean, revise: (evidence: Evidence) => Evidence): void {
     for (const id of this.executions.keys()) {
       const file = this.evidenceFile(id);
-      if (isDue(readText(file))) writeWhole(file, storedJson(revise(this.evidence(id))));
+      if (isDue(readText(file)))
+        writeWhole(file, storedJson(this.format, revise(this.evidence(id))));
     }
   }
 

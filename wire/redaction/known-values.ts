@@ -16,7 +16,8 @@ const ORDINARY = [
   // Paths and URLs that are made of words.
   /^(?=.*\/)([a-z]+:\/\/[\w.:-]+|\d{2,5})?([/._-]{0,2}[a-z]+\d{0,2}(?![a-z\d]))*\/?$/,
   // Code, such as `excluded.token` or `crypt(?`.
-  /^["`]?[a-z_]+\d?["`]?(\.["`]?[a-z_]+["`]?)+[,;)]*$|^[a-z_]+\([a-z_?$]*\d?[,)]*$/i,
+  /^(["`]\w+["`]|[a-z_]+\d?)(\.(["`]\w+["`]|[a-z_]+([A-Z][a-z]+)*|[A-Z_]+))+[,;)]*$/,
+  /^([a-z_]+|[A-Z]+)\([a-z_?$]*\d?[,)]*$/,
   // A reference to a value, such as $TOKEN or ${TOKEN}.
   /^\$\{?[A-Z_][A-Z\d_]*\}?$/,
 ];

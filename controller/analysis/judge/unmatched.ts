@@ -1,6 +1,7 @@
 // An entry in the config that matches nothing is most likely mistyped, and would go unnoticed.
 import type { CallPattern } from '../../../wire/arming';
 import type { CallShape } from '../../../wire/call';
+import { withoutApiName } from '../../../wire/protocols';
 import type { Finished } from '../../model/execution';
 import { fitsGlob } from '../identity/template';
 import { fitsOperation } from '../search/bound';
@@ -13,6 +14,8 @@ interface Selectors {
   operations: string[];
   include: CallPattern[];
   exclude: CallPattern[];
+  writes: CallPattern[];
+  reads: CallPattern[];
 }
 
 /** One sentence for each entry that matches no call of the healthy execution. */
@@ -22,7 +25,10 @@ export function unmatchedEntries(selectors: Selectors, healthy: Finished): strin
   const operations = calls.map(({ operation }) => operation);
   // Sidecars match a pattern against the operation as it was sent, and sight what they leave out.
   const sent = calls.map((call) => ({ ...call, ...healthy.evidence.calls[call.id] }));
-  const seen = [...sent, ...sightings];
+  const seen = [...sent, ...sightings].flatMap((call) => [
+    call,
+    { ...call, operation: withoutApiName(call.protocol, call.operation) },
+  ]);
   return [
     ...selectors.services
       .filter((name) => !services.includes(name))
@@ -30,8 +36,9 @@ export function unmatchedEntries(selectors: Selectors, healthy: Finished): strin
     ...selectors.operations
       .filter((glob) => !calls.some((call) => fitsOperation(glob, call)))
       .map((glob) => sentence('operations', `"${glob}"`, nearestSentence(glob, operations))),
-    ...selectors.include.flatMap((pattern) => unmatchedPattern('include', pattern, seen)),
-    ...selectors.exclude.flatMap((pattern) => unmatchedPattern('exclude', pattern, seen)),
+    ...(['include', 'exclude', 'writes', 'reads'] as const).flatMap((key) =>
+      selectors[key].flatMap((pattern) => unmatchedPattern(key, pattern, seen)),
+    ),
   ];
 }
 

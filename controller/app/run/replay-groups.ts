@@ -29,11 +29,15 @@ export function groupByTest<Item extends { run: Invocation }>(
   });
 }
 
-export function refuseRedacted(invocation: Invocation): void {
-  if (!JSON.stringify(invocation).includes(REDACTED)) return;
+/** Secrets are never stored, so the option that held one has to be given again. */
+export function refuseRedacted({ flags }: Invocation): void {
+  const gap = Object.entries(flags).find(([, value]) => JSON.stringify([value]).includes(REDACTED));
+  if (!gap) return;
+  const [name, value] = gap;
+  const flag = name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
   throw new HecklerError(
     'redacted-command',
-    'The recorded options held a secret, which was not stored.',
-    'Give the test again with --test, and the reset command with --reset.',
+    `The recorded --${flag} held a secret, which was not stored: ${[value].flat().join(' ')}`,
+    `Give --${flag} again, with the value in place of ${REDACTED}.`,
   );
 }

@@ -128,15 +128,12 @@ export function presentable(difference: Difference, redactor: Redactor): Differe
   const present: Mapper = (value, path) =>
     path === '' ? shortened(redactedAt(path, value, redactor)) : tagged(value, path);
   const shown = withNamesRedacted(mapValues(difference, present, tagged), redactor);
-  // A path is made of keys, which are the app's text too.
-  const listed = (changes: ValueChange[]): ValueChange[] =>
-    fewEnough(changes).map((change) => ({ ...change, path: String(redact(change.path)) }));
   const requests = shown.requests.map((request) => ({
     ...request,
-    reply: listed(request.reply),
+    reply: fewEnough(request.reply),
     effects: request.effects.map((effect) => ({
       ...effect,
-      changes: effect.changes && listed(effect.changes),
+      changes: effect.changes && fewEnough(effect.changes),
     })),
   }));
   return JSON.parse(JSON.stringify({ ...shown, requests })) as Difference;

@@ -37,7 +37,7 @@ export function taggedAt(path: string, value: unknown, redactor: Redactor): unkn
 /** A path, a key or a subject may hold a secret too. */
 export function withNamesRedacted(difference: Difference, redactor: Redactor): Difference {
   const name = (text: string): string => redactor.name(text);
-  const change = (it: ValueChange): ValueChange => ({ ...it, path: name(it.path) });
+  const change = (it: ValueChange): ValueChange => ({ ...it, path: redactor.text(it.path) });
   return {
     ...difference,
     requests: difference.requests.map((request) => ({
