@@ -2,7 +2,8 @@ test: node --test-reporter=spec test/checkout.test.js
 suite: node --test-reporter=spec test/smoke.test.js
 reset: node test/reset.js
 
-# The database is left for a later experiment: --protocols postgres
+# Two experiments are left for later: --faults reply-error, and --protocols postgres
+faults: [error, reset, timeout, reply-lost]
 protocols: [http, smtp]
 
 # Nothing here polls, so there is no background traffic to learn.

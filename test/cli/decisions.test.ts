@@ -54,7 +54,8 @@ test('a decision covers the faults that it lists, until it is widened on purpose
   });
 
   const widened = readFileSync(file, 'utf8');
-  expect(verdictsOf(await app.json('run', ['--faults', 'outage']))).toEqual({
+  app.configure({ faults: ['outage'] });
+  expect(verdictsOf(await app.json('run'))).toEqual({
     'phone reset': 'allowed',
     'bank outage': 'question',
     'phone outage': 'allowed',
@@ -143,6 +144,31 @@ test('replaying one plan does not hide the other questions, until the app change
   });
 });
 
+test('decisions hold when their test is renamed and the suite gains another', async () => {
+  const app = kiosk();
+  const writeSuite = (tests) => {
+    const buy = (snack) =>
+      `fetch(process.env.HECKLER_URL_KIOSK + '/buy', { method: 'POST', body: '{"snack":"${snack}"}' })`;
+    const lines = Object.entries(tests).map(
+      ([name, snack]) => `require('node:test')('${name}', async () => void (await ${buy(snack)}));`,
+    );
+    writeFileSync(join(app.root, 'snacks.test.js'), lines.join('\n'));
+  };
+  app.configure({ test: 'node --test snacks.test.js' });
+  writeSuite({ 'buys nuts': 'nuts', 'buys figs': 'figs' });
+  const first = await app.json('run');
+  expect(executionOf(first, 'phone error').testName).toMatch(/^buys/);
+  await decide(app, first, 'bank error', 'allow');
+  await decide(app, first, 'phone error', 'forbid');
+
+  writeSuite({ 'a visitor buys dates': 'dates', 'gets nuts': 'nuts', 'gets figs': 'figs' });
+  const second = await app.json('run');
+  expect(second).toMatchObject({ code: 1, questions: [], pending: 0 });
+  expect(new Set(second.cases.map(({ state }) => state))).toEqual(
+    new Set(['allowed', 'forbidden']),
+  );
+});
+
 test('an undecided failure is retained until it stops failing', async () => {
   const app = kiosk();
   await app.json('run', ['--', 'sh', 'buy.sh', '--fail']);
@@ -183,9 +209,16 @@ test('contradictory decisions are reported, and forbidding wins; a stale allowan
 test('review records each answer as it is given, and leaves the rest open', async () => {
   const app = kiosk();
   await app.json('run', ['--faults', 'error,reset']);
-  const input = ['forbid', 'error', 'Retry it', 'app', 'allow', 'Too risky to retry', 'skip'].join(
-    '\n',
-  );
+  const input = [
+    'skip',
+    'forbid',
+    'error',
+    'Retry it',
+    'app',
+    'allow',
+    'Too risky to retry',
+    'skip',
+  ].join('\n');
   const { json, stderr } = await heckler(app.root, ['review', '--json', '--by', 'the test'], {
     input,
   });
@@ -286,7 +319,7 @@ test('the summary says what was not recorded, and runs the ordinary suite', asyn
   expect(stdout).toContain('- Sell &lt;b&gt;snacks&lt;/b&gt;');
   expect(stdout).toMatch(/## Assumptions\n\nnot recorded/);
   expect(stdout).toMatch(/exit 1`: failed/);
-  expect(stdout).toMatch(/ordinary test suite does not pass/);
+  expect(stdout).toMatch(/\*\*failed\.\*\*.*\s+The ordinary test suite does not pass/);
   expect(stdout).toMatch(/has changed since this run/);
   expect(stdout).toMatch(/## Next experiment\n\n`heckler run --max-faults 2`/);
 });

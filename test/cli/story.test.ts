@@ -80,8 +80,9 @@ const firstDraft = step(
   },
 );
 
-const cleanFailuresAllowed = step(firstDraft, async ({ decide }) => {
-  await decide(NOTHING_CHARGED[0], 'allow', 'Nothing was charged.');
+const cleanFailuresAllowed = step(firstDraft, async ({ cli, decide, reasons }) => {
+  reasons.push('Nothing was charged.');
+  await cli(0, 'decide', '--harm', 'clean-failure', 'allow', '--reason', reasons[0]);
   return { decided: await decide(LEFT_UNPAID[0], 'allow', 'An unpaid intent costs nothing.') };
 });
 
@@ -103,6 +104,7 @@ const missingMailAllowed = step(paymentRepaired, async ({ apply, decide, replay 
     await decide(REFUSED_MAILS[1], 'allow', 'The confirmation still arrives.'),
   ];
   apply('4-accept-missing-mail');
+  apply('4-name-the-door');
   return { decided, replayed: await replay(0, ...REFUSED_MAILS) };
 });
 
@@ -128,12 +130,13 @@ test('the first draft charges a customer who gets no ticket, and that is the fir
 test('the tutorial names the ids of this run', async () =>
   expectTutorialIds((await firstDraft()).first));
 
-test('a failure before any charge is asked about, apart from one that leaves an unpaid intent', async () => {
+test('one policy settles the failures before any charge, apart from one that leaves an unpaid intent', async () => {
   const { first, decided } = await cleanFailuresAllowed();
-  expect(askedWith(first, NOTHING_CHARGED[0])).toEqual(NOTHING_CHARGED);
+  const offered = first.executions.filter(({ question }) => first.offer.closes.includes(question));
+  expect(offered.map(planOf).sort()).toEqual(NOTHING_CHARGED);
   expect(askedWith(first, LEFT_UNPAID[0])).toEqual(LEFT_UNPAID);
   expect(executionOf(first, LEFT_UNPAID[0]).effects).toContain('Unpaid intent 1 × $10');
-  expect(decided.questions).toHaveLength(first.questions.length - 2);
+  expect(decided.questions).toHaveLength(first.questions.length - first.offer.closes.length - 1);
 });
 
 test('a purchase that stands behind an error is allowed, and the test is refined', async () => {
@@ -151,8 +154,7 @@ test('a charge with no ticket is forbidden, and the repair leaves only the messa
   expect(result.executions[1].calls.map(({ to, label }) => `${to} ${label}`)).toContain(LOOKUP);
   expect(resultsOf(result)).toEqual({
     [replyLost(CONFIRM)]: 'passed, recovered',
-    ...allWith([CHECKOUT, CREATE, CONFIRM].flatMap(before), 'passed, allowed'),
-    ...allWith([CHECKOUT, CREATE].map(replyLost), 'passed, allowed'),
+    ...allWith([...LEFT_UNPAID, replyLost(CHECKOUT)], 'passed, allowed'),
     ...allWith([CONFIRMATION, RECEIPT, TEXT].flatMap(before), 'failed, failed'),
   });
 });
@@ -179,9 +181,11 @@ describe('once a refused text must be retried and a cut one may be missing', () 
     expect(execution).toMatchObject({ verdict, effects: expect.stringContaining(effect) });
   });
 
-  test('the run passes, with nothing pending and no surviving control', async () => {
+  test('the run passes, and a new field and a new column have had nothing asked again', async () => {
     const { last } = await textRetried();
     expect(last).toMatchObject({ status: 'passed', pending: 0, questions: [] });
+    expect(last.decisions.filter(({ problem }) => problem)).toEqual([]);
+    expect(JSON.stringify(last.executions[0].calls)).toContain('(?, ?, ?, ?, ?, ?, ?)');
     expect(last.executions.map(({ test }) => test)).toEqual(Array(25).fill('passed'));
     expect(last.controls).toMatchObject({ offered: true, survived: 0, waived: 0 });
     expect(last.controls.rejected).toBeGreaterThan(last.executions.length);

@@ -33,7 +33,12 @@ const POLLED_TABLE = new RegExp(
 );
 const BY_ID = /id = \?/;
 
-export const SQL_STATEMENTS: StatementTraits = { tablesWritten, shorten, isRepeatable };
+export const SQL_STATEMENTS: StatementTraits = {
+  tablesWritten,
+  shorten,
+  withoutColumns,
+  isRepeatable,
+};
 
 function tablesWritten(operation: string): string[] {
   const names = [...operation.matchAll(WRITTEN_TABLE)].map(([, name = '']) => unquoted(name));
@@ -57,6 +62,16 @@ function shorten(operation: string): string {
     .replace(/ returning .*$/i, '')
     .replace(/\b(?:\w+\.)+(?=\w)/g, '');
   return label.length <= LONGEST_LABEL ? label : `${label.slice(0, LONGEST_LABEL - 1).trimEnd()}…`;
+}
+
+function withoutColumns(operation: string): string {
+  return unquoted(operation)
+    .toLowerCase()
+    .replace(/ returning .*$/, '')
+    .replace(/^((?:insert|replace)\b[^(]*?)(?: values)? ?\(.*$/, '$1')
+    .replace(/^(update\b.*? set) .*?( where .*)?$/, '$1$2')
+    .replace(/\bselect .*? from /g, 'select from ')
+    .replace(/^(select (?!from )[^,]*),.*…$/, '$1');
 }
 
 function isRepeatable({ operation }: { operation: string }): boolean {

@@ -28,6 +28,8 @@ export interface StatementTraits {
   tablesWritten(operation: string): string[];
   /** For people. An ORM's statement loses its list of columns. */
   shorten(operation: string): string;
+  /** What stays the same when its table gains a column. Absent where it names none. */
+  withoutColumns?(operation: string): string;
   /** Whether running this write twice leaves what running it once does. An increment does not. */
   isRepeatable(call: { operation: string; request: { body: string } }): boolean;
 }

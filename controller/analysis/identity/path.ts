@@ -3,6 +3,7 @@ import type { Content } from '../../../wire/content';
 import { REDACTED } from '../../../wire/redaction';
 import type { Call, CallPath, ExactNames, PathStep } from '../../model/call';
 import { groupBy, uniqueBy } from '../../model/group';
+import { withOtherColumns } from './columns';
 import { agreesWithDigest, digestOfContent } from './content-digest';
 import { nameCall, shapeKey } from './name';
 import { escapePattern, fitsTemplate, grammarOf, patternOf, PROSE } from './template';
@@ -59,7 +60,10 @@ export class CallTree {
       const parent = path.at(-1)?.id ?? null;
       const keepsId = parent === (stored[depth - 1]?.id ?? null) && hasGaps(step);
       const same = keepsId ? step : { ...step, ...nameCall(parent, step) };
-      const found = this.get(same.id) ?? this.onlyMatch(parent, step);
+      const found =
+        this.get(same.id) ??
+        this.onlyMatch(parent, step) ??
+        withOtherColumns(step, this.childrenOf(parent));
       if (found?.occurrence === step.occurrence) path = this.pathTo(found);
       else
         path = [

@@ -61,7 +61,9 @@ export async function upgrade(scope: CommandScope, given: Invocation): Promise<U
     if (file && isInProject(root, file)) Object.assign(changes, configChanges(file));
   }
 
-  const scratch = privateFolder(root, `upgrade-${process.pid}`);
+  const scratch = privateFolder(root, 'upgrade');
+  // An upgrade that was killed has left its runs there.
+  rmSync(scratch, { recursive: true, force: true });
   const decisions: UpgradedDecision[] = [];
   const runs: StoredRun[] = [];
   try {

@@ -25,6 +25,7 @@ export function upgradeLines({ upgraded, decisions }: Upgrade): Line[] {
     ),
     BLANK,
     { text: `Upgraded to format 2, with ${count} whole. Commit heckler/.`, style: 'green' },
+    { text: 'The new defaults see and try more, so the next run may have new questions.' },
   ];
 }
 

@@ -57,6 +57,42 @@ test('a call is found by the digest of its content, once it has a sibling', () =
   expect(new CallTree(calls).rebind(stored).at(-1).id).toBe(sibling('7').at(-1).id);
 });
 
+describe('a decision about a statement', () => {
+  const query = (operation) => [faultAt({ to: 'db', protocol: 'postgres', operation })];
+  const BY_ID = 'from "orders" where "id" = ?';
+
+  test.each([
+    [
+      'insert into orders (a, b) values (?, ?) returning a',
+      'insert into orders (a, b, c) values (?, ?, ?) returning a, c',
+    ],
+    ['insert into orders values (?, ?)', 'insert into orders values (?, ?, ?)'],
+    [`select "o"."a" ${BY_ID}`, `select "o"."a", "o"."b" ${BY_ID}`],
+    [
+      'update orders set paid = ? where id = ?',
+      'update orders set paid = ?, paid_at = ? where id = ?',
+    ],
+    ['select o.a, o.b, o.d…', 'select o.a, o.b, o.c…'],
+  ])('survives a new column in %s', (before, after) => {
+    const others = ['update orders set sent = ? where id = ?', 'select a from orders where b = ?'];
+    const today = executionOf([after, ...others].flatMap(query), differenceOf());
+    const coverage = new Coverage([decisionOf('forbid', cleanFailure(), [query(before)])], today);
+    const verdicts = [after, ...others].map(
+      (operation) => coverage.verdictOf(executionOf(query(operation), cleanFailure())).verdict,
+    );
+    expect(verdicts).toEqual(['forbidden', 'question', 'question']);
+  });
+
+  test('does not move to another statement once its own is gone', () => {
+    const other = query('update orders set sent = ? where id = ?');
+    const decided = decisionOf('allow', cleanFailure(), [
+      query('update orders set paid = ? where id = ?'),
+    ]);
+    const coverage = new Coverage([decided], executionOf(other, differenceOf()));
+    expect(coverage.verdictOf(executionOf(other, cleanFailure())).verdict).toBe('question');
+  });
+});
+
 describe('a policy', () => {
   const lenient = policyOf('allow', 'clean-failure');
 
