@@ -57,7 +57,7 @@ test('calls that differ only in a secret are each faulted', () => {
     faultsOf(result)
       .map(({ operation }) => operation)
       .sort(),
-  ).toEqual(['GET /keys/[redacted]', 'GET /keys/[redacted]', 'POST /notes']);
+  ).toEqual(['GET /keys/:id', 'GET /keys/[redacted]', 'POST /notes']);
   expect(result.executions.map(({ verdict }) => verdict)).not.toContain('inconclusive');
 });
 

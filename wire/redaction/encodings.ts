@@ -25,7 +25,9 @@ const NAMED_ESCAPES: Record<string, string> = {
 
 /** Both alphabets of RFC 4648. Hexadecimal is within them. */
 const RUN = /[\w+/-]{10,}/g;
-const HEXADECIMAL = /[\da-f]{16,}/i;
+/** Decoding every long word would be slow. These hold for all but a few encodings of readable text. */
+const MAY_BE_BASE64 = /[A-Z][^A-Z]*[A-Z]/;
+const HEXADECIMAL = /(?:[2-7][\da-f]){7}/i;
 /** Few runs that only look encoded give this much that can be read. */
 const READABLE = /[ -~]{7}/;
 
@@ -87,8 +89,8 @@ function unpacked(run: string, at: number): Decoded[] {
       origin: ([start, end]) => [Math.floor(place(start)), Math.ceil(place(end) - 0.1)],
     });
   };
-  for (const from of [0, 1, 2, 3]) read('base64', from, 4 / 3);
-  const digits = run.search(HEXADECIMAL);
+  if (MAY_BE_BASE64.test(run)) for (const from of [0, 1, 2, 3]) read('base64', from, 4 / 3);
+  const digits = HEXADECIMAL.test(run) ? run.search(/[\da-f]{14}/i) : -1;
   if (digits >= 0) for (const from of [digits, digits + 1]) read('hex', from, 2);
   return readings;
 }

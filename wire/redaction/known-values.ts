@@ -37,6 +37,8 @@ export class KnownValues {
   /** Marks the hash of each start, so that a scan makes no strings where there is nothing to find. */
   private readonly filter = new Uint8Array(FILTER_SIZE);
 
+  constructor(private readonly onNewValue: () => void) {}
+
   add(secret: string): void {
     for (const value of [secret.trim(), ...partsOf(secret), ...piecesOf(secret)]) {
       // It may have been seen in an encoding.
@@ -70,6 +72,7 @@ export class KnownValues {
     if (value.length < SHORTEST || this.seen.has(value) || value.includes(REDACTED)) return false;
     if (value.length < 200 && ORDINARY.some((pattern) => pattern.test(value))) return false;
     this.seen.add(value);
+    this.onNewValue();
     if (WORDS.test(value)) this.words.add(value);
     const asBytes = Buffer.from(value).toString('latin1');
     const asText = Buffer.from(value, 'latin1').toString();

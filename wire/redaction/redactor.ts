@@ -12,6 +12,8 @@ import { REDACTED, redactSpans, type SecretSink, type Span } from './span';
 
 /** How many encodings, one inside the other, are taken off. */
 const DEEPEST = 8;
+const LONGEST_REMEMBERED = 2048;
+const MOST_REMEMBERED = 20_000;
 const COLOUR = '\x1b[';
 /** Whoever knows such an address may use it. */
 const SECRET_ADDRESS = /(WEBHOOK|SECRET)\w*_UR[LI]$|DSN$/;
@@ -26,7 +28,9 @@ const forget: SecretSink = () => {};
 export class Redactor {
   /** Removes less, but depends on nothing that has been learned. */
   readonly firstPass: FirstPass;
-  private readonly known = new KnownValues();
+  private readonly known = new KnownValues(() => this.harmless.clear());
+  /** Texts that hold no secret, as far as is known. Most are seen again and again. */
+  private readonly harmless = new Set<string>();
 
   constructor(patterns: string[]) {
     this.firstPass = new FirstPass(patterns);
@@ -101,6 +105,16 @@ export class Redactor {
   }
 
   private redactText(text: string, found: SecretSink): string {
+    if (this.harmless.has(text)) return text;
+    const redacted = this.redactAfresh(text, found);
+    if (redacted === text && text.length <= LONGEST_REMEMBERED) {
+      if (this.harmless.size >= MOST_REMEMBERED) this.harmless.clear();
+      this.harmless.add(text);
+    }
+    return redacted;
+  }
+
+  private redactAfresh(text: string, found: SecretSink): string {
     const json = mayBeJson(text) ? this.redactJsonText(text, found) : null;
     return this.firstPass.matches(json ?? redactSpans(text, this.spansIn(text, found, 0)));
   }
