@@ -97,7 +97,7 @@ export function interpret(
         ]),
       ),
       observations,
-      rows: shownChanges(recording, redactor),
+      rows: shownChanges(recording),
       testOutput: recording.test?.output ?? '',
       logs: recording.logs,
     },
@@ -105,12 +105,9 @@ export function interpret(
   return withoutSecrets(finished, redactor);
 }
 
-function shownChanges({ stateChanges }: Recording, redactor: Redactor): ShownChange[] | undefined {
+function shownChanges({ stateChanges }: Recording): ShownChange[] | undefined {
   const shown = stateChanges?.filter(({ bookkeeping }) => !bookkeeping).slice(0, MOST_ROWS_SHOWN);
-  return shown?.map(
-    ({ store, table, before, after }) =>
-      redactor.value({ store, table, before, after }) as ShownChange,
-  );
+  return shown?.map(({ store, table, before, after }) => ({ store, table, before, after }));
 }
 
 /** Successful replies, by the callee and operation that gave them. */

@@ -2,10 +2,12 @@
 // a call depends on what happens to be known as a secret.
 import type { Message } from '../../../wire/call';
 import type { Content } from '../../../wire/content';
-import { REDACTED, type Redactor } from '../../../wire/redaction';
+import { REDACTED, type Redactor, suggestsSecret } from '../../../wire/redaction';
 import type { CallName, ExactNames } from '../../model/call';
 import type { Evidence, Execution, Finished } from '../../model/execution';
+import { isRecord } from '../../model/fingerprint';
 import type { Recording } from '../../model/recording';
+import type { ShownChange, StateChange } from '../../model/state-change';
 import {
   asTables,
   type NamedRun,
@@ -32,9 +34,19 @@ export function learnSecrets(recording: Recording, redactor: Redactor): void {
     }
   }
   const rows = stateChanges.flatMap(({ before, after }) => [before, after]);
+  redactor.addSecrets(stateChanges.flatMap(secretsByTable));
   const observed = Object.values(observationsOf(recording)).flat();
   for (const data of [...texts, ...fields.values(), ...rows, ...observed]) redactor.learn(data);
   redactor.spare([...new Set(records.flatMap(({ from, to, operation }) => [from, to, operation]))]);
+}
+
+/** In a table such as `api_keys`, the table's name says what a column's does not. */
+function secretsByTable({ table, isKey, before, after }: StateChange): string[] {
+  if (isKey || !suggestsSecret(table)) return [];
+  const values = [before, after]
+    .filter(isRecord)
+    .flatMap(({ key, value, code }) => [key, value, code]);
+  return values.filter((value) => typeof value === 'string');
 }
 
 /** All but the outcome, which its own format makes fit to be stored. */
@@ -109,6 +121,7 @@ export function redactEvidence(evidence: Evidence, redactor: Redactor): Evidence
     ...evidence,
     calls: Object.fromEntries(calls),
     observations: redactTables(asTables(evidence.observations), redactor),
+    rows: evidence.rows?.map((row) => redactor.value(row) as ShownChange),
     testOutput: redactor.text(evidence.testOutput),
     logs: Object.fromEntries(logs),
   };

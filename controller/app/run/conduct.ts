@@ -212,7 +212,7 @@ function describeRun(
         ({ service, reason }) =>
           `${service} runs with no sidecar, so its own calls are not seen: ${reason}`,
       ),
-      ...notices,
+      ...notices.map((notice) => redactorFor(config).name(notice)),
       ...given,
       ...formatNotices(config),
       ...(others.length > 0

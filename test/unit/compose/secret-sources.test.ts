@@ -12,7 +12,11 @@ test("a stack's secrets are learned from its variables, commands, secrets, mount
     'web/package.json': '{"dependencies":{"js-tokens":"Ab1-version"}}',
   });
   const web = {
-    environment: { PAYMENT_KEY: 'Ab1-in-variable', URL: 'amqp://app:Ab1-in-url@queue', UNSET: null },
+    environment: {
+      PAYMENT_KEY: 'Ab1-in-variable',
+      URL: 'amqp://app:Ab1-in-url@queue',
+      UNSET: null,
+    },
     command: ['sh', '-c', 'DB_PW=Ab1-in-line serve --token Ab1-in-flag'],
     build: { context: join(root, 'web') },
     volumes: [{ type: 'bind', source: join(root, 'keys/app.json'), target: '/app.json' }],
