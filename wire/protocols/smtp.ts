@@ -9,6 +9,7 @@ export const smtp: ProtocolTraits<'smtp'> = {
     fields: ['body.to', 'body.subject'],
     label: (operation, content) =>
       `${operation} "${content['body.subject']}" to ${content['body.to']}`,
+    noun: (content) => `mail "${content['body.subject']}"`,
   },
   idempotence: { byKey: true },
   refusalIsProof: true,

@@ -20,6 +20,8 @@ export interface ContentIdentity {
   /** Fields of `contentOf`. The ids and times within their values are replaced. */
   fields: readonly string[];
   label(operation: string, content: Record<string, string>): string;
+  /** What a sentence calls its effect. */
+  noun?(content: Record<string, string>): string;
 }
 
 /** For a database: what the text of a statement or command says. */

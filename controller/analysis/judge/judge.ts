@@ -22,7 +22,7 @@ import { caseResults, decisionResults } from './decisions';
 import { holdNotices } from './hold-notices';
 import { executionResult, faultResult, type Judged, judgeExecution } from './judged';
 import { policyOffer } from './offer';
-import { findingsOf, markCauses, questionsOf } from './questions';
+import { findingsOf, markCauses, markQuestions, questionsOf } from './questions';
 import { realBound } from './real-bound';
 import { failingWhenHealthy, firedIn, seenOf } from './seen';
 import { conclude } from './status';
@@ -77,6 +77,7 @@ export function judge({ root, header, executions, decisions, waivers }: Recorded
   ].flatMap((id) => executions.get(id) ?? []);
   const all = ordered.map((execution) => judgeExecution(execution, coverage));
   markCauses(all);
+  markQuestions(all);
   const byId = new Map(all.map((judged) => [judged.execution.id, judged]));
   const notIntercepted = uniqueBy(
     ordered.flatMap(({ blindSpots }) => blindSpots),

@@ -25,6 +25,8 @@ export interface Judged {
   decision?: Decision;
   /** The id of its outcome. */
   outcome: string;
+  /** While it is open, the id of the question that asks about it. */
+  question?: string;
   /** The smaller plan that fails in the same way. */
   cause?: string;
 }
@@ -76,7 +78,7 @@ export function executionResult(judged: Judged, healthy: Execution): ExecutionRe
     reasons: verdict === 'inconclusive' ? reasonsOf(execution) : undefined,
     flaky,
     outcome: judged.outcome,
-    question: isOpen(judged) ? judged.outcome : undefined,
+    question: judged.question,
     decision: decision?.id,
     cause,
     durationMs,

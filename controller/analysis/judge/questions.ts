@@ -1,9 +1,9 @@
 import { compare } from '../../model/fingerprint';
-import { groupBy } from '../../model/group';
+import { groupBy, uniqueBy } from '../../model/group';
 import type { Finding, Question } from '../../model/result/question';
-import { harmOf, severityOf } from '../outcome/outcome-id';
+import { harmOf, severityOf, topicId } from '../outcome/outcome-id';
 import { faultKey } from '../search/plan';
-import { describeOutcome, titleOf } from '../wording/outcomes';
+import { describeOutcome, type OutcomeWording, titleOf } from '../wording/outcomes';
 import { planClause, planClauses } from '../wording/sentences';
 import { isOpen, type Judged, replayCommand, sentenceOf } from './judged';
 
@@ -31,12 +31,29 @@ export function markCauses(all: Judged[]): void {
   }
 }
 
+/** Gives each open execution its question, which takes the id of one of its outcomes. */
+export function markQuestions(all: Judged[]): void {
+  const open = groupBy(all.filter(isOpen), ({ outcome }) => outcome);
+  const topics = groupBy(open.values(), ([{ execution }]) => topicId(execution.outcome));
+  for (const outcomes of topics.values()) {
+    const [question] = outcomes.map(([{ outcome }]) => outcome).sort(compare);
+    for (const judged of outcomes.flat()) judged.question = question;
+  }
+}
+
+const wordingOf = (group: Group): OutcomeWording =>
+  describeOutcome(
+    group[0].execution.outcome,
+    group[0].healthy.outcome,
+    uniqueBy(group, ({ outcome }) => outcome).map(({ execution }) => execution.outcome),
+  );
+
 export function questionsOf(all: Judged[], observations: string[]): Question[] {
-  const groups = worstFirst(groupBy(all.filter(isOpen), ({ outcome }) => outcome));
+  const groups = worstFirst(groupBy(all.filter(isOpen), ({ question = '' }) => question));
   const texts = distinctTexts(groups);
   return groups.map((group, index) => {
-    const [{ outcome: id, execution, healthy }] = group;
-    const described = describeOutcome(execution.outcome, healthy.outcome);
+    const [{ question: id = '', execution }] = group;
+    const described = wordingOf(group);
     const plans = group.filter(({ cause }) => !cause).map((judged) => judged.execution.plan);
     const testFailed = group.some(({ verdict }) => verdict === 'failed');
     const decide = (answer: string): string => `heckler decide ${id} ${answer} --reason "..."`;
@@ -69,9 +86,9 @@ export function questionsOf(all: Judged[], observations: string[]): Question[] {
 
 /** Questions that would read alike say more, and as a last resort give their ids. */
 function distinctTexts(groups: Group[]): string[] {
-  const wordings = groups.map(([{ outcome: id, execution, healthy }]) => {
-    const { question, fullQuestion } = describeOutcome(execution.outcome, healthy.outcome);
-    return [question, fullQuestion, `${question} (${id})`];
+  const wordings = groups.map((group) => {
+    const { question, fullQuestion } = wordingOf(group);
+    return [question, fullQuestion, `${question} (${group[0].question})`];
   });
   const uses = groupBy(
     wordings.flatMap((own) => [...new Set(own)]),
@@ -105,7 +122,7 @@ export function findingsOf(all: Judged[]): Finding[] {
         executions: group.map(({ execution }) => execution.id),
         tests: testsOf(group),
         flaky: group.every(({ execution }) => execution.flaky),
-        question: isOpen(first) ? first.outcome : undefined,
+        question: first.question,
         decision: first.decision?.id,
         replay: replayCommand(id),
       };

@@ -6,6 +6,7 @@ import type { Format } from '../../model/format';
 import type { Outcome } from '../../model/outcome';
 import { essenceOf } from './difference/essence';
 import { harmOfDifference, urgencyOf } from './difference/harm';
+import { topicOf } from './difference/topic';
 import { severityOf as inventorySeverity } from './format-1/effects';
 
 export { covers, essenceOf, outlineOf } from './difference/essence';
@@ -14,9 +15,13 @@ export const isDifference = (outcome: Outcome): outcome is Difference => 'format
 
 export const formatOfOutcome = (outcome: Outcome): Format => (isDifference(outcome) ? 2 : 1);
 
-/** Also the id of the question that asks about it. */
+/** Also the id of the question that asks about it, unless that asks about others too. */
 export const outcomeId = (outcome: Outcome): string =>
   fingerprint(isDifference(outcome) ? essenceOf(outcome) : outcome);
+
+/** The same for outcomes that are asked about in one question. */
+export const topicId = (outcome: Outcome): string =>
+  isDifference(outcome) ? topicOf(outcome) : outcomeId(outcome);
 
 export const isHealthyOutcome = (outcome: Outcome, healthy: Outcome): boolean =>
   outcomeId(outcome) === outcomeId(healthy);

@@ -45,9 +45,16 @@ export function fieldsPhrase(record: unknown): string {
     .join(', ');
 }
 
-/** `mail "Receipt"`, `2 × record in orders`, `charge of $10` */
-export function effectPhrase({ noun, which, count, money, type }: EffectDifference): string {
-  const [marker] = isRecord(which) ? Object.values(which) : [which];
+/** A bare figure, or one in `usd`, may well count cents, and would mislead in a sentence. */
+export const amountOf = ({ money }: EffectDifference): string | undefined =>
+  money !== undefined && /^\D|[A-Z]$/.test(money) ? money : undefined;
+
+/** `mail "Receipt"`, `2 × order`, `charge of $10` */
+export function effectPhrase(effect: EffectDifference): string {
+  const { noun, which, count, type } = effect;
+  const money = amountOf(effect);
+  const [found] = isRecord(which) ? Object.values(which) : [which];
+  const marker = noun.includes(showValue(found)) ? undefined : found;
   const times = count > 1 && type !== 'doubled' ? `${count} × ` : '';
   const amount = money !== undefined && type !== 'missing' ? ` of ${money}` : '';
   return `${times}${noun}${marker === undefined ? '' : ` ${showValue(marker)}`}${amount}`;

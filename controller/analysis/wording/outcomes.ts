@@ -20,10 +20,15 @@ export interface OutcomeWording {
   effects(observations: string[]): Effect[];
 }
 
-export function describeOutcome(outcome: Outcome, healthy: Outcome): OutcomeWording {
+/** `asked` are all the outcomes of its question. */
+export function describeOutcome(
+  outcome: Outcome,
+  healthy: Outcome,
+  asked = [outcome],
+): OutcomeWording {
   // Every execution of a run has the format of its healthy one.
   return isDifference(outcome)
-    ? describeDifference(outcome)
+    ? describeDifference(outcome, asked.filter(isDifference))
     : describeInventory(outcome, healthy as Inventory);
 }
 
@@ -31,11 +36,11 @@ export function describeOutcome(outcome: Outcome, healthy: Outcome): OutcomeWord
 export const titleOf = (outcome: Outcome): string | undefined =>
   isDifference(outcome) && harmOf(outcome) ? harmSentence(outcome) : undefined;
 
-function describeDifference(difference: Difference): OutcomeWording {
+function describeDifference(difference: Difference, asked: Difference[]): OutcomeWording {
   return {
     clause: harmClause(difference),
-    question: harmSentence(difference),
-    fullQuestion: harmSentence(difference, 'full'),
+    question: harmSentence(difference, 'brief', asked),
+    fullQuestion: harmSentence(difference, 'full', asked),
     customer: receivedPhrase(difference),
     inventory: inventoryPhrase(difference),
     effects: () => countedEffects(difference),

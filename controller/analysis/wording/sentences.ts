@@ -17,11 +17,17 @@ export const callPhrase = (call: CallName): string => `${call.from} → ${call.t
 export const planPhrase = (plan: Plan): string =>
   plan.map((fault) => `${callPhrase(callOf(fault))} [${fault.kind}]`).join(' + ');
 
+/** An ORM's statement loses its list of columns. */
+function briefly(call: CallName): string {
+  const operation = traitsOf(call.protocol).statements?.shorten(call.operation) ?? call.operation;
+  return labelOf({ ...call, operation });
+}
+
 function subjectOf(fault: Fault): string {
   const call = callOf(fault);
   if (fault.path.length === 1) return `the customer's request (${labelOf(call)})`;
   const repeated = fault.path.slice(0, -1).findLast(({ occurrence }) => occurrence > 1);
-  return `the call from ${call.from} to ${call.to} (${labelOf(call)}${repeated ? `, within ${labelOf(repeated)}` : ''})`;
+  return `the call from ${call.from} to ${call.to} (${briefly(call)}${repeated ? `, within ${briefly(repeated)}` : ''})`;
 }
 
 function descriptionOf(fault: Fault): string {

@@ -5,11 +5,14 @@ import { decisionId } from '../../analysis/judge/decision-id';
 import { fitsFault } from '../../analysis/judge/fault-scope';
 import { changeFor } from '../../analysis/judge/must-change';
 import { subjectOf } from '../../analysis/judge/subject';
+import { outcomeId } from '../../analysis/outcome/outcome-id';
 import { callOf } from '../../analysis/search/plan';
 import { describeOutcome } from '../../analysis/wording/outcomes';
 import { listOf, plural } from '../../analysis/wording/quantities';
 import { callPhrase, planPhrase } from '../../analysis/wording/sentences';
+import type { Decision } from '../../model/decision';
 import type { Execution } from '../../model/execution';
+import { groupBy } from '../../model/group';
 import { writeDecision } from '../../store/decisions';
 import { judgeRun } from '../judged-runs';
 import { answerInput, kindsInput } from './answer-input';
@@ -44,18 +47,24 @@ export function decide(root: string, given: unknown): Answered {
   refuseOtherFormat(root, run);
   const chosen = choose(open, input);
 
+  const signature = sign(root, input);
+  const record = (executions: [Execution, ...Execution[]]): Decision => {
+    const [{ outcome }] = executions;
+    const cases = executions.map(({ plan, test }) => ({ plan, test }));
+    const answered = { answer, ...signature, subject: subjectOf(outcome), cases };
+    return writeDecision(root, {
+      ...answered,
+      id: decisionId(answered),
+      reason,
+      change: input.change ?? changeFor(answered),
+      says: describeOutcome(outcome, run.healthy.outcome).clause,
+      rules: [],
+      run: run.header.invocation,
+    });
+  };
+  const byOutcome = groupBy(chosen, ({ outcome }) => outcomeId(outcome));
+  const [decision, ...others] = [...byOutcome.values()].map(record) as [Decision, ...Decision[]];
   const [{ outcome }] = chosen;
-  const cases = chosen.map(({ plan, test }) => ({ plan, test }));
-  const answered = { answer, ...sign(root, input), subject: subjectOf(outcome), cases };
-  const decision = writeDecision(root, {
-    ...answered,
-    id: decisionId(answered),
-    reason,
-    change: input.change ?? changeFor(answered),
-    says: describeOutcome(outcome, run.healthy.outcome).clause,
-    rules: [],
-    run: run.header.invocation,
-  });
 
   const failed = chosen.filter(({ test }) => test.result !== 'passed');
   const cautions = [
@@ -68,6 +77,8 @@ export function decide(root: string, given: unknown): Answered {
     answer === 'forbid' &&
       failed.length < chosen.length &&
       'The test passes with this outcome, so its checks miss it.',
+    others.length > 0 &&
+      `The question had ${others.length + 1} outcomes, and each has a decision of its own: also ${listOf(others.map(({ id }) => id))}.`,
     chosen.length < open.length &&
       `The question stays open for ${plural(open.length - chosen.length, 'other plan')}.`,
   ];

@@ -2,8 +2,8 @@
 import { HecklerError } from '../../../wire/errors';
 import { Coverage } from '../../analysis/judge/coverage';
 import { isOpen, type Judged, judgeExecution } from '../../analysis/judge/judged';
+import { markQuestions } from '../../analysis/judge/questions';
 import { subjectId } from '../../analysis/judge/subject';
-import { outcomeId } from '../../analysis/outcome/outcome-id';
 import { comparePlans } from '../../analysis/search/plan';
 import type { Decision } from '../../model/decision';
 import type { Execution } from '../../model/execution';
@@ -37,9 +37,9 @@ export function findQuestion(
   let earlier = decisions.find(({ subject }) => subjectId(subject) === question);
   for (const run of runs) {
     const coverage = new Coverage(decisions, run.healthy, run.header.tests);
-    const judged = [...run.executions.values()]
-      .filter(({ outcome }) => outcomeId(outcome) === question)
-      .map((execution) => judgeExecution(execution, coverage));
+    const all = [...run.executions.values()].map((one) => judgeExecution(one, coverage));
+    markQuestions(all);
+    const judged = all.filter((one) => one.question === question || one.outcome === question);
     const asked = judged.some(isOpen)
       ? judged.filter(isOpen)
       : judged.filter((one) => admitsException(one, answer));

@@ -1,6 +1,6 @@
 import type { Coverage } from '../../analysis/judge/coverage';
 import { judgeExecution, sentenceOf } from '../../analysis/judge/judged';
-import { harmOf } from '../../analysis/outcome/outcome-id';
+import { harmOf, topicId } from '../../analysis/outcome/outcome-id';
 import type { Execution } from '../../model/execution';
 import type { Context } from '../../runtime/context';
 
@@ -19,9 +19,10 @@ export class FindingEvents {
     if (verdict !== 'forbidden' && verdict !== 'failed' && verdict !== 'question') return;
     const harm = harmOf(execution.outcome);
     const isSerious = verdict === 'forbidden' || (harm !== undefined && harm !== 'clean-failure');
-    if (!isSerious || this.told.has(outcome)) return;
+    const topic = topicId(execution.outcome);
+    if (!isSerious || this.told.has(topic)) return;
 
-    this.told.add(outcome);
+    this.told.add(topic);
     const sentence = sentenceOf(judged, judged.healthy);
     this.emit({ type: 'finding', execution: execution.id, outcome, verdict, harm, sentence });
   }

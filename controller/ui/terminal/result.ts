@@ -6,7 +6,7 @@ import type { RunResult, RunStatus } from '../../model/result/run';
 import { findingLines, questionLines } from './findings';
 import { BLANK, bullets, command, heading, type Line, section, type Style } from './lines';
 
-const MOST_LISTED = 10;
+const MOST_LISTED = 12;
 
 const STATUS_STYLES: Record<RunStatus, Style> = {
   error: 'red',

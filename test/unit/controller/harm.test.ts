@@ -6,12 +6,14 @@ import {
   covers,
   essenceOf,
   harmOf,
+  outcomeId,
   severityOf,
+  topicId,
 } from '../../../controller/analysis/outcome/outcome-id';
 import { harmSentence } from '../../../controller/analysis/wording/harm';
 import { learnFrom, request, row, snapshot } from './snapshots';
 
-const [LOGIN, BUY, READ] = ['POST /login', 'POST /buy', 'GET /orders'];
+const [LOGIN, BUY, READ] = ['shop POST /login', 'shop POST /buy', 'shop GET /orders'];
 
 /** A login, a purchase and a look at the orders. `more` is what a later version of the app adds. */
 function shop(run, changes = {}, more = {}) {
@@ -141,4 +143,14 @@ test.each([
 test('a serial number is no balance, for it may skip', () => {
   const { samples } = learnFrom((run) => snapshot(run, [request(BUY, { number: 100 + run })]));
   expect(learnBalances(samples).size).toBe(0);
+});
+
+test('one question asks about what is left, whichever way the request failed', () => {
+  const charged = ['502', '500', 'waiting'].map((status) =>
+    differenceOf({ status, orders: 0, mails: 0, reads: status === '502' }),
+  );
+  expect(new Set(charged.map(outcomeId)).size).toBe(3);
+  expect(new Set(charged.map(topicId)).size).toBe(1);
+  expect(harmSentence(charged[0], 'brief', charged)).toContain('(502) or is left waiting');
+  expect(topicId(differenceOf({ status: '502', mails: 0 }))).not.toBe(topicId(charged[0]));
 });

@@ -8,7 +8,7 @@ export const timeOf = (run) => START + run * 1000 + 300;
 export function request(name, body, { status = '200', headers = {}, cookies = {}, ...rest } = {}) {
   const got = { 2: 'success', 3: 'success', 4: 'client-error', 5: 'server-error' }[status[0]];
   const replies = [got ? { got, status, content: { body, headers, cookies } } : { got: status }];
-  const write = !name.startsWith('GET');
+  const write = !name.includes('GET ');
   return { key: name, attempt: name, name, write, faulted: false, replies, readFirst: [], ...rest };
 }
 

@@ -53,15 +53,16 @@ export function urgencyOf(difference: Difference): number {
   const touchesMoney =
     !['clean-failure', 'hang'].includes(harm) &&
     harmed.some(({ effects }) => effects.some(isMoney));
-  // A failed request whose work is all there leaves the customer with what they paid for.
-  const isWhole =
-    harm === 'half-done' &&
-    harmed.every(({ effects }) => effects.every(({ type }) => type === 'remains'));
-  return HARMS.indexOf(harm) + (touchesMoney && !isWhole ? 0 : HARMS.length);
+  return HARMS.indexOf(harm) + (touchesMoney && !harmed.every(isWhole) ? 0 : HARMS.length);
 }
+
+/** A failed request whose work is all there leaves the customer with what they paid for. */
+export const isWhole = ({ harm, effects }: RequestDifference): boolean =>
+  harm === 'half-done' &&
+  effects.every(({ type, source }) => type === 'remains' || source === 'bookkeeping');
 
 export const MONEY_NAME = /charge|payment|payout|refund|balance|credit|invoice|transfer/i;
 
-export const isMoney = ({ name, money, changes = [] }: EffectDifference): boolean =>
+export const isMoney = ({ name, noun, money, changes = [] }: EffectDifference): boolean =>
   money !== undefined ||
-  [name, ...changes.map(({ path }) => path)].some((text) => MONEY_NAME.test(text));
+  [name, noun, ...changes.map(({ path }) => path)].some((text) => MONEY_NAME.test(text));

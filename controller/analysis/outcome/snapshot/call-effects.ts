@@ -16,6 +16,8 @@ export interface Readers {
   stores: string[];
   /** The kinds of call whose callee keeps what they did in a store: see `relayKeyOf`. */
   relayed: string[];
+  /** The kinds of job and message whose consumer writes, which then stands for them. */
+  consumed: string[];
   /** Services that an observation reads. It may not show all that they hold. */
   partial: string[];
 }
@@ -31,7 +33,7 @@ export function callEffects({ key, caused }: RequestTrace, readers: Readers): Se
     if (!wasCarriedOut(record) || record.delivery || record.callback) return false;
     const isSeenElsewhere =
       readers.stores.includes(record.to) || readers.relayed.includes(relayKeyOf(name));
-    return record.enqueues || !isSeenElsewhere;
+    return record.enqueues ? !readers.consumed.includes(relayKeyOf(name)) : !isSeenElsewhere;
   });
   const parents = new Set(caused.map(({ parent }) => parent));
   return [...groupBy(writes, ({ record }) => repeatKeyOf(record) ?? record).values()].flatMap(
@@ -55,8 +57,9 @@ export function callEffects({ key, caused }: RequestTrace, readers: Readers): Se
 function namesOf({ name }: Identified): Pick<SeenEffect, 'name' | 'noun'> {
   const { to, protocol, operation, discriminator } = name;
   const label = traitsOf(protocol).identity?.label(operation, discriminator) ?? operation;
-  const brief = traitsOf(protocol).statements?.shorten(label) ?? label;
-  return { name: `${to} ${label}`, noun: `${to} ${brief}` };
+  const { statements, identity } = traitsOf(protocol);
+  const noun = identity?.noun?.(discriminator) ?? `${statements?.shorten(label) ?? label} to ${to}`;
+  return { name: `${to} ${label}`, noun };
 }
 
 /** From the request as it was before redaction, so that two different secrets differ. */

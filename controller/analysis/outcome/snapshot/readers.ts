@@ -28,6 +28,19 @@ export function learnReaders({ recording, calls }: NamedRun, observedUrls: strin
   return {
     stores,
     relayed: [...new Set(relayed.map(({ name }) => relayKeyOf(name)))],
+    consumed: [...new Set(consumedIn(calls, byId).map(({ name }) => relayKeyOf(name)))],
     partial: callees.filter(isObserved),
   };
+}
+
+/** The jobs and messages that led to a write. */
+function consumedIn(calls: Identified[], byId: Map<string | null, Identified>): Identified[] {
+  const ancestorsOf = ({ parent }: Identified): Identified[] => {
+    const call = byId.get(parent);
+    return call ? [call, ...ancestorsOf(call)] : [];
+  };
+  return calls
+    .filter(({ record }) => record.write && !record.delivery && !record.endsTransaction)
+    .flatMap(ancestorsOf)
+    .filter(({ record }) => record.enqueues);
 }

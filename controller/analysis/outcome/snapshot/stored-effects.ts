@@ -1,7 +1,10 @@
 // The rows, keys and documents that changed in the stores which Heckler reads.
+import { canonical } from '../../../model/fingerprint';
 import type { StateChange } from '../../../model/state-change';
 import type { RequestTrace } from './requests';
 import type { SeenEffect } from './snapshot';
+
+const TIME_FIELD = /(_at|At)$/;
 
 export function storedEffects(changes: StateChange[], traces: RequestTrace[]): SeenEffect[] {
   const requests = new Map<string | null, string>(
@@ -34,8 +37,22 @@ function keyTemplates(traces: RequestTrace[]): Map<string, string> {
   );
 }
 
-function namesOf({ store, table, before, after }: StateChange): Pick<SeenEffect, 'name' | 'noun'> {
-  if (!before) return { name: `${store} ${table}`, noun: `record in ${table}` };
-  if (!after) return { name: `${store} ${table} (removed)`, noun: `removal from ${table}` };
-  return { name: `${store} ${table} (updated)`, noun: `update of ${table}` };
+function namesOf(change: StateChange): Pick<SeenEffect, 'name' | 'noun'> {
+  const { store, table, isKey, before, after } = change;
+  const thing = isKey ? `key ${table}` : singular(table);
+  if (!before) return { name: `${store} ${table}`, noun: thing };
+  if (!after) return { name: `${store} ${table} (removed)`, noun: `removal of the ${thing}` };
+  const field = Object.keys(after).find(
+    (name) => !TIME_FIELD.test(name) && canonical(before[name]) !== canonical(after[name]),
+  );
+  const what = field === undefined || isKey ? thing : `${thing}'s ${field}`;
+  return { name: `${store} ${table} (updated)`, noun: `update of the ${what}` };
 }
+
+/** `credit_purchases` holds a `credit purchase`. */
+const singular = (table: string): string =>
+  table
+    .replace(/^.*\./, '')
+    .replaceAll('_', ' ')
+    .replace(/ies$/, 'y')
+    .replace(/(?<=ss|x|ch|sh)es$|(?<![su])s$/, '');

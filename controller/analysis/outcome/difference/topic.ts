@@ -1,0 +1,43 @@
+// Outcomes that would take the same answer are asked about together. Each is still decided, and
+// later recognised, by itself.
+import type { Difference, RequestDifference } from '../../../model/difference';
+import { fingerprint } from '../../../model/fingerprint';
+import { essenceOf } from './essence';
+import { harmOfDifference, isMoney, isWhole } from './harm';
+
+/** Equal for the outcomes of one question. */
+export function topicOf(difference: Difference): string {
+  const harm = harmOfDifference(difference);
+  const at = difference.requests.findIndex((request) => request.harm === harm);
+  const harmed = difference.requests[at];
+  if (!harmed || harm === 'clean-failure' || harm === 'wrong-reply')
+    return fingerprint(essenceOf(difference));
+
+  // A later request with no effect of its own only shows what happened to this one.
+  const others = difference.requests.filter(
+    ({ effects }, index) => index < at || (index > at && effects.length > 0),
+  );
+  return fingerprint([
+    harm,
+    gistOf(harmed, difference),
+    essenceOf({ ...difference, requests: others }),
+  ]);
+}
+
+/** The harm to a request, apart from how the customer learns of a failure. */
+function gistOf(harmed: RequestDifference, difference: Difference): unknown {
+  const { request, harm, status, reply } = harmed;
+  const effects = harmed.effects.filter(({ source }) => source !== 'bookkeeping');
+  if (!effects.some(isMoney)) {
+    if (harm === 'hang' || isWhole(harmed)) return 'any request';
+    const areRepeatedCalls = effects.every(
+      ({ type, source }) => type === 'doubled' && source === 'call',
+    );
+    // Sending at least once is a matter of the dependency, whichever message it is.
+    if (areRepeatedCalls && status === undefined && reply.length === 0)
+      return effects.map(({ name }) => name.split(' ')[0]);
+  }
+  const failure = { got: 'nothing' as const, status: undefined };
+  const requests = [{ ...harmed, effects, ...(harm === 'half-done' && failure) }];
+  return [request, essenceOf({ ...difference, requests }).requests];
+}
