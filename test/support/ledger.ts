@@ -30,7 +30,7 @@ export function localLedger(store, { env = {}, db = {}, config = {} } = {}) {
 /** Fails each write to `entries`, which is the second of each request. */
 export async function failSecondWrites(root, routes, { flags = [], env = {} } = {}) {
   const bound = ['--faults', 'error', '--operation', '*entries*', '--no-prune'];
-  const waits = ['--idle', '0s', '--settle', '100ms'];
+  const waits = ['--idle', '0s', '--settle', '100ms', '--no-tls'];
   const args = ['run', '--json', ...bound, ...waits, ...flags, '--', 'node', 'test.js', ...routes];
   const { json, stderr } = await heckler(root, args, { env });
   const harms = json.executions.slice(1).map(({ harm }) => harm);
