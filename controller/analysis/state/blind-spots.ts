@@ -23,6 +23,6 @@ export function stateBlindSpots(
   const busy = sightings
     .filter(({ to, reason }) => reason === 'noise' && found.includes(to))
     .flatMap((call) => tablesWrittenBy(call).map((table) => `${call.to} ${table}`));
-  const background = `Background work writes to ${listOf([...new Set(busy)].sort())}, so a change there counts only if a request's own call made it.`;
+  const background = `Background work writes to ${listOf([...new Set(busy)].sort())}, so a change there counts only in a row that a request has written.`;
   return [...new Set(unfound), ...(busy.length > 0 ? [background] : [])];
 }

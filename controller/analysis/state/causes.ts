@@ -21,6 +21,8 @@ export class ChangeCauses {
   private readonly entries: CallRecord[];
   private readonly writes: CallRecord[];
   private readonly entryOf = new Map<CallRecord, CallRecord>();
+  /** The cause of each row's latest change, since spans are asked about in their order. */
+  private readonly latest = new Map<string, CallRecord | undefined>();
 
   constructor(private readonly traffic: Pick<Traffic, 'records' | 'sightings' | 'blindSpots'>) {
     const records = traffic.records.toSorted((a, b) => a.startedAt - b.startedAt);
@@ -36,7 +38,7 @@ export class ChangeCauses {
 
   /**
    * For the rows of one store in one span, the best evidence first. A row has no cause if the test
-   * changed it directly, or an unmarked request did, or known background work.
+   * changed it directly, or an unmarked request did, or background work on its own.
    */
   within(store: string, span: LookSpan): (row: Row) => CallRecord | undefined {
     const writes = this.writesThatMayShow(store, span);
@@ -45,14 +47,20 @@ export class ChangeCauses {
     const underWay = begun.findLast(({ endedAt }) => endedAt >= span.lookedAt);
     const isUnread = this.traffic.blindSpots.some(({ to }) => to.startsWith(`${store}:`));
 
-    return (row) => {
+    const causeOf = (row: Row): CallRecord | undefined => {
       const naming = writes.filter((call) => names(call, row));
       if (naming.length > 0) return this.likeliest(naming, row);
-      if (this.isSighted(row, ['noise'])) return undefined;
+      // A worker that polls a table of orders carries on with what a request began there.
+      if (this.isSighted(row, ['noise'])) return this.latest.get(idOf(row));
       // A trigger, a cascade or a script changes rows that no call names.
       const cause = this.likeliest(writes, row) ?? underWay;
       const mayBeLateWork = isUnread || this.isSighted(row, ['background', 'ambiguous']);
       return cause ?? (mayBeLateWork ? begun.at(-1) : undefined);
+    };
+    return (row) => {
+      const cause = causeOf(row);
+      this.latest.set(idOf(row), cause);
+      return cause;
     };
   }
 
@@ -83,6 +91,8 @@ export class ChangeCauses {
     );
   }
 }
+
+const idOf = ({ store, rowId }: Row): string => `${store} ${rowId}`;
 
 function names(call: CallShape & Partial<CallRecord>, { table, isKey }: ChangedRow): boolean {
   if (!isKey) return tablesWrittenBy(call).includes(table.replace(/^.*\./, '').toLowerCase());

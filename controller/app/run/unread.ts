@@ -5,8 +5,9 @@ import type { Worker } from '../../runtime/execution/worker';
 
 /** The services with no sidecar, and the stores that these healthy calls use but nothing reads. */
 export function unreadParts({ stack, stores }: Worker, calls: Call[], config: Config): string[] {
+  // A delivery goes the other way, from the store.
   const isStoreCall = (call: Call): boolean =>
-    STORE_KINDS.some(({ protocol }) => protocol === call.protocol);
+    !call.delivery && STORE_KINDS.some(({ protocol }) => protocol === call.protocol);
   const used = config.features.storedEffects ? calls.filter(isStoreCall).map(({ to }) => to) : [];
   const unread = used.filter((to) => !stores.readable.some(({ service }) => service === to));
   return [

@@ -59,6 +59,15 @@ describe('the cause of a change', () => {
   });
 });
 
+test("a polling worker's change to a request's row belongs to that request", () => {
+  const claim = { to: 'db', protocol: 'postgres', operation: 'UPDATE orders SET', reason: 'noise' };
+  const [placed, shipped] = [{ status: 'new' }, { status: 'shipped' }];
+  const looks = [look(20, row('orders', null, placed)), look(50, row('orders', placed, shipped))];
+  expect(changesOf(ORDER, looks, { sightings: [claim] })).toMatchObject([
+    { before: null, after: shipped, entryKey: 'a' },
+  ]);
+});
+
 test('only the net change counts, whichever steps the looks catch', () =>
   fc.assert(
     fc.property(fc.array(fc.option(fc.record({ n: fc.nat(2) })), { minLength: 2 }), (versions) => {
