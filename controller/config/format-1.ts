@@ -28,6 +28,7 @@ const NEW_FEATURES = {
   differences: 'the closer comparison of outcomes, which names their harm',
   apiNames: 'the names that GraphQL, JSON-RPC, AWS and SOAP give their calls',
   secretsByValue: 'the closer search for secrets in outcomes',
+  outsideConsent: 'the guard against sending a call twice to a host outside the stack',
   redisTransactions: 'faults within Redis transactions',
   lateWork: 'following work through queues, callbacks and timers',
 };

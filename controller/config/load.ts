@@ -91,6 +91,7 @@ export function boundOf(config: Config): Bound {
     maxFaults,
     prune,
     ...(prune && config.features.quickSearch && { learnsPatience: true }),
+    ...(config.features.outsideConsent && { sparesOutside: true }),
     ...(config.features.polls && { skipsPolls: true }),
     services,
     operations,

@@ -42,6 +42,8 @@ export interface Call extends CallName, CallRole {
   ending: Ending;
   /** The request or its reply is a stream, so it cannot be garbled or delivered twice. */
   streamed?: boolean;
+  /** The callee is not part of the stack. */
+  outside?: boolean;
   /** The dependency gave no reply, so there is none for a fault to act on. */
   unanswered?: boolean;
   /** The request carries something by which the dependency could recognise a repeat. */

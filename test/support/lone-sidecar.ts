@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { build } from 'esbuild';
 import { RedisBus } from '../../bus/redis';
 import { CALL_LIMIT } from '../../wire/arming';
+import { AUTHORITY_ON_BUS } from '../../wire/authority';
 import { arming } from './arming';
 
 const root = join(__dirname, '..', '..');
@@ -50,6 +51,8 @@ export async function loneSidecar(processes, upstreamPort, prefix = []) {
   return {
     port,
     child,
+    /** Call it before the first connection. */
+    openTls: (authority) => bus.hold(AUTHORITY_ON_BUS, JSON.stringify(authority)),
     /** Runs `work` while armed, and resolves with its result and how many records came. */
     async record(work) {
       recorded = recordedAtArming = 0;

@@ -137,6 +137,7 @@ function callOf(call: Identified, origin: number, volatility: Volatility): Call 
     write: record.write,
     ...(retryAfterMs && { retryAfterMs }),
     ...(isUnanswered(record) && { unanswered: true }),
+    ...(record.outside && { outside: true }),
     ...(record.streamed && { streamed: true }),
     attribution: record.attribution,
     startMs: since(record.startedAt),

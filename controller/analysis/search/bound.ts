@@ -15,10 +15,12 @@ export function kindsFor(call: Call, bound: Bound): string[] {
   // Unread traffic is recorded only where the user opted in, whatever the protocols.
   const isChosen = traitsOf(call.protocol).unread || bound.protocols.includes(call.protocol);
   if (call.parent !== null && !isChosen) return [];
+  const isSpared = bound.sparesOutside && call.outside && !services.includes(call.to);
 
   return withFurtherErrors(bound.faults, call).filter((text) => {
     const { definition, interference, appliesToCall, isDefaultOn } = parseFault(text);
     if (bound.byDefault && !isDefaultOn(call)) return false;
+    if (isSpared && interference.deliveries > 1) return false;
     const awaitsReply = interference.deliveries > 0 && !interference.together;
     if (!appliesToCall(call) || (awaitsReply && call.unanswered)) return false;
     return definition.customer ? call.parent === null && call.write : call.parent !== null;

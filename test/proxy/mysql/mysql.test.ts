@@ -1,4 +1,5 @@
-import { expectTransparent } from '../../support/proxied';
+import { createAuthority } from '../../../trust/authority';
+import { expectTransparent, proxied } from '../../support/proxied';
 import { describeWith } from '../../support/requires';
 import { SERVER_START_LIMIT_MS, startServer } from '../../support/servers';
 import { output } from '../ordered/programs';
@@ -50,6 +51,23 @@ describeWith(['docker'], 'MySQL', () => {
         ],
       );
     return expectOwnClientAlike(server.port, run, 'query_attributes trace abc;');
+  });
+
+  test('inside the TLS that it offers by default, a first login and a fault are followed', async () => {
+    await asRoot('FLUSH PRIVILEGES');
+    const stack = await proxied(server.port, { sidecars: 2, authority: createAuthority([]) });
+    await stack.arm({ fault: 'error', protocol: 'mysql', operation: 'CREATE .*' });
+    const client = await open(stack.port, { ssl: { rejectUnauthorized: false } });
+    const create = 'CREATE TEMPORARY TABLE seats (name text)';
+    await expect(client.query(create)).rejects.toMatchObject({ errno: 1041 });
+    await client.query(create);
+    const ownClient = ['docker', 'run', '--rm', '--network', 'host', 'mysql:8', 'mysql', '-N'];
+    const login = ['-h127.0.0.1', `-P${stack.port}`, '-uapp', `-p${server.password}`, 'app'];
+    const cipher = await output(...ownClient, ...login, '-e', `${create}; SHOW STATUS LIKE 'Ssl_cipher'`);
+    expect(cipher).toMatch(/TLS_/);
+    const { calls, tally } = await stack.disarm();
+    expect(calls.filter(({ operation }) => operation.startsWith('CREATE'))).toHaveLength(3);
+    expect(tally.blindSpots).toEqual([]);
   });
 
   test('a first login, by RSA, and a switch of method are followed', async () => {

@@ -25,9 +25,14 @@ async function start(program, args, ready, options = {}, signal = 'SIGINT') {
   return () => child.kill(signal) && exited;
 }
 
-export async function startRedis() {
+/** With a certificate, it speaks only TLS. */
+export async function startRedis(tls = undefined) {
   const port = await freePort();
-  const args = ['--port', port, '--bind', '127.0.0.1', '--save', ''];
+  const args = ['--port', tls ? 0 : port, '--bind', '127.0.0.1', '--save', ''];
+  if (tls) {
+    args.push('--tls-port', port, '--tls-auth-clients', 'no');
+    args.push('--tls-cert-file', tls.certFile, '--tls-key-file', tls.keyFile);
+  }
   return { port, stop: await start('redis-server', args, /Ready to accept/, { cwd: scratch() }) };
 }
 
@@ -63,7 +68,8 @@ export async function startPostgres(password) {
     'cd data && openssl req -x509 -nodes -subj /CN=test -newkey ec -pkeyopt ec_paramgen_curve:P-256 -keyout server.key -out server.crt',
   );
   const args = ['-D', 'data', '-p', port, '-h', '127.0.0.1', '-k', '', '-F', '-l'];
-  return { port, stop: await start(postgresProgram('postgres'), args, /ready to accept/, options) };
+  const stop = await start(postgresProgram('postgres'), args, /ready to accept/, options);
+  return { port, stop, certFile: join(cwd, 'data', 'server.crt') };
 }
 
 /** Debian's MariaDB, with the database, user and password that the MySQL container has. */

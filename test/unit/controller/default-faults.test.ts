@@ -51,3 +51,12 @@ test.each([
   const all = 'faults: [error, reset, reply-lost, corrupt, duplicate]';
   expect(kinds(all, call).join(' ')).toBe(expected);
 });
+
+test('a host outside the stack is sent a call twice only once it is named', () => {
+  const call = { from: 'shop', to: 'api.example.com:443', outside: true, callback: true };
+  const chosen = 'faults: [error, duplicate]\n';
+  expect(kinds('', call)).not.toContain('duplicate');
+  expect(kinds(`${chosen}services: [shop]`, call)).toEqual(['error']);
+  expect(kinds(`${chosen}services: ['api.example.com:443']`, call)).toContain('duplicate');
+  expect(kinds(`${chosen}format: 1`, call)).toContain('duplicate');
+});
