@@ -1,9 +1,11 @@
 import { Socket } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { AbstractConnector, Redis } from 'ioredis';
 import type { Bus, Topics } from '../wire/bus';
 
 const COMMAND_TIMEOUT_MS = 2000;
 const LONGEST_RETRY_MS = 250;
+const MOST_ATTEMPTS = 8;
 
 export interface RedisBusOptions {
   host: string;
@@ -55,11 +57,11 @@ export class RedisBus implements Bus {
 
   /** Keeps a text in Redis's memory, for whoever fetches it later. */
   async hold(name: string, text: string): Promise<void> {
-    await this.publisher.set(name, text);
+    await persistently(() => this.publisher.set(name, text));
   }
 
   fetch(name: string): Promise<string | null> {
-    return this.publisher.get(name);
+    return persistently(() => this.publisher.get(name));
   }
 
   async close(): Promise<void> {
@@ -119,6 +121,18 @@ function openClient({ host, port, password, connect = connectPlainly }: RedisBus
   });
   // The controller learns of an outage from missing answers, and reconnecting never stops.
   return client.on('error', () => {});
+}
+
+/** For a command that is safe to repeat, while Redis is slow or the connection is still being made. */
+async function persistently<Result>(command: () => Promise<Result>): Promise<Result> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await command();
+    } catch (error) {
+      if (attempt === MOST_ATTEMPTS) throw error;
+      await sleep(LONGEST_RETRY_MS);
+    }
+  }
 }
 
 function connectPlainly(host: string, port: number): Socket {

@@ -40,20 +40,20 @@ export function parseHello(bytes: Buffer): ClientHello {
   };
 }
 
-/** Takes a client's first record, or as much as it sends before that proves to be none. */
-export function takeFirstRecord(client: Channel): Promise<Buffer> {
+/** Takes a peer's first record, or as much as it sends before that proves to be none. */
+export function takeFirstRecord(channel: Channel): Promise<Buffer> {
   return new Promise((resolve) => {
     let bytes = Buffer.of();
     const stop = (): void => {
-      client.pause().off('data', hear).off('end', stop).off('close', stop);
+      channel.pause().off('data', hear).off('end', stop).off('close', stop);
       resolve(bytes);
     };
     const hear = (chunk: Buffer): void => {
       bytes = Buffer.concat([bytes, chunk]);
       if (!isTls(bytes) || isWholeRecord(bytes)) stop();
     };
-    if (client.destroyed || client.readableEnded) return stop();
-    client.on('data', hear).on('end', stop).on('close', stop).resume();
+    if (channel.destroyed || channel.readableEnded) return stop();
+    channel.on('data', hear).on('end', stop).on('close', stop).resume();
   });
 }
 

@@ -27,6 +27,9 @@ export interface TrustedFile {
   target: string;
   /** The variable that must name it. Without one, it covers the file that the client reads anyway. */
   variable?: string;
+  /** Services that mount one file from the host share its copy too, and so see each other's changes. */
+  fromHost?: boolean;
+  writable?: boolean;
 }
 
 /**
@@ -77,7 +80,9 @@ export async function trustedFilesOf(
   const added = [...found].filter(([path]) => isSystemSource(path));
   for (const [target, bundle] of found) {
     if (isSystemSource(target)) continue;
-    if (!rebuilds || !SYSTEM_BUNDLES.includes(target)) files.push({ bundle, target });
+    const cover = coverOver(covers, target);
+    const writable = cover?.writable ?? !service.read_only;
+    if (!rebuilds || !SYSTEM_BUNDLES.includes(target)) files.push({ bundle, target, fromHost: cover !== undefined, writable });
     else if (!env.SSL_CERT_FILE)
       files.push(
         forRebuiltSystem(

@@ -1,8 +1,7 @@
-import { mkdirSync, writeFileSync, chmodSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join, posix, relative } from 'node:path';
 import type { RedisBus } from '../../../bus/redis';
 import { createAuthority, extendedContent } from '../../../trust/authority';
-import type { Bundle } from '../../../trust/bundle';
 import { NamedBundles } from '../../../trust/named-bundles';
 import { AUTHORITY_ON_BUS, type RunAuthority } from '../../../wire/authority';
 import type { Launch, StackOptions } from '../../../wire/stack';
@@ -104,34 +103,29 @@ export class StackTrust {
     const authority = before?.bundles === bundles ? before : { ...createAuthority(all), bundles };
 
     this.ofTest.writeCopies(authority);
+    if (authority !== before) rmSync(this.folder, { recursive: true, force: true });
     mkdirSync(this.folder, { recursive: true });
-    for (const bundle of new Map(mounted.map((it) => [it.id, it])).values()) {
-      this.writeCopy(bundle, authority);
-    }
-    const changes = [...found].map(([name, files]) => [name, this.changesFor(files)] as const);
+    const changes = [...found].map(([name, files]) => [name, this.give(name, files, authority)]);
     this.copy.trust(Object.fromEntries(changes));
     return authority;
   }
 
-  private writeCopy(bundle: Bundle, authority: RunAuthority): void {
-    const path = join(this.folder, bundle.id);
-    writeFileSync(path, extendedContent(bundle, authority));
-    // Whatever the umask, since a service may run as any user.
-    chmodSync(path, 0o644);
-  }
-
-  private changesFor(files: TrustedFile[]): TrustChanges {
-    return {
-      mounts: files.map(({ bundle, target }) => ({
-        type: 'bind',
-        source: join(this.engineFolder ?? '', bundle.id),
-        target,
-        read_only: true,
-        bind: { selinux: 'z' },
-      })),
-      environment: Object.fromEntries(
-        files.flatMap(({ variable, target }) => (variable ? [[variable, target]] : [])),
-      ),
-    };
+  /** Writes a service's copies, and returns what makes it read them. */
+  private give(service: string, files: TrustedFile[], authority: RunAuthority): TrustChanges {
+    const changes: TrustChanges = { mounts: [], environment: {} };
+    for (const { bundle, target, variable, fromHost, writable } of files) {
+      const name = fromHost ? bundle.id : `${service}-${bundle.id}`;
+      const path = join(this.folder, name);
+      if (!existsSync(path)) {
+        writeFileSync(path, extendedContent(bundle, authority));
+        // Whatever the umask, since a service may run as any user.
+        chmodSync(path, 0o644);
+      }
+      const source = join(this.engineFolder ?? '', name);
+      const bind = { selinux: 'z' };
+      changes.mounts.push({ type: 'bind', source, target, read_only: !writable, bind });
+      if (variable) changes.environment[variable] = target;
+    }
+    return changes;
   }
 }

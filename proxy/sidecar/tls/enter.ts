@@ -1,5 +1,6 @@
 import { isStorePort } from '../../../wire/store-ports';
 import type { OpenedTls } from '../../protocols/protocol';
+import type { Channel } from '../../transport/channel';
 import {
   type ClientHello,
   isWholeRecord,
@@ -42,10 +43,6 @@ export async function enterTls(
   connection.nameHost(hello.host);
   const route = routeName(connection, hello);
 
-  const passOn = (transport: Transport, refusal?: TlsRefusal): void => {
-    transport.upstream.write(record);
-    connection.leaveUnread(transport, refusal && REFUSAL_REASONS[refusal]);
-  };
   const giveUp = (): void => {
     const refusal = routes.refusalOn(route);
     if (refusal) connection.list(REFUSAL_REASONS[refusal]);
@@ -58,21 +55,34 @@ export async function enterTls(
 
   const known = routes.refusalOn(route);
   if (known || !isWholeRecord(record) || !isWorthOpening(connection, hello)) {
-    return passOn(plain, known);
+    plain.upstream.write(record);
+    return connection.leaveUnread(plain, known && REFUSAL_REASONS[known]);
   }
   const failed = connection.fail;
   const opening = await openTls({ plain, record, hello, route, routes, likenesses, failed });
-  if (opening.type === 'failed') return giveUp();
+  if (opening.type === 'client-lost') return giveUp();
   if (opening.type === 'opened') {
     const dialInClear = connection.isInStack() ? plain.redial : undefined;
     return connection.read(opening.transport, { refuse, dialInClear });
   }
   // What was said in the clear cannot be said again on another connection.
-  if (midway) return refuse('handshake');
-  routes.passUnharmed(route, 'handshake');
-  const upstream = await plain.redial().catch(() => null);
-  if (upstream) passOn({ ...plain, upstream }, 'handshake');
+  if (midway) return opening.refused ? refuse('handshake') : giveUp();
+  if (opening.refused) routes.passUnharmed(route, 'handshake');
+  const upstream = await greetAgain(plain, record);
+  if (upstream) connection.leaveUnread({ ...plain, upstream }, REFUSAL_REASONS.handshake);
   else connection.cut();
+}
+
+/** Sends the client's own hello on a new connection. Null unless the server answers that. */
+async function greetAgain({ client, redial }: Transport, hello: Buffer): Promise<Channel | null> {
+  const upstream = await redial().catch(() => null);
+  if (!upstream || client.destroyed || client.readableEnded) return null;
+  const abandon = (): void => upstream.reset();
+  client.once('end', abandon).once('close', abandon);
+  upstream.write(hello);
+  const answer = await takeFirstRecord(upstream);
+  client.off('end', abandon).off('close', abandon).write(answer);
+  return answer.length > 0 ? upstream : null;
 }
 
 /** An outside host's address may change, but the name that it is called by does not. */

@@ -28,9 +28,9 @@ export interface TlsAttempt {
 
 export type TlsOpening =
   | { type: 'opened'; transport: Transport }
-  /** The client still waits for an answer to its hello, but the upstream is spent. */
-  | { type: 'server-refused' }
-  | { type: 'failed' };
+  /** The client has had no answer yet. Unless the server `refused` in TLS's terms, it may be down. */
+  | { type: 'server-lost'; refused: boolean }
+  | { type: 'client-lost' };
 
 export async function openTls(attempt: TlsAttempt): Promise<TlsOpening> {
   const { plain } = attempt;
@@ -40,14 +40,13 @@ export async function openTls(attempt: TlsAttempt): Promise<TlsOpening> {
   try {
     upstream = await greetServer(attempt, plain.upstream);
   } catch (error) {
-    // Anything else is a server that is down, or a client that left.
-    return { type: /^ERR_SSL_|^EPROTO$/.test(codeOf(error) ?? '') ? 'server-refused' : 'failed' };
+    return { type: 'server-lost', refused: /^ERR_SSL_|^EPROTO$/.test(codeOf(error) ?? '') };
   } finally {
     plain.client.off('end', abandon).off('close', abandon);
   }
 
   const client = await answerClient(attempt, upstream);
-  if (!client) return { type: 'failed' };
+  if (!client) return { type: 'client-lost' };
   const { fingerprint256 } = upstream.getPeerCertificate() ?? {};
   const redial = async (): Promise<Channel> => {
     const second = await greetServer(attempt, await plain.redial());

@@ -2,10 +2,12 @@ import { X509Certificate } from 'node:crypto';
 import { once } from 'node:events';
 import { connect as connectHttp2, createSecureServer } from 'node:http2';
 import { createServer, request } from 'node:https';
+import { createServer as createTcpServer } from 'node:net';
 import { connect as connectTls } from 'node:tls';
+import { parseHello } from '../../../proxy/transport/client-hello';
 import { authorityNamed, certify, runTrusting } from '../../support/certificates';
 import { until } from '../../support/heckler';
-import { CALLEE, CALLER, listen, proxied, resplit, Rig } from '../../support/proxied';
+import { CALLEE, CALLER, dial, listen, proxied, resplit, Rig } from '../../support/proxied';
 
 const own = authorityNamed('own');
 const other = authorityNamed('other');
@@ -185,7 +187,33 @@ describe('a client that cannot be read is found, passed through and listed', () 
     ]);
   });
 
-  test('but not when the server only offers to take a certificate', async () => {
+  test("or when it hangs up on the sidecar's hello without a word", async () => {
+    const { port } = await serve();
+    const picky = createTcpServer((socket) =>
+      socket.once('data', async (hello) => {
+        if (parseHello(hello).fromSidecar) return socket.destroy();
+        const onward = await dial(port);
+        onward.write(hello);
+        socket.pipe(onward).pipe(socket);
+      }),
+    );
+    const stack = await armed(await listen(picky), {}, 1);
+    expect(await post(stack.port)).toBe('200 amount=5');
+    expect((await stack.disarm()).tally.blindSpots).toHaveLength(1);
+  });
+
+  test('but not when the server was down for a moment', async () => {
+    const server = createServer(leaf, (incoming, reply) => incoming.pipe(reply));
+    const hangUp = (socket) => socket.destroy();
+    const stack = await armed(await listen(server.on('connection', hangUp)));
+    expect(await post(stack.port)).toBe('ECONNRESET');
+    server.off('connection', hangUp);
+    expect(await post(stack.port)).toBe('200 amount=5');
+    await stack.recorded();
+    expect((await stack.disarm()).tally.blindSpots).toEqual([]);
+  });
+
+  test('nor when the server only offers to take a certificate', async () => {
     const stack = await armed((await serve({ ...mutual, rejectUnauthorized: false })).port);
     expect(await post(stack.port)).toBe('200 amount=5');
     expect(await stack.recorded()).toHaveLength(1);
