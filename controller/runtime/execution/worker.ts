@@ -31,7 +31,10 @@ export class Worker {
 
   private constructor(private readonly parts: WorkerParts) {
     this.restoreProof = new RestoreProof(parts.startingState);
-    this.warmUp = new TlsWarmUp(parts.stack.bus);
+    this.warmUp = new TlsWarmUp(parts.stack.bus, (sidecar) => {
+const text = `Some TLS at ${sidecar} cannot be read, and passes through from now on.`;
+parts.context.emit({ type: 'step', text });
+});
   }
 
   static async start(mode: Stack['kind'], context: Context): Promise<Worker> {
