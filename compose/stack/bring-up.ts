@@ -1,5 +1,4 @@
 import { RedisBus } from '../../bus/redis';
-import { TlsWarmUp } from '../../bus/tls-warm-up';
 import type { Bus } from '../../wire/bus';
 import {
   control,
@@ -18,15 +17,21 @@ import type { Reach } from './reach';
 import { Readiness } from './readiness';
 import { RollCall } from './roll-call';
 import type { StackTrust } from './trust/stack-trust';
+import { startThroughTls } from './trust/start-through-tls';
 
 /** A running sidecar that is silent for this long is stuck. */
 const SILENCE_LIMIT_MS = 5000;
 const REVIVAL_ATTEMPTS = 3;
 
+interface BusLink {
+  bus: RedisBus;
+  rollCall: RollCall;
+}
+
 /** Gets a stack's containers running and ready, from nothing or from whatever state they are in. */
 export class BringUp {
   readonly readiness: Readiness;
-  private link?: { bus: RedisBus; rollCall: RollCall };
+  private link?: BusLink;
   private readonly members: StackMember[];
   private readonly wrapped: (StackMember & { sidecar: string })[];
 
@@ -60,10 +65,14 @@ export class BringUp {
       await this.up(services, limit, { mayFreeAddresses: mayFreeAddresses || !anyFixed });
     }
     await this.awaitSidecars(limit);
-    await this.installAuthority();
+    const { bus } = await this.connect();
+    await this.installAuthority(bus);
     await this.stopStranded();
     await this.stopEdited();
-    await this.startThroughTls(limit);
+    await startThroughTls(this.copy, bus, async () => {
+      await this.start(this.members, [], limit);
+      await this.readiness.waitFor(this.members, limit);
+    });
   }
 
   /** Brings back what has died, is stuck or was removed. Leaves the rest, and finished work, alone. */
@@ -75,7 +84,7 @@ export class BringUp {
       await this.up(down, limit, { flags: ['--no-deps', '--no-recreate'] });
       await this.restartSilent(down, limit);
       await this.awaitSidecars(limit);
-      await this.installAuthority();
+      await this.installAuthority((await this.connect()).bus);
     }
     // One that is still up may yet fall, for the loss of a dependency.
     for (let attempt = 1; ; attempt++) {
@@ -88,34 +97,13 @@ export class BringUp {
     }
   }
 
-  private async installAuthority(): Promise<void> {
-    const outdated = this.link ? await this.trust.install(this.link.bus) : [];
+  private async installAuthority(bus: RedisBus): Promise<void> {
+    const outdated = await this.trust.install(bus);
+    if (outdated.length === 0) return;
     const containers = await this.copy.containers();
     for (const { name, service } of this.members) {
       const container = containers.get(name);
       if (outdated.includes(service) && isRunning(container)) await this.tell(container, 'stop');
-    }
-  }
-
-  /** A service whose first connection failed because its TLS was opened may never try again. */
-  private async startThroughTls(limit: AbortSignal): Promise<void> {
-    if (!this.link) return;
-    const restarts: Promise<void>[] = [];
-    let starting = true;
-    const restart = async (name: string): Promise<void> =>
-      this.tell((await this.copy.containers()).get(name), 'restart');
-    const warmUp = new TlsWarmUp(this.link.bus, (sidecar) => {
-      // Whatever makes a restart fail also fails the start.
-      if (starting) restarts.push(restart(sidecar).catch(() => {}));
-    });
-    try {
-      await warmUp.repeat(async () => {
-        await Promise.all(restarts);
-        await this.start(this.members, [], limit);
-        await this.readiness.waitFor(this.members, limit);
-      });
-    } finally {
-      starting = false;
     }
   }
 
@@ -175,8 +163,7 @@ export class BringUp {
     if (container) await control(this.copy.engine, container.Id, action);
   }
 
-  /** The wrapped members whose sidecar does not answer in time. */
-  private async silent(limitMs: number): Promise<typeof this.wrapped> {
+  private async connect(): Promise<BusLink> {
     const container = (await this.copy.containers()).get(BUS);
     if (!container || !isRunning(container)) throw await upFailure(this.copy, '');
     const address = await this.reach.bus(container);
@@ -184,8 +171,14 @@ export class BringUp {
       const bus = new RedisBus({ ...address, password: this.copy.password });
       this.link = { bus, rollCall: new RollCall(bus) };
     }
+    return this.link;
+  }
+
+  /** The wrapped members whose sidecar does not answer in time. */
+  private async silent(limitMs: number): Promise<typeof this.wrapped> {
+    const { rollCall } = await this.connect();
     const names = this.wrapped.map(({ name }) => name);
-    const absent = await this.link.rollCall.absent(names, limitMs);
+    const absent = await rollCall.absent(names, limitMs);
     return this.wrapped.filter(({ name }) => absent.includes(name));
   }
 

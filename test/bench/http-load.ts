@@ -18,7 +18,12 @@ export function haproxy(port: number, rule: string, identity?: string): string[]
   const lines = [
     ...['global', 'nbthread 1', 'maxconn 500', 'defaults', 'mode http'],
     ...['timeout connect 30s', 'timeout client 30s', 'timeout server 30s'],
-    ...['listen bench', `bind 127.0.0.1:${port}${identity ? ` ssl crt ${identity}` : ''}`, rule, ''],
+    ...[
+      'listen bench',
+      `bind 127.0.0.1:${port}${identity ? ` ssl crt ${identity}` : ''}`,
+      rule,
+      '',
+    ],
   ];
   return ['haproxy', '-db', '-f', cached(`haproxy-${rule.split(' ')[0]}.cfg`, lines.join('\n'))];
 }

@@ -21,7 +21,10 @@ async function measure(processes: Processes): Promise<Figure[]> {
   const sidecar = await loneSidecar(processes, upstream, ON_FIRST_CORE);
   await sidecar.openTls(runTrusting(issuer.certFile).authority);
   const rule = `server one 127.0.0.1:${upstream} ssl ca-file ${issuer.certFile}`;
-  const rival = await processes.serve((port) => [...ON_FIRST_CORE, ...haproxy(port, rule, identity)]);
+  const rival = await processes.serve((port) => [
+    ...ON_FIRST_CORE,
+    ...haproxy(port, rule, identity),
+  ]);
   const contenders = {
     'Heckler, recording': withCpu(sidecar, () =>
       recording(sidecar, () => load(sidecar.port, SECONDS, 'https')),

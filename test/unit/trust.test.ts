@@ -30,7 +30,12 @@ test("a file with a key, or with a server's chain, is no bundle", () => {
   const own = authorityNamed('own');
   const leaf = certify('shop', { issuer: own });
   expect(pem('# Our authority', own.cert).roots).toHaveLength(1);
-  expect([pem(own.cert, own.key), pem(leaf.cert, own.cert), pem(leaf.cert), pem('')]).toEqual([null, null, null, null]);
+  expect([pem(own.cert, own.key), pem(leaf.cert, own.cert), pem(leaf.cert), pem('')]).toEqual([
+    null,
+    null,
+    null,
+    null,
+  ]);
 });
 
 test('a damaged file is a bundle or is none, and never an error', () => {

@@ -82,7 +82,8 @@ export async function trustedFilesOf(
     if (isSystemSource(target)) continue;
     const cover = coverOver(covers, target);
     const writable = cover?.writable ?? !service.read_only;
-    if (!rebuilds || !SYSTEM_BUNDLES.includes(target)) files.push({ bundle, target, fromHost: cover !== undefined, writable });
+    if (!rebuilds || !SYSTEM_BUNDLES.includes(target))
+      files.push({ bundle, target, fromHost: cover !== undefined, writable });
     else if (!env.SSL_CERT_FILE)
       files.push(
         forRebuiltSystem(

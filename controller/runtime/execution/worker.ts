@@ -32,9 +32,9 @@ export class Worker {
   private constructor(private readonly parts: WorkerParts) {
     this.restoreProof = new RestoreProof(parts.startingState);
     this.warmUp = new TlsWarmUp(parts.stack.bus, (sidecar) => {
-const text = `Some TLS at ${sidecar} cannot be read, and passes through from now on.`;
-parts.context.emit({ type: 'step', text });
-});
+      const text = `Some TLS at ${sidecar} cannot be read, and passes through from now on.`;
+      parts.context.emit({ type: 'step', text });
+    });
   }
 
   static async start(mode: Stack['kind'], context: Context): Promise<Worker> {

@@ -11,7 +11,9 @@ export async function warnOfOutsideHosts(
   const hosts = outsideHosts(latest);
   if (hosts.length === 0 || series.lessons.blockOutside) return latest;
 
-  const consent = series.context.config.features.outsideConsent ? ' Heckler sends none of them twice, unless --service names its host.' : '';
+  const consent = series.context.config.features.outsideConsent
+    ? ' Heckler sends none of them twice, unless --service names its host.'
+    : '';
   const text = `The app calls hosts outside the stack, and will again in every execution: ${hosts.join(', ')}. Use --block-outside to refuse those calls.${consent}`;
   series.context.emit({ type: 'warning', text });
   if (await offerToBlock?.(hosts)) {

@@ -63,7 +63,12 @@ describeWith(['docker'], 'MySQL', () => {
     await client.query(create);
     const ownClient = ['docker', 'run', '--rm', '--network', 'host', 'mysql:8', 'mysql', '-N'];
     const login = ['-h127.0.0.1', `-P${stack.port}`, '-uapp', `-p${server.password}`, 'app'];
-    const cipher = await output(...ownClient, ...login, '-e', `${create}; SHOW STATUS LIKE 'Ssl_cipher'`);
+    const cipher = await output(
+      ...ownClient,
+      ...login,
+      '-e',
+      `${create}; SHOW STATUS LIKE 'Ssl_cipher'`,
+    );
     expect(cipher).toMatch(/TLS_/);
     const { calls, tally } = await stack.disarm();
     expect(calls.filter(({ operation }) => operation.startsWith('CREATE'))).toHaveLength(3);

@@ -23,20 +23,32 @@ async function expectRead(command, variables = {}) {
   const stack = await proxied(await listen(server), { sidecars: 2, authority });
   await stack.arm();
 
-  const { command: [program, ...args], env } = bundles.redirect(client);
-  const { stdout } = await promisify(execFile)(program, [...args, `https://127.0.0.1:${stack.port}/prices`], {
-    cwd,
-    env: { ...client.env, ...env, no_proxy: '*' },
-  }).finally(() => bundles.removeCopies());
+  const {
+    command: [program, ...args],
+    env,
+  } = bundles.redirect(client);
+  const { stdout } = await promisify(execFile)(
+    program,
+    [...args, `https://127.0.0.1:${stack.port}/prices`],
+    {
+      cwd,
+      env: { ...client.env, ...env, no_proxy: '*' },
+    },
+  ).finally(() => bundles.removeCopies());
   expect(stdout.trim()).toBe('12');
-  expect(await stack.recorded()).toMatchObject([{ operation: 'GET /prices', reply: { body: '12' } }]);
+  expect(await stack.recorded()).toMatchObject([
+    { operation: 'GET /prices', reply: { body: '12' } },
+  ]);
   expect(stack.refusals).toEqual([]);
 }
 
 test('fetch is read', () =>
-  expectRead([process.execPath, '-e', 'fetch(process.argv[1]).then((it) => it.text()).then(console.log)'], {
-    NODE_EXTRA_CA_CERTS: own.certFile,
-  }));
+  expectRead(
+    [process.execPath, '-e', 'fetch(process.argv[1]).then((it) => it.text()).then(console.log)'],
+    {
+      NODE_EXTRA_CA_CERTS: own.certFile,
+    },
+  ));
 
 describeWith(['python:requests'], 'requests', () => {
   test('is read', () =>
@@ -50,7 +62,11 @@ describeWith(['curl'], 'curl', () => {
 });
 
 describeWith(['go'], 'Go', () => {
-  test('is read', () => expectRead(['go', 'run', 'get.go'], { SSL_CERT_FILE: own.certFile }), 400_000);
+  test(
+    'is read',
+    () => expectRead(['go', 'run', 'get.go'], { SSL_CERT_FILE: own.certFile }),
+    400_000,
+  );
 });
 
 describeWith(['javac', 'keytool'], 'Java', () => {
@@ -60,7 +76,9 @@ describeWith(['javac', 'keytool'], 'Java', () => {
   ])('is read with a trust store in %s', (type, name) => {
     const store = join(scratch(), name);
     const options = ['-keystore', store, '-storetype', type, '-storepass', 'open-sesame'];
-    execFileSync('keytool', ['-importcert', '-noprompt', '-file', own.certFile, ...options], { stdio: 'pipe' });
+    execFileSync('keytool', ['-importcert', '-noprompt', '-file', own.certFile, ...options], {
+      stdio: 'pipe',
+    });
     return expectRead(['java', 'Get.java'], {
       JAVA_TOOL_OPTIONS: `-Djavax.net.ssl.trustStore=${store} -Djavax.net.ssl.trustStorePassword=open-sesame`,
     });

@@ -39,17 +39,28 @@ async function operations(stack) {
 test('gRPC is read and faulted', async () => {
   const same = (bytes) => bytes;
   const server = new grpc.Server();
-  server.register('/shop.Till/Charge', (call, reply) => reply(null, call.request), same, same, 'unary');
+  server.register(
+    '/shop.Till/Charge',
+    (call, reply) => reply(null, call.request),
+    same,
+    same,
+    'unary',
+  );
   const identity = { private_key: Buffer.from(leaf.key), cert_chain: Buffer.from(leaf.cert) };
   const bind = promisify(server.bindAsync.bind(server));
   const port = await bind('127.0.0.1:0', grpc.ServerCredentials.createSsl(null, [identity]));
   const stack = await armed(port, { fault: 'error', protocol: 'grpc' });
-  const client = new grpc.Client(`127.0.0.1:${stack.port}`, grpc.credentials.createSsl(Buffer.from(ca)), {
-    'grpc.ssl_target_name_override': 'localhost',
-    'grpc.enable_http_proxy': 0,
-  });
+  const client = new grpc.Client(
+    `127.0.0.1:${stack.port}`,
+    grpc.credentials.createSsl(Buffer.from(ca)),
+    {
+      'grpc.ssl_target_name_override': 'localhost',
+      'grpc.enable_http_proxy': 0,
+    },
+  );
   const call = promisify(client.makeUnaryRequest.bind(client));
-  const charge = () => call('/shop.Till/Charge', same, same, Buffer.of(8, 1)).catch(({ code }) => code);
+  const charge = () =>
+    call('/shop.Till/Charge', same, same, Buffer.of(8, 1)).catch(({ code }) => code);
   try {
     expect([await charge(), await charge()]).toEqual([grpc.status.UNAVAILABLE, Buffer.of(8, 1)]);
     expect(await operations(stack)).toContain('/shop.Till/Charge');
@@ -114,13 +125,21 @@ describeWith([postgresProgram('initdb'), 'psql'], 'PostgreSQL', () => {
   const psql = (port, settings = '', sql = INSERT) => {
     const login = `host=127.0.0.1 port=${port} user=postgres password=hunter2`;
     const checks = `sslmode=verify-ca sslrootcert=${run.copies[0].file}`;
-    return output('psql', '-XAt', `${login} ${checks} ${settings}`, '-c', sql).catch(() => 'failed');
+    return output('psql', '-XAt', `${login} ${checks} ${settings}`, '-c', sql).catch(
+      () => 'failed',
+    );
   };
 
   test('is read and faulted for pg', async () => {
     const stack = await armed(server.port, { fault: 'error', protocol: 'postgres' }, run.authority);
     const ssl = { ca: run.copies[0].ca, checkServerIdentity: () => undefined };
-    const client = new Client({ host: '127.0.0.1', port: stack.port, user: 'postgres', password: 'hunter2', ssl });
+    const client = new Client({
+      host: '127.0.0.1',
+      port: stack.port,
+      user: 'postgres',
+      password: 'hunter2',
+      ssl,
+    });
     await client.connect();
     await expect(client.query(INSERT)).rejects.toMatchObject({ code: '53000' });
     expect((await client.query(INSERT)).rowCount).toBe(1);
