@@ -38,6 +38,21 @@ test("a file with a key, or with a server's chain, is no bundle", () => {
   ]);
 });
 
+test.each([
+  ['a script', (root) => `const ca = \`\n${root}\n\`;`],
+  ['a shell script', (root) => `cat >ca.pem <<END\n${root}\nEND`],
+  ['YAML', (root) => `ca: |\n${root.replace(/^/gm, '  ')}`],
+  ['JSON', (root) => JSON.stringify({ ca: root })],
+  ['a file of variables', (root) => `CA="${root}"`],
+])('%s that holds a certificate is no bundle', (_, around) => {
+  expect(pem(around(rootCertificates[0]))).toBeNull();
+});
+
+test('a bundle may have titles, comments and the line ends of Windows', () => {
+  const text = `Our root\n========\n${rootCertificates[0]}\n\n# The end\n`;
+  expect(pem(text.replaceAll('\n', '\r\n')).roots).toHaveLength(1);
+});
+
 test('a damaged file is a bundle or is none, and never an error', () => {
   const [root] = rootCertificates;
   const files = [Buffer.from(root), writeJavaStore([new X509Certificate(root).raw], 'changeit')];
