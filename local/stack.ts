@@ -94,6 +94,10 @@ export class LocalStack implements Stack {
     });
   }
 
+  get extendedFiles(): string[] {
+    return this.bundles.within(this.options.root);
+  }
+
   launchTest(command: string[], env: Record<string, string>): Launch {
     const test = this.bundles.redirect({ command, cwd: this.options.root, env: process.env });
     return { command: test.command, env: { ...test.env, ...this.env, ...env } };

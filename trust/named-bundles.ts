@@ -1,6 +1,6 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { basename, join, resolve } from 'node:path';
+import { basename, join, relative, resolve } from 'node:path';
 import type { RunAuthority } from '../wire/authority';
 import { extendedContent } from './authority';
 import { type Bundle, bundleAt, mayBeBundle } from './bundle';
@@ -37,6 +37,12 @@ export class NamedBundles {
 
   get all(): Bundle[] {
     return [...this.named.values()];
+  }
+
+  /** The paths of those in a folder, from there. */
+  within(folder: string): string[] {
+    const paths = [...this.named.keys()].map((path) => relative(folder, path));
+    return paths.filter((path) => !path.startsWith('..'));
   }
 
   writeCopies(authority: RunAuthority): void {

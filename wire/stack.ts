@@ -47,6 +47,8 @@ export interface Stack {
   readonly portsMoved: boolean;
   /** Sentences for the user: writable bind mounts, a degraded capture. */
   readonly warnings: string[];
+  /** The app's own certificate files, of which it reads copies that trust the run's authority too. */
+  readonly extendedFiles: string[];
   /** Services that run without a sidecar. */
   readonly unwrapped: { service: string; reason: string }[];
   /** The unwrapped service at each IP address. It may change in `prepare`. */

@@ -83,6 +83,10 @@ export class ComposeStack implements Stack {
     this.watch = new Watch(copy, this.bringUp.readiness.lasting, this.warn);
   }
 
+  get extendedFiles(): string[] {
+    return this.trust.extendedFiles;
+  }
+
   get bus(): Bus {
     if (!this.bringUp.bus) throw new Error('The stack has not started.');
     return this.bringUp.bus;

@@ -24,6 +24,11 @@ describeWith(['openssl', 'python:stripe'], "Stripe's SDKs over HTTPS", () => {
     expect(filesWithKeys(join(root, '.heckler'))).toEqual([]);
   });
 
+  test('a test that fails is told which file was added to', async () => {
+    const { stderr } = await heckler(checkout(), ['run', '--', 'false']);
+    expect(stderr).toContain('try --no-tls: the app reads certs/ca.pem with');
+  });
+
   test.each([
     ['--no-tls', ['--no-tls'], ''],
     ['format 1', [], 'format: 1\n'],

@@ -21,6 +21,8 @@ interface HeldAuthority extends RunAuthority {
 
 /** Has a stack's services, and the test, trust the run's authority. Only its certificates reach a file. */
 export class StackTrust {
+  /** See `Stack.extendedFiles`. */
+  readonly extendedFiles: string[] = [];
   private readonly ofTest: NamedBundles;
   private readonly folder: string;
   private found?: Promise<Map<string, TrustedFile[]>>;
@@ -124,6 +126,7 @@ export class StackTrust {
       const source = join(this.engineFolder ?? '', name);
       const bind = { selinux: 'z' };
       changes.mounts.push({ type: 'bind', source, target, read_only: !writable, bind });
+      if (fromHost && !this.extendedFiles.includes(target)) this.extendedFiles.push(target);
       if (variable) changes.environment[variable] = target;
     }
     return changes;

@@ -78,7 +78,7 @@ export async function recordHealthy(
     fail(
       'healthy-test-failed',
       `The test ${endingOf(test)} with no fault injected.`,
-      'Make it pass against the healthy app first.',
+      `Make it pass against the healthy app first.${suspectTls(worker.stack.extendedFiles)}`,
       test.output,
       await withItsCalls(worker, lessons, recording),
     );
@@ -96,6 +96,12 @@ async function withItsCalls(
   if (failed.records.length > 0 || !reachedStack(failed)) return failed;
   const again = await worker.record([], { ...lessons, assumeMarked: true });
   return again.test?.code === failed.test?.code ? again : failed;
+}
+
+/** A file that is read as one certificate, for a pin or a signature, may not bear a second. */
+function suspectTls(extendedFiles: string[]): string {
+  if (extendedFiles.length === 0) return '';
+  return ` If it does, try --no-tls: the app reads ${extendedFiles.join(', ')} with Heckler's certificate added.`;
 }
 
 export const reachedStack = ({ records, sightings }: Recording): boolean =>
