@@ -35,10 +35,11 @@ export function listedCalls(plans: Plan[]): ListedCall[] {
 function placesOf(fault: Fault): string[] {
   const above = fault.path.slice(0, -1);
   const entry = above[0] ? `, for ${labelOf(above[0])}` : '';
-  const between = above.slice(1).map((call) => `, within ${callPhrase(call)}`);
-  const path = between.reverse().join('') + entry;
+  const between = above.slice(1).map((call) => `, within ${labelOf(call)}`);
+  const parent = between.length > 0 ? between.at(-1) + entry : entry && `${entry} itself`;
+  const path = between.length > 1 ? between.reverse().join('') + entry : parent;
   const test = fault.test === undefined ? '' : `, in "${fault.test}"`;
-  return [entry, path, entry + test, path + test, `${path}${test} (${callOf(fault).id})`];
+  return [entry, parent, path, entry + test, parent + test, path + test, `${path}${test} (${callOf(fault).id})`];
 }
 
 function firstUnique(wordings: string[][]): string[] {
