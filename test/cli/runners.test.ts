@@ -97,6 +97,14 @@ describeWith(['python:pytest'], 'pytest', () => {
   });
 });
 
+test('a script that may need what npm itself sets is run through npm', async () => {
+  const { words } = await split(['--', 'npm', 'run', 'named']);
+  expect(words).toEqual({
+    'node/other.spec.js > pays': ['other'],
+    'node/other.spec.js > pays #2': ['namesake'],
+  });
+});
+
 test('--split none runs the suite as one test', async () => {
   const { words } = await split(['--split', 'none', '--', 'node', '--test', 'node/other.spec.js']);
   expect(words).toEqual({ unsplit: ['namesake', 'other'] });
