@@ -55,8 +55,8 @@ export class BringUp {
     return this.link?.bus;
   }
 
-  /** As `docker compose up` does: creates what is absent, and recreates what has changed. */
-  async everything(mayFreeAddresses: boolean, limit: AbortSignal): Promise<void> {
+  /** The first half of a start. It needs none of the app's images. */
+  async sidecars(mayFreeAddresses: boolean, limit: AbortSignal): Promise<void> {
     await this.unpause();
     // First, so that the engine does not hand their addresses to others.
     const fixed = this.wrapped.filter(({ definition }) => hasStaticAddress(definition));
@@ -65,6 +65,10 @@ export class BringUp {
       await this.up(services, limit, { mayFreeAddresses: mayFreeAddresses || !anyFixed });
     }
     await this.awaitSidecars(limit);
+  }
+
+  /** As `docker compose up` does: creates what is absent, and recreates what has changed. */
+  async services(limit: AbortSignal): Promise<void> {
     const { bus } = await this.connect();
     await this.installAuthority(bus);
     await this.stopStranded();

@@ -10,7 +10,7 @@ import type { ComposeProject } from '../project/files';
 import { BUS } from '../project/layout';
 import { mountedPaths, storageWarnings } from '../project/storage';
 import { BringUp } from './bring-up';
-import { provideImages, removeOldImages } from './images';
+import { provideImages, provideOwnImages, removeOldImages } from './images';
 import type { PrivateCopy } from './private-copy';
 import { Reach } from './reach';
 import { discard } from './recreate';
@@ -62,6 +62,7 @@ export class ComposeStack implements Stack {
   private started = false;
   private used: boolean;
   private readonly stopping = new AbortController();
+  private sidecarsStarted?: Promise<void>;
   private stopped?: Promise<void>;
 
   constructor(
@@ -110,18 +111,24 @@ export class ComposeStack implements Stack {
     try {
       storageWarnings(model, withTest, copies, options.root).forEach(this.warn);
       copy.writeOverride();
+      await provideOwnImages(copy, options);
+      // A new stack's sidecars start while the app is being built.
+      if (!this.terms.inherited) this.startSidecars().catch(() => {});
       this.fingerprint = await provideImages(copy, withTest, options);
       this.trust.search(withTest, this.terms.guest);
       if (this.terms.inherited) await this.removeStrangers();
       progress(
         `${this.terms.inherited ? 'Updating the kept' : 'Starting a private'} stack: ${services.join(', ')}`,
       );
-      await this.inTime((limit) => this.bringUp.everything(options.freePorts, limit));
+      await this.startSidecars();
+      await this.inTime((limit) => this.bringUp.services(limit));
       await this.takeStock();
       if (testService) this.api = await apiFor(copy, testService, this.reach);
       this.started = true;
       return this;
     } catch (error) {
+      // Cut short, Compose could leave a container that the engine does not list yet.
+      await this.sidecarsStarted?.catch(() => {});
       await this.stop().catch(() => {});
       options.signal.throwIfAborted();
       throw error;
@@ -186,6 +193,12 @@ export class ComposeStack implements Stack {
   private readonly warn = (sentence: string): void => {
     if (!this.warnings.includes(sentence)) this.warnings.push(sentence);
   };
+
+  private startSidecars(): Promise<void> {
+    const { freePorts } = this.options;
+    this.sidecarsStarted ??= this.inTime((limit) => this.bringUp.sidecars(freePorts, limit));
+    return this.sidecarsStarted;
+  }
 
   private async inTime(work: (limit: AbortSignal) => Promise<void>): Promise<void> {
     const { signal, startTimeoutMs } = this.options;

@@ -29,20 +29,31 @@ export function inspectImage(engine: Engine, name?: string): Promise<ImageInspec
 /** Workers take turns, so that all but the first find the cache full and get the same images. */
 let turn: Promise<unknown> = Promise.resolve();
 
+function inTurn<T>(work: () => Promise<T>): Promise<T> {
+  const done = turn.then(work);
+  turn = done.catch(() => {});
+  return done;
+}
+
+/** Those of the sidecars and the bus. */
+export function provideOwnImages(copy: PrivateCopy, options: StackOptions): Promise<void> {
+  return inTurn(async () => {
+    await ensureSidecarImage(options.progress, options.signal);
+    await pull(copy, [BUS], options);
+  });
+}
+
 /** Builds and pulls what these services run, and returns the stack's fingerprint. */
 export function provideImages(
   copy: PrivateCopy,
   services: string[],
   options: StackOptions,
 ): Promise<string> {
-  const provided = turn.then(async () => {
-    await ensureSidecarImage(options.progress, options.signal);
+  return inTurn(async () => {
     await build(copy, services, options);
     await pull(copy, services, options);
     return fingerprint(copy, services);
   });
-  turn = provided.catch(() => {});
-  return provided;
 }
 
 async function build(copy: PrivateCopy, services: string[], options: StackOptions): Promise<void> {
@@ -65,7 +76,7 @@ async function build(copy: PrivateCopy, services: string[], options: StackOption
 
 async function pull(copy: PrivateCopy, services: string[], options: StackOptions): Promise<void> {
   const missing = new Map<string, string>();
-  for (const service of [...services, BUS]) {
+  for (const service of services) {
     const image = service === BUS ? BUS_IMAGE : imageOf(copy.wrapping, service);
     if (image && !(await inspectImage(copy.engine, image))) missing.set(image, service);
   }

@@ -135,7 +135,7 @@ describeWith(['curl', 'openssl', 'redis-server', PROC], 'the queue', () => {
     worker.child.kill('SIGTERM');
     expect((await worker.done).code).toBe(130);
 
-    const resumed = await heckler(run.root, ['run', '--json']);
+    const resumed = await heckler(run.root, ['run', '--json'], { env: trust });
     expect(resumed.stderr).toContain('keeping 2 finished executions');
     expect(verdictsOf(resumed.json)).toEqual(VERDICTS);
   });

@@ -117,11 +117,13 @@ describeWith(['curl', PROC], 'a controller', () => {
         '3 plans pending',
       );
 
-      const counted = await gate();
-      const resumed = await heckler(root, RUN, counted);
+      // Another gate would be another environment, in which nothing is resumed.
+      held.open();
+      held.runs = 0;
+      const resumed = await heckler(root, RUN, held);
       expect(verdictsOf(resumed.json)).toEqual({ ...VERDICTS, 'error POST /charges': 'allowed' });
       // Two healthy runs, three plans and the check of healing.
-      expect(counted.runs).toBe(6);
+      expect(held.runs).toBe(6);
     },
   );
 
@@ -206,7 +208,7 @@ describeWith(['curl', 'tmpfs'], 'a full disk', () => {
 
     rmSync(join(disk, 'ballast'));
     expect((await answer()).code).toBe(0);
-    const resumed = await heckler(root, RUN);
+    const resumed = await heckler(root, RUN, held);
     expect(resumed.stderr).toContain('keeping 3 finished executions');
     expect(verdictsOf(resumed.json)).toEqual({ ...VERDICTS, 'error POST /charges': 'allowed' });
   });

@@ -20,6 +20,7 @@ describeWith(['docker'], 'a shop, a worker and a RabbitMQ that starts late, with
     const operations = ['POST /charges', 'PUBLISH receipts', 'DELIVER receipts', 'POST /mails'];
     flags.push(...operations.flatMap((operation) => ['--operation', operation]));
     result = await runJson(root, flags, ['node', 'check.js']);
+    require('fs').writeFileSync('/tmp/stack-q.json', JSON.stringify(result));
     expect(result.error).toBeUndefined();
   }, 600_000);
 
@@ -35,7 +36,7 @@ describeWith(['docker'], 'a shop, a worker and a RabbitMQ that starts late, with
   });
 
   test('a message that is never acknowledged is part of its outcome, and of no other', () => {
-    const stuck = result.executions.filter(({ sentence }) => /still/.test(sentence));
+    const stuck = result.executions.filter(({ sentence }) => /stays in the queue/.test(sentence));
     expect(stuck).toEqual([executionOf('POST /mails', 'error')]);
     expect(stuck[0].sentence).toContain('broker receipts');
   });
