@@ -29,13 +29,12 @@ export async function interleave<T>(
 }
 
 /** The median of the ratios within each round, which a change in the machine's load hardly moves. */
-export function ratio(measure: string, ours: number[], theirs: number[], atLeast: number): Figure {
+export function ratio(measure: string, ours: number[], theirs: number[], atLeast?: number): Figure {
   const ratios = ours.map((value, round) => value / theirs[round]);
   const [middle, low, high] = [median(ratios), Math.min(...ratios), Math.max(...ratios)];
   return {
     measure,
     value: `${middle.toFixed(2)} (${low.toFixed(2)} to ${high.toFixed(2)})`,
-    target: `at least ${atLeast}`,
-    met: middle >= atLeast,
+    ...(atLeast && { target: `at least ${atLeast}`, met: middle >= atLeast }),
   };
 }

@@ -1,5 +1,6 @@
 import { createInterface } from 'node:readline';
 import { engineAnswers } from '../../compose';
+import { busyMs } from '../../controller/runtime/fleet/growth';
 import { startHeckler } from '../support/heckler';
 import type { Figure } from './rounds';
 
@@ -11,11 +12,19 @@ export async function modes(): Promise<string[]> {
 
 /**
  * Runs the real CLI. Times are in milliseconds from its start: `healthy` when the healthy runs
- * were over, `executions` when each later one was stored, and `total` when it had exited.
+ * were over, `executions` when each later one was stored, and `total` when it had exited. `cpu` is
+ * the whole machine's.
  */
-export async function timedRun(root, flags, { env = {}, onLine = undefined } = {}) {
-  const startedAt = performance.now();
-  const { child, done } = startHeckler(root, ['run', '--json', '--no-resume', ...flags], { env });
+export async function timedRun(
+  root,
+  flags,
+  { env = {}, onLine = undefined, cli = undefined } = {},
+) {
+  const [startedAt, busyBefore] = [performance.now(), busyMs()];
+  const { child, done } = startHeckler(root, ['run', '--json', '--no-resume', ...flags], {
+    env,
+    cli,
+  });
   const times = { healthy: 0, executions: [] };
   createInterface({ input: child.stderr }).on('line', (line) => {
     if (line.startsWith('Healthy run')) times.healthy = performance.now() - startedAt;
@@ -26,7 +35,12 @@ export async function timedRun(root, flags, { env = {}, onLine = undefined } = {
   if (!json || json.error) throw new Error(stderr);
   const unknown = json.executions.find(({ verdict }) => verdict === 'inconclusive');
   if (unknown) throw new Error(`An execution was inconclusive: ${unknown.reasons}`);
-  return { ...times, total: performance.now() - startedAt, result: json };
+  return {
+    ...times,
+    total: performance.now() - startedAt,
+    cpu: busyMs() - busyBefore,
+    result: json,
+  };
 }
 
 export const seconds = (ms: number): string => `${(ms / 1000).toFixed(1)} s`;

@@ -48,3 +48,13 @@ describe('a search of a service whose clients never give up', () => {
     expect(stderr).toContain(`(heckler show ${holds('rates')[2].id})`);
   });
 });
+
+test('--workers auto adds a stack to a search that mostly waits', async () => {
+  const root = copyProject('test/fixtures/chatter');
+  const app = { CALLS: '12', BODY_BYTES: '6', TIMEOUT_MS: '3000' };
+  const env = { ...app, NODE_OPTIONS: `--require ${root}/idle-cores.js` };
+  const flags = ['--mode', 'local', '--faults', 'timeout', '--workers', 'auto'];
+  const { code, json, stderr } = await heckler(root, ['run', '--json', ...flags], { env });
+  expect(stderr).toContain('worker 2 is starting');
+  expect([code, json.executions.length]).toEqual([0, 13]);
+});

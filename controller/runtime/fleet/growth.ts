@@ -44,7 +44,7 @@ export async function untilAnotherRepays(
 }
 
 /** Of the whole machine, because a stack's containers are no children of this process. */
-function busyMs(): number {
+export function busyMs(): number {
   return cpus().reduce(
     (sum, { times: { user, nice, sys, irq } }) => sum + user + nice + sys + irq,
     0,
