@@ -117,8 +117,8 @@ export interface CallRecord extends CallShape {
   enqueues?: boolean;
   /** A broker hands a message or a job to its consumer. */
   delivery?: boolean;
-  /** Equal in a call that queues a message and in each delivery of that message. */
-  ties?: string[];
+  /** Stands for an id that the sender gave its job. The queue takes each such job only once. */
+  jobId?: string;
   /** A delivery to whoever is listening at the time, as from Redis's PUBLISH or NOTIFY. */
   notification?: boolean;
   /** A request into a service that is not made for a waiting caller, as a webhook is. */

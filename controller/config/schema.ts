@@ -186,7 +186,11 @@ export const configSchema = z.strictObject({
     .optional()
     .describe('Hand executions to `heckler worker` processes through this Redis.'),
 
-  settle: duration.default('100ms').describe('How long after a request its calls may still start.'),
+  settle: duration
+    .default('100ms')
+    .describe(
+      'A fixed wait for the calls after a request. Without it, the healthy runs show how long to wait.',
+    ),
   holdLimit: duration.default('30s').describe('The longest that a fault keeps a caller waiting.'),
   testTimeout: duration.default('120s').describe('The longest that one run of the test may take.'),
   startTimeout: duration

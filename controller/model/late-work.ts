@@ -42,7 +42,7 @@ export interface LateLessons extends Pick<LateWorkSettings, 'origins' | 'jobTabl
   watchMs: number;
   /** How long a new test must be watched. Absent until the whole suite has been. */
   surveyedMs?: number;
-  /** How long any failed call has to be tried again, once an execution has ended too soon. */
+  /** How long a faulted execution stays quiet before it ends, once one has ended too soon. */
   lingerMs?: number;
   expected: ExpectedCall[];
   /** The kinds of message that stay queued even when all is well. */

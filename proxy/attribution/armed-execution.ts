@@ -1,46 +1,23 @@
-import { randomBytes } from 'node:crypto';
 import type { Arming } from '../../wire/arming';
 import type { Notice, Status, Tally } from '../../wire/bus';
-import type { Attribution, CallShape, Message, SightingReason } from '../../wire/call';
-import { contentOf } from '../../wire/content';
-import type { FaultKind } from '../../wire/faults';
+import type { CallShape, SightingReason } from '../../wire/call';
 import type { Clue } from '../../wire/late-work';
-import { formatMark, type Mark, parseMark } from '../../wire/mark';
-import { now } from '../recording/clock';
 import { EvidenceWriter } from '../recording/evidence';
 import { ExactReplies } from '../recording/exact-reply';
 import { Ledger } from '../recording/ledger';
 import { LiveSet } from '../recording/live-set';
 import { Pauses } from '../recording/pauses';
 import type { CallHead, OpenCall } from '../recording/tap';
-import {
-  type CallScope,
-  type CallTerms,
-  type CallConnection,
-  TrackedCall,
-} from '../recording/tracked-call';
+import { type CallConnection, type CallScope, TrackedCall } from '../recording/tracked-call';
 import { WorkCounter } from '../recording/work-counter';
 import { leavesStack, type CallRoute } from '../transport/route';
 import { Admission } from './admission';
-import { childKey, type ReportedRequest } from './cause';
-import { type Attributed, Causes } from './causes';
-import { LateWork, type Placement, type Unmarked } from './late-work';
+import { type Arrival, Attributor, type Standing } from './attributor';
+import type { ReportedRequest } from './cause';
+import { Causes } from './causes';
+import { LateWork, type Unmarked } from './late-work';
+import { OwnCalls } from './own-calls';
 import { anyOf } from './patterns';
-import { Polls } from './polls';
-import { type Match, type Parent, Targets } from './targets';
-
-/** A call that is about to begin. */
-interface Arrival extends ReportedRequest {
-  route: CallRoute;
-  shape: CallShape;
-  connection: CallConnection;
-}
-
-/** What an inbound request is to the execution. */
-type Standing =
-  | { kind: 'entry'; attribution: Attribution }
-  | { kind: 'onward'; call: Parent }
-  | { kind: 'unmarked' | 'noise' };
 
 /** One execution as one sidecar sees it, from arming to disarming. */
 export class ArmedExecution {
@@ -49,20 +26,14 @@ export class ArmedExecution {
   readonly late: LateWork | null;
   private readonly scope: CallScope;
   private readonly causes: Causes;
-  private readonly targets: Targets;
-  private readonly polls = new Polls();
+  private readonly attributor: Attributor;
+  private readonly ownCalls: OwnCalls;
   private readonly marked = new WorkCounter();
   private readonly markedEntries = new WorkCounter();
   private readonly unmarkedEntries = new WorkCounter();
   private readonly unmarked = new WorkCounter();
-  private readonly isExcluded: (shape: CallShape) => boolean;
   private readonly isWrite: (shape: CallShape) => boolean;
   private readonly isRead: (shape: CallShape) => boolean;
-  private readonly isNoise: (shape: CallShape) => boolean;
-  /** Where the latest call on each connection belonged, if to this execution. */
-  private readonly latestOn = new WeakMap<CallConnection, Attributed | Unmarked>();
-  private readonly keyPrefix = randomBytes(4).toString('base64url');
-  private keys = 0;
   private latestEntryWrote = false;
 
   constructor(
@@ -72,15 +43,11 @@ export class ArmedExecution {
     tell: (clue: Clue) => void,
   ) {
     const { execution } = arming;
-    const [noise, included] = [anyOf(arming.noise), anyOf(arming.include)];
-    this.isNoise = (shape) => noise(shape) && !included(shape);
-    this.isExcluded = anyOf(arming.exclude);
     this.isWrite = anyOf(arming.writes ?? []);
     this.isRead = anyOf(arming.reads ?? []);
     this.causes = new Causes(arming);
     const { lateWork, settleMs } = arming;
     this.late = lateWork ? new LateWork(lateWork, this.causes, settleMs, tell) : null;
-    this.targets = new Targets(arming.targets);
     this.admission = new Admission((ticket, marked) =>
       notify({ type: 'waiting', execution, ticket, marked }),
     );
@@ -99,6 +66,8 @@ export class ArmedExecution {
       exactReplies: arming.exactReplies ? new ExactReplies() : null,
       holdLimitMs: arming.holdLimitMs,
     };
+    this.attributor = new Attributor(arming, this.causes, this.late);
+    this.ownCalls = new OwnCalls(arming, this.scope, this.marked, this.late?.clueWriter);
   }
 
   admit(route: CallRoute, head: CallHead): Promise<void> | null {
@@ -106,8 +75,9 @@ export class ArmedExecution {
     if (this.arming.lateWork?.interlude) return null;
     if (head.delivery) return late && late.admitDelivery(head);
     if (route.direction !== 'inbound') return null;
-    if (!route.stranger) return late && late.admitOnward(this.currentMark(head)?.key, route, head);
-    const { kind } = this.standingOf(route, head, this.shapeOf(route, head));
+    if (!route.stranger)
+      return late && late.admitOnward(this.attributor.currentMark(head)?.key, route, head);
+    const { kind } = this.attributor.standingOf(route, head, this.shapeOf(route, head));
     const admitted = this.admitEntry(kind);
     return late && kind !== 'noise' ? late.admitEntry(head, admitted) : admitted;
   }
@@ -139,7 +109,7 @@ export class ArmedExecution {
       return true;
     }
     const recordedHere = outbound || route.stranger;
-    return recordedHere && this.targets.needBody(this.shapeOf(route, head));
+    return recordedHere && this.ownCalls.targets.needBody(this.shapeOf(route, head));
   }
 
   begin(
@@ -195,28 +165,16 @@ export class ArmedExecution {
     return { execution: this.arming.execution, ...ledger.close(), secrets: [...evidence.secrets] };
   }
 
-  private standingOf(route: CallRoute, head: CallHead, shape: CallShape): Standing {
-    if (this.isExcluded(shape)) return { kind: 'noise' };
-    const mark = this.currentMark(head);
-    if (mark?.key !== undefined) {
-      return { kind: 'onward', call: { key: mark.key, target: mark.target } };
-    }
-    if (mark) return { kind: 'entry', attribution: 'header' };
-    if (this.isNoise(shape)) return { kind: 'noise' };
-    const assumed = route.stranger && this.arming.assumeMarked;
-    return assumed ? { kind: 'entry', attribution: 'assumed' } : { kind: 'unmarked' };
-  }
-
   private beginInbound(call: Arrival): OpenCall | null {
     const { route, head, shape, connection } = call;
-    const standing = this.standingOf(route, head, shape);
+    const standing = this.attributor.standingOf(route, head, shape);
     if (standing.kind === 'onward') {
       const isCallback = this.late?.comesBack(standing.call.key, route, head);
       const { deliveries } = this.causes.enter(standing.call, call, isCallback);
       return new TrackedCall(this.scope, { connection, work: [this.marked, deliveries] });
     }
     if (standing.kind === 'entry') {
-      const { terms, self } = this.own(call, null, standing.attribution);
+      const { terms, self } = this.ownCalls.begin(call, null, standing.attribution);
       terms.work.push(this.markedEntries, this.causes.enter(self, call).deliveries);
       this.latestEntryWrote = head.write;
       return new TrackedCall(this.scope, terms);
@@ -228,18 +186,16 @@ export class ArmedExecution {
       return new TrackedCall(this.scope, { connection, work: [this.causes.unmarked] });
     }
     const work = [this.causes.unmarked, this.unmarkedEntries, this.unmarked];
-    const ended = this.late?.followUnmarked(call, null, this.newKey(null));
+    const ended = this.late?.followUnmarked(call, null, this.ownCalls.newKey(null));
     return new TrackedCall(this.scope, { connection, work, ended });
   }
 
   private beginOutbound(call: Arrival): OpenCall | null {
-    const { route, head, connection } = call;
+    const { route, head } = call;
     const outside = leavesStack(route);
-    const found = this.attribute(call);
-    if (typeof found === 'string' || head.endsTransaction) this.latestOn.delete(connection);
-    else this.latestOn.set(connection, found);
+    const found = this.attributor.place(call);
     if (typeof found === 'string' || 'unmarked' in found) return this.beginUnowned(call, found);
-    const { terms, self } = this.own(call, found.parent, found.attribution);
+    const { terms, self } = this.ownCalls.begin(call, found.parent, found.attribution);
     const isCause = head.delivery && this.late;
     terms.work.push(
       isCause ? this.causes.enter(self, call, true).deliveries : found.parent.children,
@@ -264,97 +220,12 @@ export class ArmedExecution {
         this.unmarked,
         ...(head.delivery ? [causes.unmarked, causes.unmarkedLate] : []),
       ];
-      const ended = late.followUnmarked(call, parent, this.newKey(parent));
+      const ended = late.followUnmarked(call, parent, this.ownCalls.newKey(parent));
       return new TrackedCall(this.scope, { connection, work, mark, ended });
     }
     const ended = late?.clueWriter.followEndOfTransaction(call);
     if (mark === undefined && !ended) return null;
     return new TrackedCall(this.scope, { connection, work: [], mark, ended });
-  }
-
-  /** Best evidence first. */
-  private attribute(call: Arrival): Placement {
-    const { late, causes } = this;
-    if (this.isExcluded(call.shape)) return 'noise';
-    if (late && call.head.delivery) return late.placeDelivery(call, this.isNoise(call.shape));
-    if (call.head.chore && !causes.hasRequestInFlight()) return 'noise';
-    if (call.head.mark !== undefined) {
-      const mark = this.currentMark(call.head);
-      if (!mark) return 'unmarked';
-      // A mark that the test signed came in unchanged, and so names no call.
-      if (mark.key !== undefined)
-        return this.causes.byHeader({ key: mark.key, target: mark.target });
-    }
-    return (
-      // Every COMMIT looks the same, so one in a health check would make them all noise.
-      (call.head.endsTransaction ? this.latestOn.get(call.connection) : undefined) ??
-      this.causes.byTrace(call) ??
-      (this.isNoise(call.shape) ? 'noise' : this.infer(call))
-    );
-  }
-
-  private infer(call: Arrival): Placement {
-    const inferred = this.causes.byInference(call);
-    return this.late?.reconsider(call, inferred) ?? inferred;
-  }
-
-  private newKey(parentKey: string | null): string {
-    return childKey(parentKey, this.keyPrefix + (++this.keys).toString(36));
-  }
-
-  /** The terms of a call that this sidecar records and may fault. */
-  private own(
-    call: Arrival,
-    parent: Parent | null,
-    attribution: Attribution,
-  ): { terms: CallTerms; self: Parent } {
-    const { evidence, ledger } = this.scope;
-    const { head, capture, shape, connection } = call;
-    const key = this.newKey(parent?.key ?? null);
-    const query = head.query === undefined ? undefined : evidence.text(head.query);
-    const request = (): Message => evidence.message(capture);
-    const poll = parent === null && this.arming.tellsPolls && this.polls.isPoll(head, request);
-    const { target, planned }: Match = poll
-      ? {}
-      : this.targets.match(shape, parent, () => contentOf({ ...shape, query, request: request() }));
-    const opening = {
-      key,
-      parentKey: parent?.key ?? null,
-      from: shape.from,
-      to: shape.to,
-      protocol: shape.protocol,
-      operation: shape.operation,
-      query,
-      attribution,
-      write: head.write,
-      transaction: head.transaction,
-      endsTransaction: head.endsTransaction || undefined,
-      enqueues: head.enqueues,
-      delivery: head.delivery,
-      notification: head.notification,
-      ties: head.ties,
-      streamed: head.streaming || undefined,
-      startedAt: now(),
-      target,
-      poll: poll || undefined,
-    };
-    const landing = planned && canLand(planned.fault, head, parent === null) ? planned : undefined;
-    const self = { key, target };
-    const terms = {
-      connection,
-      work: [this.marked],
-      mark: formatMark({ execution: this.arming.execution, key, target }),
-      record: ledger.reserve() ? { opening, request: capture, exactQuery: head.query } : undefined,
-      planned: landing,
-      ended: this.late?.clueWriter.follow({
-        ...call,
-        self,
-        parentKey: opening.parentKey,
-        marked: true,
-        arrives: head.delivery === true || landing?.fault.interference.deliveries !== 0,
-      }),
-    };
-    return { terms, self };
   }
 
   private shapeOf({ from, to }: CallRoute, head: CallHead): CallShape {
@@ -363,15 +234,4 @@ export class ArmedExecution {
     if (head.delivery) return { from: to, to: from, protocol: head.protocol, operation };
     return { from, to, protocol: head.protocol, operation };
   }
-
-  /** A mark left over from another execution is no mark. */
-  private currentMark(head: CallHead): Mark | null {
-    const mark = head.mark === undefined ? null : parseMark(head.mark);
-    return mark?.execution === this.arming.execution ? mark : null;
-  }
-}
-
-function canLand(fault: FaultKind, head: CallHead, entry: boolean): boolean {
-  const applies = fault.appliesToCall({ ...head, streamed: head.streaming });
-  return applies && entry === (fault.definition.customer ?? false);
 }

@@ -36,6 +36,11 @@ export class ClueWriter {
 
   constructor(private readonly leads: Leads) {}
 
+  /** The latest requests have no leads. */
+  get isFull(): boolean {
+    return this.calls > MOST_CALLS;
+  }
+
   /** Tells of a call that begins, and returns what tells of its end. */
   follow(call: Placed): Ended | undefined {
     const { head, shape, self, marked } = call;

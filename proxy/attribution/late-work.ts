@@ -104,6 +104,8 @@ export class LateWork {
       if (head.write) this.doubt(call, cause);
       return inferred;
     }
+    const isUntold = this.clueWriter.isFull || (cause && !this.leads.get(cause.key));
+    if (isUntold && inferred !== 'background') return inferred;
     const orphan = orphanOf(call);
     const choice = this.elimination.choose(orphan, shape.from);
     if (!choice && inferred !== 'background') return inferred;

@@ -26,7 +26,7 @@ const END_OF_ASSIGNMENTS = / (?:where|returning|from) .*$/;
 const GIVEN_VALUE =
   /^(\?|null|true|false|default|now\(\)|current_timestamp(\(\??\))?|(excluded|new)\.\w+|values? ?\(\w+\))(::[\w ]+)?$/;
 
-const JOB_TABLE = /job|task|queue|outbox/;
+export const JOB_TABLE = /job|task|queue|outbox/;
 const LOCKED_TABLE = new RegExp(`^.*\\bfrom (?:only )?${TABLE}.*\\bskip locked\\b`);
 const POLLED_TABLE = new RegExp(
   `^(?:select (?!.*\\b(?:count|max|min|sum)\\().*? from|(?=.* returning )(?:update|delete from)) ${TABLE}`,

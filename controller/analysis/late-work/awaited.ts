@@ -3,7 +3,7 @@
 import type { CallRecord } from '../../../wire/call';
 import { groupBy } from '../../model/group';
 import type { LateLessons, Trail, WaitingMessage } from '../../model/late-work';
-import { hasFailed, kindKeyOf, unawaitedIn } from './kinds';
+import { hasFailed, kindKeyOf, requestKeyOf, unawaitedIn } from './kinds';
 
 /** How long the stack is watched for late work that nothing has foretold. */
 export const WATCH_MS = 4000;
@@ -42,14 +42,12 @@ export function quietForMissing(
 export function unrecovered(records: CallRecord[]): CallRecord[] {
   const failures = records.filter(hasFailed);
   if (failures.length === 0) return [];
-  const sameRequest = ({ from, to, operation, query, request }: CallRecord): string =>
-    JSON.stringify([from, to, operation, query, request.body]);
   const successes = groupBy(
     records.filter((call) => !hasFailed(call)),
-    sameRequest,
+    requestKeyOf,
   );
   return failures.filter(
-    (call) => !successes.get(sameRequest(call))?.some(({ endedAt }) => endedAt > call.endedAt),
+    (call) => !successes.get(requestKeyOf(call))?.some(({ endedAt }) => endedAt > call.endedAt),
   );
 }
 
@@ -62,15 +60,18 @@ export function mayBeRetried(records: CallRecord[]): boolean {
   return unrecovered(records).some((call) => isUnawaited(call) && !call.notification);
 }
 
-/** Until when a message is waited for. `limitMs` applies where a consumer is known to exist. */
-export function deadlineOf(
-  { lead, dueAt, wasDelivered }: WaitingMessage,
-  { expected }: LateLessons,
-  { limitMs, unknownMs }: { limitMs: number; unknownMs: number },
-): number {
+/** A write failed and no customer was told, so the app may mean to try it again by itself. */
+export function swallowsFailure(records: CallRecord[]): boolean {
+  if (records.some((call) => call.parentKey === null && hasFailed(call))) return false;
+  const isUnawaited = unawaitedIn(records);
+  return unrecovered(records).some((call) => call.write && !isUnawaited(call));
+}
+
+/** How long a free consumer has to take a message that is due. */
+export function patienceFor({ lead }: WaitingMessage, { expected }: LateLessons): number {
   const kind = kindKeyOf(lead);
-  const hasConsumer = wasDelivered ?? expected.some(({ cause }) => cause === kind);
-  return dueAt + (hasConsumer ? limitMs : unknownMs);
+  const usual = expected.filter(({ cause }) => cause === kind).map(({ afterMs }) => afterMs);
+  return usual.length > 0 ? RETRY_WAIT_MS + Math.max(...usual) : WATCH_MS;
 }
 
 export const unparked = (backlog: WaitingMessage[], { parked }: LateLessons): WaitingMessage[] =>

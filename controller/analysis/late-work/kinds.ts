@@ -5,6 +5,10 @@ import { shapeOf } from '../identity/naming';
 /** Equal for calls that differ only in their ids. */
 export const kindKeyOf = (call: CallShape): string => shapeKey(shapeOf(call));
 
+/** Equal for a request and its retries. */
+export const requestKeyOf = ({ from, to, operation, query, request }: CallRecord): string =>
+  JSON.stringify([from, to, operation, query, request.body]);
+
 /** A refusal of the request itself, such as a 404, is an answer that nobody tries again. */
 export function hasFailed({ ending, substitute, reply, delivery, fault }: CallRecord): boolean {
   const got = (substitute ?? reply)?.class;

@@ -1,5 +1,6 @@
 // Tells an app's records of its own workings from those of its business.
 import type { CallRecord } from '../../../wire/call';
+import { JOB_TABLE } from '../../../wire/protocols/sql';
 import { fitsGlob } from '../identity/template';
 import type { StateChange } from '../../model/state-change';
 
@@ -25,10 +26,12 @@ const BOOKKEEPING_TABLE =
 const BOOKKEEPING_KEY =
   /^([\w-]*:){0,2}(sess(ions?)?|cache|rate[_-]?limit(er)?|throttle|rl|rlflx)[:_-]|django\.contrib\.sessions/i;
 
+/** `queues` are the tables in which the execution queued jobs. */
 export function roleOf(
   change: StateChange,
   entry: Pick<CallRecord, 'write'>,
   rules: BookkeepingRules,
+  queues: string[] = [],
 ): RecordRole {
   const { store, table, isKey, after } = change;
   const ruled = Object.entries(rules).findLast(
@@ -37,6 +40,9 @@ export function roleOf(
   if (ruled) return ruled[1] ? 'bookkeeping' : 'business';
   if (!isKey) {
     if (QUEUE_TABLE.test(table) || MIGRATION_TABLE.test(table)) return 'machinery';
+    // A worker may as well take its work from a table of orders, which is business.
+    const name = table.replace(/^.*\./, '').toLowerCase();
+    if (queues.includes(name) && JOB_TABLE.test(name)) return 'machinery';
     return BOOKKEEPING_TABLE.test(table) ? 'bookkeeping' : 'business';
   }
   if (QUEUE_KEY.test(table)) return 'machinery';

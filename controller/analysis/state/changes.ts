@@ -7,7 +7,7 @@ import type { StateChange } from '../../model/state-change';
 import type { StoreLook } from '../../model/store-look';
 import { scrub } from '../identity/template';
 import { type BookkeepingRules, roleOf } from './bookkeeping';
-import { ChangeCauses } from './causes';
+import { ChangeCauses, tablesWrittenBy } from './causes';
 
 type CausedRow = StoreLook['rows'][number] & { entry: CallRecord };
 
@@ -22,6 +22,7 @@ export function stateChangesOf(
     causedRows(looks, traffic),
     ({ entry, store, rowId }) => `${entry.key} ${store} ${rowId}`,
   );
+  const queues = traffic.records.filter(({ enqueues }) => enqueues).flatMap(tablesWrittenBy);
   // Only the net change counts, since which steps a look happens to catch is a matter of timing.
   return [...histories.values()].flatMap((steps) => {
     const [{ store, table, isKey, idField, before, entry }] = steps;
@@ -36,7 +37,7 @@ export function stateChangesOf(
       after,
       entryKey: entry.key,
     };
-    const role = roleOf(change, entry, rules);
+    const role = roleOf(change, entry, rules, queues);
     return role === 'machinery' ? [] : { ...change, bookkeeping: role === 'bookkeeping' };
   });
 }

@@ -16,6 +16,7 @@ import { StartingState } from '../state/starting-state';
 import { Stores } from '../state/stores';
 import { serveTestApi } from '../test-api/test-api';
 import { armSidecars, newExecutionMark } from './arm';
+import { Lookout } from './lookout';
 import { recordExecution } from './record';
 import { startStack } from './start-stack';
 import { suiteOn } from './test-command';
@@ -27,6 +28,7 @@ export class Worker {
   private afterTrouble = false;
 
   readonly restoreProof: RestoreProof;
+  readonly lookout: Lookout;
   private readonly warmUp: TlsWarmUp;
 
   private constructor(private readonly parts: WorkerParts) {
@@ -35,6 +37,7 @@ export class Worker {
       const text = `Some TLS at ${sidecar} cannot be read, and passes through from now on.`;
       parts.context.emit({ type: 'step', text });
     });
+    this.lookout = new Lookout(parts.sidecars, parts.context);
   }
 
   static async start(mode: Stack['kind'], context: Context): Promise<Worker> {
@@ -82,6 +85,7 @@ export class Worker {
   }
 
   renew(): Promise<void> {
+    this.lookout.forget();
     return this.parts.startingState.renew();
   }
 
@@ -101,8 +105,8 @@ export class Worker {
   async record(plan: Plan, lessons: Lessons): Promise<Recording> {
     const { parts, afterTrouble } = this;
     await parts.startingState.startUp(lessons.restoring);
-    const recording = await this.warmUp.repeat(() =>
-      recordExecution(parts, plan, lessons, { afterTrouble }),
+    const recording = await this.lookout.record(plan, lessons, (patient) =>
+      this.warmUp.repeat(() => recordExecution(parts, plan, patient, { afterTrouble })),
     );
     learnSecrets(recording, this.redactor);
     this.afterTrouble = recording.troubles.length + recording.observationFailures.length > 0;

@@ -9,6 +9,7 @@ import { recordHealthy } from '../healthy/healthy-run';
 import { byTest } from './by-test';
 import { awaitedLater, executorOf } from './executors';
 import { MOST_AUTO_WORKERS, untilAnotherRepays } from './growth';
+import { redoingOverruns } from './redo-overrun';
 
 /** The workers on this machine, each with its own stack. */
 class Fleet {
@@ -103,7 +104,8 @@ class Fleet {
       if (!hasRunAll && own !== learned[0]) await worker.record([], own.reference);
       return executorOf(worker, own.reference);
     });
-    return healingExecutor(worker, executorFor, this.context);
+    const execute = healingExecutor(worker, executorFor, this.context);
+    return redoingOverruns(execute, worker.lookout, this.context);
   }
 
   private addQuietly(): Promise<Worker> {

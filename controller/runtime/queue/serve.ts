@@ -13,6 +13,7 @@ import type { Worker } from '../execution/worker';
 import type { Executor } from '../executor';
 import { executorOf } from '../fleet/executors';
 import { withFleet } from '../fleet/fleet';
+import { redoingOverruns } from '../fleet/redo-overrun';
 import { healingExecutor } from '../healing/healing-executor';
 import { sampleOwnStack } from '../healthy/own-samples';
 import { type Assignment, QueueConnection } from './connection';
@@ -84,7 +85,8 @@ function assignmentRunner(
   const checked = new Map<string | undefined, { owner: string; reference: Reference }>();
   const executorFor = (test: string | undefined): Executor =>
     executorOf(worker, checked.get(test)?.reference as Reference);
-  const execute = healingExecutor(worker, executorFor, context, true);
+  const healing = healingExecutor(worker, executorFor, context, true);
+  const execute = redoingOverruns(healing, worker.lookout, context);
   return async ({ owner, plan, terms, healthy, reference: given }) => {
     if (checked.get(testOf(plan))?.owner !== owner) {
       const blockOutside = given.blockOutside || context.config.blockOutside;

@@ -2,18 +2,16 @@ import { type Arming, ENTRY_WAIT_LIMIT_MS } from '../../../wire/arming';
 import type { Activity, Status } from '../../../wire/bus';
 import { traitsOf } from '../../../wire/protocols';
 import {
-  deadlineOf,
   mayBeRetried,
+  patienceFor,
   quietForMissing,
   RETRY_WAIT_MS,
   unparked,
-  unrecovered,
-  WATCH_MS,
 } from '../../analysis/late-work/awaited';
 import { withCallbacks } from '../../analysis/late-work/callbacks';
 import { lateKeysIn } from '../../analysis/late-work/kinds';
 import { groupBy } from '../../model/group';
-import type { LateLessons } from '../../model/late-work';
+import type { LateLessons, WaitingMessage } from '../../model/late-work';
 import type { Traffic } from '../../model/recording';
 import { ClueLog } from './clue-log';
 import type { TrafficLog } from './traffic-log';
@@ -93,14 +91,17 @@ export class LateWait {
     return { ...traffic, records, outlivedTest, trail, pendingWork };
   }
 
+  /** A broker may take long to notice that it must deliver a message again. */
   private forBacklog(): number {
-    const { limitMs, lessons } = this;
+    const { clues, limitMs, lessons } = this;
     const time = performance.now();
-    const unknownMs = this.arming.lateWork?.reachMs ?? WATCH_MS;
-    const deadlines = unparked(this.clues.backlog, lessons)
-      .filter(({ dueAt }) => dueAt - time <= limitMs)
-      .map((message) => deadlineOf(message, lessons, { limitMs, unknownMs }));
-    return Math.max(time, ...deadlines) - time;
+    const deadlineOf = (message: WaitingMessage): number => {
+      if (message.wasDelivered) return message.dueAt + limitMs;
+      const patienceMs = this.arming.lateWork?.reachMs ?? patienceFor(message, lessons);
+      return Math.max(message.dueAt, clues.heardAt) + patienceMs;
+    };
+    const soon = unparked(clues.backlog, lessons).filter(({ dueAt }) => dueAt - time <= limitMs);
+    return Math.max(time, ...soon.map(deadlineOf)) - time;
   }
 
   /** What unmarked requests set off must not run into the next execution either. */
@@ -117,7 +118,7 @@ export class LateWait {
     return Math.max(
       quietForMissing(this.clues.trail, records, this.lessons),
       isFaulted && mayBeRetried(records) ? RETRY_WAIT_MS : 0,
-      isFaulted && lingerMs > 0 && unrecovered(records).length > 0 ? lingerMs : 0,
+      isFaulted ? lingerMs : 0,
     );
   }
 

@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Arming, ENTRY_WAIT_LIMIT_MS } from '../../../wire/arming';
 import type { Activity, Bus, Notice, Status } from '../../../wire/bus';
-import type { SentClue } from '../../../wire/late-work';
-import { type LateLessons, NO_LATE_LESSONS } from '../../model/late-work';
+import { INTERLUDE, type SentClue } from '../../../wire/late-work';
+import { type LateLessons, NO_LATE_LESSONS, type Trail } from '../../model/late-work';
 import type { QueueCount, QueueName } from '../../../wire/queue-count';
 import type { Traffic } from '../../model/recording';
+import { ClueLog } from './clue-log';
 import { type Due, LateWait } from './late-wait';
 import { Rounds, Silence } from './rounds';
 import { tooManyCalls, TrafficLog } from './traffic-log';
@@ -35,6 +36,7 @@ export class Sidecars {
   /** A fault wants the service behind this sidecar killed. */
   onCrash?: (sidecar: string) => void;
   private armed: Armed | null = null;
+  private interlude = new ClueLog();
   private onOverflow?: (sidecar: string) => void;
 
   private constructor(
@@ -135,6 +137,13 @@ export class Sidecars {
     }
   }
 
+  /** What has happened outside any execution since this was last asked. */
+  takeInterlude(): Trail {
+    const { trail } = this.interlude;
+    this.interlude = new ClueLog();
+    return trail;
+  }
+
   private receive(notice: Notice): void {
     if (notice.type === 'status') return this.rounds.receive(notice);
     const { armed } = this;
@@ -147,7 +156,8 @@ export class Sidecars {
   }
 
   private hear({ execution, clue }: SentClue): void {
-    if (execution === this.armed?.arming.execution) this.armed.late?.clues.add(clue);
+    if (execution === INTERLUDE) this.interlude.add(clue);
+    else if (execution === this.armed?.arming.execution) this.armed.late?.clues.add(clue);
   }
 
   /** Lets a waiting entry request in once the other kind of work has settled. */

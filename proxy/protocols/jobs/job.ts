@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import type { ProtocolName } from '../../../wire/call';
 import type { QueueTerms } from '../../../wire/late-work';
+import { deliveryOperation, queueingOperation } from '../../../wire/protocols/jobs';
 import type { CallHead, Capture, ReplyCapture } from '../../recording/tap';
 import { captureJson, clip } from '../ordered/evidence';
 
@@ -51,7 +52,7 @@ export function queueing(
   const { handover, dueInMs, once } = first;
   const head: CallHead = {
     protocol,
-    operation: `queue the job ${titleOf(first)}`,
+    operation: queueingOperation(titleOf(first)),
     write: true,
     enqueues: true,
     ties: jobs.map(({ tie }) => tie),
@@ -62,7 +63,7 @@ export function queueing(
 }
 
 export function delivery(protocol: ProtocolName, job: Job, size: number): DescribedCall {
-  const operation = `deliver the job ${titleOf(job)}`;
+  const operation = deliveryOperation(titleOf(job));
   return {
     head: { protocol, operation, write: false, delivery: true, ties: [job.tie] },
     request: captureJson({ data: job.data }, size),

@@ -1,7 +1,8 @@
 // A table of jobs, and LISTEN. The healthy runs have taught which tables those are.
-import { SQL_STATEMENTS, tableClaimed } from '../../../wire/protocols/sql';
+import { queueingOperation } from '../../../wire/protocols/jobs';
+import { JOB_TABLE, SQL_STATEMENTS, tableClaimed } from '../../../wire/protocols/sql';
 import type { CallHead } from '../../recording/tap';
-import { tieOf, titleOf } from '../jobs/job';
+import { tieOf } from '../jobs/job';
 import { deliverNotification, notifying } from '../jobs/notification';
 import { OpenJobs } from '../jobs/open-jobs';
 import type { Conversation } from '../ordered/conversation';
@@ -12,6 +13,7 @@ import type { Portal } from './prepared';
 import { showValues } from './query';
 
 const NOTIFY = /\bnotify\s+"?([\w$]+)|\bpg_notify\s*\(\s*(?:'([^']*)'|\$(\d+))/i;
+const ONLY_NOTIFIES = /^select pg_notify ?\([^()]*\)$/i;
 const NO_ROWS = / 0$/;
 
 /** The rows of a table share one tie. Their values and their order tell them apart. */
@@ -33,14 +35,19 @@ export function withQueueing(head: CallHead, context: Context): CallHead {
   if (isJobTable(tableClaimed(operation))) return { ...head, chore: true };
   if (table === undefined) {
     const channel = channelNotified(context);
-    return channel ? { ...notifying(head, { channel, tie: tieOf(channel) }), awaitsCommit } : head;
+    if (!channel) return head;
+    const named = ONLY_NOTIFIES.test(operation)
+      ? { ...head, operation: `NOTIFY ${channel}` }
+      : head;
+    return { ...notifying(named, { channel, tie: tieOf(channel) }), awaitsCommit };
   }
-  if (!/^insert\b/i.test(operation)) return { ...head, chore: true };
+  // In a table of orders or of mails, the worker's update is the work itself.
+  if (!/^insert\b/i.test(operation)) return { ...head, chore: JOB_TABLE.test(table) };
   // With ON CONFLICT or a SELECT, it may add no row at all.
   const handover = /\b(on conflict|select)\b/i.test(operation) ? 'fleeting' : 'polled';
   return {
     ...head,
-    operation: `queue the job ${titleOf({ queue: table })} (INSERT INTO ${table})`,
+    operation: `${queueingOperation(table)} (INSERT INTO ${table})`,
     enqueues: true,
     ties: [tieOfTable(table)],
     queueing: { queue: table, handover },

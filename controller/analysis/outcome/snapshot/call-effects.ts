@@ -3,6 +3,7 @@ import type { CallRecord, CallShape } from '../../../../wire/call';
 import { parseBody } from '../../../../wire/content';
 import { parseFault } from '../../../../wire/faults';
 import { traitsOf } from '../../../../wire/protocols';
+import { jobNounOf } from '../../../../wire/protocols/jobs';
 import { isRecord } from '../../../model/fingerprint';
 import { groupBy } from '../../../model/group';
 import type { Identified } from '../../identity/identify';
@@ -58,7 +59,7 @@ function namesOf({ name }: Identified): Pick<SeenEffect, 'name' | 'noun'> {
   const { to, protocol, operation, discriminator } = name;
   const label = traitsOf(protocol).identity?.label(operation, discriminator) ?? operation;
   const { statements, identity } = traitsOf(protocol);
-  const noun = identity?.noun?.(discriminator) ?? `${statements?.shorten(label) ?? label} to ${to}`;
+  const noun = jobNounOf(operation) ?? identity?.noun?.(discriminator) ?? `${statements?.shorten(label) ?? label} to ${to}`;
   return { name: `${to} ${label}`, noun };
 }
 

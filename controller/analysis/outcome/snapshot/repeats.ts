@@ -19,7 +19,8 @@ export const isSafeToRepeat = (record: CallRecord): boolean =>
 
 /** Equal for writes that take effect once, however many of them the dependency carries out. */
 export function repeatKeyOf(record: CallRecord): string | undefined {
-  const { to, operation, reply } = record;
+  const { to, operation, reply, jobId } = record;
+  if (jobId !== undefined) return JSON.stringify([to, jobId]);
   const keys = idempotencyKeysOf(record);
   // A dependency that answers one key with two ids has ignored it.
   if (keys.length > 0) return JSON.stringify([to, operation, keys, ownIdOf(record)]);

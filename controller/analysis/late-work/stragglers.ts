@@ -1,0 +1,116 @@
+// Recognises the work of one execution when it turns up after that execution has ended.
+import type { CallRecord, CallShape } from '../../../wire/call';
+import type { LateCall } from '../../../wire/late-work';
+import { fingerprint } from '../../model/fingerprint';
+import { groupBy } from '../../model/group';
+import type { Trail } from '../../model/late-work';
+import type { Traffic } from '../../model/recording';
+import { unrecovered } from './awaited';
+import { hasFailed, kindKeyOf, requestKeyOf, unawaitedIn } from './kinds';
+
+/** What an execution's stragglers could be known by. */
+export interface Footprint {
+  isFaulted: boolean;
+  /** The ids in its calls, and its failed requests, that no other execution has had. */
+  own: Set<number | string>;
+  /** The kinds of call that failed, and were not made again with success. */
+  unrecovered: Set<string>;
+}
+
+export interface Straggler<Origin> {
+  call: CallShape;
+  /** One, unless it carries the ids of several, as a batch does. The latest comes last. */
+  origins: Origin[];
+}
+
+/** Remembers what all executions have had in common, to tell what was one's alone. */
+export class Footprints {
+  private readonly seen = new Set<number | string>();
+  private readonly mostWhenHealthy = new Map<string, number>();
+  private count = 0;
+
+  /** Takes from the `recent` ones whatever this execution has too. */
+  add({ records, trail }: Traffic, isFaulted: boolean, recent: Footprint[]): Footprint {
+    const failures = unrecovered(records);
+    const requests = records.filter(({ write }) => write).map(requestDigestOf);
+    const marks = [...(trail?.values ?? []), ...requests];
+    const failed = new Set(failures.map(requestDigestOf));
+    const own = marks.filter(
+      (it) => !this.seen.has(it) && (typeof it === 'number' || failed.has(it)),
+    );
+    for (const mark of marks) {
+      this.seen.add(mark);
+      for (const footprint of recent) footprint.own.delete(mark);
+    }
+    this.count++;
+    // Every COMMIT looks the same.
+    const kinds = failures.filter(({ endsTransaction }) => !endsTransaction).map(kindKeyOf);
+    return { isFaulted, own: new Set(own), unrecovered: new Set(kinds) };
+  }
+
+  isMadeWhenHealthy(call: CallShape): boolean {
+    return this.mostWhenHealthy.has(kindKeyOf(call));
+  }
+
+  countHealthy(records: CallRecord[]): void {
+    for (const [kind, { length }] of groupBy(records, kindKeyOf)) {
+      this.mostWhenHealthy.set(kind, Math.max(length, this.mostWhenHealthy.get(kind) ?? 0));
+    }
+  }
+
+  /** Among the calls between two executions, where none should be. */
+  between<Origin extends Footprint>({ lateCalls }: Trail, recent: Origin[]): Straggler<Origin>[] {
+    return lateCalls
+      .map((call) => ({ call, origins: this.byValue(call, recent) ?? byFailure(call, recent) }))
+      .filter(({ origins }) => origins.length > 0);
+  }
+
+  /** A call that the healthy test makes just as often is its own, whatever it carries. */
+  within<Origin extends Footprint>(
+    { records, trail }: Traffic,
+    recent: Origin[],
+  ): Straggler<Origin>[] {
+    const isSurplus = this.surplusIn(records);
+    const ofLateCall = (call: LateCall): Origin[] => {
+      if (call.attribution === 'message') return [];
+      if (isSurplus(call)) return this.byValue(call, recent) ?? byFailure(call, recent);
+      return (!this.isMadeWhenHealthy(call) && this.byValue(call, recent)) || [];
+    };
+    const ofRetry = (call: CallRecord): Origin[] =>
+      recent.filter(({ own }) => own.has(requestDigestOf(call)));
+    return [
+      ...(trail?.lateCalls ?? []).map((call) => ({ call, origins: ofLateCall(call) })),
+      ...records.filter(isSurplus).map((call) => ({ call, origins: ofRetry(call) })),
+    ].filter(({ origins }) => origins.length > 0);
+  }
+
+  /** Until a second execution has been seen, a constant looks like an id. */
+  private byValue<Origin extends Footprint>(call: LateCall, recent: Origin[]): Origin[] | null {
+    const origins = recent.filter(({ own }) => call.values.some((value) => own.has(value)));
+    return this.count >= 2 && origins.length > 0 ? origins : null;
+  }
+
+  /** Whether there are more such calls than when healthy, with nothing here to account for that. */
+  private surplusIn(records: CallRecord[]): (call: CallShape) => boolean {
+    const isUnawaited = unawaitedIn(records);
+    const repeatsWork = (call: CallRecord): boolean =>
+      hasFailed(call) ? isUnawaited(call) : call.fault !== undefined;
+    if (records.some(repeatsWork)) return () => false;
+    const byKind = groupBy(records, kindKeyOf);
+    return (call) => {
+      const kind = kindKeyOf(call);
+      const alike = byKind.get(kind) ?? [];
+      const usual = this.mostWhenHealthy.get(kind) ?? Infinity;
+      return alike.length > usual + alike.filter(hasFailed).length;
+    };
+  }
+}
+
+function byFailure<Origin extends Footprint>(call: CallShape, recent: Origin[]): Origin[] {
+  const kind = kindKeyOf(call);
+  return recent
+    .filter(({ isFaulted, unrecovered }) => isFaulted && unrecovered.has(kind))
+    .slice(-1);
+}
+
+const requestDigestOf = (call: CallRecord): string => fingerprint(requestKeyOf(call));

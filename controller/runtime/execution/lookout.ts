@@ -1,0 +1,155 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { CallPattern } from '../../../wire/arming';
+import type { CallShape, Sighting } from '../../../wire/call';
+import { traitsOf } from '../../../wire/protocols';
+import { patternsFor } from '../../analysis/interpret/noise';
+import { RETRY_WAIT_MS, swallowsFailure } from '../../analysis/late-work/awaited';
+import { type Footprint, Footprints, type Straggler } from '../../analysis/late-work/stragglers';
+import { toMs } from '../../config/duration';
+import { NO_LATE_LESSONS } from '../../model/late-work';
+import type { Plan } from '../../model/plan';
+import type { Lessons, Recording } from '../../model/recording';
+import type { Context } from '../context';
+import type { Sidecars } from '../sidecars/sidecars';
+
+/** How long the last executions' swallowed failures have, to be tried again unforeseen. */
+const LAST_LOOK_MS = 3500;
+const SHORTEST_LINGER_MS = 2000;
+
+const INTRUDED =
+  'Work of an earlier execution arrived during this one. For work that starts late, give --settle.';
+
+interface Recent extends Footprint {
+  endedAt: number;
+  swallowedFailure: boolean;
+  /** Its outcome already says that work was left over. */
+  leftWork: boolean;
+}
+
+/** An execution was seen to have ended too soon. */
+export interface Overrun {
+  /** Executions that ended after this may have lost work, or been given another's. */
+  since: number;
+  /** Waiting longer is not allowed. */
+  atLimit: boolean;
+  call: CallShape;
+}
+
+/** Watches one stack for work that outlives its execution, and has later ones wait for such work. */
+export class Lookout {
+  private readonly footprints = new Footprints();
+  private readonly limitMs: number;
+  private recent: Recent[] = [];
+  private lingerMs = 0;
+  /** Calls of the healthy test that come later than it was watched. */
+  private tooLate: CallPattern[] = [];
+  private unplaced: Sighting[] = [];
+  private overrun: Overrun | null = null;
+
+  constructor(
+    private readonly sidecars: Sidecars,
+    private readonly context: Context,
+  ) {
+    this.limitMs = Math.max(RETRY_WAIT_MS, toMs(context.config.holdLimit));
+  }
+
+  /** A given settle window is the user's word on how long work takes, and a fresh stack has no past. */
+  get isOn(): boolean {
+    const { features, given, freshStack } = this.context.config;
+    return features.lateWork && !given.settle && !freshStack;
+  }
+
+  async record(
+    plan: Plan,
+    lessons: Lessons,
+    run: (lessons: Lessons) => Promise<Recording>,
+  ): Promise<Recording> {
+    if (!this.isOn) return run(lessons);
+    const recording = await run({
+      ...lessons,
+      noise: [...lessons.noise, ...this.tooLate],
+      lateWork: { ...(lessons.lateWork ?? NO_LATE_LESSONS), lingerMs: this.lingerMs },
+    });
+    const endedAt = performance.now();
+    this.recent = this.recent.filter((it) => endedAt - it.endedAt < 2 * this.limitMs);
+    const intruders = this.footprints.within(recording, this.recent);
+    const stragglers = [...this.lookBetween(), ...intruders];
+    this.recent.push({
+      ...this.footprints.add(recording, plan.length > 0, this.recent),
+      endedAt,
+      swallowedFailure: swallowsFailure(recording.records),
+      leftWork: !recording.atRest || (recording.pendingWork ?? []).length > 0,
+    });
+    if (plan.length === 0 && intruders.length === 0)
+      this.footprints.countHealthy(recording.records);
+    await this.react(stragglers);
+    return {
+      ...recording,
+      sightings: [...recording.sightings, ...this.unplaced.splice(0)],
+      troubles: [...recording.troubles, ...(intruders.length > 0 ? [INTRUDED] : [])],
+    };
+  }
+
+  /** No execution follows the last ones, in which their stragglers could have been seen. */
+  async lookOnceMore(): Promise<void> {
+    const last = this.recent.findLast(({ swallowedFailure }) => swallowedFailure);
+    if (last) await this.pauseUntil(last.endedAt + LAST_LOOK_MS - this.lingerMs);
+    await this.react(this.lookBetween());
+  }
+
+  /** The services have been started again, which ends all that they were about to do. */
+  forget(): void {
+    this.recent = [];
+  }
+
+  takeOverrun(): Overrun | null {
+    const { overrun } = this;
+    this.overrun = null;
+    return overrun;
+  }
+
+  private lookBetween(): Straggler<Recent>[] {
+    const interlude = this.sidecars.takeInterlude();
+    const stragglers = this.footprints.between(interlude, this.recent);
+    // A service that has been started again talks to its stores, which is nobody's late work.
+    const unknown = interlude.lateCalls.filter(
+      (call) => call.cause === null && traitsOf(call.protocol).servesCustomers,
+    );
+    if (stragglers.length === 0) this.unplaced.push(...unknown.map(asBackground));
+    return stragglers;
+  }
+
+  private async react(stragglers: Straggler<Recent>[]): Promise<void> {
+    const time = performance.now();
+    const routine = stragglers.filter(isRoutine).map(({ call }) => call);
+    this.unplaced.push(...routine.map(asBackground));
+    const novel = routine.filter((call) => !this.footprints.isMadeWhenHealthy(call));
+    this.tooLate = [...this.tooLate, ...patternsFor(novel)];
+
+    const cutShort = stragglers.find((it) => !isRoutine(it) && !it.origins[0]?.leftWork);
+    if (!cutShort) return;
+    const endedAt = cutShort.origins[0]?.endedAt ?? time;
+    const atLimit = this.lingerMs >= this.limitMs;
+    const lateness = this.lingerMs + time - endedAt;
+    this.lingerMs = Math.min(this.limitMs, Math.max(SHORTEST_LINGER_MS, 2 * lateness));
+    const since = Math.min(endedAt - 2 * this.lingerMs, this.overrun?.since ?? time);
+    this.overrun = { since, atLimit, call: cutShort.call };
+
+    // The other recent executions have stragglers of their own on the way.
+    await this.pauseUntil(time + this.lingerMs);
+    this.sidecars.takeInterlude();
+  }
+
+  private pauseUntil(time: number): Promise<void> {
+    const { signal } = this.context;
+    return sleep(Math.max(0, time - performance.now()), undefined, { signal });
+  }
+}
+
+/** No fault brought it about: the healthy test causes it too, or it is one batch for many. */
+const isRoutine = ({ origins }: Straggler<Recent>): boolean =>
+  origins.length > 1 || origins.some(({ isFaulted }) => !isFaulted);
+
+function asBackground({ from, to, protocol, operation }: CallShape): Sighting {
+  return { from, to, protocol, operation, reason: 'background', count: 1 };
+}

@@ -1,0 +1,159 @@
+import fc from 'fast-check';
+import { mayBeRetried, quietForMissing } from '../../../controller/analysis/late-work/awaited';
+import { withCallbacks } from '../../../controller/analysis/late-work/callbacks';
+import { expectedCalls } from '../../../controller/analysis/late-work/lessons';
+import { originsOf, STAGGER_MS } from '../../../controller/analysis/late-work/origins';
+import { Footprints } from '../../../controller/analysis/late-work/stragglers';
+import { NO_LATE_LESSONS } from '../../../controller/model/late-work';
+import { ClueLog } from '../../../controller/runtime/sidecars/clue-log';
+import { tableClaimed } from '../../../wire/protocols/sql';
+
+const SEEDED = { seed: 14, numRuns: 50 };
+
+/** `text` is `from to operation`. A key such as `a/b` names its parent. */
+function call(key, text, startedAt, endedAt, more = {}) {
+  const [from, to, ...words] = text.split(' ');
+  const parentKey = key.includes('/') ? key.replace(/\/[^/]*$/, '') : null;
+  const shape = { from, to, protocol: 'http', operation: words.join(' ') };
+  const result = { ending: 'replied', request: { body: '' }, reply: { class: 'success' } };
+  const lead = { kind: 'request', marked: true, write: true };
+  return { key, parentKey, ...shape, ...lead, startedAt, endedAt, ...result, ...more };
+}
+
+const REFUSED = { fault: 'error', reply: null, substitute: { class: 'server-error' } };
+const ORDER = call('a', 'test shop POST /orders', 0, 10);
+const mailAt = (time, more = {}) =>
+  call(`a/${time}`, 'shop mail POST /mails', time, time + 5, more);
+const late = (record, values = []) => ({ ...record, cause: record.parentKey, values });
+const trailOf = (leads, lateCalls, values = []) => ({ leads, lateCalls, values, backlog: [] });
+
+describe('an execution waits', () => {
+  const mails = [mailAt(30), mailAt(3010)];
+  const expected = expectedCalls(
+    trailOf(
+      [ORDER],
+      mails.map((it) => late(it)),
+    ),
+    [],
+    () => 0,
+  );
+  const wait = (leads, made) =>
+    quietForMissing(
+      trailOf(
+        leads,
+        made.map((it) => late(it)),
+      ),
+      [ORDER, ...made],
+      {
+        ...NO_LATE_LESSONS,
+        expected,
+      },
+    );
+
+  test('for a late call of the healthy run until it has come, and only if its cause has', () => {
+    expect(wait([ORDER], [mailAt(30)])).toBeGreaterThan(3000);
+    expect(wait([ORDER], mails)).toBe(0);
+    expect(wait([], [])).toBe(0);
+  });
+
+  test('without taking a retry for the call that is still to come', () => {
+    expect(wait([ORDER], [mailAt(30, REFUSED), mailAt(500)])).toBeGreaterThan(3000);
+  });
+
+  test('for the retry of a failed call only where no caller was waiting', () => {
+    expect(mayBeRetried([ORDER, mailAt(30, REFUSED)])).toBe(true);
+    expect(mayBeRetried([ORDER, mailAt(30, REFUSED), mailAt(500)])).toBe(false);
+    expect(mayBeRetried([ORDER, mailAt(2, REFUSED)])).toBe(false);
+  });
+});
+
+test('a write back into the app is a callback only if its sender had answered', () => {
+  const charge = call('a/b', 'shop bank POST /charges', 1, 8);
+  const isCallback = (other) => withCallbacks([ORDER, charge, other]).at(-1).callback === true;
+  expect(isCallback(call('a/b/c', 'bank shop POST /hooks', 50, 60))).toBe(true);
+  expect(isCallback(call('a/b/c', 'bank shop POST /hooks', 2, 5))).toBe(false);
+  expect(isCallback(call('a/b/c', 'bank mail POST /mails', 50, 60))).toBe(false);
+  expect(isCallback(mailAt(50))).toBe(false);
+});
+
+test('a timer is put down to the request that it keeps its distance to, whatever the jitter', () => {
+  const jitter = fc.integer({ min: 0, max: 150 });
+  const cases = [fc.nat(3), fc.integer({ min: 20, max: 3000 }), jitter, jitter];
+  const property = fc.property(...cases, (cause, afterMs, ...jitters) => {
+    const [usual, staggered] = [100, 100 + STAGGER_MS].map((gap, run) => {
+      const entries = ['a', 'b', 'c', 'd'].map((key, at) =>
+        call(key, `test shop POST /${key}`, at * gap, at * gap + 10),
+      );
+      const mail = mailAt(entries[cause].endedAt + afterMs + jitters[run], { uncertain: true });
+      return { records: [], trail: trailOf(entries, [late(mail)]) };
+    });
+    const [origin] = originsOf(usual, staggered);
+    expect(origin.entry.operation).toBe(`^POST /${'abcd'[cause]}$`);
+  });
+  fc.assert(property, SEEDED);
+});
+
+test('the backlog is the same in whatever order two sidecars are heard', () => {
+  const terms = { queue: 'mails', handover: 'pushed' };
+  const fromShop = ['m', 'n', 'o'].flatMap((key) => [
+    { type: 'lead', lead: { key, ties: [key === 'o' ? 'other' : 'same'] }, values: [] },
+    { type: 'queued', key, terms },
+  ]);
+  const fromWorker = [
+    { type: 'handled', tie: 'same', againInMs: 0 },
+    { type: 'handled', tie: 'same' },
+    { type: 'handled', tie: 'other' },
+  ];
+  const property = fc.property(fc.array(fc.boolean(), { minLength: 9 }), (turns) => {
+    const log = new ClueLog();
+    const [shop, worker] = [[...fromShop], [...fromWorker]];
+    const heard = turns.flatMap((isShop) => (isShop ? shop : worker).splice(0, 1));
+    for (const clue of [...heard, ...shop, ...worker]) log.add(clue);
+    expect(log.backlog.map(({ lead }) => lead.key)).toEqual(['n']);
+  });
+  fc.assert(property, SEEDED);
+});
+
+describe("an earlier execution's work is known", () => {
+  const CONSTANT = 7;
+  function afterFault() {
+    const footprints = new Footprints();
+    const recent = [];
+    for (const [id, more] of [[1], [2], [3, REFUSED]]) {
+      const records = [ORDER, mailAt(2, { request: { body: `order ${id}` }, ...more })];
+      const traffic = { records, trail: trailOf([], [], [CONSTANT, id]) };
+      recent.push(footprints.add(traffic, id === 3, recent));
+      if (id < 3) footprints.countHealthy(records);
+    }
+    const origins = (records, lateCalls) =>
+      footprints
+        .within({ records: [ORDER, mailAt(2), ...records], trail: trailOf([], lateCalls) }, recent)
+        .flatMap(({ origins }) => origins.map((origin) => recent.indexOf(origin)));
+    return origins;
+  }
+  const refund = call('a/r', 'shop bank POST /refunds', 90, 95);
+
+  test('by an id that only it had, but not by a constant', () => {
+    expect(afterFault()([refund], [late(refund, [3])])).toEqual([2]);
+    expect(afterFault()([refund], [late(refund, [CONSTANT, 4])])).toEqual([]);
+  });
+
+  test('by one call too many of a kind that failed in it, even within a request', () => {
+    expect(afterFault()([mailAt(90)], [late(mailAt(90))])).toEqual([2]);
+    expect(afterFault()([mailAt(3, { request: { body: 'order 3' } })], [])).toEqual([2]);
+    expect(afterFault()([], [])).toEqual([]);
+  });
+});
+
+test.each([
+  ['SELECT * FROM public."Mails" WHERE sent = ? LIMIT ? FOR UPDATE SKIP LOCKED', 'mails'],
+  ['UPDATE t SET s = ? WHERE id = (SELECT id FROM t FOR UPDATE SKIP LOCKED) RETURNING *', 't'],
+  ['SELECT id, body FROM jobs WHERE done = ? ORDER BY id', 'jobs'],
+  ['DELETE FROM outbox RETURNING *', 'outbox'],
+  ['SELECT * FROM jobs WHERE id = ?', undefined],
+  ['SELECT count(*) FROM jobs', undefined],
+  ['UPDATE jobs SET done = ?', undefined],
+  ['SELECT * FROM orders WHERE status = ?', undefined],
+])('%s takes jobs from %s', (operation, table) => {
+  expect(tableClaimed(operation)).toBe(table);
+});

@@ -1,0 +1,14 @@
+// How the calls that queue and deliver a store's jobs are named, whatever the store.
+
+const QUEUEING = 'queue the ';
+
+export const queueingOperation = (title: string): string => `${QUEUEING}job ${title}`;
+
+export const deliveryOperation = (title: string): string => `deliver the job ${title}`;
+
+/** What such a call leaves behind: `job receipts`. */
+export function jobNounOf(operation: string): string | undefined {
+  return operation.startsWith(QUEUEING)
+    ? operation.slice(QUEUEING.length).replace(/ \(.*/, '')
+    : undefined;
+}
