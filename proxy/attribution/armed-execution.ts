@@ -103,7 +103,8 @@ export class ArmedExecution {
   needsBody(route: CallRoute, head: CallHead): boolean {
     const outbound = route.direction === 'outbound';
     if (outbound && head.mark === undefined && !head.streaming) {
-      if (this.causes.contested() || this.late?.needsBody(this.shapeOf(route, head))) return true;
+      if (this.causes.contested()) return true;
+      if (!head.openEnded && this.late?.needsBody(this.shapeOf(route, head))) return true;
     }
     if (this.arming.tellsPolls && !outbound && route.stranger && !head.write && !head.streaming) {
       return true;

@@ -33,6 +33,8 @@ export interface CallHead {
   streaming?: boolean;
   /** See `CallRecord.transaction`. */
   transaction?: string;
+  /** Its sender may wait for an answer before it has sent all of the body. */
+  openEnded?: boolean;
   /** It ends the transaction of the calls before it on its connection, and belongs where they do. */
   endsTransaction?: boolean;
   /** No parser follows it, so it is a call only to a dependency that the user opted in. */

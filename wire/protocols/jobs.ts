@@ -1,4 +1,4 @@
-// How the calls that queue and deliver a store's jobs are named, whatever the store.
+// How the calls that queue and deliver jobs are named, whichever store or broker keeps them.
 
 const QUEUEING = 'queue the ';
 

@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import { StringDecoder } from 'node:string_decoder';
 import type { ReplyClass } from '../../../wire/call';
+import { deliveryOperation, queueingOperation } from '../../../wire/protocols/jobs';
 import type { CallHead, Capture, ReplyCapture } from '../../recording/tap';
 import { clip, TEXT_BUDGET } from '../ordered/evidence';
 import { AmqpFields } from './fields';
@@ -72,7 +73,7 @@ function operationOf(
 ): string {
   // Celery sends every task to one queue, and names the task in a header.
   const task = headers.has('lang') && headers.get('task');
-  if (task) return `${queue === undefined ? 'queue' : 'deliver'} the job ${clip(task, 200)}`;
+  if (task) return (queue === undefined ? queueingOperation : deliveryOperation)(clip(task, 200));
   const words = queue === undefined ? ['PUBLISH', exchange, routingKey] : ['DELIVER', queue];
   return words
     .filter(Boolean)

@@ -7,7 +7,7 @@ const MOST_BYTES = 1024 * 1024;
 
 const DELIVERY: CallHead = { protocol: 'amqp', operation: 'DELIVER', write: false, delivery: true };
 
-/** After these, a client expects no more deliveries, or none with a lower tag. */
+/** After these, a client expects no more deliveries. */
 const FOLLOW_DELIVERIES = [
   METHODS.connectionClose,
   METHODS.connectionCloseOk,
@@ -15,7 +15,6 @@ const FOLLOW_DELIVERIES = [
   METHODS.channelCloseOk,
   METHODS.cancel,
   METHODS.cancelOk,
-  METHODS.getOk,
   METHODS.recoverOk,
 ];
 
@@ -43,7 +42,7 @@ export class WaitingDeliveries {
   receive(frame: AmqpFrame): void {
     const { method, channel, type } = frame;
     if (type === FRAME_TYPES.method) this.arriving.delete(channel);
-    if (method === METHODS.deliver) this.open(frame);
+    if (method === METHODS.deliver || method === METHODS.getOk) this.open(frame);
     const delivery = this.arriving.get(channel);
     if (!delivery) {
       if (method !== undefined && FOLLOW_DELIVERIES.includes(method)) this.flush();
@@ -91,10 +90,10 @@ export class WaitingDeliveries {
   }
 }
 
-/** In `basic.deliver`, it follows the consumer's tag, the delivery's tag and one flag. */
-function exchangeOf({ payload }: AmqpFrame): string {
+/** It follows the consumer's tag, which `basic.get-ok` lacks, the delivery's tag and one flag. */
+function exchangeOf({ method, payload }: AmqpFrame): string {
   const fields = new AmqpFields(payload);
-  fields.shortString();
+  if (method === METHODS.deliver) fields.shortString();
   fields.longLong();
   fields.bits();
   return fields.shortString();

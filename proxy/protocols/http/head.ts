@@ -63,6 +63,7 @@ export function describeRequest(head: HttpHead, upgrade: boolean): CallHead {
     mark: head.get(EXECUTION_HEADER),
     traceparent: head.get('traceparent'),
     authority: head.get('host'),
+    openEnded: head.get('transfer-encoding') !== undefined || head.get('expect') !== undefined,
     // Some clients offer h2c or TLS with every ordinary request, and few servers take it.
     streaming:
       (upgrade && !/^(h2c|TLS\/)/.test(head.get('upgrade') ?? '')) ||
