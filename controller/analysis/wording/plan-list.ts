@@ -39,7 +39,15 @@ function placesOf(fault: Fault): string[] {
   const parent = between.length > 0 ? between.at(-1) + entry : entry && `${entry} itself`;
   const path = between.length > 1 ? between.reverse().join('') + entry : parent;
   const test = fault.test === undefined ? '' : `, in "${fault.test}"`;
-  return [entry, parent, path, entry + test, parent + test, path + test, `${path}${test} (${callOf(fault).id})`];
+  return [
+    entry,
+    parent,
+    path,
+    entry + test,
+    parent + test,
+    path + test,
+    `${path}${test} (${callOf(fault).id})`,
+  ];
 }
 
 function firstUnique(wordings: string[][]): string[] {

@@ -59,7 +59,10 @@ function namesOf({ name }: Identified): Pick<SeenEffect, 'name' | 'noun'> {
   const { to, protocol, operation, discriminator } = name;
   const label = traitsOf(protocol).identity?.label(operation, discriminator) ?? operation;
   const { statements, identity } = traitsOf(protocol);
-  const noun = jobNounOf(operation) ?? identity?.noun?.(discriminator) ?? `${statements?.shorten(label) ?? label} to ${to}`;
+  const noun =
+    jobNounOf(operation) ??
+    identity?.noun?.(discriminator) ??
+    `${statements?.shorten(label) ?? label} to ${to}`;
   return { name: `${to} ${label}`, noun };
 }
 
