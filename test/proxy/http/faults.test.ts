@@ -56,7 +56,7 @@ const EXPECTED = {
 };
 
 test('the cases below cover every fault on a call', () => {
-  const covered = new Set(Object.keys(EXPECTED).map((fault) => fault.split(':')[0]));
+  const covered = new Set([...Object.keys(EXPECTED), 'crash'].map((fault) => fault.split(':')[0]));
   expect(covered).toEqual(new Set(FAULTS.filter((it) => !it.customer).map((it) => it.name)));
 });
 
@@ -79,6 +79,15 @@ test.each(Object.entries(EXPECTED))('%s, at both ends', async (fault, expected) 
   const { result, body } = calls[0].substitute ?? calls[0].reply ?? {};
   if (ending === 'replied') expect(`${result} ${body}`).toBe(seen);
   expect(calls[1].fault).toBeUndefined();
+});
+
+test('crash has the work done, and the caller killed before it hears of that', async () => {
+  const { stack, handled } = await faulted({ fault: 'crash', holdLimitMs: 600_000 });
+  const client = await rawClient(stack.port);
+  client.send(post('/pay', '10'));
+  await until(() => stack.notices.some(({ type }) => type === 'crash'));
+  expect([handled.length, client.text]).toEqual([1, '']);
+  expect((await stack.disarm()).fired).toEqual(['faulted']);
 });
 
 describe('a hold', () => {

@@ -37,21 +37,35 @@ export function testFaults({ protocol, port, operation, connect, timesDone, code
     return { stack, client, name: uniqueName() };
   };
 
-  test.each(faults.map(({ name }) => name))('%s, at both ends', async (fault) => {
-    const [times, seen, ending] = EXPECTED[fault];
-    const { stack, client, name } = await start({
-      fault: fault === 'delay' ? 'delay:20' : fault,
-      holdLimitMs: 20,
-    });
-    expect(await client.write(name)).toBe(seen === 'error' ? codes[0] : seen);
+  test.each(faults.map(({ name }) => name).filter((name) => name !== 'crash'))(
+    '%s, at both ends',
+    async (fault) => {
+      const [times, seen, ending] = EXPECTED[fault];
+      const { stack, client, name } = await start({
+        fault: fault === 'delay' ? 'delay:20' : fault,
+        holdLimitMs: 20,
+      });
+      expect(await client.write(name)).toBe(seen === 'error' ? codes[0] : seen);
+      await client.close();
+      const { calls, fired } = await stack.disarm();
+      expect(fired).toEqual(['faulted']);
+      const call = calls.find((call) => call.fault);
+      expect(call.ending).toBe(ending);
+      expect(call.reply?.result).toBe(times === 1 ? success : undefined);
+      expect(call.substitute?.result).toBe(seen === 'error' ? codes[0] : undefined);
+      expect(await timesDone(name)).toBe(times);
+    },
+  );
+
+  test('crash has the work done, and the caller killed before it hears of that', async () => {
+    const { stack, client, name } = await start({ fault: 'crash', holdLimitMs: 600_000 });
+    let heard;
+    const written = client.write(name).then((result) => (heard = result));
+    await until(() => stack.notices.some(({ type }) => type === 'crash'));
+    expect([await timesDone(name), heard]).toEqual([1, undefined]);
+    expect((await stack.disarm()).fired).toEqual(['faulted']);
+    await written;
     await client.close();
-    const { calls, fired } = await stack.disarm();
-    expect(fired).toEqual(['faulted']);
-    const call = calls.find((call) => call.fault);
-    expect(call.ending).toBe(ending);
-    expect(call.reply?.result).toBe(times === 1 ? success : undefined);
-    expect(call.substitute?.result).toBe(seen === 'error' ? codes[0] : undefined);
-    expect(await timesDone(name)).toBe(times);
   });
 
   test.each(['error', 'reply-error'])('%s takes a code, and the client can go on', async (kind) => {
