@@ -58,7 +58,12 @@ export interface Stack {
   /** The files and folders on this machine that its services run from, beyond what that covers. */
   readonly hostPaths: string[];
   /** Where the controller's API must listen, and the host by which the test then reaches it. */
-  readonly api: { listenOn: string; host: string };
+  readonly api: {
+    listenOn: string;
+    host: string;
+    /** Leads from that host to the API, once its port is known. The stack closes it. */
+    relay?: { open(port: number): Promise<void>; close(): Promise<void> };
+  };
   /** It stays running after `stop`, for later runs. */
   readonly isKept?: boolean;
   /** The ports of the services that run a program which `isServer` accepts. */

@@ -23,9 +23,19 @@ function noEngine(detail: string): HecklerError {
   return new HecklerError(
     'no-engine',
     'No Docker engine answers.',
-    'Start Docker, and check that `docker info` works for this user.',
+    'Start Docker, and check that `docker info` works for this user. Podman needs its socket: `systemctl --user start podman.socket`.',
     detail.trim(),
   );
+}
+
+/** What differs between the engines that speak this API. */
+export interface EngineTraits {
+  /** Its own, as `linux/arm64`, whatever DOCKER_DEFAULT_PLATFORM asks for. */
+  platform: string;
+  /** Its networks lie in a namespace of their own, from which the host cannot be reached. */
+  isRootless: boolean;
+  /** Rootless Podman dials a published port from inside the container's network namespace. */
+  publishesFromInside: boolean;
 }
 
 /**
@@ -41,14 +51,13 @@ export class Engine {
 
   /** The engine that `docker` would use. dockerode itself knows nothing of Docker's contexts. */
   static async connect(): Promise<Engine> {
-    const [context, { default: Client }] = await Promise.all([
-      docker(['context', 'inspect', '--format', '{{.Endpoints.docker.Host}}']),
+    const [host, { default: Client }] = await Promise.all([
+      engineHost(),
       // It brings gRPC and SSH with it, which commands that need no engine should not wait for.
       import('dockerode'),
     ]);
-    if (!context.ok) throw noEngine(context.stderr);
     const options = {
-      ...endpointOf(context.stdout.trim()),
+      ...endpointOf(host),
       protocol: 'http' as const,
       // Keeps no connection open, which an engine that restarts would break.
       agent: new Agent(),
@@ -61,6 +70,16 @@ export class Engine {
     return engine;
   }
 
+  async traits(): Promise<EngineTraits> {
+    const [{ Os, Arch, Components }, info] = await Promise.all([
+      this.ask((client) => client.version()),
+      this.ask<{ SecurityOptions?: string[] }>((client) => client.info()),
+    ]);
+    const isRootless = info.SecurityOptions?.includes('name=rootless') ?? false;
+    const isPodman = Components?.some(({ Name }) => Name.startsWith('Podman')) ?? false;
+    return { platform: `${Os}/${Arch}`, isRootless, publishesFromInside: isRootless && isPodman };
+  }
+
   ask<T>(request: (client: Dockerode) => Promise<T>): Promise<T> {
     return request(this.client).catch(explain);
   }
@@ -69,6 +88,16 @@ export class Engine {
   async follow(request: (client: Dockerode) => Promise<NodeJS.ReadableStream>): Promise<Readable> {
     return (await request(this.streamingClient).catch(explain)) as Readable;
   }
+}
+
+async function engineHost(): Promise<string> {
+  const context = await docker(['context', 'inspect', '--format', '{{.Endpoints.docker.Host}}']);
+  const named = (context.ok && context.stdout.trim()) || process.env.DOCKER_HOST;
+  if (named) return named;
+  // Podman's `docker` has no contexts, but knows where its service would listen.
+  const podman = await docker(['info', '--format', '{{.Host.RemoteSocket.Path}}']);
+  if (!podman.ok) throw noEngine(context.stderr);
+  return podman.stdout.trim().replace(/^\//, 'unix:///');
 }
 
 function explain(error: Error & { statusCode?: number; json?: { message?: string } }): never {

@@ -24,15 +24,15 @@ export function inspect(engine: Engine, id: string): Promise<Container | undefin
   return engine.ask((client) => client.getContainer(id).inspect()).catch(unlessRefused);
 }
 
-/** The labels of a project's containers, less those of `docker compose run`. */
-export const ofProject = (project: string): string[] => [
-  `${PROJECT_LABEL}=${project}`,
-  'com.docker.compose.oneoff=False',
-];
+/** Not that of a `docker compose run` or of a `pre_start` hook, which bear the service's name too. */
+export const isServiceContainer = (labels: Record<string, string | undefined>): boolean =>
+  labels['com.docker.compose.oneoff'] === 'False' &&
+  'com.docker.compose.container-number' in labels;
 
 export async function containersOf(engine: Engine, project: string): Promise<Container[]> {
-  const filters = { label: ofProject(project) };
-  const listed = await engine.ask((client) => client.listContainers({ all: true, filters }));
+  const filters = { label: [`${PROJECT_LABEL}=${project}`] };
+  const all = await engine.ask((client) => client.listContainers({ all: true, filters }));
+  const listed = all.filter(({ Labels }) => isServiceContainer(Labels));
   const containers = await Promise.all(listed.map(({ Id }) => inspect(engine, Id)));
   return containers.filter((container) => container !== undefined);
 }

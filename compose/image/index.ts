@@ -34,13 +34,17 @@ export async function ensureSidecarImage(
       await mkdir(dirname(join(folder, path)), { recursive: true });
       await writeFile(join(folder, path), content);
     }
-    const build = await docker(
-      ['build', '--force-rm', '--label', notesLabel(), '--tag', tag, folder],
-      { signal },
-    );
+    const flags = ['--force-rm', '--label', notesLabel(), '--tag', tag];
+    // An emulator cannot pass on the socket options that the sidecar needs.
+    const options = { signal, env: { DOCKER_DEFAULT_PLATFORM: '' } };
+    let build = await docker(['build', ...flags, folder], options);
+    // A builder outside the engine, as Podman gets, keeps its result. The classic one has no such flag.
+    if (build.ok && !(await exists())) {
+      build = await docker(['build', '--load', ...flags, folder], options);
+    }
     signal.throwIfAborted();
     // When two runs build at once, the engine may refuse the tag to the slower one.
-    if (build.ok || (await exists())) return tag;
+    if (await exists()) return tag;
     throw new HecklerError(
       'image-build-failed',
       "Docker could not build the sidecar's image.",

@@ -1,6 +1,6 @@
 import { BUS } from '../project/layout';
 import { privateNetworks } from './networks';
-import { replicaService, serviceChanges } from './service';
+import { hookChanges, replicaService, serviceChanges } from './service';
 import { BUS_PASSWORD, busService, sidecarService } from './sidecar';
 import { copierService, privateVolumes } from './storage';
 import type { Wrapping } from './wrapping';
@@ -17,9 +17,12 @@ export function overrideFor(wrapping: Wrapping): Override {
   const { model, members, copies, project } = wrapping;
   const variables: Record<string, string> = {};
   const services: YamlFields = {};
-  for (const name of Object.keys(model.services)) {
+  for (const [name, service] of Object.entries(model.services)) {
     const member = members.find((member) => member.name === name);
-    services[name] = serviceChanges(wrapping, name, member);
+    services[name] = {
+      ...serviceChanges(wrapping, name, member),
+      ...hookChanges(wrapping, service, variables),
+    };
   }
   for (const member of members) {
     if (member.replica > 1) services[member.name] = replicaService(wrapping, member, variables);

@@ -1,9 +1,15 @@
 import { sidecarAround, type StackMember } from '../project/layout';
-import { mapStrings, mapValues, type ComposeService, type Mount } from '../project/model';
+import {
+  mapStrings,
+  mapValues,
+  type ComposeService,
+  type Model,
+  type Mount,
+} from '../project/model';
 import { ownNetworking } from './networks';
 import { MOVED, sysctls } from './sidecar';
 import { copiersFor, copiesFor, privateMounts } from './storage';
-import type { Wrapping } from './wrapping';
+import { containerName, type Wrapping } from './wrapping';
 import { REMOVE, Replace, Variable, type YamlFields } from './yaml';
 
 /** What to change in a service that the user declared. `member` is absent if we do not start it. */
@@ -15,7 +21,7 @@ export function serviceChanges(wrapping: Wrapping, name: string, member?: StackM
     container_name: service.container_name && REMOVE,
     ...imageChanges(wrapping, name, service),
     ...(member?.sidecar
-      ? joinSidecar(service, member.sidecar)
+      ? joinSidecar(wrapping, service, member.sidecar)
       : withoutSidecar(wrapping, service, member)),
     volumes: mounts(wrapping, service, trust?.mounts ?? []),
     environment: trust?.environment,
@@ -29,10 +35,15 @@ function mounts(wrapping: Wrapping, service: ComposeService, added: Mount[]): Re
   return new Replace([...privateMounts(wrapping, service).filter(isKept), ...added]);
 }
 
-function joinSidecar(service: ComposeService, sidecar: string): YamlFields {
+/** Compose 5.5 hands a `pre_start` hook its service's `network_mode` without resolving `service:`. */
+function networkOf(wrapping: Wrapping, service: ComposeService, sidecar: string): string {
+  return service.pre_start ? `container:${containerName(wrapping, sidecar)}` : `service:${sidecar}`;
+}
+
+function joinSidecar(wrapping: Wrapping, service: ComposeService, sidecar: string): YamlFields {
   const others = sysctls(service, false);
   return {
-    network_mode: `service:${sidecar}`,
+    network_mode: networkOf(wrapping, service, sidecar),
     ...Object.fromEntries(MOVED.filter((field) => field in service).map((key) => [key, REMOVE])),
     sysctls: service.sysctls && (others ? new Replace(others) : REMOVE),
     scale: service.scale && 1,
@@ -54,7 +65,10 @@ function withoutSidecar(
 
 /** The service whose build makes this one's image. Services with the same build share one. */
 export function builderOf({ model }: Wrapping, name: string): string | undefined {
-  const own = model.services[name] ?? {};
+  return builderFor(model, model.services[name] ?? {});
+}
+
+function builderFor(model: Model, own: ComposeService): string | undefined {
   const recipe = ({ build, platform }: ComposeService): string => JSON.stringify([build, platform]);
   const tagged = ([other, { build, image }]: [string, ComposeService]): boolean =>
     Boolean(build) && (image ?? `${model.name}-${other}`) === own.image;
@@ -74,7 +88,9 @@ function imageChanges(wrapping: Wrapping, name: string, service: ComposeService)
   if (image === service.image) {
     return { pull_policy: service.pull_policy === 'always' ? 'missing' : undefined };
   }
-  const build = service.build && { tags: REMOVE, labels: wrapping.imageLabels };
+  // `docker compose up` builds for one platform, where `build` would make them all.
+  const platforms = (service.build?.platforms?.length ?? 0) > 1 ? REMOVE : undefined;
+  const build = service.build && { tags: REMOVE, platforms, labels: wrapping.imageLabels };
   return { image, build, pull_policy: 'never' };
 }
 
@@ -102,28 +118,52 @@ const SENSITIVE = [
 /** Strings inside those that Compose validates, so that they cannot be left empty. */
 const STRUCTURAL = /^(CMD|CMD-SHELL|NONE|(\d+(\.\d+)?(h|m|s|ms|us|µs|ns))+)$/;
 
-/**
- * A further replica, written out in full: `extends` cannot see a service as several files have
- * merged it. Its sensitive strings are added to `variables`, and the file only names them.
- */
+/** Adds each string inside `data` to `variables`, so that the file only names it. */
+function hidden(data: unknown, variables: Record<string, string>): unknown {
+  return mapStrings(data, (text) => {
+    if (STRUCTURAL.test(text)) return text;
+    const name = `${VALUE_PREFIX}${Object.keys(variables).length + 1}`;
+    variables[name] = text;
+    return new Variable(name);
+  });
+}
+
+/** Points the `pre_start` hooks that name an image of the app at its private build. */
+export function hookChanges(
+  wrapping: Wrapping,
+  { pre_start: hooks = [] }: ComposeService,
+  variables: Record<string, string>,
+): YamlFields {
+  const builders = hooks.map(({ image }) => image && builderFor(wrapping.model, { image }));
+  if (!builders.some(Boolean)) return {};
+  const changed = hooks.map((hook, index) => {
+    const builder = builders[index];
+    return builder ? { ...hook, image: imageOf(wrapping, builder) } : hook;
+  });
+  return { pre_start: new Replace(hidden(changed, variables)) };
+}
+
+/** A further replica, written out in full: `extends` cannot see a service as several files have merged it. */
 export function replicaService(
   wrapping: Wrapping,
   member: StackMember,
   variables: Record<string, string>,
 ): YamlFields {
-  const hide = (text: string): unknown => {
-    if (STRUCTURAL.test(text)) return text;
-    const name = `${VALUE_PREFIX}${Object.keys(variables).length + 1}`;
-    variables[name] = text;
-    return new Variable(name);
-  };
   const replica = mapValues(member.definition, (value, field) =>
-    SENSITIVE.includes(field) ? mapStrings(value, hide) : value,
+    SENSITIVE.includes(field) ? hidden(value, variables) : value,
   );
   for (const [field, change] of Object.entries(serviceChanges(wrapping, member.service, member))) {
     if (change instanceof Replace) replica[field] = change.value ?? undefined;
     else if (typeof change === 'object') replica[field] = { ...(replica[field] ?? {}), ...change };
     else replica[field] = change ?? replica[field];
   }
-  return { ...replica, build: undefined, develop: undefined };
+  // A `pre_start` hook runs once for a service, before any of its replicas starts.
+  const afterHooks = member.definition.pre_start && {
+    pre_start: undefined,
+    depends_on: {
+      ...(replica.depends_on ?? {}),
+      [member.service]: { condition: 'service_started' },
+    },
+  };
+  return { ...replica, ...afterHooks, build: undefined, develop: undefined };
 }

@@ -1,5 +1,5 @@
 import { BUS, type StackMember } from '../project/layout';
-import type { ComposeService } from '../project/model';
+import { isTcp, type ComposeService } from '../project/model';
 import { attachments, externalLinks, links, ports } from './networks';
 import { containerName, type Wrapping } from './wrapping';
 import { Variable, type YamlFields } from './yaml';
@@ -26,6 +26,7 @@ export function sidecarService(wrapping: Wrapping, member: StackMember, name: st
   const { definition } = member;
   return {
     image: wrapping.sidecarImage,
+    platform: wrapping.engine?.platform,
     pull_policy: 'never',
     container_name: containerName(wrapping, name),
     labels: wrapping.labels,
@@ -40,6 +41,7 @@ export function sidecarService(wrapping: Wrapping, member: StackMember, name: st
       [BUS_PASSWORD]: new Variable(BUS_PASSWORD),
       HECKLER_BLOCK_OUTSIDE: wrapping.blockOutside ? '1' : undefined,
       HECKLER_UNREAD_PROTOCOLS: wrapping.unreadProtocols?.join(',') || undefined,
+      HECKLER_PORTS_FROM_INSIDE: portsFromInside(wrapping, definition),
     },
     healthcheck: wrapping.standalone
       ? { test: ['CMD', 'heckler-ready'], interval: '1s', retries: 60 }
@@ -53,6 +55,11 @@ export function sidecarService(wrapping: Wrapping, member: StackMember, name: st
   };
 }
 
+function portsFromInside({ engine }: Wrapping, { ports = [] }: ComposeService): string | undefined {
+  const published = ports.filter(isTcp).map(({ target }) => target);
+  return (engine?.publishesFromInside && published.join(',')) || undefined;
+}
+
 /** Redis joins the app's networks, so that those stay apart from each other. */
 export function busService(wrapping: Wrapping): { service: YamlFields; networks: YamlFields } {
   const { model, members, labels, project } = wrapping;
@@ -64,8 +71,11 @@ export function busService(wrapping: Wrapping): { service: YamlFields; networks:
   });
   const networks = publishes ? {} : { [BUS]: { name: `${project}_${BUS}`, labels } };
   const password = new Variable(BUS_PASSWORD);
+  // An engine may hold a tag for one platform only, so an image that the app shares is left to it.
+  const sharing = members.find(({ definition }) => definition.image === BUS_IMAGE);
   const service = {
     image: BUS_IMAGE,
+    platform: sharing ? sharing.definition.platform : wrapping.engine?.platform,
     container_name: containerName(wrapping, BUS),
     labels,
     command: [

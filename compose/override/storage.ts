@@ -43,6 +43,7 @@ export function privateMounts(wrapping: Wrapping, service: ComposeService): Moun
 export function copierService(wrapping: Wrapping, { name, source }: DataCopy): YamlFields {
   return {
     image: wrapping.sidecarImage,
+    platform: wrapping.engine?.platform,
     pull_policy: 'never',
     labels: wrapping.labels,
     network_mode: 'none',

@@ -1,3 +1,4 @@
+import type { EngineTraits } from '../engine/api';
 import type { StackMember } from '../project/layout';
 import type { Model, Mount } from '../project/model';
 import type { DataCopy } from '../project/storage';
@@ -20,6 +21,8 @@ export interface Wrapping {
   /** For its containers, networks and volumes. */
   labels: Record<string, string>;
   sidecarImage: string;
+  /** Absent where the override is only printed. */
+  engine?: EngineTraits;
   /** Starts the names of built images. The same for every stack of one project, to share a cache. */
   imagePrefix: string;
   imageLabels: Record<string, string>;

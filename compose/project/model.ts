@@ -38,6 +38,7 @@ export interface Build {
   /** An absolute path, or a URL. */
   context?: string;
   dockerfile?: string;
+  platforms?: string[];
 }
 
 export interface ComposeService {
@@ -67,6 +68,7 @@ export interface ComposeService {
   deploy?: { replicas?: number };
   runtime?: string;
   pull_policy?: string;
+  pre_start?: { image?: string }[];
 }
 
 export interface ComposeNetwork {

@@ -10,6 +10,8 @@ import { HecklerError, messageOf } from '../../wire/errors';
 import { toYaml, type YamlFields } from '../override/yaml';
 import type { Build, Model } from '../project/model';
 
+type Recipe = Required<Pick<Build, 'context' | 'dockerfile'>>;
+
 /** Runs `build` with the Compose files that point these services at clean contexts. */
 export async function withCleanContexts<T>(
   { root, model, services }: { root: string; model: Model; services: string[] },
@@ -52,7 +54,7 @@ const holds = (folder: string, path: string): boolean =>
   !/^\.\.(\/|$)/.test(relative(folder, path));
 
 /** A context that is no absolute path is a URL. */
-function takesIn(build: Required<Build>, folder: string): boolean {
+function takesIn(build: Recipe, folder: string): boolean {
   if (!isAbsolute(build.context) || !holds(build.context, folder)) return false;
   const sample = relative(build.context, join(folder, 'runs', 'any', 'run.json'));
   return !ignoreRulesOf(build).every((rules) => rules.ignores(sample));
@@ -65,7 +67,7 @@ interface IgnoreRules {
 }
 
 /** Those of each builder: BuildKit prefers a file that is named after the Dockerfile. */
-function ignoreRulesOf({ context, dockerfile }: Required<Build>): IgnoreRules[] {
+function ignoreRulesOf({ context, dockerfile }: Recipe): IgnoreRules[] {
   const named = `${resolve(context, dockerfile)}.dockerignore`;
   return [join(context, '.dockerignore'), ...[named].filter(existsSync)].map((file) => {
     const text = existsSync(file) ? readFileSync(file, 'utf8') : '';
@@ -81,7 +83,7 @@ function ignoreRulesOf({ context, dockerfile }: Required<Build>): IgnoreRules[] 
 /** The builder applies the ignore file again, so copying too much only takes longer. */
 function copyContext(
   context: string,
-  builds: Required<Build>[],
+  builds: Recipe[],
   copy: string,
   leftOut: string,
 ): Promise<void> {

@@ -1,4 +1,3 @@
-import { rm } from 'node:fs/promises';
 import type { Bus } from '../../wire/bus';
 import type { SecretSources } from '../../wire/redaction';
 import type { Launch, LaunchOptions, Stack, StackEvents, StackOptions } from '../../wire/stack';
@@ -12,9 +11,10 @@ import { mountedPaths, storageWarnings } from '../project/storage';
 import { BringUp } from './bring-up';
 import { provideImages, provideOwnImages, removeOldImages } from './images';
 import type { PrivateCopy } from './private-copy';
+import { noteProviders } from './providers';
 import { Reach } from './reach';
 import { discard } from './recreate';
-import { removeStack } from './removal';
+import { removeStack, removeStackFolder } from './removal';
 import { StoreSites } from './store-sites';
 import { apiFor, commandOfService, launchAsService, LOOPBACK_API } from './test-service';
 import { StackTrust } from './trust/stack-trust';
@@ -53,7 +53,7 @@ export class ComposeStack implements Stack {
   readonly env: Record<string, string> = {};
   readonly addresses: Record<string, string> = {};
   fingerprint = '';
-  api = LOOPBACK_API;
+  api: Stack['api'] = LOOPBACK_API;
   private readonly reach: Reach;
   private readonly trust: StackTrust;
   private readonly bringUp: BringUp;
@@ -111,6 +111,7 @@ export class ComposeStack implements Stack {
     try {
       storageWarnings(model, withTest, copies, options.root).forEach(this.warn);
       copy.writeOverride();
+      noteProviders(copy);
       await provideOwnImages(copy, options);
       // A new stack's sidecars start while the app is being built.
       if (!this.terms.inherited) this.startSidecars().catch(() => {});
@@ -255,9 +256,10 @@ export class ComposeStack implements Stack {
     try {
       await this.bringUp.bus?.close();
       await this.reach.close();
+      await this.api.relay?.close();
       if (!release || !(inherited || this.started)) {
         await removeStack(engine, wrapping.project);
-        await rm(wrapping.folder, { recursive: true, force: true });
+        await removeStackFolder(wrapping.folder, this.options.progress);
       }
       await removeOldImages(engine, this.options.root);
       await pruneSidecarImages(engine, wrapping.sidecarImage);

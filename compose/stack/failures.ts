@@ -14,15 +14,23 @@ export function portTaken(port: string | number, detail?: string): HecklerError 
   );
 }
 
+/** How engines say that a host port is taken. The first that fits names the host's port. */
+const TAKEN_PORT = [
+  // Engine 28 goes on to the container's address: `0.0.0.0:8080:172.18.0.2:80/tcp`.
+  /failed to bind host port (?:for )?(?:\[[^\]]*\]|[^\s:]*):(\d+)\S*: address already in use/i,
+  /:(\d+)(?:\/\w+)?(?: failed: port is already allocated|: (?:bind: )?address already in use)/i,
+];
+
+export function takenPortIn(stderr: string): string | undefined {
+  return TAKEN_PORT.map((wording) => wording.exec(stderr)?.[1]).find(Boolean);
+}
+
 export const clashesOnSubnet = (stderr: string): boolean => /pool overlaps/i.test(stderr);
 
 /** Explains a `docker compose up` that failed, or that ran out of time. */
 export async function upFailure(copy: PrivateCopy, stderr: string): Promise<HecklerError> {
   const detail = lastLines(stderr, 3);
-  const port =
-    /:(\d+)(?:\/\w+)?(?: failed: port is already allocated|: (?:bind: )?address already in use)/i.exec(
-      stderr,
-    )?.[1];
+  const port = takenPortIn(stderr);
   if (port) return portTaken(port, detail);
   if (clashesOnSubnet(stderr)) {
     const subnets = Object.values(copy.wrapping.model.networks)

@@ -6,6 +6,7 @@ import { privateFolder } from '../../host/private-folder';
 import { unlessRefused, type Engine } from '../engine/api';
 import { PROJECT_LABEL, removeContainer } from '../engine/containers';
 import { isDead, OWNER_FILE, OWNER_LABEL } from './owner';
+import { releaseProviders } from './providers';
 
 interface Resources {
   containers: ContainerInfo[];
@@ -44,6 +45,12 @@ function removeNetwork(engine: Engine, id: string): Promise<void> {
   });
 }
 
+/** The container of a `pre_start` hook gets none of its service's labels, and stays if it fails. */
+function hooksOf(engine: Engine, project: string): Promise<ContainerInfo[]> {
+  const label = ['com.docker.compose.hook', `${PROJECT_LABEL}=${project}`];
+  return engine.ask((client) => client.listContainers({ all: true, filters: { label } }));
+}
+
 const REMOVAL_LIMIT_MS = 60_000;
 
 /** Removes a stack's containers, networks and volumes. Returns whether it had any. */
@@ -52,6 +59,7 @@ export async function removeStack(engine: Engine, project: string): Promise<bool
   // The engine may still be creating something for an interrupted Compose, so look until it is empty.
   for (let pass = 0; ; pass++) {
     const { containers, networks, volumes } = await resourcesOf(engine, project);
+    containers.push(...(await hooksOf(engine, project)));
     const left = containers.length + networks.length + volumes.length;
     if (left === 0 || Date.now() > deadline) return pass > 0;
     if (pass > 0) await sleep(200);
@@ -61,6 +69,15 @@ export async function removeStack(engine: Engine, project: string): Promise<bool
       ...volumes.map(({ Name }) => removeVolume(engine, Name)),
     ]);
   }
+}
+
+/** Comes after `removeStack`, and releases what only the folder knows of. */
+export async function removeStackFolder(
+  folder: string,
+  say: (line: string) => void,
+): Promise<void> {
+  await releaseProviders(folder, say);
+  await rm(folder, { recursive: true, force: true });
 }
 
 /** Removes the stacks of runs that were killed. */
@@ -82,6 +99,6 @@ export async function removeLeftovers(
   for (const project of await readdir(stackFolder(root, '')).catch(() => [])) {
     const folder = stackFolder(root, project);
     const owner = await readFile(join(folder, OWNER_FILE), 'utf8').catch(() => '');
-    if (await isDead(engine, owner)) await rm(folder, { recursive: true, force: true });
+    if (await isDead(engine, owner)) await removeStackFolder(folder, progress);
   }
 }

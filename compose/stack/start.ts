@@ -1,5 +1,4 @@
 import { randomBytes } from 'node:crypto';
-import { rm } from 'node:fs/promises';
 import { HecklerError } from '../../wire/errors';
 import type { Stack } from '../../wire/stack';
 import { Engine } from '../engine/api';
@@ -17,7 +16,7 @@ import { findKept, FREE_PORTS_LABEL, holdKept, KEPT_OWNER, keptIsBusy } from './
 import { keptName, stableName, uniqueName } from './names';
 import { OWNER_LABEL, ownContainer, thisOwner } from './owner';
 import { PrivateCopy } from './private-copy';
-import { removeLeftovers, removeStack, stackFolder } from './removal';
+import { removeLeftovers, removeStack, removeStackFolder, stackFolder } from './removal';
 
 export function startComposeStack(options: ComposeOptions): Promise<Stack> {
   return start(options, false);
@@ -37,14 +36,17 @@ export async function keepStack(
 }
 
 /** Returns whether there was one. */
-export async function removeKeptStack(root: string): Promise<boolean> {
+export async function removeKeptStack(
+  root: string,
+  progress: (line: string) => void,
+): Promise<boolean> {
   const engine = await Engine.connect();
   const release = await holdKept(engine, root, thisOwner(await ownContainer(engine)));
   if (!release) throw keptIsBusy();
   try {
-    await removeLeftovers(engine, root, () => {});
+    await removeLeftovers(engine, root, progress);
     const existed = await removeStack(engine, keptName(root));
-    await rm(stackFolder(root, keptName(root)), { recursive: true, force: true });
+    await removeStackFolder(stackFolder(root, keptName(root)), progress);
     return existed;
   } finally {
     release();
@@ -100,6 +102,7 @@ async function start(options: ComposeOptions, keep: boolean): Promise<ComposeSta
       ? { [OWNER_LABEL]: KEPT_OWNER, [FREE_PORTS_LABEL]: String(freePorts) }
       : { [OWNER_LABEL]: owner },
     imageLabels: imageLabels(root),
+    engine: await engine.traits(),
     // A guest publishes the declared ports on its own loopback, and leaves the host's alone.
     freePorts: freePorts || guest !== undefined,
     blockOutside: options.blockOutside,

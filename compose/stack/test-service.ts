@@ -5,6 +5,7 @@ import { unlessRefused } from '../engine/api';
 import { removeContainer } from '../engine/containers';
 import { imageOf } from '../override/service';
 import { declaredPorts } from '../project/model';
+import { ApiRelay } from './api-relay';
 import { inspectImage } from './images';
 import type { PrivateCopy } from './private-copy';
 import { addUrl, type Reach } from './reach';
@@ -57,10 +58,11 @@ export async function commandOfService(
 
 /** An address of ours that the test's container can reach, and as little else as possible. */
 export async function apiFor(
-  { engine, wrapping }: PrivateCopy,
+  copy: PrivateCopy,
   service: string,
   reach: Reach,
 ): Promise<Stack['api']> {
+  const { engine, wrapping } = copy;
   const { model, project } = wrapping;
   const { networks = {}, network_mode: mode } = model.services[service] ?? {};
   if (mode === 'host') return LOOPBACK_API;
@@ -70,6 +72,11 @@ export async function apiFor(
   );
   const asGuest = await reach.join(names);
   if (asGuest) return { listenOn: asGuest.address, host: asGuest.address };
+
+  if (wrapping.engine?.isRootless && names[0]) {
+    const relay = new ApiRelay(copy, names[0]);
+    return { listenOn: '127.0.0.1', host: relay.host, relay };
+  }
 
   const ours = Object.values(networkInterfaces()).flatMap((addresses) => addresses ?? []);
   for (const name of mode === 'bridge' ? [mode] : names) {

@@ -8,8 +8,9 @@ import { unlessRefused } from '../engine/api';
 import {
   inspect,
   isRunning,
-  ofProject,
+  isServiceContainer,
   outputOf,
+  PROJECT_LABEL,
   SERVICE_LABEL,
   serviceOf,
   type Container,
@@ -124,10 +125,11 @@ export class Watch {
   }
 
   private async followEvents(): Promise<void> {
+    // Podman passes an event that has any one of several labels, so only one is given.
     const filters = {
       type: ['container' as const],
       event: ['start', 'kill', 'oom', 'die', 'pause', 'destroy'],
-      label: ofProject(this.copy.wrapping.project),
+      label: [`${PROJECT_LABEL}=${this.copy.wrapping.project}`],
     };
     const abortSignal = this.closing.signal;
     const input = await this.copy.engine.follow((client) =>
@@ -145,6 +147,7 @@ export class Watch {
   }
 
   private hear({ Action, Actor: { ID, Attributes } }: EngineEvent): void {
+    if (!isServiceContainer(Attributes)) return;
     const name = Attributes[SERVICE_LABEL] ?? '';
     const part = this.ownPart(name);
     const member = this.member(name);

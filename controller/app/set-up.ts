@@ -41,8 +41,8 @@ export function startKeptStack(
 }
 
 /** Resolves to whether there was one. */
-export function stopKeptStack({ root }: CommandScope): Promise<boolean> {
-  return removeKeptStack(root);
+export function stopKeptStack({ root, emit }: CommandScope): Promise<boolean> {
+  return removeKeptStack(root, (text) => emit({ type: 'step', text }));
 }
 
 /** The Compose override that wraps the app. */

@@ -6,7 +6,7 @@ import { messageOf } from '../../wire/errors';
 import { resetSocket } from '../transport/socket-channel';
 import { Callers } from './callers';
 import { Firewall } from './firewall';
-import type { TcpFlow } from './flow';
+import type { FlowEnd, TcpFlow } from './flow';
 import type { Interceptor } from './interceptor';
 import { type Family, LISTENER_PORT, listeningOnly, MARKS, redirection, synHolding } from './rules';
 import { dial, flowOfSocket } from './sockets';
@@ -18,12 +18,16 @@ const CAP_NET_ADMIN = 1n << 12n;
 type Warn = (sentence: string) => void;
 
 /** Brings every TCP connection into or out of this network namespace to the sidecar. */
-export async function startCapture(sidecar: Interceptor, warn: Warn): Promise<void> {
+export async function startCapture(
+  sidecar: Interceptor,
+  portsFromInside: number[],
+  warn: Warn,
+): Promise<void> {
   requireNetAdmin();
   const firewalls = new Map<Family, Firewall>();
   const callers = new Callers(firewalls, warn);
   // After a restart the old rules already send connections here, while the new ones are being set.
-  const installed = installRedirection(firewalls, warn);
+  const installed = installRedirection(firewalls, portsFromInside, warn);
 
   const dialFor = async ({ direction, source, destination }: TcpFlow): Promise<Socket> => {
     await installed;
@@ -44,9 +48,14 @@ export async function startCapture(sidecar: Interceptor, warn: Warn): Promise<vo
       resetSocket(upstream);
       throw new Error('reset before it was relayed');
     }
-    const { direction, source, destination } = flow;
-    const peer = direction === 'outbound' ? destination : { ...source, port: destination.port };
-    sidecar.intercept({ direction, client, upstream, peer, redial: () => dialFor(flow) });
+    const { direction } = flow;
+    sidecar.intercept({
+      direction,
+      client,
+      upstream,
+      peer: peerOf(flow),
+      redial: () => dialFor(flow),
+    });
   };
   const listener = createServer({ allowHalfOpen: true, noDelay: true }, (client) => {
     client.on('error', () => {});
@@ -66,6 +75,14 @@ export function ownAddresses(): string[] {
     .map(({ address }) => address);
 }
 
+/** The other party, and the port of the one that is called. */
+function peerOf({ direction, source, destination }: TcpFlow): FlowEnd {
+  if (direction === 'outbound') return destination;
+  // Only the engine's forwarder arrives from our own address, and it speaks for the host.
+  const address = source.address === destination.address ? '127.0.0.1' : source.address;
+  return { address, port: destination.port };
+}
+
 function requireNetAdmin(): void {
   const effective = /^CapEff:\s*(\w+)/m.exec(readFileSync('/proc/self/status', 'utf8'))?.[1];
   if ((BigInt(`0x${effective ?? 0}`) & CAP_NET_ADMIN) === 0n) {
@@ -73,11 +90,15 @@ function requireNetAdmin(): void {
   }
 }
 
-async function installRedirection(firewalls: Map<Family, Firewall>, warn: Warn): Promise<void> {
-  firewalls.set(4, await Firewall.open(4, redirection(4)));
+async function installRedirection(
+  firewalls: Map<Family, Firewall>,
+  portsFromInside: number[],
+  warn: Warn,
+): Promise<void> {
+  firewalls.set(4, await Firewall.open(4, redirection(4, portsFromInside)));
   if (!ownAddresses().some((address) => isIPv6(address))) return;
   try {
-    firewalls.set(6, await Firewall.open(6, redirection(6)));
+    firewalls.set(6, await Firewall.open(6, redirection(6, portsFromInside)));
   } catch (error) {
     warn(`IPv6 connections are not intercepted (${messageOf(error)}).`);
   }

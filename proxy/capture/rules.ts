@@ -32,11 +32,20 @@ function routable(family: Family, match: string): string {
   return family === 6 ? `${match} ! -d fe80::/10` : match;
 }
 
-/** Sends TCP in both directions to the listener. */
-export function redirection(family: Family): Chain[] {
+/**
+ * Sends TCP in both directions to the listener. At `portsFromInside`, the engine's own forwarder
+ * dials the container's address from within. That address is kept, so that it counts as arriving.
+ */
+export function redirection(family: Family, portsFromInside: number[]): Chain[] {
+  const loopback = family === 6 ? '::1' : '127.0.0.0/8';
+  const forwarded = portsFromInside.map(
+    (port) =>
+      `${UNMARKED} -o lo ! -d ${loopback} -m tcp --dport ${port} -j DNAT --to-destination :${LISTENER_PORT}`,
+  );
+  const leaving = `${routable(family, LEAVING)} ${REDIRECT}`;
   return [
     { table: 'nat', hook: 'PREROUTING', rules: [`${routable(family, ARRIVING)} ${REDIRECT}`] },
-    { table: 'nat', hook: 'OUTPUT', rules: [`${routable(family, LEAVING)} ${REDIRECT}`] },
+    { table: 'nat', hook: 'OUTPUT', rules: [leaving, ...forwarded] },
     { table: 'nat', hook: 'POSTROUTING', rules: [] },
   ];
 }

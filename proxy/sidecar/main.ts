@@ -24,7 +24,8 @@ async function start(): Promise<void> {
   if (!host) throw new Error('HECKLER_BUS is not of the form host:port');
   const password = variable('HECKLER_BUS_PASSWORD');
 
-  await startCapture(sidecar, (sentence) => report('warning', sentence));
+  const portsFromInside = process.env.HECKLER_PORTS_FROM_INSIDE?.split(',').map(Number) ?? [];
+  await startCapture(sidecar, portsFromInside, (sentence) => report('warning', sentence));
   writeFileSync(READY_FILE, '');
   bus = new RedisBus({ host, port: Number(port), password, connect: connectExempt });
   await sidecar.connect(bus);

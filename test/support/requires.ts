@@ -8,6 +8,12 @@ export const python = works('/usr/bin/python3', '--version') ? '/usr/bin/python3
 
 function isPresent(need) {
   if (need === 'docker') return works('docker', 'info') && works('docker', 'compose', 'version');
+  if (need === 'pre_start') {
+    const input = 'services: {app: {image: any, pre_start: [{command: any}]}}';
+    return (
+      spawnSync('docker', ['compose', '-p', 'any', '-f', '-', 'config'], { input }).status === 0
+    );
+  }
   if (need === 'tmpfs') return works('unshare', '--mount', 'mount', '-t', 'tmpfs', 'tmpfs', '/mnt');
   if (need.startsWith('python:')) return works(python, '-c', `import ${need.slice(7)}`);
   return works('sh', '-c', 'command -v "$0"', need);
@@ -15,7 +21,7 @@ function isPresent(need) {
 
 /**
  * A `describe` for suites that need something outside npm: `docker` (an engine with Compose),
- * `tmpfs` (the right to mount one), `python:MODULE`, or a program. When one is missing the suite
+ * `pre_start` (a Compose with those hooks), `tmpfs` (the right to mount one), `python:MODULE`, or a program. When one is missing the suite
  * is skipped aloud, or fails in CI.
  */
 export function describeWith(needs, title, suite) {

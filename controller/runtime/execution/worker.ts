@@ -46,6 +46,10 @@ export class Worker {
     try {
       const sidecars = await Sidecars.connect(stack.bus, stack.sidecars, context.signal);
       const api = await serveTestApi(stack.api);
+      await stack.api.relay?.open(api.port).catch(async (error: unknown) => {
+        await api.close();
+        throw error;
+      });
       const redactor = redactorFor(context.config);
       redactor.addSecrets([api.token]);
       const stores = new Stores(stack, context, redactor);
