@@ -111,6 +111,7 @@ test('cases survive a repair, replay failures first on a fresh clone, and are re
     ['bank error', 'allowed'],
   ]);
 
+  app.configure({ reads: [{ operation: 'POST /lookups' }] });
   app.steps([{ ...CHARGE, path: '/lookups' }, CHARGE, { ...TEXT, tries: 2 }]);
   const repaired = await app.json('replay');
   expect([repaired.code, verdictsOf(repaired)]).toEqual([

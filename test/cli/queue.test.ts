@@ -47,7 +47,7 @@ describeWith(['curl', 'openssl', 'redis-server', PROC], 'the queue', () => {
     return { ...started, root };
   }
 
-  /** In a checkout of its own. Its first two runs of the test are healthy ones. */
+  /** In a checkout of its own. It runs the healthy test twice at first, and once after each plan. */
   async function startWorker({ port }, { env = {}, root = booth(), args = [] } = {}) {
     const url = `rediss://127.0.0.1:${port}`;
     const worker = start(root, ['worker', '--json', '--once', '--queue', url, ...args], {
@@ -109,7 +109,7 @@ describeWith(['curl', 'openssl', 'redis-server', PROC], 'the queue', () => {
   });
 
   test('loses nothing when its Redis restarts empty in mid-run', async () => {
-    const [redis, held] = [await startRedis(), await holdAt(4)];
+    const [redis, held] = [await startRedis(), await holdAt(5)];
     const worker = await startWorker(redis, held);
     const run = startRun(redis);
     await held.reached;
@@ -125,7 +125,7 @@ describeWith(['curl', 'openssl', 'redis-server', PROC], 'the queue', () => {
   });
 
   test.concurrent('stops when its Redis is gone, and the run goes on without it', async () => {
-    const [redis, held] = [await startRedis(), await holdAt(5)];
+    const [redis, held] = [await startRedis(), await holdAt(7)];
     const worker = await startWorker(redis, held);
     const run = startRun(redis, SOON);
     await held.reached;
@@ -145,7 +145,7 @@ describeWith(['curl', 'openssl', 'redis-server', PROC], 'the queue', () => {
     const signed = (name) => ['--', 'sh', '-c', `echo ${name} >>"$0"; sh test.sh`, log];
     await startWorker(redis, { args: signed('worker') });
     expect((await startRun(redis, [...ONE_PLAN, ...signed('controller')]).done).code).toBe(0);
-    expect(readFileSync(log, 'utf8')).toBe('controller\ncontroller\nworker\nworker\nworker\n');
+    expect(readFileSync(log, 'utf8')).toBe('controller\n'.repeat(2) + 'worker\n'.repeat(4));
   });
 
   test('is left by a worker whose healthy test does something else', async () => {

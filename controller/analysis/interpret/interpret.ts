@@ -66,7 +66,8 @@ export function interpret(
   const troubles = [...recording.troubles, ...recording.observationFailures];
   const { misselection } = recording.test ?? {};
   if (misselection) troubles.push(MISSELECTIONS[misselection]);
-  if (test.result === 'passed' && outcome.unreported?.length)
+  const wasAllRead = recording.observationFailures.length === 0;
+  if (test.result === 'passed' && wasAllRead && outcome.unreported?.length)
     troubles.push(`The test passed without reporting ${outcome.unreported.join(', ')}.`);
   if (identified.length < recording.records.length)
     troubles.push('Some calls were recorded without their parents.');

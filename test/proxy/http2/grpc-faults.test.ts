@@ -33,7 +33,7 @@ const UNARY = [
 describe('a fault on a unary RPC', () => {
   test('is tested for every fault that gRPC has', () => {
     const defined = FAULTS.filter((it) => parseFault(it.name).appliesTo('grpc') && !it.customer);
-    const tested = UNARY.map(([fault]) => fault.split(':')[0]);
+    const tested = [...UNARY.map(([fault]) => fault.split(':')[0]), 'crash'];
     expect(tested.sort()).toEqual(defined.map(({ name }) => name).sort());
   });
 
@@ -55,6 +55,15 @@ describe('a fault on a unary RPC', () => {
       expect((await stack.disarm()).fired).toEqual(['faulted']);
     },
   );
+
+  test('crash has the work done, and the caller killed before it hears of that', async () => {
+    const { till, stack, client } = await faulted('crash', { holdLimitMs: 600_000 });
+    const { outcome } = start(client, 'Charge', numbered);
+    await until(() => stack.notices.some(({ type }) => type === 'crash'));
+    expect(till.received).toHaveLength(1);
+    expect(await Promise.race([outcome, 'waiting'])).toBe('waiting');
+    expect((await stack.disarm()).fired).toEqual(['faulted']);
+  });
 
   test('any status can be injected, by name or by number', async () => {
     const codes = [...GRPC_STATUSES.slice(1), '5'];
