@@ -1,11 +1,11 @@
-// test/fixtures/format-1 was written by Heckler 0.1.0. Never regenerate it: users have such files.
+// Heckler itself wrote test/fixtures/format-*. Never regenerate them: users have such files.
 import { cpSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { heckler, repository, scratch } from '../support/heckler';
 
-function sample() {
+function sample(format = 1) {
   const root = scratch();
-  cpSync(join(repository, 'test/fixtures/format-1'), root, { recursive: true });
+  cpSync(join(repository, `test/fixtures/format-${format}`), root, { recursive: true });
   // Under its real name, git would ignore it.
   renameSync(join(root, 'private'), join(root, '.heckler'));
   return root;
@@ -40,8 +40,26 @@ test('files of format version 1 are read, and judged as they were', async () => 
   expect(verified.code).toBe(0);
 });
 
-test('an undecided failure of format version 1 is still retained', async () => {
-  expect((await heckler(sample(), ['retire', FAILED, '--reason', 'An example'])).code).toBe(0);
+test('files of format version 2 are read, and judged as they were', async () => {
+  const root = sample(2);
+  const [questions, summary, shown, verified] = await Promise.all(
+    [['questions', '--json'], SUMMARY, ['show', FAILED], ['verify']].map((args) =>
+      heckler(root, args),
+    ),
+  );
+  expect(questions.json.questions).toMatchObject([
+    { id: '6dbcfd889b', harm: 'half-done', executions: [FAILED] },
+  ]);
+  expect(questions.json.headline).toMatch(/1 had a forbidden outcome.*1 had an allowed outcome/);
+  expect(summary.stdout).toContain('sell one item');
+  expect(shown.stdout).toContain('POST /charges');
+  expect(verified.code).toBe(0);
+});
+
+test.each([1, 2])('an undecided failure of format version %i is still retained', async (format) => {
+  expect((await heckler(sample(format), ['retire', FAILED, '--reason', 'An example'])).code).toBe(
+    0,
+  );
 });
 
 describe.each([

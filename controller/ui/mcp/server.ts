@@ -19,9 +19,10 @@ import { TOOLS } from './tools';
 type Request = RequestHandlerExtra<ServerRequest, ServerNotification>;
 
 const INSTRUCTIONS = `Heckler shows what happens to the customer when one call inside the app fails.
-The loop: note the request, write an end-to-end test, run, explain each question in business terms
-with its link from "view", ask the user, record their answer with "decide", change the app or the
-test and note which, replay, run again, and end with the summary.
+The loop: note the request, and "run" the project's own test command, with no config or set-up. Ask
+the user about the "offer" first, then each question, the harm first, with its link from "view".
+Record their answers with "decide", change the app or the test and note which, replay, run again, and
+end with the summary. Say what "seen" lists as not read.
 ${AGENT_RULES}`;
 
 /** Serves MCP on stdio until the client leaves. */

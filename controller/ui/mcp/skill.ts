@@ -17,7 +17,7 @@ description: Finds out what happens to the customer when one call inside a Docke
 
 # Heckler
 
-Heckler runs an end-to-end test once for each way that its calls can fail, and asks about every
+Heckler runs each end-to-end test once for each way that its calls can fail, and asks about every
 outcome that nobody has approved. You run it and explain. The user decides.
 
 Every command takes \`--json\`. Run them as \`npx heckler\`, from the project's folder.
@@ -26,20 +26,22 @@ Every command takes \`--json\`. Run them as \`npx heckler\`, from the project's 
 
 1. **Note the request**, in the user's words: \`heckler note request "..."\`. Note each guess of
    your own too: \`heckler note assumption "..."\`.
-2. **Write the test.** One end-to-end test of the feature that passes on the healthy app. It checks
-   the reply and, independently, the business state. Declare that state under \`observations\` in
-   \`heckler.yaml\`, and give a \`reset\` command if the test leaves state behind.
-3. **Run:** \`heckler run -- TEST COMMAND\`. To see the plans and the time first, add \`--list\`.
+2. **Use the tests that there are.** They must pass on the healthy app, and reach the feature from
+   outside; write one only if none does. Write no config, reset or observations: Heckler splits the
+   suite, reads and restores the stores, follows queues and opens TLS by itself.
+3. **Run:** \`heckler run -- npm test\`, or the project's own test command. Serious findings are
+   printed as they come. Read \`seen\` in the result, and tell the user what was not read.
 4. **Explain.** \`heckler questions --json\` lists the open questions, worst first, and
    \`heckler show ID --json\` gives the evidence. Start \`heckler view\` in the background. Its
    address ends in \`#/?token=T\`; the link to one question ends in \`#/question/ID?token=T\`.
-5. **Ask** about the \`offer\` first, if there is one: it is one answer that closes several questions,
-   and its \`command\` records it. Then ask one question at a time, in business terms: what went wrong, what the customer got, and
-   what was left behind. Give the link and both options. You may recommend one, with your reason.
+5. **Ask** about the \`offer\` first, if there is one: it is one answer that closes several
+   questions, and its \`command\` records it. Then ask one question at a time, the harm first and
+   then the fault. Give the link and both options. You may recommend one, with your reason.
 6. **Record** the answer, with the user's reason:
    \`heckler decide ID allow|forbid --reason "..." --by USER --agent YOUR-NAME --change app|test|both\`.
    Leave out \`--change\` if nothing must change. If the answer holds for some faults only, add
-   \`--only KIND,...\`. Pass on any caution that the command prints.
+   \`--only KIND,...\`. Pass on any caution that the command prints. If the user changes their
+   mind, give \`decide\` the decision's id, or take it back with \`heckler undecide\`.
 7. **Change the app or the test, and say which.** A forbidden outcome needs a repair in the app. An
    allowed outcome that fails the test needs a test that accepts it under that fault alone: use
    \`firedFaults\` from \`heckler/client\`. Then \`heckler note change "..."\`.

@@ -61,7 +61,7 @@ export const TOOLS: Record<string, Tool> = {
   run: tool(
     {
       description:
-        'Run the end-to-end test once for each way that its calls can fail. Returns the status, findings and open questions. Takes minutes and reports progress; a stopped run resumes.',
+        'Run each end-to-end test once for each way that its calls can fail. It needs only `test`, such as ["npm", "test"]. Returns the status, findings and open questions. Takes minutes and reports progress; a stopped run resumes.',
     },
     {
       test: list('The test command and its arguments. Default: `test` in heckler.yaml'),
@@ -75,7 +75,9 @@ export const TOOLS: Record<string, Tool> = {
         .describe('The most faults in one execution. Default: 1'),
       maxExecutions: z.int().min(1).optional(),
       maxTime: words.optional().describe('Stop after this long, such as 5m'),
-      reset: words.optional().describe('A shell command to run before each execution'),
+      reset: words
+        .optional()
+        .describe('A shell command to run before each execution, in place of restoring the stores'),
       workers: z.union([z.int().min(1), z.literal('auto')]).optional(),
       mode: z.enum(['auto', 'compose', 'local']).optional(),
     },
