@@ -48,7 +48,9 @@ describe('markup, control characters and escape sequences from an app', () => {
     for (const element of ['a', 'b', 'img', 'strong']) expect(elements).not.toContain(element);
     expect(text).toContain(`${MARKUP} \\x1b[31mred`);
     expect(read('step.md')).toBe(read('summary.md'));
-    expect(run.stdout + run.stderr).toMatch(/^::error title=Heckler - Finding::.*<b>bold/m);
+    expect(run.stdout + run.stderr).toMatch(
+      /^::error title=Heckler - Surviving control::.*<b>bold/m,
+    );
   });
 });
 

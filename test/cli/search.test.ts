@@ -31,9 +31,10 @@ test('a fault on one of four concurrent calls lands on the same call 100 times o
     readFileSync(join(root, 'replies.log'), 'utf8')
       .trim()
       .split('\n')
-      .slice(2)
-      .map((line) => JSON.parse(line).failed);
-  expect(replies()).toEqual([['apple'], ['bread'], ['cheese'], ['dates']]);
+      .map((line) => JSON.parse(line).failed)
+      // The healthy runs, at the start and in the checks of healing.
+      .filter((failed) => failed.length > 0);
+  expect(replies().sort()).toEqual([['apple'], ['bread'], ['cheese'], ['dates']]);
   expect(json.executions[2].faults[0].label).toBe('POST /quotes (sku=bread)');
 
   // Each status code makes another plan for the same call, so one stack serves all hundred.
@@ -83,6 +84,7 @@ test("invoicing mints a second note on a customer's retry, and leaves a gap afte
 
 test('a failing plan is shrunk to its cause, and its supersets are not new findings', async () => {
   const app = kiosk();
+  app.configure({ reads: [{ operation: 'POST /lookups' }] });
   app.steps([{ ...TEXT, path: '/lookups' }, CHARGE]);
   const run = await app.json('run', ['--max-faults', '2', '--', 'sh', 'buy.sh', '--fail']);
   const cause = executionOf(run, 'bank error').id;

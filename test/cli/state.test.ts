@@ -17,7 +17,7 @@ describeWith(['psql', '/usr/sbin/mariadbd', 'redis-server'], 'stores, with no se
       const run = await failSecondWrites(root, ['plain', 'atomic']);
       expect(run).toMatchObject({ harms: ['clean-failure', 'half-done'], basis: 'stores' });
       const halfDone = run.executions.find(({ harm }) => harm === 'half-done');
-      expect(halfDone.sentence).toContain('accounts');
+      expect(halfDone.sentence).toContain('leaving account, but no entry');
       expect(halfDone.calls.filter(({ operation }) => operation === 'ROLLBACK')).toEqual([]);
       expect(run.said).not.toMatch(/recreated|left alone|not read|No observations/);
       expect(filesWith('hunter2', root)).toBe('');

@@ -44,7 +44,8 @@ describe('a search of a service whose clients never give up', () => {
   test('prints each serious finding once, right after its execution', () => {
     const lines = stderr.split('\n');
     const found = lines.flatMap((line, at) => (line.startsWith('Found: ') ? lines[at - 1] : []));
-    expect(found).toEqual(Array(3).fill(expect.stringMatching(/^\[\d+\/\d+\] .*\[timeout\]$/)));
+    // The hangs of both requests are one finding.
+    expect(found).toEqual(Array(2).fill(expect.stringMatching(/^\[\d+\/\d+\] .*\[timeout\]$/)));
     expect(stderr).toContain(`(heckler show ${holds('rates')[2].id})`);
   });
 });

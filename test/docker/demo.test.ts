@@ -10,7 +10,7 @@ describeWith(['docker'], 'TartanTickets on Compose', () => {
     expect(code).toBe(1);
     expect(json.executions).toHaveLength(25);
     expect(resultsOf(json)).toEqual(FIRST_DRAFT_RESULTS);
-    expect(json.findings[0].sentence).toMatch(/confirm.*reply is lost.*Charge 1 × \$10, Order 0/);
+    expect(json.findings[0].sentence).toMatch(/^Half done: .*charged \$10.*confirm.*reply is lost/);
     expectTutorialIds(json);
     expect(json.notIntercepted).toEqual([]);
   }, 600_000);

@@ -1,4 +1,4 @@
-// Says what the search left out for callers that never give up.
+// Says what the search left out of its holds.
 import type { Execution } from '../../model/execution';
 import { groupBy } from '../../model/group';
 import type { Fault, Plan, PrunedPlan } from '../../model/plan';
@@ -6,7 +6,20 @@ import { holdsOf } from '../search/patience';
 import { callOf } from '../search/plan';
 import { formatMs, listOf, plural } from '../wording/quantities';
 
-export function holdNotices(pruned: PrunedPlan[], executions: Execution[]): string[] {
+export const holdNotices = (pruned: PrunedPlan[], executions: Execution[]): string[] => [
+  ...neverGivingUp(pruned, executions),
+  ...givingUp(pruned.filter(({ reason }) => reason === 'like-cut')),
+];
+
+function givingUp(pruned: PrunedPlan[]): string[] {
+  if (pruned.length === 0) return [];
+  const pairs = listOf([...new Set(pruned.map(({ plan }) => pairOf(plan)))]);
+  return [
+    `From ${pairs}, a timeout ended as a cut did, so Heckler held one call of each request and pruned ${plural(pruned.length, 'further hold')}. --no-prune runs them.`,
+  ];
+}
+
+function neverGivingUp(pruned: PrunedPlan[], executions: Execution[]): string[] {
   const spared = groupBy(
     pruned.filter(({ reason }) => reason === 'no-timeout'),
     ({ plan }) => pairOf(plan),

@@ -2,6 +2,7 @@ import type { Execution } from '../../model/execution';
 import { compare, fingerprint } from '../../model/fingerprint';
 import type { Audited, PrunedPlan } from '../../model/plan';
 import { harmOf } from '../outcome/outcome-id';
+import { endsAlike } from './held-like-cut';
 import { patienceIn } from './patience';
 import { behaviourOf } from './reduction';
 
@@ -22,6 +23,7 @@ export function matchesStandIn(
 ): boolean {
   if (reason === 'no-timeout')
     return [...patienceIn([audited]).values()].some(({ gaveUpAfterMs }) => !gaveUpAfterMs);
+  if (reason === 'like-cut') return endsAlike(audited, standIn);
   // Two tests differ in their other calls, and in what they assert.
   if (reason === 'shared') return harmOf(audited.outcome) === harmOf(standIn.outcome);
   // A hidden fault changes the calls inside its service, by definition.

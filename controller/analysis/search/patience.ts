@@ -5,7 +5,7 @@ import { FAULTS, parseFault } from '../../../wire/faults';
 import { traitsOf } from '../../../wire/protocols';
 import type { Call } from '../../model/call';
 import type { Execution } from '../../model/execution';
-import type { Bound, Fault, Plan, PrunedPlan } from '../../model/plan';
+import type { Fault, Plan, PrunedPlan } from '../../model/plan';
 import type { ShortHold } from '../../model/recording';
 import { harmOf } from '../outcome/outcome-id';
 import { callOf, isConclusive, planId } from './plan';
@@ -121,19 +121,14 @@ export function cutInstead(plan: Plan): Plan {
  * To a caller that never gives up, a hold is a hang and then a cut. One execution has shown the
  * hang, and another what a cut at this very call does.
  */
-export function sparedPlans(
+export function holdsThatWouldHang(
   pending: Plan[],
   executions: ReadonlyMap<string, Execution>,
-  { learnsPatience, shard }: Bound,
-  retained: Plan[],
 ): PrunedPlan[] {
-  // What another shard learns could make these plans due after all, once the shards are merged.
-  if (!learnsPatience || shard) return [];
-  const kept = new Set(retained.map(planId));
   const byEdge = patienceIn(executions.values());
   return pending.flatMap((plan): PrunedPlan[] => {
     const last = plan.at(-1);
-    if (!last || !isHold(last.kind) || kept.has(planId(plan))) return [];
+    if (!last || !isHold(last.kind)) return [];
     const patience = byEdge.get(edgeOf(callOf(last))) ?? {};
     if (!patience.harmedIn || !mayBeSpared(callOf(last), patience)) return [];
     const cut = executions.get(planId(cutInstead(plan)));

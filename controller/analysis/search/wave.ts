@@ -1,6 +1,7 @@
 // Which of the pending plans run next. The others wait, because what these show may prune them.
 import type { Execution } from '../../model/execution';
 import type { Plan } from '../../model/plan';
+import { placeOfHold } from './held-like-cut';
 import { edgeOf, holdsOf, mayBeSpared, patienceIn } from './patience';
 import { callOf, planId } from './plan';
 import { byRisk } from './risk';
@@ -28,17 +29,27 @@ export function nextWave(
   return learnsPatience ? withoutFollowers(wave, executions) : wave;
 }
 
+const requestOf = (plan: Plan): string | undefined => placeOfHold(plan)?.request;
+
 /** Of the holds between a caller and a dependency, only one goes while its result may spare the rest. */
 function withoutFollowers(wave: Plan[], executions: ReadonlyMap<string, Execution>): Plan[] {
   const byEdge = patienceIn(executions.values());
   const hasCutsToRun = wave.some((plan) => holdsOf(plan).length === 0);
   const probed = new Set<string>();
+  const heldRequests = new Set([...executions.values()].map(({ plan }) => requestOf(plan)));
+  const isFirstInRequest = (plan: Plan): boolean => {
+    const request = requestOf(plan);
+    if (request === undefined || heldRequests.has(request)) return true;
+    const isFirst = !probed.has(request);
+    probed.add(request);
+    return isFirst;
+  };
   return wave.filter((plan) => {
     const hold = holdsOf(plan).at(-1);
     if (!hold) return true;
     const call = callOf(hold);
     const patience = byEdge.get(edgeOf(call));
-    if (patience && !mayBeSpared(call, patience)) return true;
+    if (patience && !mayBeSpared(call, patience)) return isFirstInRequest(plan);
     if (patience?.harmedIn) return !hasCutsToRun;
     const isFirst = !probed.has(edgeOf(call));
     probed.add(edgeOf(call));

@@ -52,11 +52,13 @@ export function inventoryPhrase(difference: Difference): string {
     count: difference.counts[at] as EffectCount,
   }));
   const observed = all.filter(({ count }) => count.source === 'observation');
+  const isEmptyInBoth = ({ amounts, usualAmounts }: EffectCount): boolean =>
+    amounts.length + usualAmounts.length === 0;
   // A missing call only repeats what the team's own observations say.
   const areTelling = observed.some(({ effect }) => effect.change === 'missing');
   const listed = all.filter(({ effect: { change }, count }) =>
     count.source === 'observation'
-      ? change !== 'same' || observed.length <= MOST_LISTED
+      ? change !== 'same' || (observed.length <= MOST_LISTED && !isEmptyInBoth(count))
       : change !== 'same' && !(areTelling && change === 'missing'),
   );
   const parts = listed.slice(0, 2 * MOST_LISTED).map(({ effect, count }) => entryOf(effect, count));
