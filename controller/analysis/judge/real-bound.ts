@@ -25,7 +25,10 @@ export function realBound(
   const search = faults.length > 0 ? boundSentence(bound, partsReached(bound, faults)) : 'no fault';
   return {
     faults: kindsOf(bound, faults),
-    protocols: [...new Set(faults.map((fault) => callOf(fault).protocol))].sort(),
+    protocols: inOrderOf(
+      bound.protocols,
+      faults.map((fault) => callOf(fault).protocol),
+    ),
     maxFaults: bound.maxFaults,
     sentence:
       command === 'replay'
@@ -45,8 +48,13 @@ export function partsReached(bound: Bound, faults: Fault[]): BoundPart[] {
   }));
 }
 
-/** In the bound's order. */
-function kindsOf(bound: Bound, faults: Fault[]): string[] {
-  const kinds = new Set(faults.map(({ kind }) => kind));
-  return [...new Set([...bound.faults, ...kinds])].filter((kind) => kinds.has(kind));
+const kindsOf = (bound: Bound, faults: Fault[]): string[] =>
+  inOrderOf(
+    bound.faults,
+    faults.map(({ kind }) => kind),
+  );
+
+function inOrderOf(allowed: string[], tried: string[]): string[] {
+  const names = new Set(tried);
+  return [...new Set([...allowed, ...names])].filter((name) => names.has(name));
 }
