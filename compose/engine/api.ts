@@ -34,8 +34,7 @@ export interface EngineTraits {
   platform: string;
   /** Its networks lie in a namespace of their own, from which the host cannot be reached. */
   isRootless: boolean;
-  /** Rootless Podman dials a published port from inside the container's network namespace. */
-  publishesFromInside: boolean;
+  isPodman: boolean;
 }
 
 /**
@@ -77,7 +76,7 @@ export class Engine {
     ]);
     const isRootless = info.SecurityOptions?.includes('name=rootless') ?? false;
     const isPodman = Components?.some(({ Name }) => Name.startsWith('Podman')) ?? false;
-    return { platform: `${Os}/${Arch}`, isRootless, publishesFromInside: isRootless && isPodman };
+    return { platform: `${Os}/${Arch}`, isRootless, isPodman };
   }
 
   ask<T>(request: (client: Dockerode) => Promise<T>): Promise<T> {

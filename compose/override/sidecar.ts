@@ -55,9 +55,10 @@ export function sidecarService(wrapping: Wrapping, member: StackMember, name: st
   };
 }
 
+/** Rootless Podman dials a published port from inside the container's network namespace. */
 function portsFromInside({ engine }: Wrapping, { ports = [] }: ComposeService): string | undefined {
   const published = ports.filter(isTcp).map(({ target }) => target);
-  return (engine?.publishesFromInside && published.join(',')) || undefined;
+  return (engine?.isPodman && engine.isRootless && published.join(',')) || undefined;
 }
 
 /** Redis joins the app's networks, so that those stay apart from each other. */

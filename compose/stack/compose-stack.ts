@@ -10,6 +10,7 @@ import { BUS } from '../project/layout';
 import { mountedPaths, storageWarnings } from '../project/storage';
 import { BringUp } from './bring-up';
 import { provideImages, provideOwnImages, removeOldImages } from './images';
+import { runOverdueChecks } from './overdue-checks';
 import type { PrivateCopy } from './private-copy';
 import { noteProviders } from './providers';
 import { Reach } from './reach';
@@ -205,9 +206,13 @@ export class ComposeStack implements Stack {
     const { signal, startTimeoutMs } = this.options;
     const late = new AbortController();
     const timer = setTimeout(() => late.abort(), startTimeoutMs);
+    const done = new AbortController();
+    if (this.copy.wrapping.engine?.isPodman)
+      runOverdueChecks(this.copy, done.signal).catch(() => {});
     try {
       await work(AbortSignal.any([signal, this.stopping.signal, late.signal]));
     } finally {
+      done.abort();
       clearTimeout(timer);
       signal.throwIfAborted();
     }
