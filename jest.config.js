@@ -3,6 +3,7 @@ const { availableParallelism } = require('node:os');
 const project = (name) => ({
   displayName: name,
   testMatch: [`<rootDir>/test/${name}/**/*.test.ts`],
+  runner: '<rootDir>/test/support/lane-runner.js',
   transform: { '\\.tsx?$': ['@swc/jest', { jsc: { target: 'es2022' } }] },
   modulePathIgnorePatterns: ['<rootDir>/test/fixtures/.*/package.json', '<rootDir>/dist/'],
 });
@@ -11,8 +12,5 @@ module.exports = {
   testTimeout: 120_000,
   // Most suites start whole apps, and spend much of their time waiting for them.
   maxWorkers: Math.max(2, Math.floor(availableParallelism() / 2)),
-  projects: [
-    ...['unit', 'proxy', 'cli', 'compat', 'browser'].map(project),
-    { ...project('docker'), runner: '<rootDir>/test/support/serial-runner.js' },
-  ],
+  projects: ['unit', 'proxy', 'cli', 'compat', 'browser', 'docker'].map(project),
 };

@@ -29,7 +29,11 @@ describeWith(['docker', 'curl', 'python:pytest'], 'a Python app with no config',
     const [healthy, ...faulted] = json.executions;
     expect(callsOf(healthy)).toEqual(CHARGE);
     expect(faulted.map(({ faults: [{ kind, fired }], verdict }) => [kind, fired, verdict])).toEqual(
-      ['error', 'reset', 'timeout', 'reply-lost'].map((kind) => [kind, true, 'failed']),
+      ['error', 'reset', 'timeout', 'reply-lost', 'reply-error'].map((kind) => [
+        kind,
+        true,
+        'failed',
+      ]),
     );
     expect(code).toBe(1);
     expect(await leftovers(root)).toEqual([]);
@@ -65,7 +69,7 @@ describeWith(['docker', 'curl', 'python:pytest'], 'a Python app with no config',
     test('has its plans listed, and none of them run', async () => {
       const { code, stdout } = await cli('run', '--list', '--idle', '0s', '--', './test.sh');
       expect(stdout).toMatch(/POST \/charges/);
-      expect(stdout).toMatch(/4 plans/);
+      expect(stdout).toMatch(/5 plans/);
       expect(code).toBe(0);
     });
 
