@@ -58,7 +58,7 @@ describeWith(['docker'], 'an app that is never quiet', () => {
   });
 
   test('has its crash blamed on the fault, and is back for the next execution', () => {
-    const crashes = run.findings.filter(({ sentence }) => /web crashed/.test(sentence));
+    const crashes = run.findings.filter(({ sentence }) => /web dies/.test(sentence));
     expect(crashes).toMatchObject([{ executions: [faultedOn(/price/).id] }]);
     const next = run.executions[run.executions.indexOf(faultedOn(/price/)) + 1];
     expect(next.calls[0]).toMatchObject({ operation: 'GET /price', result: '200' });

@@ -39,11 +39,16 @@ describeWith(['docker', 'curl'], 'a run on Compose', () => {
     const flags = ['--faults', 'error,reset,reply-lost,reply-error', '--operation', 'GET /price'];
     const { code, json } = await heckler(root, [...RUN, ...flags], counted);
     expect(Object.values(verdictsOf(json))).toEqual(Array(4).fill('recovered'));
-    expect([code, counted.runs]).toEqual([0, 10]);
+    // Two healthy runs, two tries of each plan, and the check of healing.
+    expect([code, counted.runs]).toEqual([0, 11]);
   }, 240_000);
 
-  test('is incomplete when the bus is paused in both tries of an execution', async () => {
-    const pausing = await gate({ after: ({ run }) => run > 2 && compose('pause', 'heckler-bus') });
+  test('is incomplete when the bus is paused in every try of an execution', async () => {
+    // The fifth run is healthy, and shows that the plan is worth two more tries.
+    const tries = [3, 4, 6, 7];
+    const pausing = await gate({
+      after: ({ run }) => tries.includes(run) && compose('pause', 'heckler-bus'),
+    });
     const { code, json } = await heckler(root, [...RUN, ...ONE_PLAN], pausing);
     expect(json.executions[1]).toMatchObject({
       test: 'passed',
@@ -51,7 +56,7 @@ describeWith(['docker', 'curl'], 'a run on Compose', () => {
       reasons: expect.arrayContaining(['The bus was paused.']),
     });
     expect(code).toBe(4);
-  });
+  }, 240_000);
 
   test('leaves no fault armed when its controller is killed', async () => {
     const held = await holdAt(3);
