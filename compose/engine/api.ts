@@ -1,10 +1,19 @@
 import { Agent } from 'node:http';
 import type { Readable } from 'node:stream';
+import { inspect } from 'node:util';
 import type Dockerode from 'dockerode';
 import { HecklerError, messageOf } from '../../wire/errors';
 import { docker } from './docker';
 
 const ANSWER_LIMIT_MS = 60_000;
+
+/** Keeps no connection open, which an engine that restarts would break. */
+class EngineAgent extends Agent {
+  /** dockerode inspects every request to any depth, even with its log off. That would walk all our sockets. */
+  [inspect.custom](): string {
+    return 'EngineAgent';
+  }
+}
 
 /** The engine answered, and said no. */
 class EngineRefusal extends HecklerError {
@@ -58,8 +67,7 @@ export class Engine {
     const options = {
       ...endpointOf(host),
       protocol: 'http' as const,
-      // Keeps no connection open, which an engine that restarts would break.
-      agent: new Agent(),
+      agent: new EngineAgent(),
     };
     const engine = new Engine(
       new Client({ ...options, timeout: ANSWER_LIMIT_MS }),

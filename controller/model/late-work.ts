@@ -32,6 +32,8 @@ export interface ExpectedCall {
   cause: string;
   call: string;
   count: number;
+  /** How many causes of that kind they followed. */
+  causeCount: number;
   /** The longest that one came after its cause. */
   afterMs: number;
 }

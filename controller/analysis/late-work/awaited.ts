@@ -2,7 +2,13 @@
 // a message in a queue, a late call of the healthy runs, or a failure that may be tried again.
 import type { CallRecord } from '../../../wire/call';
 import { groupBy } from '../../model/group';
-import type { LateLessons, Trail, WaitingMessage } from '../../model/late-work';
+import type {
+  ExpectedCall,
+  LateLessons,
+  Trail,
+  TrailLead,
+  WaitingMessage,
+} from '../../model/late-work';
 import { hasFailed, kindKeyOf, requestKeyOf, unawaitedIn } from './kinds';
 
 /** How long the stack is watched for late work that nothing has foretold. */
@@ -14,6 +20,13 @@ export const RETRY_WAIT_MS = 5000;
 /** A loaded machine makes everything later than the healthy runs had it. */
 export const withMargin = (ms: number): number => 1.25 * ms + 750;
 
+/** By kind. A message that no broker took causes nothing. */
+export const causesAmong = (leads: TrailLead[]): Map<string, TrailLead[]> =>
+  groupBy(
+    leads.filter(({ kind, queued }) => kind !== 'message' || queued),
+    kindKeyOf,
+  );
+
 /** How long the stack must be quiet before the healthy runs' late calls count as missing. */
 export function quietForMissing(
   { leads, lateCalls }: Trail,
@@ -21,18 +34,19 @@ export function quietForMissing(
   { expected }: LateLessons,
 ): number {
   if (expected.length === 0) return 0;
-  const causes = new Set(
-    leads.filter(({ kind, queued }) => kind !== 'message' || queued).map(kindKeyOf),
-  );
+  const causes = causesAmong(leads);
   const made = groupBy(lateCalls, kindKeyOf);
   const failed = groupBy(records.filter(hasFailed).filter(unawaitedIn(records)), kindKeyOf);
   const due = groupBy(
     expected.filter(({ cause }) => causes.has(cause)),
     ({ call }) => call,
   );
+  // The causes that have yet to happen, or that a fault has prevented, owe nothing.
+  const dueOf = ({ cause, count, causeCount }: ExpectedCall): number =>
+    Math.ceil(count * Math.min(1, (causes.get(cause)?.length ?? 0) / causeCount));
   const waits = [...due].flatMap(([call, expectations]) => {
     const done = (made.get(call)?.length ?? 0) - (failed.get(call)?.length ?? 0);
-    const wanted = expectations.reduce((sum, { count }) => sum + count, 0);
+    const wanted = expectations.reduce((sum, one) => sum + dueOf(one), 0);
     return done < wanted ? expectations.map(({ afterMs }) => withMargin(afterMs)) : [];
   });
   return Math.max(0, ...waits);

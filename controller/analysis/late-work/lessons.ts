@@ -4,7 +4,7 @@ import { traitsOf } from '../../../wire/protocols';
 import { groupBy } from '../../model/group';
 import type { ExpectedCall, Trail } from '../../model/late-work';
 import type { Traffic } from '../../model/recording';
-import { WATCH_MS, withMargin } from './awaited';
+import { causesAmong, WATCH_MS, withMargin } from './awaited';
 import { kindKeyOf } from './kinds';
 
 /**
@@ -17,6 +17,7 @@ export function expectedCalls(
   slackOf: (call: CallShape) => number,
 ): ExpectedCall[] {
   const byKey = new Map(leads.map((lead) => [lead.key, lead]));
+  const causes = causesAmong(leads);
   const seen = lateCalls.flatMap((call) => {
     const cause = byKey.get(call.cause ?? '');
     if (!cause) return [];
@@ -27,7 +28,8 @@ export function expectedCalls(
     const [{ cause, call }] = alike;
     const earlier = known.filter((other) => other.cause === cause && other.call === call);
     const afterMs = Math.max(...[...alike, ...earlier].map((one) => one.afterMs));
-    return { cause, call, count: alike.length, afterMs: Math.round(afterMs) };
+    const causeCount = causes.get(cause)?.length ?? 1;
+    return { cause, call, count: alike.length, causeCount, afterMs: Math.round(afterMs) };
   });
 }
 

@@ -56,6 +56,18 @@ describe('an execution waits', () => {
     expect(wait([], [])).toBe(0);
   });
 
+  test('for no call whose own cause is still to come', () => {
+    const again = call('b', 'test shop POST /orders', 100, 110);
+    const both = [late(mailAt(30)), late(call('b/c', 'shop mail POST /mails', 130, 135))];
+    const lessons = {
+      ...NO_LATE_LESSONS,
+      expected: expectedCalls(trailOf([ORDER, again], both), [], () => 0),
+    };
+    const afterOneMail = (leads) => quietForMissing(trailOf(leads, both.slice(0, 1)), [], lessons);
+    expect(afterOneMail([ORDER])).toBe(0);
+    expect(afterOneMail([ORDER, again])).toBeGreaterThan(0);
+  });
+
   test('without taking a retry for the call that is still to come', () => {
     expect(wait([ORDER], [mailAt(30, REFUSED), mailAt(500)])).toBeGreaterThan(3000);
   });
