@@ -68,7 +68,7 @@ async function measure(processes: Processes): Promise<Figure[]> {
     ratio(`${ours}, against ${theirs}`, rates(ours), rates(theirs), atLeast);
   return [
     ...throughputs(results, 'req/s'),
-    against('Heckler, recording', 'http-proxy', 2.5),
+    against('Heckler, recording', 'http-proxy', 3),
     against('Heckler, recording', 'WireMock', 1),
     against('Heckler, idle', 'HAProxy', 0.6),
   ];

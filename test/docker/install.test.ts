@@ -7,7 +7,8 @@ import { promisify } from 'node:util';
 import { dependencies } from '../../package.json';
 import { booth, ONE_PLAN, verdictsOf } from '../support/booth';
 import { leftovers, uniqueName } from '../support/compose';
-import { repository, scratch } from '../support/heckler';
+import { missedBugs } from '../support/examples';
+import { heckler, repository, scratch } from '../support/heckler';
 import { describeWith } from '../support/requires';
 
 const NODES = {
@@ -83,6 +84,18 @@ describeWith(['docker', 'curl', 'git', NODES['Node 24']], 'the package', () => {
       expect.stringMatching(/^(fired\S+) \1$/),
     ]);
   });
+
+  test("finds an ordinary app's five bugs, with no config", async () => {
+    const { json } = await heckler(
+      join(installs, 'storefront'),
+      ['run', '--json', '--faults', 'error', '--', 'npm', 'test'],
+      // Playwright refuses to run beneath Jest.
+      { cli: join(modules, 'heckler/dist/heckler.cjs'), env: { JEST_WORKER_ID: undefined } },
+    );
+    expect(json.error).toBeUndefined();
+    expect(missedBugs('storefront', json)).toEqual([]);
+    expect(json.questions.length - json.offer.closes).toBe(5);
+  }, 600_000);
 
   describe.each(SOURCES)('installed from %s', (source) => {
     test.each(Object.keys(NODES))('explores a Compose app on %s', async (name) => {

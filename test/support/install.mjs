@@ -1,6 +1,6 @@
 // node test/support/install.mjs FOLDER
 // Installs the working tree as a user would: in FOLDER/tarball from `npm pack`, and in FOLDER/git
-// from a git URL. It needs a registry, so .ci/run calls it before its tests lose their route out.
+// from a git URL, beside an example app. It needs a registry, so .ci/run calls it before its tests lose their route out.
 import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
@@ -44,3 +44,5 @@ function install(name, from) {
 commitWorkingTree();
 install('git', `git+${pathToFileURL(source)}`);
 install('tarball', pack());
+cpSync(join(source, 'examples/storefront'), join(folder, 'storefront'), { recursive: true });
+run(join(folder, 'storefront'), './setup.sh');
