@@ -22,7 +22,7 @@ function recordCount(value: unknown): number {
 export async function limitedText({ body }: Response): Promise<string> {
   const chunks: Uint8Array[] = [];
   let size = 0;
-  for await (const chunk of (body ?? []) as AsyncIterable<Uint8Array>) {
+  for await (const chunk of body ?? []) {
     size += chunk.length;
     if (size > BYTE_LIMIT) throw new Error(`the reply is larger than 16 MiB. ${NARROW}`);
     chunks.push(chunk);

@@ -12,7 +12,7 @@ export interface Orphan extends CallShape {
   values: number[];
 }
 
-export interface Choice {
+export interface ChosenLead {
   lead: KnownLead;
   /** `guess`: it is merely the latest. */
   basis: 'value' | 'origin' | 'guess';
@@ -47,7 +47,7 @@ export class Elimination {
   }
 
   /** `service` is where the call was made, or where the message was delivered. */
-  choose(call: Orphan, service: string): Choice | null {
+  choose(call: Orphan, service: string): ChosenLead | null {
     const entries = this.learnedEntries(call);
     const reachable = this.leads.all.filter(
       (lead) => this.isInReach(lead) && (!entries || entries.includes(entryKeyOf(lead.key))),

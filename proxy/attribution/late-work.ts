@@ -6,7 +6,7 @@ import type { CallHead } from '../recording/tap';
 import type { CallRoute } from '../transport/route';
 import { best, type Cause } from './cause';
 import type { Attributed, Causes } from './causes';
-import { type Choice, Elimination, type Orphan, setsOffWork } from './elimination';
+import { type ChosenLead, Elimination, type Orphan, setsOffWork } from './elimination';
 import { type KnownLead, Leads } from './leads';
 import { type Begun, type Ended, ClueWriter } from './clue-writer';
 import { Turns } from './turns';
@@ -127,7 +127,7 @@ export class LateWork {
     return message;
   }
 
-  private placeChosen(orphan: Orphan, choice: Choice | null): Placement {
+  private placeChosen(orphan: Orphan, choice: ChosenLead | null): Placement {
     if (!choice) {
       this.note(orphan, null, 'elimination', false);
       return 'background';

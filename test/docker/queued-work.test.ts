@@ -20,7 +20,6 @@ describeWith(['docker'], 'a shop, a worker and a RabbitMQ that starts late, with
     const operations = ['POST /charges', 'PUBLISH receipts', 'DELIVER receipts', 'POST /mails'];
     flags.push(...operations.flatMap((operation) => ['--operation', operation]));
     result = await runJson(root, flags, ['node', 'check.js']);
-    require('fs').writeFileSync('/tmp/stack-q.json', JSON.stringify(result));
     expect(result.error).toBeUndefined();
   }, 600_000);
 
