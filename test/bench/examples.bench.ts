@@ -33,7 +33,7 @@ async function explore(name: string, test: string[]): Promise<Figure[]> {
     target: `at most ${shown(limit)}`,
     met: value <= limit,
   });
-  const left = result.questions.length - (result.offer?.closes ?? 0);
+  const left = result.questions.length - (result.offer?.closes.length ?? 0);
   return [
     {
       measure: `${name}: executions, pruned`,

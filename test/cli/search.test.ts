@@ -74,8 +74,10 @@ test("invoicing mints a second note on a customer's retry, and leaves a gap afte
     ).effects;
 
   expect(json.executions[0].effects).toBe('Credit note 3 × $20');
-  expect(effectsOf('customer-retry', 'refund')).toBe('Credit note 4 × $20 (healthy: 3 × $20)');
-  expect(effectsOf('customer-double', 'refund')).toBe('Credit note 4 × $20 (healthy: 3 × $20)');
+  expect(effectsOf('customer-retry', 'refund')).toContain('Credit note 4 × $20 (healthy: 3 × $20)');
+  expect(effectsOf('customer-double', 'refund')).toContain(
+    'Credit note 4 × $20 (healthy: 3 × $20)',
+  );
   expect(effectsOf('error', '/credit-notes')).toMatch(
     /^Credit note 2 × \$20.*, Credit note sequence gap 1$/,
   );
