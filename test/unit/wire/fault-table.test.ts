@@ -6,15 +6,16 @@ import { repository } from '../../support/heckler';
 
 test("the manual's table of protocols and faults says what the code does", () => {
   const page = readFileSync(join(repository, 'docs', 'protocols.md'), 'utf8');
-  const [header, , ...rows] = /^\| Fault .*\n(\|.*\n)+/m
+  const [, , ...rows] = /^\| Fault .*\n(\|.*\n)+/m
     .exec(page)[0]
     .trim()
     .split('\n')
     .map((line) => line.split('|').map((cell) => cell.replace(/`|\[:\w+\]/g, '').trim()));
+  const all = /^"All" is .*/m.exec(page)[0].match(/(?<=`)\w+(?=`)/g);
   const documented = rows.map((cells) => ({
     name: cells[1],
     deliveries: ['no', 'once', 'twice'].indexOf(cells[2]),
-    protocols: header.filter((_, column) => cells[column] === 'yes'),
+    protocols: cells[4].split(/, (?:and )?/).flatMap((name) => (name === 'All' ? all : name)),
   }));
   expect(documented).toEqual(
     FAULTS.map(({ name, interference }) => ({
