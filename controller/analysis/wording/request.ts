@@ -45,7 +45,9 @@ export class RequestWording {
   private plainClause(): string {
     const { harm, got, reply } = this.request;
     const isHalfDone = harm === 'half-done';
-    const left = this.of(isHalfDone ? 'remains' : 'doubled', 'changed', 'extra');
+    // What a clean failure leaves is bookkeeping, worth naming only to tell it from another.
+    const namesRemains = isHalfDone || (harm === 'clean-failure' && !this.isBrief);
+    const left = this.of(namesRemains ? 'remains' : 'doubled', 'changed', 'extra');
     const charge = isHalfDone && this.isBrief ? left.find(isCharge) : undefined;
     const lacking = harm === 'clean-failure' || harm === 'hang' ? [] : this.of('missing');
     const leaves = !isWhole(this.request) && !charge && left.length > 0;
@@ -56,7 +58,9 @@ export class RequestWording {
       leaves && `leaving ${this.some(left.map((effect) => this.changed(effect)))}`,
       lacking.length > 0 &&
         `${leaves ? 'but' : 'with'} no ${this.some(lacking.map(effectPhrase), 'or')}`,
-      harm === 'clean-failure' && got !== 'success' && 'and nothing is left behind',
+      harm === 'clean-failure' &&
+        got !== 'success' &&
+        `and nothing ${leaves ? 'else ' : ''}is left behind`,
     ];
     return parts.filter((part) => part !== false).join(', ');
   }
