@@ -63,6 +63,9 @@ export const isWhole = ({ harm, effects }: RequestDifference): boolean =>
 
 export const MONEY_NAME = /charge|payment|payout|refund|balance|credit|invoice|transfer/i;
 
+/** What a name quotes, such as a mail's subject, only speaks of money. */
+const unquoted = (name: string): string => name.replace(/".*/s, '');
+
 export const isMoney = ({ name, noun, money, changes = [] }: EffectDifference): boolean =>
   money !== undefined ||
-  [name, noun, ...changes.map(({ path }) => path)].some((text) => MONEY_NAME.test(text));
+  [name, noun, ...changes.map(({ path }) => path)].some((text) => MONEY_NAME.test(unquoted(text)));

@@ -28,8 +28,10 @@ export function topicOf(difference: Difference): string {
 function gistOf(harmed: RequestDifference, difference: Difference): unknown {
   const { request, harm, status, reply } = harmed;
   const effects = harmed.effects.filter(({ source }) => source !== 'bookkeeping');
-  if (!effects.some(isMoney)) {
-    if (harm === 'hang' || isWhole(harmed)) return 'any request';
+  const touchesMoney = effects.some(isMoney);
+  if (isWhole(harmed)) return touchesMoney ? 'any request with money' : 'any request';
+  if (!touchesMoney) {
+    if (harm === 'hang') return 'any request';
     const areRepeatedCalls = effects.every(
       ({ type, source }) => type === 'doubled' && source === 'call',
     );
