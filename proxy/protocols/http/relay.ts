@@ -32,6 +32,8 @@ export class HttpRelay {
   private readonly awaited: HttpExchange[] = [];
   private whenAnswered: (() => void) | null = null;
   private askedAt = 0;
+  /** While a request waits to be admitted: what has become of the connection that it will take. */
+  private idleUpstream: 'open' | 'closed' | null = null;
 
   constructor(readonly link: Link) {
     this.toClient = new Outlet(link.client, (on) => this.replies.throttle(on));
@@ -75,6 +77,7 @@ export class HttpRelay {
       end: () => this.replyEnd(),
       caughtUp: () => this.toClient.flushSoon(),
       closed: (how, leftover) => {
+        if (this.idleUpstream) return void (this.idleUpstream = 'closed');
         this.toClient.send(leftover);
         // RFC 9112 §9.6: a reset could destroy the reply before a caller that is still sending reads it.
         if (how === 'cut' && this.latest?.answeredEarly) return this.hangUp('ended');
@@ -99,6 +102,23 @@ export class HttpRelay {
     if (this.awaited.length === 0) return;
     await new Promise<void>((resolve) => (this.whenAnswered = resolve));
     this.whenAnswered = null;
+  }
+
+  /**
+   * A server closes a connection that is idle for long, as gunicorn does after two seconds. The
+   * caller had asked in time, so it must not suffer for a wait that is Heckler's.
+   */
+  async keepUpstreamDuring(admission: Promise<void>): Promise<void> {
+    if (this.awaited.length > 0) return admission;
+    this.idleUpstream = 'open';
+    const state = await admission.then(() => this.idleUpstream);
+    this.idleUpstream = null;
+    if (state !== 'closed' || this.over) return;
+    this.toUpstream.socket.destroy();
+    const upstream = await this.link.redial().catch(() => null);
+    if (upstream && !this.over) return this.attach(upstream);
+    upstream?.destroy();
+    this.abort('reset');
   }
 
   /** One end was cut, so cut the other. */

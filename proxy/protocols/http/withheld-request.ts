@@ -37,7 +37,7 @@ export class WithheldRequest {
   /** Begins the call once it is admitted and the tap has all that it needs, then delivers it. */
   async begin(head: CallHead, admission: Promise<void> | null): Promise<void> {
     const { tap } = this.relay.link;
-    await admission;
+    if (admission) await this.relay.keepUpstreamDuring(admission);
     if (tap.needsBody(head)) await this.gather(ENOUGH_TO_RECOGNISE);
     if (this.relay.over) return;
     this.exchange.call = tap.begin(head, this.request);

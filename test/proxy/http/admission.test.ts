@@ -1,0 +1,24 @@
+import { until } from '../../support/heckler';
+import { CALLER, Rig } from '../../support/proxied';
+import { bothEnds, get, rawServer } from '../../support/raw-http';
+
+test("a request that Heckler keeps waiting outlasts the server's keep-alive", async () => {
+  const [rig, service] = [new Rig(), await rawServer()];
+  const port = await rig.through(CALLER, 'inbound', service.port);
+  rig.admits = false;
+  const execution = await rig.arm();
+  const { client, server } = await bothEnds(port, service);
+  client.send(get('/invoices', `heckler-execution: ${execution}\r\n`));
+  const { ticket } = await until(() => rig.notices.find(({ type }) => type === 'waiting'));
+
+  await new Promise((resolve) => server.socket.end(resolve));
+  // A turn of the event loop, in which the sidecar reads that end.
+  await new Promise((resolve) => setTimeout(resolve, 50));
+  rig.admit(ticket);
+
+  const second = await service.next();
+  await second.hears('GET /invoices');
+  second.send('HTTP/1.1 200 OK\r\nContent-Length: 4\r\n\r\npaid');
+  await client.hears('paid');
+  expect([client.closed, server.text]).toEqual([null, '']);
+});
