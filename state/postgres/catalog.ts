@@ -23,10 +23,14 @@ export const TABLES = `
      FROM pg_attribute a WHERE a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped)::text
   FROM ${ownRelations('r')}`;
 
-/** Changes with any table's name or columns, and is far cheaper to ask than `TABLES`. */
+/**
+ * Changes with any table's name or columns, and is far cheaper to ask than `TABLES`. It leaves out
+ * sequences, whose entries every restore rewrites.
+ */
 export const CATALOG_VERSION = `
   SELECT concat_ws(' ',
-    (SELECT count(*) || ' ' || sum(xmin::text::bigint) FROM pg_class WHERE oid >= 16384),
+    (SELECT count(*) || ' ' || sum(xmin::text::bigint) FROM pg_class
+     WHERE oid >= 16384 AND relkind <> 'S'),
     (SELECT sum(xmin::text::bigint) FROM pg_attribute WHERE attrelid >= 16384))`;
 
 export const BYTES = `SELECT coalesce(sum(pg_table_size(c.oid)), 0)::text FROM ${ownRelations('r')}`;

@@ -16,7 +16,6 @@ export interface PostgresTable extends SqlTable {
 interface Catalog {
   version: string;
   tables: [sql: string, name: string, columns: string][];
-  sequences: [sql: string, increment: string][];
 }
 
 /** They fix how values are written. With `row_security` off, a policy is an error and no filter. */
@@ -134,12 +133,11 @@ export class PostgresDatabase {
     const version = (await this.select(CATALOG_VERSION))[0]?.[0] ?? '';
     if (this.known?.version === version) return this.known;
     const tables = await this.select<Catalog['tables'][number]>(TABLES);
-    const sequences = await this.select<Catalog['sequences'][number]>(SEQUENCES);
-    return (this.known = { version, tables, sequences });
+    return (this.known = { version, tables });
   }
 
   private async nextValues(): Promise<Map<string, string>> {
-    const { sequences } = await this.catalog();
+    const sequences = await this.select<[sql: string, increment: string]>(SEQUENCES);
     return this.selectPairs(sequences.map(([sql, increment]) => nextValueOf(sql, increment)));
   }
 

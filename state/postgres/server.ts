@@ -13,12 +13,16 @@ const DATABASES = `
 /** A user who may not see `data_directory` gets no row for it. */
 const SETTINGS = `SELECT name, setting FROM pg_settings WHERE name IN ('port', 'data_directory')`;
 
+/** Stays the same until a transaction that has written, in any database, ends. */
+const TRANSACTIONS = 'SELECT txid_current_snapshot()::text';
+
 /** The server listens a moment before it takes logins. */
 const STARTING_UP = '57P03';
 
 /** A server's databases as one store. Each needs a connection of its own. */
 export class PostgresServer implements Store<PostgresTable> {
   private readonly databases = new Map<string, PostgresDatabase>();
+  private latest?: { transactions: string; tables: PostgresTable[] };
 
   private constructor(
     private readonly first: PostgresDatabase,
@@ -51,7 +55,11 @@ export class PostgresServer implements Store<PostgresTable> {
   }
 
   async tables(): Promise<PostgresTable[]> {
-    return (await this.inEach((database) => database.tables())).flat();
+    const transactions = String(await this.first.select(TRANSACTIONS));
+    if (this.latest?.transactions === transactions) return this.latest.tables;
+    const tables = (await this.inEach((database) => database.tables())).flat();
+    this.latest = { transactions, tables };
+    return tables;
   }
 
   rows(table: PostgresTable): AsyncIterable<StoredRow[]> {
