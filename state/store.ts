@@ -35,6 +35,12 @@ export interface Repair<T extends Table = Table> {
   insert: StoredRow[];
 }
 
+/** The keys whose rows may have changed, and the rows that they have now. */
+export interface TouchedRows {
+  keys: Set<string>;
+  rows: StoredRow[];
+}
+
 /** The next value of each sequence or auto-increment column. */
 export type Counters = Map<string, string>;
 
@@ -52,6 +58,8 @@ export interface Store<T extends Table = Table> {
   tables(): Promise<T[]>;
   /** In batches, and in much the same order each time. */
   rows(table: T): AsyncIterable<StoredRow[]>;
+  /** Since the same table was listed `earlier`. Null where only reading every row can tell. */
+  touchedRows?(table: T, earlier: T): Promise<TouchedRows | null>;
   counters?(): Promise<Counters>;
   /** Gives up soon on a lock, since a fault can leave a transaction open. */
   restore(repairs: Repair<T>[]): Promise<void>;

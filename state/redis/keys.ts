@@ -7,11 +7,11 @@ import { digestOf, floatOf, jsonOrText } from '../values';
 type Entry = [key: string, type: string, expiry: string, items: string[], dump?: string];
 
 /**
- * One step of a SCAN, with each key's row. Equal values give equal rows, which DUMP does not
+ * Defines `addRows`, which reads keys. Equal values give equal rows, which DUMP does not
  * promise, so it serves only for streams and modules' types. Before Redis 7 an expiry has to be
  * worked out, and is rounded so that it stays the same.
  */
-export const SCAN_SCRIPT = `
+const ROWS_SCRIPT = `
 local function sortedPairs(flat)
   local fields, values, sorted = {}, {}, {}
   for i = 1, #flat, 2 do fields[#fields + 1] = flat[i]; values[flat[i]] = flat[i + 1] end
@@ -46,13 +46,22 @@ local function contentOf(key, kind)
   end
   return items, redis.call('DUMP', key)
 end
+local function addRows(rows, keys)
+  for _, key in ipairs(keys) do
+    local kind = redis.call('TYPE', key).ok
+    if kind ~= 'none' then rows[#rows + 1] = cjson.encode({ key, kind, expiryOf(key), contentOf(key, kind) }) end
+  end
+  return table.concat(rows, '\\n')
+end`;
+
+/** One step of a SCAN: a line with the next cursor, and one for each row. */
+export const SCAN_SCRIPT = `${ROWS_SCRIPT}
 local step = redis.call('SCAN', ARGV[1], 'COUNT', ARGV[2])
-local rows = { step[1] }
-for _, key in ipairs(step[2]) do
-  local kind = redis.call('TYPE', key).ok
-  if kind ~= 'none' then rows[#rows + 1] = cjson.encode({ key, kind, expiryOf(key), contentOf(key, kind) }) end
-end
-return table.concat(rows, '\\n')`;
+return addRows({ step[1] }, step[2])`;
+
+/** The same for the keys that are given, with no cursor to follow. */
+export const KEYS_SCRIPT = `${ROWS_SCRIPT}
+return addRows({ '0' }, ARGV)`;
 
 /**
  * Keys by which a queue's running workers and producers are known. They write them once and rely
@@ -62,7 +71,11 @@ const STANDING = /^\["(_kombu\.binding\.|rq:(workers?|queues)\b|[^"]*bull[^"]*:m
 
 export const isStanding = (row: StoredRow): boolean => STANDING.test(row);
 
-const bytesOf = (text: string): Buffer => Buffer.from(text, 'latin1');
+/** Its DUMP can change with no news of a write, as when a stream's entry is acknowledged. */
+export const changesUnannounced = (row: StoredRow): boolean =>
+  row.endsWith('"]') && entryOf(row)[4] !== undefined;
+
+export const bytesOf = (text: string): Buffer => Buffer.from(text, 'latin1');
 
 function entryOf(row: StoredRow): Entry {
   const [key, type, expiry, items, dump] = JSON.parse(row) as Entry;

@@ -3,11 +3,15 @@ import { Redis } from 'ioredis';
 import type { Address } from '../../wire/store-site';
 import type { Credentials } from '../credentials';
 import { BATCH_ROWS, CONNECT_LIMIT_MS } from '../store';
-import type { Repair, StoredRow, ServerFacts, Store, Table } from '../store';
-import { decode, hasExpired, insertion, isStanding, keyOf, removal, SCAN_SCRIPT } from './keys';
+import type { Repair, StoredRow, ServerFacts, Store, Table, TouchedRows } from '../store';
+import { bytesOf, changesUnannounced, decode, hasExpired, isStanding, keyOf } from './keys';
+import { insertion, KEYS_SCRIPT, removal, SCAN_SCRIPT } from './keys';
+import { type LogPoint, WriteLog } from './write-log';
 
 interface RedisTable extends Table {
   index: number;
+  /** Where the log stood when it was listed, and how often databases had been swapped. */
+  listedAt?: LogPoint & { swaps?: string };
 }
 
 /** Together these change with every write, expiry, eviction and restart. */
@@ -16,7 +20,13 @@ const VERSION_FIELDS = [
   ...['expired_keys', 'evicted_keys'],
 ];
 
+const keyCountIn = (summary = ''): number => Number(/keys=(\d+)/.exec(summary)?.[1]);
+
 export class RedisServer implements Store<RedisTable> {
+  /** Undefined until the server has held too many keys to read in one step. */
+  private log?: WriteLog | null;
+  private readonly unannounced = new Set<string>();
+
   private constructor(private readonly client: Redis) {}
 
   static async open(address: Address, { user, password }: Credentials): Promise<RedisServer> {
@@ -56,8 +66,11 @@ export class RedisServer implements Store<RedisTable> {
     const version = VERSION_FIELDS.map((field) => info.get(field)).join();
     // An empty database is not listed. The first always is, so that its first key is no new table.
     const ids = new Set(['db0', ...[...info.keys()].filter((field) => /^db\d+$/.test(field))]);
+    const isLarge = [...ids].some((id) => keyCountIn(info.get(id)) > BATCH_ROWS);
+    if (isLarge && this.log === undefined) this.log = await WriteLog.open(this.client.duplicate());
+    const listedAt = await this.logPoint();
     return [...ids].map((id) => ({
-      ...{ id, name: id, index: Number(id.slice(2)), version, layout: '' },
+      ...{ id, name: id, index: Number(id.slice(2)), version, layout: '', listedAt },
       ...{ idField: 'key', isKeyspace: true, keyOf, decode, hasExpired },
     }));
   }
@@ -66,11 +79,19 @@ export class RedisServer implements Store<RedisTable> {
     await this.client.select(index);
     let cursor = '0';
     do {
-      const step = await this.client.callBuffer('eval', SCAN_SCRIPT, 0, cursor, BATCH_ROWS);
-      const [next = '0', ...rows] = (step as Buffer).toString('latin1').split('\n');
-      cursor = next;
-      yield rows.filter((row) => !isStanding(row));
+      const step = await this.read(SCAN_SCRIPT, [cursor, BATCH_ROWS]);
+      cursor = step.cursor;
+      yield step.rows;
     } while (cursor !== '0');
+  }
+
+  async touchedRows(table: RedisTable, { listedAt }: RedisTable): Promise<TouchedRows | null> {
+    const written = listedAt && this.log?.keysSince(listedAt);
+    if (!written || listedAt.swaps !== table.listedAt?.swaps) return null;
+    const keys = new Set([...written, ...this.unannounced]);
+    await this.client.select(table.index);
+    const { rows } = await this.read(KEYS_SCRIPT, [...keys].map(bytesOf));
+    return { keys, rows };
   }
 
   /** In one transaction, so that no worker sees a job without its data. */
@@ -86,11 +107,29 @@ export class RedisServer implements Store<RedisTable> {
   }
 
   async close(): Promise<void> {
+    this.log?.close();
     this.client.disconnect();
   }
 
-  private async info(): Promise<Map<string, string>> {
-    const lines = (await this.client.info()).matchAll(/^(\w+):(.*?)\r?$/gm);
+  private async read(
+    script: string,
+    args: (string | number | Buffer)[],
+  ): Promise<{ cursor: string; rows: StoredRow[] }> {
+    const lines = (await this.client.callBuffer('eval', [script, 0, ...args])) as Buffer;
+    const [cursor = '0', ...rows] = lines.toString('latin1').split('\n');
+    for (const row of rows.filter(changesUnannounced)) this.unannounced.add(keyOf(row));
+    return { cursor, rows: rows.filter((row) => !isStanding(row)) };
+  }
+
+  /** SWAPDB changes every key, and is not announced. */
+  private async logPoint(): Promise<RedisTable['listedAt']> {
+    if (!this.log) return undefined;
+    const [point, commands] = await Promise.all([this.log.now(), this.info('commandstats')]);
+    return { ...point, swaps: commands.get('cmdstat_swapdb') };
+  }
+
+  private async info(section = 'default'): Promise<Map<string, string>> {
+    const lines = (await this.client.info(section)).matchAll(/^(\w+):(.*?)\r?$/gm);
     return new Map([...lines].map(([, field = '', value = '']) => [field, value]));
   }
 

@@ -1,5 +1,6 @@
+import { Readable } from 'node:stream';
 import type { ChangedRow } from '../../wire/changed-row';
-import type { Repair, Store, Table } from '../store';
+import type { Repair, Store, StoredRow, Table, TouchedRows } from '../store';
 import { addedIn, between, type RowBalance, differenceOf, removedIn } from './difference';
 import { MOST_CHANGES, TooManyChanges } from './limits';
 import { changedRows } from './row-changes';
@@ -17,6 +18,13 @@ interface Drift {
 const RESTORE_PASSES = 3;
 
 async function* nothing(): AsyncIterable<string[]> {}
+
+async function* filtered(
+  batches: AsyncIterable<StoredRow[]>,
+  isKept: (row: StoredRow) => boolean,
+): AsyncIterable<StoredRow[]> {
+  for await (const batch of batches) yield batch.filter(isKept);
+}
 
 /** Follows one store from a snapshot: what changes in it, and how to undo that. */
 export class Tracker {
@@ -91,7 +99,16 @@ export class Tracker {
     }
     const isUnchanged = table.version !== null && table.version === last?.table.version;
     if (isUnchanged && !last.isGone) return last;
+    const touched = last && !last.isGone && (await store.touchedRows?.(table, last.table));
+    if (touched) return { table, difference: await this.differenceAfter(touched, last) };
     return { table, difference: await differenceOf(this.rowsAtSnapshot(table), store.rows(table)) };
+  }
+
+  private async differenceAfter({ keys, rows }: TouchedRows, last: Drift): Promise<RowBalance> {
+    const isTouched = (row: StoredRow): boolean => keys.has(last.table.keyOf(row));
+    const before = filtered(this.rowsAtSnapshot(last.table), isTouched);
+    const untouched = [...last.difference].filter(([row]) => !isTouched(row));
+    return new Map([...untouched, ...(await differenceOf(before, Readable.from([rows])))]);
   }
 
   private rowsAtSnapshot({ id, layout }: Table): AsyncIterable<string[]> {

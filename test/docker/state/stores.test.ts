@@ -1,3 +1,4 @@
+import { Redis } from 'ioredis';
 import { findStore } from '../../../state';
 import { TooManyChanges } from '../../../state/tracking/limits';
 import { describeWith } from '../../support/requires';
@@ -86,6 +87,53 @@ describeWith(['docker'], 'snapshot, diff and restore', () => {
         type: 'unreadable',
         reason: expect.stringMatching(/password/i),
       });
+    });
+  });
+
+  describe('on a Redis with more keys than one step reads', () => {
+    let redis, store;
+    const scans = async () => /cmdstat_scan:calls=(\d+)/.exec(await redis.info('commandstats'))[1];
+    const changedKeys = async () => (await store.diff()).map(({ table }) => table).sort();
+    beforeAll(async () => {
+      redis = new Redis(servers.redis.url, { retryStrategy: null });
+      await redis.eval(`for n = 1, 3000 do redis.call('SET', 'key:' .. n, n) end`, 0);
+      store = await watch(siteOf(servers.redis, PEERS.redis.port));
+    });
+    afterEach(() => store.restore());
+    afterAll(() => Promise.all([redis.disconnect(), store.close()]));
+
+    test('only the written keys are read, and all are put back', async () => {
+      const before = await scans();
+      await redis.multi().set('key:1', 'x').del('key:2').rename('key:3', 'moved').exec();
+      expect(await changedKeys()).toEqual(['key:1', 'key:2', 'key:3', 'moved']);
+      await redis.multi().set('key:1', 1).set('key:4', 4).expire('key:5', 999).exec();
+      expect(await changedKeys()).toEqual(['key:1', 'key:5']);
+      await redis.set(Buffer.of(255, 34), 'other');
+      expect(await store.diff()).toHaveLength(1);
+
+      await store.restore();
+      const values = await redis.mget('key:2', 'key:3', 'moved', Buffer.of(255, 34));
+      expect([...values, await redis.ttl('key:5')]).toEqual(['2', '3', null, '', -1]);
+      expect(await scans()).toBe(before);
+    });
+
+    test.each([
+      ['FLUSHDB', () => redis.multi().flushdb().set('key:1', 1).exec()],
+      ['SWAPDB', () => redis.multi().select(1).set('key:1', 1).swapdb(0, 1).select(0).exec()],
+      [
+        "a stream's reader",
+        () => redis.xreadgroup('GROUP', 'readers', 'me', 'STREAMS', 'log', '>'),
+      ],
+      [
+        'a write after the log was cut off',
+        () => redis.client('KILL', 'TYPE', 'pubsub').then(() => redis.del('key:9')),
+      ],
+    ])('%s, of which no key is announced, is seen and undone', async (_, change) => {
+      const seeded = await PEERS.redis.dump({ run: (work) => work(redis) });
+      await change();
+      expect(await store.diff()).not.toEqual([]);
+      await store.restore();
+      expect(await PEERS.redis.dump({ run: (work) => work(redis) })).toEqual(seeded);
     });
   });
 });
