@@ -54,6 +54,8 @@ export interface Call extends CallName, CallRole {
   indistinguishable?: boolean;
   /** It is a poll other than the first, or is made for one. */
   poll?: boolean;
+  /** A cut would undo it, with the rest of its transaction. */
+  uncommitted?: boolean;
   /** It was still running when the test ended. */
   outlivedTest?: boolean;
   /** Milliseconds since the execution's first call. */

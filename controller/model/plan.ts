@@ -43,7 +43,7 @@ export interface PrunedPlan {
   plan: Plan;
   /** The execution that stands for it. */
   standIn: string;
-  reason: 'alike' | 'hidden' | 'like-cut' | 'no-timeout' | 'shared';
+  reason: 'alike' | 'hidden' | 'like-cut' | 'no-timeout' | 'rolled-back' | 'shared';
 }
 
 export type Audited = Omit<PrunedPlan, 'plan'>;

@@ -1,4 +1,4 @@
-import { SQL_STATEMENTS } from './sql';
+import { PLAIN_STATEMENT, SQL_STATEMENTS } from './sql';
 import { type ProtocolTraits, SINGLE_DELIVERY_RELAY } from './traits';
 
 export const mysql: ProtocolTraits<'mysql'> = {
@@ -7,6 +7,7 @@ export const mysql: ProtocolTraits<'mysql'> = {
   // The 2000s are the client library's own, and never come from a server.
   errorCodes: { pattern: /^[134]\d{3}$/, example: 'a MySQL error number (1213)' },
   statements: SQL_STATEMENTS,
+  undoneByCut: PLAIN_STATEMENT,
   idempotence: { byKey: false },
   refusalIsProof: true,
 };

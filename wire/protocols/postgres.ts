@@ -1,4 +1,4 @@
-import { SQL_STATEMENTS, tableClaimed } from './sql';
+import { PLAIN_STATEMENT, SQL_STATEMENTS, tableClaimed } from './sql';
 import { type ProtocolTraits, SINGLE_DELIVERY_RELAY, STORE_DELIVERY_FAULTS } from './traits';
 
 export const postgres: ProtocolTraits<'postgres'> = {
@@ -8,6 +8,7 @@ export const postgres: ProtocolTraits<'postgres'> = {
   tableClaimed,
   errorCodes: { pattern: /^(\d[\dA-Z]|F0|HV|P0|XX)[\dA-Z]{3}$/, example: 'a SQLSTATE (40001)' },
   statements: SQL_STATEMENTS,
+  undoneByCut: PLAIN_STATEMENT,
   idempotence: { operations: /\bon conflict\b/i, byKey: false },
   refusalIsProof: true,
 };

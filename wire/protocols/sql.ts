@@ -26,6 +26,9 @@ const END_OF_ASSIGNMENTS = / (?:where|returning|from) .*$/;
 const GIVEN_VALUE =
   /^(\?|null|true|false|default|now\(\)|current_timestamp(\(\??\))?|(excluded|new)\.\w+|values? ?\(\w+\))(::[\w ]+)?$/;
 
+/** Whole and alone. A procedure or a change of schema may commit by itself. */
+export const PLAIN_STATEMENT = /^(select|insert|update|delete)\b[^;]*(?<!…)$/i;
+
 export const JOB_TABLE = /job|task|queue|outbox/;
 const LOCKED_TABLE = new RegExp(`^.*\\bfrom (?:only )?${TABLE}.*\\bskip locked\\b`);
 const POLLED_TABLE = new RegExp(

@@ -45,6 +45,8 @@ export interface ProtocolTraits<Name extends string = string> {
   servesCustomers?: boolean;
   /** Its clients often set a timeout for one call, so that one call says little of the next. */
   timeoutsByCall?: boolean;
+  /** The operations that leave nothing, inside a transaction, once their connection is cut. */
+  undoneByCut?: RegExp;
   /** What its relay can do to a call. Every fault that asks for no more applies to it. */
   relay: { mostDeliveries: 0 | 1 | 2; answers: readonly AnswerType[] };
   /** Of a store, which hands out work in its replies and pushes: the faults that apply to those. */

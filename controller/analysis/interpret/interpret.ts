@@ -14,11 +14,13 @@ import { type Identified, identify, succeeded } from '../identity/identify';
 import type { Naming } from '../identity/naming';
 import { pollKeysIn } from '../identity/polls';
 import { findDifference, isUnsettled } from '../outcome/difference/baseline';
+import type { SeenValues } from '../outcome/difference/novel-values';
 import { isIdempotent } from '../outcome/format-1/idempotence';
 import { normalise } from '../outcome/format-1/normalise';
 import { takeInventory } from '../outcome/format-1/baseline';
 import type { Volatility } from '../outcome/format-1/volatility';
 import { planId } from '../search/plan';
+import { uncommittedKeysIn } from '../state/rollbacks';
 import { healthyId } from '../suite/healthy';
 import { MISSELECTIONS } from '../wording/suite';
 import type { Reference } from './reference';
@@ -31,9 +33,10 @@ export function wantsRepeat(
   plan: Plan,
   recording: Recording,
   { naming, baseline }: Reference,
+  seen: SeenValues,
 ): boolean {
   if (plan.length === 0 || recording.troubles.length > 0 || baseline.format === 1) return false;
-  return isUnsettled(baseline, { recording, calls: identifyCalls(plan, recording, naming) });
+  return isUnsettled(baseline, { recording, calls: identifyCalls(plan, recording, naming) }, seen);
 }
 
 const identifyCalls = (plan: Plan, { records }: Recording, naming: Naming): Identified[] =>
@@ -60,6 +63,7 @@ export function interpret(
       : findDifference(baseline, run, redactor, again);
   const test = testRunOf(recording);
   const polls = pollKeysIn(identified.map(({ record }) => record));
+  const uncommitted = uncommittedKeysIn(recording.records);
   const testName = reference.test?.name;
   const origin = identified[0]?.record.startedAt ?? 0;
 
@@ -81,6 +85,7 @@ export function interpret(
       calls: identified.map((call) => ({
         ...callOf(call, origin, reference.volatility),
         ...(polls.has(call.record.key) && { poll: true }),
+        ...(uncommitted.has(call.record.key) && { uncommitted: true }),
         ...(recording.outlivedTest.has(call.record.key) && { outlivedTest: true }),
       })),
       outcome,

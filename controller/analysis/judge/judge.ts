@@ -12,7 +12,7 @@ import { shapeOf } from '../identity/naming';
 import { matchesStandIn } from '../search/audit';
 import type { Exploration } from '../search/explore';
 import { faultsById, isConclusive, planId, testOf } from '../search/plan';
-import { sparedHolds } from '../search/spared-holds';
+import { sparedPlans } from '../search/spared';
 import { exploreSuite } from '../suite/explore-suite';
 import { listOf, plural } from '../wording/quantities';
 import { callPhrase } from '../wording/sentences';
@@ -47,7 +47,7 @@ export function planRun(
     header.command === 'run' ? exploreSuite(executions, header.bound, header.tests) : NO_SEARCH;
   const retained = header.retained.map(({ plan }) => plan);
   const due = retained.filter((plan) => !executions.has(planId(plan)));
-  const spared = sparedHolds(search.pending, executions, header.bound, due);
+  const spared = sparedPlans(search.pending, executions, header.bound, due);
   const skipped = new Set(spared.map(({ plan }) => plan));
   const waiting: Plan[] = [...due, ...search.pending.filter((plan) => !skipped.has(plan))];
   // A shared call's stand-in may have been spared in its turn.

@@ -23,7 +23,7 @@ export function matchesStandIn(
 ): boolean {
   if (reason === 'no-timeout')
     return [...patienceIn([audited]).values()].some(({ gaveUpAfterMs }) => !gaveUpAfterMs);
-  if (reason === 'like-cut') return endsAlike(audited, standIn);
+  if (reason === 'like-cut' || reason === 'rolled-back') return endsAlike(audited, standIn);
   // Two tests differ in their other calls, and in what they assert.
   if (reason === 'shared') return harmOf(audited.outcome) === harmOf(standIn.outcome);
   // A hidden fault changes the calls inside its service, by definition.

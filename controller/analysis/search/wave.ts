@@ -37,9 +37,15 @@ function withoutFollowers(wave: Plan[], executions: ReadonlyMap<string, Executio
   const hasCutsToRun = wave.some((plan) => holdsOf(plan).length === 0);
   const probed = new Set<string>();
   const heldRequests = new Set([...executions.values()].map(({ plan }) => requestOf(plan)));
+  const edgesToProbe = new Set(
+    wave
+      .filter((plan) => !heldRequests.has(requestOf(plan)))
+      .map((plan) => placeOfHold(plan)?.edge),
+  );
   const isFirstInRequest = (plan: Plan): boolean => {
-    const request = requestOf(plan);
-    if (request === undefined || heldRequests.has(request)) return true;
+    const { request, edge } = placeOfHold(plan) ?? {};
+    if (request === undefined) return true;
+    if (heldRequests.has(request)) return !edgesToProbe.has(edge);
     const isFirst = !probed.has(request);
     probed.add(request);
     return isFirst;

@@ -1,4 +1,5 @@
 import type { CallRecord } from '../../../wire/call';
+import { traitsOf } from '../../../wire/protocols';
 import { groupBy } from '../../model/group';
 
 /**
@@ -6,12 +7,31 @@ import { groupBy } from '../../model/group';
  * have been committed, so its writes stand.
  */
 export function withRollbacks(records: CallRecord[]): CallRecord[] {
-  const inTransactions = records.filter(({ transaction }) => transaction !== undefined);
-  const transactions = groupBy(inTransactions, ({ transaction }) => transaction);
-  const undone = new Set([...transactions.values()].filter(wasUndone).flat());
+  const undone = new Set(transactionsIn(records).filter(wasUndone).flat());
   return records.map((call) =>
     undone.has(call) && call.write && !call.endsTransaction ? { ...call, rolledBack: true } : call,
   );
+}
+
+/** The statements that the server would undo if their connection were cut at the reply. */
+export function uncommittedKeysIn(records: CallRecord[]): Set<string> {
+  const statements = transactionsIn(records).flatMap((calls) => {
+    const inOrder = calls.toSorted((a, b) => a.startedAt - b.startedAt);
+    // A COMMIT that is sent without waiting may be carried out all the same.
+    const isPipelined = inOrder.some(
+      ({ endedAt }, at) => (inOrder[at + 1]?.startedAt ?? Infinity) < endedAt,
+    );
+    return isPipelined ? [] : calls.filter(endsWithConnection);
+  });
+  return new Set(statements.map(({ key }) => key));
+}
+
+const endsWithConnection = ({ protocol, operation }: CallRecord): boolean =>
+  traitsOf(protocol).undoneByCut?.test(operation) ?? false;
+
+function transactionsIn(records: CallRecord[]): CallRecord[][] {
+  const inTransactions = records.filter(({ transaction }) => transaction !== undefined);
+  return [...groupBy(inTransactions, ({ transaction }) => transaction).values()];
 }
 
 function wasUndone(calls: CallRecord[]): boolean {

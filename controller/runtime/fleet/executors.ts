@@ -1,5 +1,7 @@
 import { interpret, wantsRepeat } from '../../analysis/interpret/interpret';
 import type { Reference } from '../../analysis/interpret/reference';
+import { SeenValues } from '../../analysis/outcome/difference/novel-values';
+import { isDifference } from '../../analysis/outcome/outcome-id';
 import type { Recording } from '../../model/recording';
 import type { Worker } from '../execution/worker';
 import type { Executor } from '../executor';
@@ -9,6 +11,7 @@ const mayBeSpoilt = ({ troubles, observationFailures, crashes }: Recording): boo
 
 /** An execution that something other than its faults may have spoilt gets one more try. */
 export function executorOf(worker: Worker, reference: Reference): Executor {
+  const seen = new SeenValues();
   return async (plan, { shortHold } = {}) => {
     const record = async (): Promise<Recording> => {
       const lessons = { ...reference, shortHold };
@@ -16,8 +19,9 @@ export function executorOf(worker: Worker, reference: Reference): Executor {
       return mayBeSpoilt(recording) ? worker.record(plan, lessons) : recording;
     };
     const recording = await record();
-    const repeat = wantsRepeat(plan, recording, reference) ? await record() : undefined;
+    const repeat = wantsRepeat(plan, recording, reference, seen) ? await record() : undefined;
     const finished = interpret(plan, recording, reference, worker.redactor, repeat);
+    if (repeat && isDifference(finished.execution.outcome)) seen.add(finished.execution.outcome);
     if (shortHold && recording.records.some(({ ending }) => ending === 'hold-limit'))
       finished.execution.shortHoldMs = shortHold.ms;
     return finished;

@@ -44,6 +44,7 @@ const PRUNED_NOTES = {
   alike: 'The app handles another fault alike',
   'like-cut': 'This caller gives up on this dependency, and then acts as after a cut',
   'no-timeout': 'This caller never gives up on this dependency',
+  'rolled-back': 'Inside a transaction, a lost reply ends as a cut does',
   shared: 'Another test makes the same call',
   hidden: 'A service hides one of these faults from its caller',
 };

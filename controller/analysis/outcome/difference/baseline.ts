@@ -15,7 +15,13 @@ import { type Lens, takeSnapshot } from '../snapshot/take';
 import { learnBalances, showsBalances, withBalances } from './balances';
 import { differ } from './differ';
 import { essenceOf, outlineOf } from './essence';
-import { agreed, hasNovelWords, presentable, withTimesDescribed } from './novel-values';
+import {
+  agreed,
+  hasNovelWords,
+  presentable,
+  type SeenValues,
+  withTimesDescribed,
+} from './novel-values';
 import { asIfFailed, asIfSucceeded } from './pretence';
 
 export interface DifferenceBaseline {
@@ -28,10 +34,16 @@ export interface DifferenceBaseline {
 const rawDifference = ({ samples }: DifferenceBaseline, snapshot: Snapshot): Difference =>
   withTimesDescribed(differ(samples, snapshot), snapshot.period);
 
-export function isUnsettled(baseline: DifferenceBaseline, run: NamedRun): boolean {
+export function isUnsettled(
+  baseline: DifferenceBaseline,
+  run: NamedRun,
+  seen: SeenValues,
+): boolean {
   const difference = rawDifference(baseline, takeSnapshot(run, baseline.lens));
   const { samples } = baseline;
-  return hasNovelWords(difference, samples) || showsBalances(learnBalances(samples), difference);
+  return (
+    hasNovelWords(difference, samples, seen) || showsBalances(learnBalances(samples), difference)
+  );
 }
 
 /** What two runs of one plan come to. */

@@ -76,17 +76,38 @@ export function withTimesDescribed(difference: Difference, now: Period): Differe
   return mapValues(difference, (value) => mapLeaves(value, describeLeaf));
 }
 
+/** Values that other plans have led to. One that comes up again is no fresh id. */
+export class SeenValues {
+  private readonly keys = new Set<string>();
+
+  add(difference: Difference): void {
+    mapValues(difference, (value, path) => this.keys.add(fingerprint([path, value])));
+  }
+
+  missingFrom(difference: Difference): unknown[] {
+    const values: unknown[] = [];
+    mapValues(difference, (value, path) => {
+      if (!this.keys.has(fingerprint([path, value]))) values.push(value);
+    });
+    return values;
+  }
+}
+
 /** Whether it holds a word that the healthy runs do not all have, and that may therefore be fresh. */
-export function hasNovelWords(difference: Difference, healthy: Snapshot[]): boolean {
+export function hasNovelWords(
+  difference: Difference,
+  healthy: Snapshot[],
+  seen: SeenValues,
+): boolean {
   const withoutDescriptions = (leaf: unknown): unknown =>
     typeof leaf === 'string'
       ? leaf.replace(/<a[^<>]*>/g, '')
       : typeof leaf === 'number'
         ? leaf
         : '';
-  const words = valuesOf(difference).flatMap((value) =>
-    wordsOfRecord(mapLeaves(value, withoutDescriptions)),
-  );
+  const words = seen
+    .missingFrom(difference)
+    .flatMap((value) => wordsOfRecord(mapLeaves(value, withoutDescriptions)));
   if (words.length === 0) return false;
   return healthy.some(({ requests, effects }) => {
     const contents = requests.flatMap(({ replies }) => replies.map(({ content }) => content));

@@ -3,12 +3,13 @@ import type { Bound, Plan, PrunedPlan } from '../../model/plan';
 import { holdsLikeCuts } from './held-like-cut';
 import { holdsThatWouldHang } from './patience';
 import { planId } from './plan';
+import { lostRepliesRolledBack } from './rolled-back';
 
-/** The pending holds whose wait would teach nothing more. */
-export function sparedHolds(
+/** The pending plans that would teach nothing more. */
+export function sparedPlans(
   pending: Plan[],
   executions: ReadonlyMap<string, Execution>,
-  { learnsPatience, shard, maxFaults }: Bound,
+  { byDefault, learnsPatience, shard, maxFaults }: Bound,
   retained: Plan[],
 ): PrunedPlan[] {
   // What another shard learns could make these plans due after all, once the shards are merged.
@@ -19,5 +20,7 @@ export function sparedHolds(
     ...holdsThatWouldHang(searched, executions),
     // The time that a hold has used up may matter to a further fault.
     ...(maxFaults === 1 ? holdsLikeCuts(searched, executions) : []),
+    // A fault that the user has named is tried wherever it can be.
+    ...(maxFaults === 1 && byDefault ? lostRepliesRolledBack(searched, executions) : []),
   ];
 }
