@@ -4,15 +4,15 @@ import type { Decision, Waiver } from '../../model/decision';
 import type { Execution } from '../../model/execution';
 import { canonical } from '../../model/fingerprint';
 import { groupBy, uniqueBy } from '../../model/group';
-import { HEALTHY, type Plan } from '../../model/plan';
+import { HEALTHY } from '../../model/plan';
 import type { RunResult } from '../../model/result/run';
 import type { RunHeader } from '../../model/run-header';
 import { shapeKey } from '../identity/name';
 import { shapeOf } from '../identity/naming';
 import { matchesStandIn } from '../search/audit';
-import type { Exploration } from '../search/explore';
+import { type Exploration, sparing } from '../search/explore';
 import { faultsById, isConclusive, planId, testOf } from '../search/plan';
-import { sparedPlans } from '../search/spared';
+import { sparedHolds } from '../search/spared-holds';
 import { exploreSuite } from '../suite/explore-suite';
 import { listOf, plural } from '../wording/quantities';
 import { callPhrase } from '../wording/sentences';
@@ -47,20 +47,8 @@ export function planRun(
     header.command === 'run' ? exploreSuite(executions, header.bound, header.tests) : NO_SEARCH;
   const retained = header.retained.map(({ plan }) => plan);
   const due = retained.filter((plan) => !executions.has(planId(plan)));
-  const spared = sparedPlans(search.pending, executions, header.bound, due);
-  const skipped = new Set(spared.map(({ plan }) => plan));
-  const waiting: Plan[] = [...due, ...search.pending.filter((plan) => !skipped.has(plan))];
-  // A shared call's stand-in may have been spared in its turn.
-  const onward = new Map(spared.map(({ id, standIn }) => [id, standIn]));
-  const pruned = search.pruned.map((one) => ({
-    ...one,
-    standIn: onward.get(one.standIn) ?? one.standIn,
-  }));
-  return {
-    ...search,
-    pruned: [...pruned, ...spared],
-    pending: uniqueBy(waiting, planId),
-  };
+  const left = sparing(search, sparedHolds(search.pending, executions, header.bound, due));
+  return { ...left, pending: uniqueBy([...due, ...left.pending], planId) };
 }
 
 export function judge({ root, header, executions, decisions, waivers }: Recorded): RunResult {

@@ -47,6 +47,21 @@ export function explore(executions: ReadonlyMap<string, Execution>, bound: Bound
   return search.result();
 }
 
+/** Moves some of the pending plans to the pruned. One of them may have stood for others. */
+export function sparing(search: Exploration, spared: PrunedPlan[]): Exploration {
+  const plans = new Set(spared.map(({ plan }) => plan));
+  const onward = new Map(spared.map(({ id, standIn }) => [id, standIn]));
+  const pruned = search.pruned.map((one) => ({
+    ...one,
+    standIn: onward.get(one.standIn) ?? one.standIn,
+  }));
+  return {
+    ...search,
+    pending: search.pending.filter((plan) => !plans.has(plan)),
+    pruned: [...pruned, ...spared],
+  };
+}
+
 class Search {
   private readonly pending: Plan[] = [];
   private readonly pruned = new Map<string, PrunedPlan>();

@@ -2,30 +2,24 @@
 // back, and the caller sees the same broken connection.
 import { replyLost } from '../../../wire/faults/reply-lost';
 import { reset } from '../../../wire/faults/reset';
-import type { Execution } from '../../model/execution';
-import type { Plan, PrunedPlan } from '../../model/plan';
-import { callOf, isConclusive, planId } from './plan';
+import type { Call } from '../../model/call';
+import type { Bound, Plan, PrunedPlan } from '../../model/plan';
+import { callOf, planId } from './plan';
 
-/** The pending plans that lose the reply to a statement whose `reset` is tried too. */
+/** The pending plans that lose the reply to such a statement. `reset` stands for each. */
 export function lostRepliesRolledBack(
   pending: Plan[],
-  executions: ReadonlyMap<string, Execution>,
+  healthyCallsOf: (test?: string) => Call[],
+  { byDefault, prune, maxFaults }: Bound,
 ): PrunedPlan[] {
-  const healthy = [...executions.values()].filter(({ plan }) => plan.length === 0);
-  const isUncommitted = (id: string, test?: string): boolean =>
-    healthy.some(
-      ({ testName, calls }) =>
-        testName === test && calls.some((call) => call.id === id && call.uncommitted),
-    );
-  const pendingIds = new Set(pending.map(planId));
-
+  // A fault that the user has named is tried wherever it can be.
+  if (!byDefault || !prune || maxFaults !== 1) return [];
   return pending.flatMap((plan): PrunedPlan[] => {
-    const [fault, ...others] = plan;
-    if (fault?.kind !== replyLost.name || others.length > 0) return [];
-    if (!isUncommitted(callOf(fault).id, fault.test)) return [];
+    const [fault] = plan;
+    if (fault?.kind !== replyLost.name) return [];
+    const call = healthyCallsOf(fault.test).find(({ id }) => id === callOf(fault).id);
+    if (!call?.uncommitted) return [];
     const standIn = planId([{ ...fault, kind: reset.name }]);
-    const cut = executions.get(standIn);
-    const isTried = cut ? isConclusive(cut) : pendingIds.has(standIn);
-    return isTried ? [{ id: planId(plan), plan, standIn, reason: 'rolled-back' }] : [];
+    return [{ id: planId(plan), plan, standIn, reason: 'rolled-back' }];
   });
 }

@@ -1,11 +1,14 @@
 // The search of a split suite is one search for each test, less the calls that another test has.
+import type { Call } from '../../model/call';
 import type { Execution } from '../../model/execution';
 import { groupBy } from '../../model/group';
 import { type Bound, HEALTHY, type Plan, type PrunedPlan } from '../../model/plan';
 import type { TestPart } from '../../model/suite';
 import { CallTree } from '../identity/path';
-import { type Exploration, explore } from '../search/explore';
+import { type Exploration, explore, sparing } from '../search/explore';
 import { callOf, inTest, planId } from '../search/plan';
+import { lostRepliesRolledBack } from '../search/rolled-back';
+import { ownHealthy } from './healthy';
 
 type Executions = ReadonlyMap<string, Execution>;
 
@@ -14,7 +17,13 @@ export function exploreSuite(
   bound: Bound,
   tests: TestPart[] | undefined,
 ): Exploration {
-  if (!tests) return explore(executions, bound);
+  const search = tests ? exploreTests(executions, bound, tests) : explore(executions, bound);
+  const healthyCallsOf = (testName?: string): Call[] =>
+    (ownHealthy({ tests }, { testName }) ?? executions.get(HEALTHY))?.calls ?? [];
+  return sparing(search, lostRepliesRolledBack(search.pending, healthyCallsOf, bound));
+}
+
+function exploreTests(executions: Executions, bound: Bound, tests: TestPart[]): Exploration {
   const byTest = groupBy(executions.values(), ({ testName }) => testName);
   const trees = new Map(tests.map(({ name, healthy }) => [name, new CallTree(healthy.calls)]));
   const searches = tests.map((test, index) => {

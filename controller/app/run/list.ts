@@ -6,7 +6,7 @@ import { holdsOf } from '../../analysis/search/patience';
 import { planId, testOf } from '../../analysis/search/plan';
 import { exploreSuite } from '../../analysis/suite/explore-suite';
 import { ownHealthy } from '../../analysis/suite/healthy';
-import { formatMs, plural } from '../../analysis/wording/quantities';
+import { formatMs, listOf, plural } from '../../analysis/wording/quantities';
 import { boundSentence } from '../../analysis/wording/sentences';
 import {
   distinctPlanPhrases,
@@ -16,7 +16,7 @@ import {
 import { toMs } from '../../config/duration';
 import { boundOf } from '../../config/load';
 import type { Invocation } from '../../model/invocation';
-import { HEALTHY } from '../../model/plan';
+import { HEALTHY, type PrunedPlan } from '../../model/plan';
 import type { PlanResult } from '../../model/result/execution';
 import type { SeenResult } from '../../model/result/run';
 import type { CommandScope, Context } from '../../runtime/context';
@@ -35,7 +35,7 @@ export interface PlanList {
   plans: (PlanResult & { description: string })[];
   /** The same plans, by test and call. */
   calls: ListedCall[];
-  /** How many more are left to another test that makes the same call. */
+  /** How many more are pruned from the start. */
   pruned: number;
   notices: string[];
   seen: SeenResult;
@@ -105,7 +105,7 @@ async function describePlans(
     sentence: [
       `${plural(pending.length, 'plan')} for ${reached}: about ${formatMs(totalMs)}.`,
       `${seen.sentence}.`,
-      pruned.length > 0 && `They stand for ${pruned.length} more, on calls that tests share.`,
+      pruned.length > 0 && `They stand for ${pruned.length} more, ${whyPruned(pruned)}.`,
       untimed > 0 &&
         `${untimed} plans also wait for the caller's timeout, at most ${config.holdLimit} each.`,
       bound.maxFaults !== 1 && 'Plans with more faults depend on what these show.',
@@ -113,4 +113,11 @@ async function describePlans(
       .filter(Boolean)
       .join(' '),
   };
+}
+
+function whyPruned(pruned: PrunedPlan[]): string {
+  const reasons = pruned.map(({ reason }) =>
+    reason === 'shared' ? 'on calls that tests share' : 'inside transactions',
+  );
+  return listOf([...new Set(reasons)]);
 }

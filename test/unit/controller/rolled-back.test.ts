@@ -1,6 +1,6 @@
 import { planId } from '../../../controller/analysis/search/plan';
-import { sparedPlans } from '../../../controller/analysis/search/spared';
 import { uncommittedKeysIn } from '../../../controller/analysis/state/rollbacks';
+import { exploreSuite } from '../../../controller/analysis/suite/explore-suite';
 
 describe('a statement is undone by a cut', () => {
   const inTurn = (protocol, operations, overrides = {}) =>
@@ -27,31 +27,47 @@ describe('a statement is undone by a cut', () => {
 });
 
 describe('a lost reply', () => {
-  const planOf = (kind, id) => [{ kind, path: [{ id, protocol: 'postgres', operation: id }] }];
-  const calls = [{ id: 'insert', uncommitted: true }, { id: 'commit' }];
+  const call = (id, parent, more) => ({
+    ...{ id, parent, operation: id, discriminator: {}, occurrence: 1, write: true },
+    ...{ from: 'shop', to: 'db', protocol: 'postgres', startMs: 0, endMs: 1, ...more },
+  });
+  const calls = [
+    call('POST /', null, { from: 'test', to: 'shop', protocol: 'http' }),
+    call('INSERT', 'POST /', { uncommitted: true }),
+    call('COMMIT', 'POST /'),
+  ];
   const healthy = { id: 'healthy', plan: [], calls, troubles: [] };
-  const lost = calls.map(({ id }) => planOf('reply-lost', id));
-  const cuts = calls.map(({ id }) => planOf('reset', id));
+  const usual = {
+    ...{ faults: ['reset', 'reply-lost'], protocols: ['postgres'], services: [], operations: [] },
+    ...{ byDefault: true, prune: true, maxFaults: 1 },
+  };
+  const search = (bound, tests = undefined) =>
+    exploreSuite(new Map([['healthy', healthy]]), { ...usual, ...bound }, tests);
+  const named = ([{ kind, path }]) => `${kind} ${path.at(-1).id}`;
 
-  function spared({ pending = [...lost, ...cuts], ran = [], bound = {}, retained = [] }) {
-    const executions = new Map([healthy, ...ran].map((execution) => [execution.id, execution]));
-    const usual = { byDefault: true, learnsPatience: true, maxFaults: 1 };
-    return sparedPlans(pending, executions, { ...usual, ...bound }, retained);
-  }
-
-  test('is left to the cut before its statement, unless that commits', () => {
-    expect(spared({})).toEqual([
-      { id: planId(lost[0]), plan: lost[0], standIn: planId(cuts[0]), reason: 'rolled-back' },
+  test('is left to the cut before its statement, in whichever test that is tried', () => {
+    const shared = Object.fromEntries(calls.map(({ id }) => [id, { test: 'one', call: id }]));
+    const tests = [
+      { name: 'one', healthy, shared: {} },
+      { name: 'other', healthy, shared },
+    ];
+    const { pending, pruned } = search({}, tests);
+    expect(pending.map(named).sort()).toEqual([
+      'reply-lost COMMIT',
+      'reset COMMIT',
+      'reset INSERT',
+    ]);
+    const cut = planId(pending.find((plan) => named(plan) === 'reset INSERT'));
+    expect(pruned.filter(({ plan }) => named(plan) === 'reply-lost INSERT')).toMatchObject([
+      { reason: 'shared', standIn: cut },
+      { reason: 'rolled-back', standIn: cut },
     ]);
   });
 
-  const spoilt = { id: planId(cuts[0]), plan: cuts[0], calls: [], troubles: ['Killed.'] };
   test.each([
-    ['no cut is planned', { pending: lost }],
-    ['the cut was inconclusive', { pending: lost, ran: [spoilt] }],
-    ['the user named the faults', { bound: { byDefault: false } }],
-    ['it is a retained case', { retained: [lost[0]] }],
-  ])('is tried when %s', (_when, search) => {
-    expect(spared(search)).toEqual([]);
+    ['the user named the faults', { byDefault: false }],
+    ['nothing is to be pruned', { prune: false }],
+  ])('is tried when %s', (_when, bound) => {
+    expect(search(bound).pending.map(named)).toContain('reply-lost INSERT');
   });
 });

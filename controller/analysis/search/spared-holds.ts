@@ -3,13 +3,12 @@ import type { Bound, Plan, PrunedPlan } from '../../model/plan';
 import { holdsLikeCuts } from './held-like-cut';
 import { holdsThatWouldHang } from './patience';
 import { planId } from './plan';
-import { lostRepliesRolledBack } from './rolled-back';
 
-/** The pending plans that would teach nothing more. */
-export function sparedPlans(
+/** The pending holds whose wait would teach nothing more. */
+export function sparedHolds(
   pending: Plan[],
   executions: ReadonlyMap<string, Execution>,
-  { byDefault, learnsPatience, shard, maxFaults }: Bound,
+  { learnsPatience, shard, maxFaults }: Bound,
   retained: Plan[],
 ): PrunedPlan[] {
   // What another shard learns could make these plans due after all, once the shards are merged.
@@ -20,7 +19,5 @@ export function sparedPlans(
     ...holdsThatWouldHang(searched, executions),
     // The time that a hold has used up may matter to a further fault.
     ...(maxFaults === 1 ? holdsLikeCuts(searched, executions) : []),
-    // A fault that the user has named is tried wherever it can be.
-    ...(maxFaults === 1 && byDefault ? lostRepliesRolledBack(searched, executions) : []),
   ];
 }
