@@ -230,7 +230,7 @@ export class ArmedExecution {
   }
 
   private shapeOf({ from, to }: CallRoute, head: CallHead): CallShape {
-    const operation = this.scope.evidence.text(head.operation);
+    const operation = this.scope.evidence.operation(head.operation);
     // A delivery comes back over the connection that its consumer opened.
     if (head.delivery) return { from: to, to: from, protocol: head.protocol, operation };
     return { from, to, protocol: head.protocol, operation };

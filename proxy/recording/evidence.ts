@@ -25,6 +25,7 @@ export class EvidenceWriter {
   private readonly redactor: FirstPass;
   /** By name as written. Most fields are the same from one call to the next. */
   private readonly fields = new Map<string, Field>();
+  private latestOperation = { written: '', shown: '' };
 
   constructor(patterns: string[]) {
     this.redactor = new FirstPass(patterns, this.noteSecret);
@@ -34,11 +35,20 @@ export class EvidenceWriter {
     return this.redactor.text(text);
   }
 
+  /** As `text`. Each call's operation is asked for several times in a row. */
+  operation(written: string): string {
+    if (written !== this.latestOperation.written)
+      this.latestOperation = { written, shown: this.text(written) };
+    return this.latestOperation.shown;
+  }
+
   message(capture: Capture): Message {
     const headers: Message['headers'] = [];
     let encoding: string | undefined;
     let type = '';
     for (const [name, value] of capture.headers) {
+      // It differs in every call, and is never shown.
+      if (name === EXECUTION_HEADER) continue;
       const { lowerName, shown } = this.field(name, value);
       if (lowerName === 'content-encoding') encoding = value;
       if (lowerName === 'content-type') type = value;
@@ -46,7 +56,7 @@ export class EvidenceWriter {
     }
     capture.secrets?.forEach(this.noteSecret);
     const { body, truncated } = readable(capture, encoding, type);
-    return { headers, body: this.text(body), size: capture.size, truncated };
+    return { headers, body: body && this.text(body), size: capture.size, truncated };
   }
 
   reply(capture: ReplyCapture): Reply {

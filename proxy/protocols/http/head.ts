@@ -3,13 +3,16 @@ import type { CallHead } from '../../recording/tap';
 import { isWrite } from './semantics';
 import { signsMark } from './signature';
 
-const MARK_LINES = new RegExp(`(?<=\\n)${EXECUTION_HEADER}:[^\\n]*\\n`, 'gi');
+const isNamed = (written: string, name: string): boolean =>
+  written.length === name.length && (written === name || written.toLowerCase() === name);
 
 /** The start line and header fields of a message whose framing has already been checked. */
 export class HttpHead {
   readonly startLine: string;
   readonly headers: [name: string, value: string][] = [];
   private readonly text: string;
+  /** Where each line with the execution header begins and ends. */
+  private readonly markLines: [from: number, to: number][] = [];
 
   constructor(readonly bytes: Buffer) {
     const text = (this.text = bytes.toString('latin1'));
@@ -21,15 +24,20 @@ export class HttpHead {
       const colon = text.indexOf(':', at);
       // RFC 9112 §5.2: a line that starts with white space continues the one before.
       const continued = text[at] === ' ' || text[at] === '\t' ? this.headers.at(-1) : undefined;
-      if (continued) continued[1] += ` ${text.slice(at, end).trim()}`;
-      else this.headers.push([text.slice(at, colon), text.slice(colon + 1, end).trim()]);
+      if (continued) {
+        continued[1] += ` ${text.slice(at, end).trim()}`;
+        continue;
+      }
+      const name = text.slice(at, colon);
+      this.headers.push([name, text.slice(colon + 1, end).trim()]);
+      if (isNamed(name, EXECUTION_HEADER)) this.markLines.push([at, end + 1]);
     }
   }
 
   /** The first value of a field, whose name is given in lower case. */
   readonly get = (name: string): string | undefined => {
     for (const header of this.headers) {
-      if (header[0].length === name.length && header[0].toLowerCase() === name) return header[1];
+      if (isNamed(header[0], name)) return header[1];
     }
     return undefined;
   };
@@ -41,10 +49,14 @@ export class HttpHead {
   /** The same bytes but for the execution header: a value to set, null to remove it. */
   withMark(mark: string | null | undefined): Buffer {
     if (mark === undefined || signsMark(this.startLine, this.get)) return this.bytes;
-    const text = this.text.replace(MARK_LINES, '');
-    const blank = text.endsWith('\r\n') ? '\r\n' : '\n';
+    let [kept, copied] = ['', 0];
+    for (const [from, to] of this.markLines) {
+      kept += this.text.slice(copied, from);
+      copied = to;
+    }
+    const blank = this.text.endsWith('\r\n') ? '\r\n' : '\n';
     const line = mark === null ? '' : `${EXECUTION_HEADER}: ${mark}\r\n`;
-    return Buffer.from(text.slice(0, -blank.length) + line + blank, 'latin1');
+    return Buffer.from(kept + this.text.slice(copied, -blank.length) + line + blank, 'latin1');
   }
 }
 
