@@ -20,7 +20,7 @@ import { normalise } from '../outcome/format-1/normalise';
 import { takeInventory } from '../outcome/format-1/baseline';
 import type { Volatility } from '../outcome/format-1/volatility';
 import { planId } from '../search/plan';
-import { uncommittedKeysIn } from '../state/rollbacks';
+import { uncommittedKeysIn } from './rollbacks';
 import { healthyId } from '../suite/healthy';
 import { MISSELECTIONS } from '../wording/suite';
 import type { Reference } from './reference';

@@ -2,7 +2,7 @@ import { CALL_LIMIT } from '../../../wire/arming';
 import type { Status } from '../../../wire/bus';
 import type { CallRecord } from '../../../wire/call';
 import { HecklerError } from '../../../wire/errors';
-import { withRollbacks } from '../../analysis/state/rollbacks';
+import { withRollbacks } from '../../analysis/interpret/rollbacks';
 import type { Traffic } from '../../model/recording';
 
 const overLimit = (service: string): string =>

@@ -1,5 +1,5 @@
 import { planId } from '../../../controller/analysis/search/plan';
-import { uncommittedKeysIn } from '../../../controller/analysis/state/rollbacks';
+import { uncommittedKeysIn } from '../../../controller/analysis/interpret/rollbacks';
 import { exploreSuite } from '../../../controller/analysis/suite/explore-suite';
 
 describe('a statement is undone by a cut', () => {
