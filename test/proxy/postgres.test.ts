@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client } from 'pg';
-import { withRollbacks } from '../../controller/analysis/state/rollbacks';
+import { withRollbacks } from '../../controller/analysis/interpret/rollbacks';
 import { scratch } from '../support/heckler';
 import { CALLEE, expectTransparent, proxied, resplit } from '../support/proxied';
 import { describeWith } from '../support/requires';

@@ -1,5 +1,5 @@
 import { Decimal128, Long, MongoClient, ObjectId } from 'mongodb';
-import { withRollbacks } from '../../../controller/analysis/state/rollbacks';
+import { withRollbacks } from '../../../controller/analysis/interpret/rollbacks';
 import { until } from '../../support/heckler';
 import { expectTransparent, proxied, resplit } from '../../support/proxied';
 import { describeWith } from '../../support/requires';

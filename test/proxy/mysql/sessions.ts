@@ -1,7 +1,7 @@
 // What MySQL and MariaDB must both do. Each suite supplies a real server.
 import { Readable } from 'node:stream';
 import { createConnection } from 'mysql2/promise';
-import { withRollbacks } from '../../../controller/analysis/state/rollbacks';
+import { withRollbacks } from '../../../controller/analysis/interpret/rollbacks';
 import { expectTransparent, proxied, resplit } from '../../support/proxied';
 import { describeWith } from '../../support/requires';
 import { testFaults, uniqueName } from '../ordered/contract';
