@@ -50,6 +50,15 @@ describe('a search of a service whose clients never give up', () => {
   });
 });
 
+test('a held call that the test gave up on is still running, and is no late work', async () => {
+  const root = copyProject('test/fixtures/patient');
+  const test = ['--', 'node', 'visit.js', '/report'];
+  const narrowed = ['--faults', 'timeout', '--operation', '*halls*'];
+  const env = { VISIT_TIMEOUT_MS: '3000' };
+  const { json } = await heckler(root, ['run', '--json', ...narrowed, ...FLAGS, ...test], { env });
+  expect(json.warnings.map(({ rule }) => rule)).toEqual(['no-timeout', 'still-running']);
+}, 120_000);
+
 test('--workers auto adds a stack to a search that mostly waits', async () => {
   const root = copyProject('test/fixtures/chatter');
   const app = { CALLS: '12', BODY_BYTES: '6', TIMEOUT_MS: '3000' };

@@ -23,12 +23,19 @@ export function unawaitedIn(records: CallRecord[]): (call: CallRecord) => boolea
     delivery === true || (byKey.get(parentKey ?? '')?.endedAt ?? Infinity) < endedAt;
 }
 
-/** The keys of those calls, and of all that were made for them. */
+/**
+ * The keys of those calls, and of all that were made for them. A call that is left behind by a
+ * request whose caller gave up was not meant to be late, and is not among them.
+ */
 export function lateKeysIn(records: CallRecord[]): Set<string> {
   const isUnawaited = unawaitedIn(records);
+  const abandoned = new Set(
+    records.filter(({ ending }) => ending === 'abandoned').map(({ key }) => key),
+  );
   const keys = new Set<string>();
   for (const call of records.toSorted((a, b) => a.startedAt - b.startedAt)) {
-    if (isUnawaited(call) || keys.has(call.parentKey ?? '')) keys.add(call.key);
+    const parent = call.parentKey ?? '';
+    if (keys.has(parent) || (isUnawaited(call) && !abandoned.has(parent))) keys.add(call.key);
   }
   return keys;
 }
