@@ -26,8 +26,11 @@ const END_OF_ASSIGNMENTS = / (?:where|returning|from) .*$/;
 const GIVEN_VALUE =
   /^(\?|null|true|false|default|now\(\)|current_timestamp(\(\??\))?|(excluded|new)\.\w+|values? ?\(\w+\))(::[\w ]+)?$/;
 
-/** Whole and alone. A procedure or a change of schema may commit by itself. */
-export const PLAIN_STATEMENT = /^(select|insert|update|delete)\b[^;]*(?<!…)$/i;
+/**
+ * Whole and alone. A procedure or a change of schema may commit by itself. The ellipsis is escaped,
+ * because one wide character doubles the memory that the sidecar's source takes.
+ */
+export const PLAIN_STATEMENT = /^(select|insert|update|delete)\b[^;]*(?<!\u2026)$/i;
 
 export const JOB_TABLE = /job|task|queue|outbox/;
 const LOCKED_TABLE = new RegExp(`^.*\\bfrom (?:only )?${TABLE}.*\\bskip locked\\b`);
@@ -74,7 +77,7 @@ function withoutColumns(operation: string): string {
     .replace(/^((?:insert|replace)\b[^(]*?)(?: values)? ?\(.*$/, '$1')
     .replace(/^(update\b.*? set) .*?( where .*)?$/, '$1$2')
     .replace(/\bselect .*? from /g, 'select from ')
-    .replace(/^(select (?!from )[^,]*),.*…$/, '$1');
+    .replace(/^(select (?!from )[^,]*),.*\u2026$/, '$1');
 }
 
 function isRepeatable({ operation }: { operation: string }): boolean {

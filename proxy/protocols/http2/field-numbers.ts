@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
-import { Reader } from 'protobufjs/light';
+import type { Reader } from 'protobufjs/light';
+import { protobuf } from '../libraries';
 
 const WIRE_TYPE = { varint: 0, fixed64: 1, delimited: 2, fixed32: 5 };
 const DEEPEST = 16;
@@ -11,7 +12,7 @@ const CONTROL = /[^\P{Cc}\t\n\r]/u;
  */
 export function fieldsByNumber(bytes: Buffer, depth = 0): Record<number, unknown> | null {
   const fields: Record<number, unknown> = {};
-  const reader = Reader.create(bytes);
+  const reader = protobuf().Reader.create(bytes);
   try {
     while (reader.pos < reader.len) {
       const tag = reader.uint32();

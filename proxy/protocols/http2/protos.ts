@@ -1,4 +1,5 @@
-import { Root, type Type } from 'protobufjs/light';
+import type { Root, Type } from 'protobufjs/light';
+import { protobuf } from '../libraries';
 
 /** What the user's protos say of one method. */
 export interface Signature {
@@ -13,7 +14,7 @@ const roots = new WeakMap<object, Root>();
 export function signatureOf(protos: object, path: string): Signature | null {
   const [, service = '', name = ''] = path.split('/');
   try {
-    const root = roots.get(protos) ?? Root.fromJSON(protos);
+    const root = roots.get(protos) ?? protobuf().Root.fromJSON(protos);
     roots.set(protos, root);
     const method = root.lookupService(`.${service}`).methods[name];
     if (!method) return null;

@@ -1,6 +1,7 @@
-import { Binary, type Document } from 'bson';
+import type { Document } from 'bson';
 import { WRITE_NUMBER_HEADER } from '../../../wire/protocols/mongodb';
 import type { CallHead, Capture } from '../../recording/tap';
+import { bson } from '../libraries';
 import { decode, documentsIn, firstName, type Sections } from './messages';
 import { MOST_ITEMS, captureDocument } from './show';
 
@@ -55,7 +56,7 @@ export class MongoCommand {
 
   get session(): string | undefined {
     const id: unknown = this.fields.lsid?.id;
-    return id instanceof Binary ? id.toString('hex') : undefined;
+    return id instanceof bson().Binary ? id.toString('hex') : undefined;
   }
 
   /** The server carries out a command with a session and a number once, however often it is sent. */

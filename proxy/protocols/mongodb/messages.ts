@@ -1,5 +1,6 @@
-import { deserialize, type Document, serialize } from 'bson';
+import type { Document } from 'bson';
 import { type Flow, Unreadable } from '../ordered/flow';
+import { bson } from '../libraries';
 
 const HEADER_LENGTH = 16;
 /** The server's own limit. */
@@ -57,7 +58,7 @@ export async function readMongoMessage(flow: Flow): Promise<MongoMessage> {
 }
 
 export function encodeMessage(id: number, responseTo: number, body: Document): Buffer {
-  const bytes = Buffer.concat([Buffer.alloc(HEADER_LENGTH + 5), serialize(body)]);
+  const bytes = Buffer.concat([Buffer.alloc(HEADER_LENGTH + 5), bson().serialize(body)]);
   bytes.writeInt32LE(bytes.length, 0);
   bytes.writeInt32LE(id, 4);
   bytes.writeInt32LE(responseTo, 8);
@@ -68,7 +69,7 @@ export function encodeMessage(id: number, responseTo: number, body: Document): B
 /** 64-bit integers stay exact. The documents in a cursor's batch stay encoded. */
 export function decode(document: Uint8Array): Document {
   try {
-    return deserialize(document, {
+    return bson().deserialize(document, {
       useBigInt64: true,
       bsonRegExp: true,
       validation: { utf8: false },

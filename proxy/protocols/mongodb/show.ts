@@ -1,7 +1,7 @@
-import { Binary, BSONRegExp, BSONValue, EJSON, ObjectId } from 'bson';
 import { isSecretName, REDACTED } from '../../../wire/redaction';
 import type { Capture } from '../../recording/tap';
 import { captureJson, clip, TEXT_BUDGET } from '../ordered/evidence';
+import { bson } from '../libraries';
 
 export const MOST_ITEMS = 64;
 const LONGEST_TEXT = 200;
@@ -48,7 +48,7 @@ export function captureDocument(document: object, size: number): Capture {
 
 function isDocument(value: unknown): value is object {
   if (typeof value !== 'object' || value === null) return false;
-  return !(value instanceof BSONValue || value instanceof Date || ArrayBuffer.isView(value));
+  return !(value instanceof bson().BSONValue || value instanceof Date || ArrayBuffer.isView(value));
 }
 
 function showScalar(value: unknown): unknown {
@@ -56,6 +56,7 @@ function showScalar(value: unknown): unknown {
   if (typeof value === 'bigint') {
     return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
   }
+  const { Binary, BSONRegExp, BSONValue, EJSON, ObjectId } = bson();
   if (value instanceof ObjectId) return value.toHexString();
   if (value instanceof BSONRegExp) return clip(`/${value.pattern}/${value.options}`, LONGEST_TEXT);
   if (value instanceof Binary) {

@@ -1,6 +1,6 @@
-import PostalMime from 'postal-mime';
 import { CAPTURE_LIMIT } from '../../../wire/call';
 import type { Capture } from '../../recording/tap';
+import { mime } from '../libraries';
 import { captureJson, clip } from '../ordered/evidence';
 
 const LONGEST_FIELD = 1000;
@@ -50,7 +50,9 @@ export class Mail {
 
 async function decode(content: Buffer): Promise<{ subject: string; text: string }> {
   // Whether a mail is well formed is for its server to say.
-  const mail = await PostalMime.parse(content).catch(() => null);
+  const mail = await mime()
+    .parse(content)
+    .catch(() => null);
   return {
     subject: clip(mail?.subject ?? '', LONGEST_FIELD),
     text: clip((mail?.text ?? mail?.html ?? '').trimEnd()),

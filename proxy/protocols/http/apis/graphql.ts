@@ -1,7 +1,7 @@
 // GraphQL over HTTP: `query Stock`, `mutation Place`.
 import type { OperationDefinitionNode } from 'graphql/language/ast';
 import { Kind } from 'graphql/language/kinds';
-import { parse } from 'graphql/language/parser';
+import { graphql } from '../../libraries';
 import { type ApiNamer, joinNames, objectsIn } from './api';
 
 const MOST_REMEMBERED = 256;
@@ -59,9 +59,9 @@ function definitionsIn(document: string): OperationDefinitionNode[] {
   let definitions = documents.get(document);
   if (definitions) return definitions;
   try {
-    definitions = parse(document, { noLocation: true }).definitions.filter(
-      (definition) => definition.kind === Kind.OPERATION_DEFINITION,
-    );
+    definitions = graphql()
+      .parse(document, { noLocation: true })
+      .definitions.filter((definition) => definition.kind === Kind.OPERATION_DEFINITION);
   } catch {
     // Many an API has a `query` that is no GraphQL.
     definitions = [];

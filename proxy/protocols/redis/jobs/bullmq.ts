@@ -1,9 +1,9 @@
 // BullMQ does everything in scripts, whose hashes change with each release. Their keys do not.
-import { unpack } from 'msgpackr/unpack';
 import { asData, type DeliveredJob, type QueuedJob, tieOf, VERDICTS } from '../../jobs/job';
 import type { Receipt } from '../../jobs/open-jobs';
 import { firstKey } from '../commands';
 import type { ValueReader } from '../value';
+import { messagePack } from '../../libraries';
 import type { JobSystem, SentCommand } from './job-system';
 
 const MARKER = /:marker$/;
@@ -113,7 +113,7 @@ function jobOf(
 
 function unpacked(bytes: Buffer | undefined): unknown {
   try {
-    return bytes && unpack(bytes);
+    return bytes && messagePack().unpack(bytes);
   } catch {
     return undefined;
   }
