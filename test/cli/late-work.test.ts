@@ -65,6 +65,18 @@ describe('with no queue', () => {
     });
   });
 
+  concurrently('a read that comes before a retry is no wrong reply', async () => {
+    const run = await explore('--faults error', 'POST/returns GET/label');
+    expect(run.results).toEqual({ 'POST /label [error]': 'recovered' });
+  });
+
+  concurrently('a read that comes after the retry is held to the healthy one', async () => {
+    const steps = 'POST/returns GET/label 3500 GET/final-label';
+    const run = await explore('--faults error', steps, { LABEL_AFTER_RETRY: 'lost' });
+    expect(run.results).toEqual({ 'POST /label [error]': 'wrong-reply' });
+    expect(run.questions[0].text).toMatch(/GET \/final-label, with label "lost" instead of "sent"/);
+  });
+
   concurrently(
     'a retry that comes after its execution has ended has that execution redone',
     async () => {

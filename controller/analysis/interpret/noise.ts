@@ -2,11 +2,11 @@
 import type { CallPattern } from '../../../wire/arming';
 import type { CallRecord, CallShape } from '../../../wire/call';
 import { traitsOf } from '../../../wire/protocols';
-import { groupBy, uniqueBy } from '../../model/group';
+import { groupBy } from '../../model/group';
 import type { Traffic } from '../../model/recording';
 import { shapeKey } from '../identity/name';
 import { shapeOf } from '../identity/naming';
-import { escapePattern, grammarOf, patternOf } from '../identity/template';
+import { patternsFor } from '../identity/patterns';
 
 /** Exporters send only when there has been traffic, so an idle stack does not show them. */
 const TELEMETRY: CallPattern[] = [
@@ -50,15 +50,4 @@ export function strayNoise(first: Traffic, second: Traffic): CallPattern[] {
         (unprompted.has(keyOf(call)) || runs.some((keys) => !keys.has(keyOf(call)))),
     ),
   );
-}
-
-/** Patterns for these calls, whatever ids they carry next time. */
-export function patternsFor(calls: CallShape[]): CallPattern[] {
-  const exactly = (text: string): string => `^${escapePattern(text)}$`;
-  return uniqueBy(calls.map(shapeOf), shapeKey).map(({ from, to, protocol, operation }) => ({
-    from: exactly(from),
-    to: exactly(to),
-    protocol: exactly(protocol),
-    operation: patternOf(grammarOf(protocol), operation),
-  }));
 }

@@ -5,7 +5,7 @@ import type { LateCall, Origin } from '../../../wire/late-work';
 import { groupBy } from '../../model/group';
 import type { Trail, TrailLead } from '../../model/late-work';
 import type { Traffic } from '../../model/recording';
-import { patternsFor } from '../interpret/noise';
+import { patternsFor } from '../identity/patterns';
 import { kindKeyOf, unawaitedIn } from './kinds';
 
 /** Long enough to stand out from the jitter of a loaded machine, and short of a client's timeout. */

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { CallPattern } from '../../../wire/arming';
 import type { CallShape, Sighting } from '../../../wire/call';
 import { traitsOf } from '../../../wire/protocols';
-import { patternsFor } from '../../analysis/interpret/noise';
+import { patternsFor } from '../../analysis/identity/patterns';
 import { RETRY_WAIT_MS, swallowsFailure } from '../../analysis/late-work/awaited';
 import { type Footprint, Footprints, type Straggler } from '../../analysis/late-work/stragglers';
 import { toMs } from '../../config/duration';

@@ -5,7 +5,7 @@
 // Each step costs time only where the watch has seen such work.
 import type { CallShape } from '../../../wire/call';
 import { shapeOf } from '../../analysis/identity/naming';
-import { patternsFor } from '../../analysis/interpret/noise';
+import { patternsFor } from '../../analysis/identity/patterns';
 import { WATCH_MS } from '../../analysis/late-work/awaited';
 import {
   expectedCalls,

@@ -62,9 +62,10 @@ function againstAny(
 
 function contentChanges(
   samples: Sample[],
-  { content }: SeenReply,
+  { content, early }: SeenReply,
   values: ValueComparison,
 ): ValueChange[] {
+  if (early) return [];
   const partOf = (whole: unknown, part: string): unknown => (whole as typeof content)?.[part];
   return ['body', 'restOfBody', 'headers', 'cookies'].flatMap((part) => {
     const parts = samples.map(({ value, period }) => ({ value: partOf(value, part), period }));

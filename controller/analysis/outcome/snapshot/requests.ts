@@ -48,7 +48,10 @@ export function traceRequests(calls: Identified[]): RequestTrace[] {
 const exactly = ({ to, operation, query, request }: CallRecord): string =>
   JSON.stringify([to, operation, query, request.body]);
 
-export function seenRequest({ key, entries, caused }: RequestTrace): SeenRequest {
+export function seenRequest(
+  { key, entries, caused }: RequestTrace,
+  earlyReads: Set<string>,
+): SeenRequest {
   const [{ name, record }] = entries;
   const held = caused.map((call) => call.record).filter(({ ending }) => ending === 'hold-limit');
   const firstWrite = caused.findIndex(
@@ -64,7 +67,10 @@ export function seenRequest({ key, entries, caused }: RequestTrace): SeenRequest
     name: `${name.to} ${name.operation}`,
     write: record.write,
     faulted: [...entries, ...caused].some((call) => call.record.fault !== undefined),
-    replies: entries.map((entry) => seenReply(entry.record, held)),
+    replies: entries.map((entry) => ({
+      ...seenReply(entry.record, held),
+      early: earlyReads.has(entry.record.key),
+    })),
     readFirst: wordTokensOf(readText.slice(0, LONGEST_READ)),
   };
 }

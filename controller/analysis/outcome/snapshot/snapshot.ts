@@ -8,6 +8,8 @@ export interface SeenReply {
   status?: string;
   /** Its headers and its body, as data. */
   content?: Record<string, unknown>;
+  /** It was read before a worker had made up for a fault, so its content is not compared. */
+  early?: boolean;
 }
 
 /** An entry request. A read that the test repeats until it changes is one request. */

@@ -2,6 +2,7 @@ import { isRecord } from '../../../model/fingerprint';
 import type { Tables } from '../../../model/outcome';
 import { fitsGlob } from '../../identity/template';
 import { callEffects, type Readers } from './call-effects';
+import { earlyReadsIn } from './early-reads';
 import { asTables, type NamedRun, observationsOf } from './named-run';
 import { observedEffects } from './observed-effects';
 import { seenRequest, traceRequests } from './requests';
@@ -29,10 +30,11 @@ export function takeSnapshot(
     Object.fromEntries(Object.entries(recording.declaredBefore).filter(isDeclared)),
   );
   const traces = traceRequests(calls);
+  const earlyReads = earlyReadsIn(traces);
   const inner = calls.filter(({ parent }) => parent !== null);
   return {
     period: recording.period,
-    requests: traces.map((trace) => withoutIgnored(seenRequest(trace), lens.ignore)),
+    requests: traces.map((trace) => withoutIgnored(seenRequest(trace, earlyReads), lens.ignore)),
     effects: [
       ...observedEffects(after, before, traces),
       ...storedEffects(recording.stateChanges ?? [], traces),
