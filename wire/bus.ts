@@ -1,6 +1,6 @@
 import type { Arming } from './arming';
 import type { BlindSpot, CallRecord, Sighting } from './call';
-import type { SentClue } from './late-work';
+import type { SentClues } from './late-work';
 import type { QueueCount, QueueName } from './queue-count';
 
 /** From the controller to every sidecar. Each one with a `round` is answered with a `Status`. */
@@ -61,6 +61,8 @@ export interface Status {
   holding: number;
   /** The targets whose faults have fired. */
   fired: string[];
+  /** Its service has logged in to a broker, so `queues` may have something to count. */
+  knowsBroker: boolean;
   /** Only in answer to `disarm`, and only from a sidecar that was still armed. */
   tally?: Tally;
   queues?: QueueCount[];
@@ -94,7 +96,7 @@ export interface Topics {
   /** A client failed because its TLS was opened. Its route is passed through from now on. */
   refusals: { sidecar: string };
   /** From each sidecar to all the others, and to the controller. */
-  clues: SentClue;
+  clues: SentClues;
 }
 
 /**

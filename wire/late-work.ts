@@ -75,10 +75,10 @@ export type Clue =
   /** Once its sender hears this back, it has heard every clue that was sent before. */
   | { type: 'echo'; id: number };
 
-export interface SentClue {
+export interface SentClues {
   execution: string;
   sidecar: string;
-  clue: Clue;
+  clues: Clue[];
 }
 
 /** The key of the entry request that a call descends from. */

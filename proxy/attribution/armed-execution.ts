@@ -15,6 +15,7 @@ import { Admission } from './admission';
 import { type Arrival, Attributor, type Standing } from './attributor';
 import type { ReportedRequest } from './cause';
 import { Causes } from './causes';
+import { ClueOutbox } from './clue-outbox';
 import { LateWork, type Unmarked } from './late-work';
 import { OwnCalls } from './own-calls';
 import { anyOf } from './patterns';
@@ -26,6 +27,7 @@ export class ArmedExecution {
   readonly late: LateWork | null;
   private readonly scope: CallScope;
   private readonly causes: Causes;
+  private readonly clues: ClueOutbox;
   private readonly attributor: Attributor;
   private readonly ownCalls: OwnCalls;
   private readonly marked = new WorkCounter();
@@ -40,14 +42,17 @@ export class ArmedExecution {
     readonly arming: Arming,
     sidecar: string,
     notify: (notice: Notice) => void,
-    tell: (clue: Clue) => void,
+    tell: (clues: Clue[]) => void,
   ) {
     const { execution } = arming;
     this.isWrite = anyOf(arming.writes ?? []);
     this.isRead = anyOf(arming.reads ?? []);
     this.causes = new Causes(arming);
     const { lateWork, settleMs } = arming;
-    this.late = lateWork ? new LateWork(lateWork, this.causes, settleMs, tell) : null;
+    this.clues = new ClueOutbox(tell);
+    this.late = lateWork
+      ? new LateWork(lateWork, this.causes, settleMs, (clue) => this.clues.add(clue))
+      : null;
     this.admission = new Admission((ticket, marked) =>
       notify({ type: 'waiting', execution, ticket, marked }),
     );
@@ -147,9 +152,10 @@ export class ArmedExecution {
     for (const call of this.scope.open.list()) call.applyHoldLimit();
   }
 
-  /** Sends the records finished so far, so that they precede the status. */
+  /** Sends the records and clues so far, so that they precede the status. */
   progress(): Pick<Status, 'marked' | 'unmarked' | 'holding' | 'fired'> {
     this.scope.ledger.flush();
+    this.clues.flush();
     return {
       marked: this.marked.activity(),
       unmarked: this.unmarked.activity(),
@@ -160,6 +166,7 @@ export class ArmedExecution {
 
   end(): Omit<Tally, 'blindSpots'> {
     for (const call of this.scope.open.list()) call.overtake();
+    this.clues.flush();
     this.admission.admitAll();
     this.pauses?.resumeAll();
     const { ledger, evidence } = this.scope;

@@ -8,6 +8,10 @@ export class Brokers {
 
   constructor(private readonly service: string) {}
 
+  get anyKnown(): boolean {
+    return this.known.size > 0;
+  }
+
   queuesAt<T extends BrokerQueues>(peer: Peer, name: string, create: () => T): T {
     const key = JSON.stringify([peer.service ?? peer.address, peer.port, name]);
     const entry = this.known.get(key) ?? { peer, queues: create() };

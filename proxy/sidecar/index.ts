@@ -61,10 +61,10 @@ export class Sidecar implements Interceptor {
 
   async connect(bus: Bus): Promise<void> {
     this.bus = bus;
-    await bus.subscribe('clues', ({ execution, sidecar, clue }) => {
+    await bus.subscribe('clues', ({ execution, sidecar, clues }) => {
       const current = this.state.execution;
       if (execution !== current?.arming.execution) return;
-      current.late?.leads.hear(clue, sidecar === this.options.id);
+      for (const clue of clues) current.late?.leads.hear(clue, sidecar === this.options.id);
     });
     await bus.subscribe('orders', (order) => {
       if (this.bus === bus) this.obey(order);
@@ -154,7 +154,7 @@ export class Sidecar implements Interceptor {
         arming,
         sidecar,
         (notice) => this.notify(notice),
-        (clue) => this.bus?.publish('clues', { execution: arming.execution, sidecar, clue }),
+        (clues) => this.bus?.publish('clues', { execution: arming.execution, sidecar, clues }),
       );
     } catch {
       // A pattern or fault that this version cannot read. The status then says "not armed".
@@ -182,6 +182,7 @@ export class Sidecar implements Interceptor {
       service: this.options.service,
       addresses: this.options.addresses(),
       execution: execution?.arming.execution ?? null,
+      knowsBroker: this.state.brokers.anyKnown,
       ...(execution?.progress() ?? UNARMED),
       ...final,
     });

@@ -6,6 +6,8 @@ import type { QueueName } from '../../../wire/queue-count';
 /** How long a sidecar may take to answer, and how often the question is repeated meanwhile. */
 const ANSWER_LIMIT_MS = 8000;
 const REPEAT_MS = 500;
+/** Too short for a sidecar to have been started again. */
+const FRESH_MS = 100;
 
 /** A sidecar or the bus did not answer. */
 export class Silence extends Error {}
@@ -20,12 +22,19 @@ type Ask =
 /** A round is one order to every sidecar, and the status with which each of them answers. */
 export class Rounds {
   private readonly open = new Map<string, (status: Status) => void>();
+  private latest?: { statuses: Status[]; at: number };
 
   constructor(
     private readonly bus: Bus,
     private readonly sidecars: string[],
     private readonly signal: AbortSignal,
   ) {}
+
+  /** The answers to a round that has only just ended, which can spare another. */
+  get justAnswered(): Status[] | undefined {
+    const { latest } = this;
+    return latest && performance.now() - latest.at < FRESH_MS ? latest.statuses : undefined;
+  }
 
   receive(status: Status): void {
     this.open.get(status.round)?.(status);
@@ -43,8 +52,10 @@ export class Rounds {
         clearInterval(repetition);
         this.open.delete(round);
         this.signal.removeEventListener('abort', abort);
+        const statuses = [...answers.values()];
+        this.latest = error ? undefined : { statuses, at: performance.now() };
         if (error) reject(error);
-        else resolve([...answers.values()]);
+        else resolve(statuses);
       };
       const abort = (): void => end(this.signal.reason);
       const limit = setTimeout(() => end(this.silenceBeside(answers)), ANSWER_LIMIT_MS);

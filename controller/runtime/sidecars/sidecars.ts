@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Arming, ENTRY_WAIT_LIMIT_MS } from '../../../wire/arming';
 import type { Activity, Bus, Notice, Status } from '../../../wire/bus';
-import { INTERLUDE, type SentClue } from '../../../wire/late-work';
+import { INTERLUDE, type SentClues } from '../../../wire/late-work';
 import { type LateLessons, NO_LATE_LESSONS, type Trail } from '../../model/late-work';
 import type { QueueCount, QueueName } from '../../../wire/queue-count';
 import type { Traffic } from '../../model/recording';
@@ -53,7 +53,7 @@ export class Sidecars {
 
   /** The service at each address. */
   async addresses(): Promise<Record<string, string>> {
-    const statuses = await this.poll();
+    const statuses = this.rounds.justAnswered ?? (await this.poll());
     return Object.fromEntries(
       statuses.flatMap(({ service, addresses }) => addresses.map((address) => [address, service])),
     );
@@ -91,6 +91,7 @@ export class Sidecars {
 
   /** What each sidecar sees in the queues of the stack's brokers, after emptying some. */
   async queues(empty: QueueName[]): Promise<(QueueCount & { sidecar: string })[]> {
+    if (this.rounds.justAnswered?.every(({ knowsBroker }) => !knowsBroker)) return [];
     const statuses = await this.rounds.ask({ type: 'queues', empty });
     return statuses.flatMap(({ sidecar, queues = [] }) => queues.map((it) => ({ ...it, sidecar })));
   }
@@ -155,9 +156,11 @@ export class Sidecars {
       this.admitWhenQuiet(notice.ticket, notice.marked ? 'unmarked' : 'marked');
   }
 
-  private hear({ execution, clue }: SentClue): void {
-    if (execution === INTERLUDE) this.interlude.add(clue);
-    else if (execution === this.armed?.arming.execution) this.armed.late?.clues.add(clue);
+  private hear({ execution, clues }: SentClues): void {
+    for (const clue of clues) {
+      if (execution === INTERLUDE) this.interlude.add(clue);
+      else if (execution === this.armed?.arming.execution) this.armed.late?.clues.add(clue);
+    }
   }
 
   /** Lets a waiting entry request in once the other kind of work has settled. */
