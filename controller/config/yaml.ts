@@ -34,6 +34,16 @@ interface Reading {
 
 const CONFLICT_MARKER = /^(<{7}|>{7})( |$)/m;
 
+/** What text that is copied from a page brings along. The parser's words for these mislead. */
+const PASTING_MISHAPS = [
+  { sign: /^```/m, cause: 'it holds a Markdown fence.', next: 'Remove the lines with ```.' },
+  {
+    sign: /^[ -]*(\w+:)?\u00a0/m,
+    cause: 'it holds a no-break space, which YAML does not take for a space.',
+    next: 'Type the spaces on that line again.',
+  },
+];
+
 /** A command reads each decision several times, and parsing hundreds of them takes seconds. */
 const lastRead = new Map<string, { text: string; yaml: YamlFile }>();
 
@@ -76,6 +86,10 @@ function parseYaml(text: string, name: string, code: string, reading: Reading): 
   }
   const [error] = document.errors;
   if (error) {
+    for (const { sign, cause, next } of PASTING_MISHAPS) {
+      const found = sign.exec(text);
+      if (found) fail(at(found.index), cause, `${next} The file was left as it is.`);
+    }
     const next = 'Correct the YAML there. The file was left as it is.';
     fail(at(error.pos[0]), `${error.message}.`, next);
   }
@@ -92,6 +106,8 @@ function parseYaml(text: string, name: string, code: string, reading: Reading): 
         issues[0]) as z.core.$ZodIssue;
       if (issue.code !== 'unrecognized_keys') {
         const where = at(offsetOf(document, issue.path));
+        if (issue.code === 'invalid_type' && isAbsent(data, issue.path))
+          return fail(where, `${issue.path.join('.')} is missing.`, 'Add that key.');
         return fail(
           where,
           `${issue.path.join('.') || 'the file'}: ${sentence(issue.message)}`,
@@ -104,6 +120,9 @@ function parseYaml(text: string, name: string, code: string, reading: Reading): 
     },
   };
 }
+
+const isAbsent = (data: unknown, path: PropertyKey[]): boolean =>
+  path.reduce((inner, key) => Object(inner)[key], data) === undefined;
 
 function withTypedText(document: Document, keys: string[]): Document {
   if (keys.length === 0) return document;

@@ -123,7 +123,9 @@ export function readText(file: string): string {
 
 export function checkVersion(data: unknown, file: string): asserts data is Record<string, unknown> {
   const version = isRecord(data) ? data.formatVersion : undefined;
-  if (typeof version !== 'number') throw damaged(file, 'it has no formatVersion');
+  if (version === undefined) throw damaged(file, 'it has no formatVersion');
+  if (typeof version !== 'number')
+    throw damaged(file, 'its formatVersion must be a number, without quotes');
   if (version > NEWEST_FORMAT) {
     const message = `${shown(file)} has format version ${version}, and this Heckler reads up to ${NEWEST_FORMAT}.`;
     throw new HecklerError('newer-file', message, 'Upgrade Heckler. The file was left as it is.');

@@ -20,7 +20,13 @@ export const signature = {
   at: z.string(),
 };
 
-export const reasoned = z.strictObject({ reason: z.coerce.string(), ...signature });
+/** YAML reads a key with nothing after it as null. */
+export const reasonText = z.coerce
+  .string()
+  .nullable()
+  .transform((text) => text ?? '');
+
+export const reasoned = z.strictObject({ reason: reasonText, ...signature });
 
 export interface SharedFile extends YamlFile {
   file: string;

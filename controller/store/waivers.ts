@@ -2,12 +2,12 @@ import { z } from 'zod';
 import { sharedFolder } from '../config/folders';
 import type { Waiver } from '../model/decision';
 import type { Format } from '../model/format';
-import { readShared, sharedText, signature, writeShared } from './shared-file';
+import { readShared, reasonText, sharedText, signature, writeShared } from './shared-file';
 
 const waiverFile = z.object({
   control: z.string(),
   change: z.string(),
-  reason: z.coerce.string(),
+  reason: reasonText,
   ...signature,
 });
 

@@ -48,6 +48,8 @@ test.each([
     /Correct/,
   ],
   ['test: x\ntest: y\n', /line 2: .*unique/, /Correct the YAML/],
+  ['```yaml\ntest: x\n```\n', /line 1: it holds a Markdown fence/, /Remove the lines/],
+  ['test: x\nsettle:\u00a01s\nidle: 1s\n', /line 2: it holds a no-break space/, /Type the spaces/],
   ['- test\n', /the file: expected object/, /Correct/],
 ])('%j is refused with its line and what to do', (content, message, next) => {
   expect(() => load(content)).toThrow(

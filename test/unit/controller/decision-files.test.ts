@@ -102,3 +102,23 @@ test.each([
   expect(edited).toMatchObject({ answer: 'allow', change: undefined, edited: true });
   expect(edited.at).not.toBe(decision.at);
 });
+
+describe('a decision that was edited by hand', () => {
+  function readAfter(pattern, replacement) {
+    const root = store(decisionOf('allow', extraRecord({ code: 1 }), [[faultAt(CHARGE)]]));
+    const file = join(root, 'heckler/decisions/a.yaml');
+    writeFileSync(file, readFileSync(file, 'utf8').replace(pattern, replacement));
+    return readDecisions(root)[0];
+  }
+
+  test('has no reason once its reason is emptied', () => {
+    expect(readAfter(/^reason: .*/m, 'reason:').reason).toBe('');
+  });
+
+  test.each([
+    [/^reason: .*\n/m, '', /reason is missing/],
+    [/^formatVersion: (\d)/m, 'formatVersion: "$1"', /formatVersion must be a number/],
+  ])('is refused with the cause when %s becomes %j', (pattern, replacement, cause) => {
+    expect(() => readAfter(pattern, replacement)).toThrow(cause);
+  });
+});
