@@ -41,9 +41,14 @@ export function quietForMissing(
     expected.filter(({ cause }) => causes.has(cause)),
     ({ call }) => call,
   );
-  // The causes that have yet to happen, or that a fault has prevented, owe nothing.
-  const dueOf = ({ cause, count, causeCount }: ExpectedCall): number =>
-    Math.ceil(count * Math.min(1, (causes.get(cause)?.length ?? 0) / causeCount));
+  // A cause that has yet to happen, or that a fault has prevented, owes nothing. One that a fault
+  // has doubled owes twice, but a read that is only polled more often does not.
+  const dueOf = ({ cause, count, causeCount }: ExpectedCall): number => {
+    const alike = causes.get(cause) ?? [];
+    const share = alike.length / causeCount;
+    const isRead = alike.every(({ write, kind }) => !write && kind === 'request');
+    return Math.ceil(count * (isRead ? Math.min(1, share) : share));
+  };
   const waits = [...due].flatMap(([call, expectations]) => {
     const done = (made.get(call)?.length ?? 0) - (failed.get(call)?.length ?? 0);
     const wanted = expectations.reduce((sum, one) => sum + dueOf(one), 0);

@@ -71,9 +71,16 @@ export class Footprints {
     recent: Origin[],
   ): Straggler<Origin>[] {
     const isSurplus = this.surplusIn(records);
+    const byKey = new Map(records.map((record) => [record.key, record]));
+    // A second charge brings a second webhook.
+    const hasSurplusCause = ({ cause }: LateCall): boolean => {
+      const record = byKey.get(cause ?? '');
+      return record !== undefined && record.write && isSurplus(record);
+    };
     const ofLateCall = (call: LateCall): Origin[] => {
       if (call.attribution === 'message') return [];
-      if (isSurplus(call)) return this.byValue(call, recent) ?? byFailure(call, recent);
+      if (isSurplus(call))
+        return this.byValue(call, recent) ?? (hasSurplusCause(call) ? [] : byFailure(call, recent));
       return (!this.isMadeWhenHealthy(call) && this.byValue(call, recent)) || [];
     };
     const ofRetry = (call: CallRecord): Origin[] =>

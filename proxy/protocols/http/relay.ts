@@ -17,6 +17,8 @@ import { WithheldRequest } from './withheld-request';
 
 /** A caller that closes its end this soon after asking is only done with sending. */
 const HALF_CLOSE_MS = 50;
+/** After a wait this long, the server may close its idle connection just as the request goes out. */
+const LONG_WAIT_MS = 750;
 
 /** Relays one connection, pairing each reply with the oldest request that has none. */
 export class HttpRelay {
@@ -111,9 +113,12 @@ export class HttpRelay {
   async keepUpstreamDuring(admission: Promise<void>): Promise<void> {
     if (this.awaited.length > 0) return admission;
     this.idleUpstream = 'open';
+    const askedAt = now();
     const state = await admission.then(() => this.idleUpstream);
     this.idleUpstream = null;
-    if (state !== 'closed' || this.over) return;
+    const isDoubtful = state === 'closed' || now() - askedAt >= LONG_WAIT_MS;
+    if (!isDoubtful || this.over) return;
+    this.replies.detach();
     this.toUpstream.socket.destroy();
     const upstream = await this.link.redial().catch(() => null);
     if (upstream && !this.over) return this.attach(upstream);

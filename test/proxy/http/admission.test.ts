@@ -2,7 +2,16 @@ import { until } from '../../support/heckler';
 import { CALLER, Rig } from '../../support/proxied';
 import { bothEnds, get, rawServer } from '../../support/raw-http';
 
-test("a request that Heckler keeps waiting outlasts the server's keep-alive", async () => {
+const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+test.each([
+  [
+    "outlasts the server's keep-alive",
+    // The pause is a turn of the event loop, in which the sidecar reads that end.
+    (server) => new Promise((resolve) => server.socket.end(resolve)).then(() => sleep(50)),
+  ],
+  ['for long does not trust the idle connection', () => sleep(800)],
+])('a request that Heckler keeps waiting %s', async (_title, meanwhile) => {
   const [rig, service] = [new Rig(), await rawServer()];
   const port = await rig.through(CALLER, 'inbound', service.port);
   rig.admits = false;
@@ -11,9 +20,7 @@ test("a request that Heckler keeps waiting outlasts the server's keep-alive", as
   client.send(get('/invoices', `heckler-execution: ${execution}\r\n`));
   const { ticket } = await until(() => rig.notices.find(({ type }) => type === 'waiting'));
 
-  await new Promise((resolve) => server.socket.end(resolve));
-  // A turn of the event loop, in which the sidecar reads that end.
-  await new Promise((resolve) => setTimeout(resolve, 50));
+  await meanwhile(server);
   rig.admit(ticket);
 
   const second = await service.next();

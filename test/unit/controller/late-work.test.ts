@@ -68,6 +68,13 @@ describe('an execution waits', () => {
     expect(afterOneMail([ORDER, again])).toBeGreaterThan(0);
   });
 
+  test('for twice the calls after a doubled write, but not after one more poll', () => {
+    const again = call('b', 'test shop POST /orders', 100, 110);
+    expect(wait([ORDER, again], mails)).toBeGreaterThan(3000);
+    const polls = [ORDER, again].map((it) => ({ ...it, write: false }));
+    expect(wait(polls, mails)).toBe(0);
+  });
+
   test('without taking a retry for the call that is still to come', () => {
     expect(wait([ORDER], [mailAt(30, REFUSED), mailAt(500)])).toBeGreaterThan(3000);
   });
@@ -154,6 +161,13 @@ describe("an earlier execution's work is known", () => {
     expect(afterFault()([mailAt(90)], [late(mailAt(90))])).toEqual([2]);
     expect(afterFault()([mailAt(3, { request: { body: 'order 3' } })], [])).toEqual([2]);
     expect(afterFault()([], [])).toEqual([]);
+  });
+
+  test('but not by one call too many whose cause was doubled too', () => {
+    const again = call('b', 'test shop POST /orders', 50, 60);
+    const mail = call('b/c', 'shop mail POST /mails', 90, 95);
+    expect(afterFault()([again, mail], [late(mail)])).toEqual([]);
+    expect(afterFault()([again, mail], [late(mail, [3])])).toEqual([2]);
   });
 });
 
