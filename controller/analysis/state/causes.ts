@@ -64,12 +64,15 @@ export class ChangeCauses {
     };
   }
 
-  /** A write shows only when it is committed, which may be by a later call of the same request. */
+  /**
+   * A write shows only when it is committed, which may be by a later write under the same parent.
+   * A job that the request set off commits only its own.
+   */
   private writesThatMayShow(store: string, { from, to }: LookSpan): CallRecord[] {
-    const hasBegun = (call: CallRecord): boolean => call.to === store && call.startedAt <= to;
-    const during = this.traffic.records.filter((call) => hasBegun(call) && call.endedAt >= from);
-    const active = new Set(during.map((call) => this.entryOf.get(call)));
-    return this.writes.filter((call) => hasBegun(call) && active.has(this.entryOf.get(call)));
+    const begun = this.writes.filter((call) => call.to === store && call.startedAt <= to);
+    const during = begun.filter(({ endedAt }) => endedAt >= from);
+    const writing = new Set(during.map(({ parentKey }) => parentKey));
+    return begun.filter(({ parentKey }) => writing.has(parentKey));
   }
 
   /** The request whose write carried the most of the row's values, and of several the latest. */

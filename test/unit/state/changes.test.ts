@@ -41,6 +41,36 @@ describe('the cause of a change', () => {
     expect(causes(records, looks)).toEqual(['parcels a', 'notes b']);
   });
 
+  test.each([
+    ['SELECT * FROM mails', false],
+    ['UPDATE mails SET', true],
+  ])("is not an earlier request whose job's %s is still under way", (operation, write) => {
+    const records = [
+      ORDER[0],
+      call('a1', 'a', 'INSERT INTO orders', [11, 12], { request: { body: 'alice gold paid' } }),
+      call('job', 'a', 'DELIVER', [15, 90], { to: 'worker', protocol: 'amqp' }),
+      call('job1', 'job', operation, [16, 89], { write }),
+      call('b', null, 'POST /cancel', [30, 42]),
+      call('b1', 'b', 'UPDATE orders SET', [31, 32], { request: { body: 'cancelled' } }),
+    ];
+    const paid = { name: 'alice', plan: 'gold', status: 'paid' };
+    const cancelled = row('orders', paid, { ...paid, status: 'cancelled' });
+    const looks = [look(20, row('orders', null, paid)), look(28), look(40, cancelled)];
+    expect(causes(records, looks)).toEqual(['orders a', 'orders b']);
+  });
+
+  test('is the request that commits it after a look, while another writes to that table', () => {
+    const records = [
+      call('a', null, 'POST /', [10, 50]),
+      call('a1', 'a', 'INSERT INTO users', [11, 12], { request: { body: 'alice' } }),
+      call('a2', 'a', 'COMMIT', [33, 34]),
+      call('b', null, 'POST /', [30, 42]),
+      call('b1', 'b', 'INSERT INTO users', [35, 36], { request: { body: 'brian' } }),
+    ];
+    const looks = [look(20), look(40, row('users', null, { name: 'alice' }))];
+    expect(causes(records, looks)).toEqual(['users a']);
+  });
+
   test('is, of two requests at once, the one whose write held its values', () => {
     const insert = (key, body) =>
       call(`${key}1`, key, 'INSERT INTO users', [11, 12], { request: { body } });
