@@ -9,12 +9,17 @@ import { shapeKey } from '../identity/name';
 import { CallTree } from '../identity/path';
 import { kindsFor } from '../search/bound';
 
-/** Times vary from run to run, so only a gap as wide as this decides which test is chosen. */
-const SLOWER = { times: 2, ms: 1000 };
+/**
+ * The choice of test gives plans their ids, so a busy machine must not sway it. Time decides only
+ * where a test was this much slower than another in each of several runs.
+ */
+const SLOWER = { times: 4, ms: 3000, runs: 2 };
 
 export interface TestCandidate {
   name: string;
   healthy: Execution;
+  /** Of each of its healthy runs so far. */
+  durationsMs: number[];
   /** More than 1 for tests that have to run together. */
   size: number;
   /** The services whose state is read, so that no request has to reveal it. */
@@ -74,11 +79,11 @@ const kindOf = ({ entry, calls }: Visit): string =>
   fingerprint([entry.result, [...calls.keys()].sort()]);
 
 function choose(alike: Visit[], bound: Bound, retained: Plan[]): Visit {
-  const durationOf = ({ test }: Visit): number => test.healthy.test.durationMs;
-  const quickest = Math.min(...alike.map(durationOf));
+  const quickest = Math.min(...alike.flatMap(({ test }) => test.durationsMs));
+  const slowMs = Math.max(quickest * SLOWER.times, quickest + SLOWER.ms);
   // Shards have to agree, and each has its own clock.
-  const isSlow = (visit: Visit): boolean =>
-    !bound.shard && durationOf(visit) > Math.max(quickest * SLOWER.times, quickest + SLOWER.ms);
+  const isSlow = ({ test: { durationsMs } }: Visit): boolean =>
+    !bound.shard && durationsMs.length >= SLOWER.runs && Math.min(...durationsMs) > slowMs;
   const drawbacks = (visit: Visit): number[] => [
     // A repeated read has no plans, and a filter may fit the call in only one test.
     -[...visit.calls.values()].flatMap((call) => kindsFor(call, bound)).length,

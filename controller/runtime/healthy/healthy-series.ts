@@ -12,7 +12,8 @@ export class HealthySeries {
   readonly notices: string[] = [];
   /** The noise that does not depend on the test. */
   idleNoise: Lessons['noise'] = [];
-  private count = 0;
+  /** How long the test took in each run. */
+  readonly durationsMs: number[] = [];
 
   constructor(
     readonly worker: Worker,
@@ -41,12 +42,13 @@ export class HealthySeries {
 
   /** Runs the healthy test once more, and throws unless it passes. */
   async runAgain(): Promise<Recording> {
-    const recording = await recordHealthy(this.worker, this.context, this.lessons, this.count > 0);
+    const isRepeat = this.durationsMs.length > 0;
+    const recording = await recordHealthy(this.worker, this.context, this.lessons, isRepeat);
     this.teach({ restoring: this.worker.restoreProof.restoring });
-    this.count++;
+    this.durationsMs.push(recording.test?.durationMs ?? 0);
     this.context.emit({
       type: 'healthy-run',
-      count: this.count,
+      count: this.durationsMs.length,
       testName: this.lessons.test?.name,
     });
     return recording;

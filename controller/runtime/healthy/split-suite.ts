@@ -100,10 +100,11 @@ export class SplitSuite {
     return units.flatMap((unit) => {
       const passed = this.passed.get(unit);
       if (!passed) return [];
-      const { established, learned, first } = passed;
+      const { established, learned, first, series } = passed;
       return {
         name: unit.test.name,
         healthy: established.healthy.execution,
+        durationsMs: series.durationsMs,
         size: unit.size,
         storesRead: first.storesRead ?? [],
         established,

@@ -6,7 +6,7 @@ const BOUND = {
 };
 
 /** Each request is the entry's operation, and then those of the calls that it causes. */
-function candidate(name, requests, { durationMs = 100, storesRead = [] } = {}) {
+function candidate(name, requests, { durationsMs = [100], storesRead = [] } = {}) {
   let time = 0;
   const call = (id, parent, operation) => ({
     ...{ id, parent, operation, protocol: 'http', discriminator: {}, occurrence: 1 },
@@ -18,7 +18,7 @@ function candidate(name, requests, { durationMs = 100, storesRead = [] } = {}) {
     call(`${name}${at}`, null, entry),
     ...caused.map((operation, index) => call(`${name}${at}.${index}`, `${name}${at}`, operation)),
   ]);
-  return { name, size: 1, storesRead, healthy: { calls, controls: null, test: { durationMs } } };
+  return { name, size: 1, storesRead, durationsMs, healthy: { calls, controls: null } };
 }
 
 const ORDER = ['POST /order', 'POST /rows'];
@@ -63,10 +63,21 @@ test('a test that cleans up after itself is passed over', () => {
 });
 
 test('a slow test is passed over, except by shards, which have to agree', () => {
-  const tests = [candidate('a', [ORDER], { durationMs: 5000 }), candidate('b', [ORDER])];
+  const tests = [candidate('a', [ORDER], { durationsMs: [5000, 5100] }), candidate('b', [ORDER])];
   expect(owners(tests)).toEqual(['b']);
   expect(owners(tests, { shard: { index: 1, count: 2 } })).toEqual(['a']);
 });
+
+test.each([[[7000]], [[1500, 7000]], [[7000, 1500]], [[4000, 4500]]])(
+  'a test that took %j ms on a busy machine keeps its calls',
+  (durationsMs) => {
+    const tests = [
+      candidate('a', [ORDER], { durationsMs }),
+      candidate('b', [ORDER], { durationsMs: [1400] }),
+    ];
+    expect(owners(tests)).toEqual(['a']);
+  },
+);
 
 test('a call stays with the test of its retained case', () => {
   const tests = [candidate('a', [ORDER]), candidate('b', [ORDER])];
