@@ -65,7 +65,10 @@ export class Footprints {
       .filter(({ origins }) => origins.length > 0);
   }
 
-  /** A call that the healthy test makes just as often is its own, whatever it carries. */
+  /**
+   * A call that the healthy test makes just as often is its own, unless it carries the ids of an
+   * execution in which such a call failed.
+   */
   within<Origin extends Footprint>(
     { records, trail }: Traffic,
     recent: Origin[],
@@ -81,7 +84,8 @@ export class Footprints {
       if (call.attribution === 'message') return [];
       if (isSurplus(call))
         return this.byValue(call, recent) ?? (hasSurplusCause(call) ? [] : byFailure(call, recent));
-      return (!this.isMadeWhenHealthy(call) && this.byValue(call, recent)) || [];
+      const origins = this.byValue(call, recent) ?? [];
+      return this.isMadeWhenHealthy(call) ? byFailure(call, origins) : origins;
     };
     const ofRetry = (call: CallRecord): Origin[] =>
       recent.filter(({ own }) => own.has(requestDigestOf(call)));

@@ -42,6 +42,10 @@ export class ClueLog {
     }
   }
 
+  get lateCount(): number {
+    return this.lateCalls.length;
+  }
+
   get trail(): Trail {
     const { lateCalls, values } = this;
     return { leads: [...this.leads.values()], lateCalls, values, backlog: this.backlog };

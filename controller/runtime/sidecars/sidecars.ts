@@ -186,8 +186,11 @@ export class Sidecars {
     if (!armed) return false;
     let deadline = performance.now() + limitMs;
     while (this.armed === armed && performance.now() < deadline) {
+      const lateBefore = armed.late?.clues.lateCount;
       const statuses = await this.poll();
       const waits = statuses.map((status) => timeToSettle(status[kind], armed.arming.settleMs));
+      // A late call that began during the round is no longer due, and may be in no status yet.
+      if (armed.late?.clues.lateCount !== lateBefore) waits.push(BUSY_POLL_MS);
       const remaining = Math.max(...waits);
       const dueMs = due?.(statuses, remaining <= 0) ?? 0;
       if (remaining <= 0 && dueMs <= 0) return true;

@@ -163,6 +163,13 @@ describe("an earlier execution's work is known", () => {
     expect(afterFault()([], [])).toEqual([]);
   });
 
+  test('by its id in a call that failed in it, though this execution has retries of its own', () => {
+    const records = [mailAt(50, REFUSED), mailAt(90)];
+    expect(afterFault()(records, [late(mailAt(90), [3])])).toEqual([2]);
+    expect(afterFault()(records, [late(mailAt(90), [2])])).toEqual([]);
+    expect(afterFault()(records, [late(mailAt(90), [4])])).toEqual([]);
+  });
+
   test('but not by one call too many whose cause was doubled too', () => {
     const again = call('b', 'test shop POST /orders', 50, 60);
     const mail = call('b/c', 'shop mail POST /mails', 90, 95);
