@@ -106,7 +106,7 @@ export class LateWait {
 
   /** What unmarked requests set off must not run into the next execution either. */
   private forUnmarked(statuses: Status[]): number {
-    if (this.clues.trail.lateCalls.length === 0) return 0;
+    if (this.clues.lateCount === 0) return 0;
     return this.arming.settleMs - quietFor(statuses.map(({ unmarked }) => unmarked));
   }
 

@@ -1,8 +1,7 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { until } from '../../support/heckler';
 import { CALLER, Rig } from '../../support/proxied';
 import { bothEnds, get, rawServer } from '../../support/raw-http';
-
-const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 test.each([
   [
