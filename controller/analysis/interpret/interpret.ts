@@ -1,51 +1,32 @@
 // From a recording to an execution: names its calls and works out its outcome.
 import type { CallRecord } from '../../../wire/call';
-import { parseBody } from '../../../wire/content';
 import { traitsOf } from '../../../wire/protocols';
 import type { Redactor } from '../../../wire/redaction';
 import type { Call } from '../../model/call';
 import type { Finished, TestRun } from '../../model/execution';
-import { fingerprint } from '../../model/fingerprint';
-import type { Tables } from '../../model/outcome';
 import type { Plan } from '../../model/plan';
 import type { Recording } from '../../model/recording';
 import type { ShownChange } from '../../model/state-change';
 import { type Identified, identify, succeeded } from '../identity/identify';
 import type { Naming } from '../identity/naming';
 import { pollKeysIn } from '../identity/polls';
-import { findDifference, isUnsettled } from '../outcome/difference/baseline';
+import { contrast, findDifference, isUnsettled } from '../outcome/difference/baseline';
 import type { SeenValues } from '../outcome/difference/novel-values';
 import { isIdempotent } from '../outcome/format-1/idempotence';
-import { normalise } from '../outcome/format-1/normalise';
 import { takeInventory } from '../outcome/format-1/baseline';
 import type { Volatility } from '../outcome/format-1/volatility';
+import type { Compared, NamedRun } from '../outcome/snapshot/named-run';
 import { planId } from '../search/plan';
 import { uncommittedKeysIn } from './rollbacks';
 import { healthyId } from '../suite/healthy';
 import { MISSELECTIONS } from '../wording/suite';
 import type { Reference } from './reference';
+import { replyDigest } from './replies';
 import { withoutSecrets } from './secrets';
 
 const MOST_ROWS_SHOWN = 100;
 
-/** Whether the plan has to run a second time before its outcome can be told. */
-export function wantsRepeat(
-  plan: Plan,
-  recording: Recording,
-  { naming, baseline }: Reference,
-  seen: SeenValues,
-): boolean {
-  if (plan.length === 0 || recording.troubles.length > 0 || baseline.format === 1) return false;
-  return isUnsettled(baseline, { recording, calls: identifyCalls(plan, recording, naming) }, seen);
-}
-
-const identifyCalls = (plan: Plan, { records }: Recording, naming: Naming): Identified[] =>
-  identify(
-    records,
-    naming,
-    plan.map(({ path }) => path),
-  );
-
+/** `repeat` is a second run of the plan, where the first was unsettled. */
 export function interpret(
   plan: Plan,
   recording: Recording,
@@ -54,13 +35,44 @@ export function interpret(
   repeat?: Recording,
 ): Finished {
   const { naming, baseline } = reference;
-  const identified = identifyCalls(plan, recording, naming);
-  const run = { recording, calls: identified };
-  const again = repeat && { recording: repeat, calls: identifyCalls(plan, repeat, naming) };
-  const { outcome, controls, observations } =
-    baseline.format === 1
-      ? takeInventory(baseline, run, redactor.firstPass)
-      : findDifference(baseline, run, redactor, again);
+  const run = nameCalls(plan, recording, naming);
+  if (baseline.format === 1) {
+    return finish(plan, run, takeInventory(baseline, run, redactor.firstPass), reference, redactor);
+  }
+  const again = repeat && contrast(baseline, nameCalls(plan, repeat, naming));
+  const compared = findDifference(baseline, contrast(baseline, run), redactor, again);
+  return finish(plan, run, compared, reference, redactor);
+}
+
+/** Null when the plan has to run a second time before its outcome can be told. */
+export function interpretIfSettled(
+  plan: Plan,
+  recording: Recording,
+  reference: Reference,
+  redactor: Redactor,
+  seen: SeenValues,
+): Finished | null {
+  const { naming, baseline } = reference;
+  if (plan.length === 0 || recording.troubles.length > 0 || baseline.format === 1) {
+    return interpret(plan, recording, reference, redactor);
+  }
+  const first = contrast(baseline, nameCalls(plan, recording, naming));
+  if (isUnsettled(baseline, first, seen)) return null;
+  return finish(plan, first.run, findDifference(baseline, first, redactor), reference, redactor);
+}
+
+function nameCalls(plan: Plan, recording: Recording, naming: Naming): NamedRun {
+  const faulted = plan.map(({ path }) => path);
+  return { recording, calls: identify(recording.records, naming, faulted) };
+}
+
+function finish(
+  plan: Plan,
+  { recording, calls: identified }: NamedRun,
+  { outcome, controls, observations }: Compared,
+  reference: Reference,
+  redactor: Redactor,
+): Finished {
   const test = testRunOf(recording);
   const polls = pollKeysIn(identified.map(({ record }) => record));
   const uncommitted = uncommittedKeysIn(recording.records);
@@ -116,19 +128,6 @@ function shownChanges({ stateChanges }: Recording): ShownChange[] | undefined {
   return shown?.map(({ store, table, before, after }) => ({ store, table, before, after }));
 }
 
-/** Successful replies, by the callee and operation that gave them. */
-export function replyTables(identified: Pick<Identified, 'name' | 'record'>[]): Tables {
-  const tables: Tables = {};
-  for (const { name, record } of identified) {
-    const { reply, substitute = reply } = record;
-    if (substitute?.class === 'success')
-      (tables[`${name.to} ${name.operation}`] ??= []).push(
-        parseBody(substitute.body, substitute.headers),
-      );
-  }
-  return tables;
-}
-
 function callOf(call: Identified, origin: number, volatility: Volatility): Call {
   const { name, parent, record, hint } = call;
   const got = record.substitute ?? record.reply;
@@ -148,9 +147,7 @@ function callOf(call: Identified, origin: number, volatility: Volatility): Call 
     attribution: record.attribution,
     startMs: since(record.startedAt),
     endMs: since(record.endedAt),
-    ...(succeeded(record) && {
-      replyDigest: fingerprint(normalise(replyTables([call]), [], volatility)),
-    }),
+    ...(succeeded(record) && { replyDigest: replyDigest(call, volatility) }),
     ...(Object.keys(hint).length > 0 && { hint }),
     ...(record.write && isIdempotent(record) && { idempotent: true }),
     ...(call.indistinguishable && { indistinguishable: true }),

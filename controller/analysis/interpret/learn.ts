@@ -12,7 +12,8 @@ import { learnVolatility } from '../outcome/format-1/volatility';
 import { type NamedRun, observationsOf } from '../outcome/snapshot/named-run';
 import { learnReaders } from '../outcome/snapshot/readers';
 import { type Lens, takeSnapshot } from '../outcome/snapshot/take';
-import { interpret, replyTables } from './interpret';
+import { interpret } from './interpret';
+import { replyTables } from './replies';
 import type { Established, Reference } from './reference';
 import { exactNamesOf } from './secrets';
 

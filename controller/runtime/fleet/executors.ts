@@ -1,4 +1,4 @@
-import { interpret, wantsRepeat } from '../../analysis/interpret/interpret';
+import { interpret, interpretIfSettled } from '../../analysis/interpret/interpret';
 import type { Reference } from '../../analysis/interpret/reference';
 import { SeenValues } from '../../analysis/outcome/difference/novel-values';
 import { isDifference } from '../../analysis/outcome/outcome-id';
@@ -19,9 +19,11 @@ export function executorOf(worker: Worker, reference: Reference): Executor {
       return mayBeSpoilt(recording) ? worker.record(plan, lessons) : recording;
     };
     const recording = await record();
-    const repeat = wantsRepeat(plan, recording, reference, seen) ? await record() : undefined;
-    const finished = interpret(plan, recording, reference, worker.redactor, repeat);
-    if (repeat && isDifference(finished.execution.outcome)) seen.add(finished.execution.outcome);
+    let finished = interpretIfSettled(plan, recording, reference, worker.redactor, seen);
+    if (!finished) {
+      finished = interpret(plan, recording, reference, worker.redactor, await record());
+      if (isDifference(finished.execution.outcome)) seen.add(finished.execution.outcome);
+    }
     if (shortHold && recording.records.some(({ ending }) => ending === 'hold-limit'))
       finished.execution.shortHoldMs = shortHold.ms;
     return finished;

@@ -31,44 +31,52 @@ export interface DifferenceBaseline {
   samples: Snapshot[];
 }
 
+/** One run, set against the healthy ones. It is not redacted. */
+export interface Contrasted {
+  run: NamedRun;
+  snapshot: Snapshot;
+  difference: Difference;
+}
+
 const rawDifference = ({ samples }: DifferenceBaseline, snapshot: Snapshot): Difference =>
   withTimesDescribed(differ(samples, snapshot), snapshot.period);
 
+export function contrast(baseline: DifferenceBaseline, run: NamedRun): Contrasted {
+  const snapshot = takeSnapshot(run, baseline.lens);
+  return { run, snapshot, difference: rawDifference(baseline, snapshot) };
+}
+
 export function isUnsettled(
-  baseline: DifferenceBaseline,
-  run: NamedRun,
+  { samples }: DifferenceBaseline,
+  { difference }: Contrasted,
   seen: SeenValues,
 ): boolean {
-  const difference = rawDifference(baseline, takeSnapshot(run, baseline.lens));
-  const { samples } = baseline;
   return (
     hasNovelWords(difference, samples, seen) || showsBalances(learnBalances(samples), difference)
   );
 }
 
 /** What two runs of one plan come to. */
-function settled(baseline: DifferenceBaseline, runs: [Snapshot, Snapshot]): Difference {
-  const [first, second] = [rawDifference(baseline, runs[0]), rawDifference(baseline, runs[1])];
-  if (outlineOf(essenceOf(first)) !== outlineOf(essenceOf(second))) return first;
-  const difference = agreed(first, second);
+function settled(baseline: DifferenceBaseline, first: Contrasted, second: Contrasted): Difference {
+  const outline = ({ difference }: Contrasted): string => outlineOf(essenceOf(difference));
+  if (outline(first) !== outline(second)) return first.difference;
+  const difference = agreed(first.difference, second.difference);
   const balances = learnBalances(baseline.samples);
   return showsBalances(balances, difference)
-    ? withBalances(difference, balances, runs)
+    ? withBalances(difference, balances, [first.snapshot, second.snapshot])
     : difference;
 }
 
 /** `again` is a second run of the same plan, where the first was unsettled. */
 export function findDifference(
   baseline: DifferenceBaseline,
-  run: NamedRun,
+  first: Contrasted,
   redactor: Redactor,
-  again?: NamedRun,
+  again?: Contrasted,
 ): Compared {
+  const { run } = first;
   const present = (difference: Difference): Difference => presentable(difference, redactor);
-  const first = takeSnapshot(run, baseline.lens);
-  const outcome = again
-    ? settled(baseline, [first, takeSnapshot(again, baseline.lens)])
-    : rawDifference(baseline, first);
+  const outcome = again ? settled(baseline, first, again) : first.difference;
 
   const controls = run.recording.report.controls.map(
     ({ change, rejected, seen, swapped }): ControlRun => {
