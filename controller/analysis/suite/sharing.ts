@@ -81,9 +81,11 @@ const kindOf = ({ entry, calls }: Visit): string =>
 function choose(alike: Visit[], bound: Bound, retained: Plan[]): Visit {
   const quickest = Math.min(...alike.flatMap(({ test }) => test.durationsMs));
   const slowMs = Math.max(quickest * SLOWER.times, quickest + SLOWER.ms);
+  const seemsSlow = ({ test }: Visit): boolean => Math.min(...test.durationsMs) > slowMs;
+  // Once one test has shown the gap, the rest need not each be learned to show it again.
+  const isGapReal = alike.some((it) => seemsSlow(it) && it.test.durationsMs.length >= SLOWER.runs);
   // Shards have to agree, and each has its own clock.
-  const isSlow = ({ test: { durationsMs } }: Visit): boolean =>
-    !bound.shard && durationsMs.length >= SLOWER.runs && Math.min(...durationsMs) > slowMs;
+  const isSlow = (visit: Visit): boolean => !bound.shard && isGapReal && seemsSlow(visit);
   const drawbacks = (visit: Visit): number[] => [
     // A repeated read has no plans, and a filter may fit the call in only one test.
     -[...visit.calls.values()].flatMap((call) => kindsFor(call, bound)).length,

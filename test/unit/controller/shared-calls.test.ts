@@ -68,6 +68,15 @@ test('a slow test is passed over, except by shards, which have to agree', () => 
   expect(owners(tests, { shard: { index: 1, count: 2 } })).toEqual(['a']);
 });
 
+test('once one test has proved slow, another that seems as slow need not be learned', () => {
+  const tests = [
+    candidate('a', [ORDER], { durationsMs: [5000, 5100] }),
+    candidate('b', [ORDER], { durationsMs: [5000] }),
+    candidate('c', [ORDER]),
+  ];
+  expect(owners(tests)).toEqual(['c']);
+});
+
 test.each([[[7000]], [[1500, 7000]], [[7000, 1500]], [[4000, 4500]]])(
   'a test that took %j ms on a busy machine keeps its calls',
   (durationsMs) => {
