@@ -7,20 +7,10 @@ import { Footprints } from '../../../controller/analysis/late-work/stragglers';
 import { NO_LATE_LESSONS } from '../../../controller/model/late-work';
 import { ClueLog } from '../../../controller/runtime/sidecars/clue-log';
 import { tableClaimed } from '../../../wire/protocols/sql';
+import { call, REFUSED } from './records';
 
 const SEEDED = { seed: 14, numRuns: 50 };
 
-/** `text` is `from to operation`. A key such as `a/b` names its parent. */
-function call(key, text, startedAt, endedAt, more = {}) {
-  const [from, to, ...words] = text.split(' ');
-  const parentKey = key.includes('/') ? key.replace(/\/[^/]*$/, '') : null;
-  const shape = { from, to, protocol: 'http', operation: words.join(' ') };
-  const result = { ending: 'replied', request: { body: '' }, reply: { class: 'success' } };
-  const lead = { kind: 'request', marked: true, write: true };
-  return { key, parentKey, ...shape, ...lead, startedAt, endedAt, ...result, ...more };
-}
-
-const REFUSED = { fault: 'error', reply: null, substitute: { class: 'server-error' } };
 const ORDER = call('a', 'test shop POST /orders', 0, 10);
 const mailAt = (time, more = {}) =>
   call(`a/${time}`, 'shop mail POST /mails', time, time + 5, more);

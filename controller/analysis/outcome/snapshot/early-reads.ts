@@ -1,17 +1,20 @@
 // A read that comes while a worker is still making up for a fault shows work that is not done yet.
 // Nobody promised that it would be, and only timing decides how much of it the read sees.
 import type { CallRecord } from '../../../../wire/call';
-import { hasFailed, kindKeyOf, lateKeysIn } from '../../late-work/kinds';
+import { hasFailed, kindKeyOf, lateKeysIn, requestKeyOf } from '../../late-work/kinds';
 import type { RequestTrace } from './requests';
+
+/** A retry on a timer is part of no job. A call this soon after it is taken for its next step. */
+const NEXT_STEP_MS = 250;
 
 interface Delay {
   from: number;
   to: number;
 }
 
-/** The keys of those reads. What the work comes to in the end is compared as ever. */
+/** The keys of those reads. A later read, and what the work leaves behind, are compared as ever. */
 export function earlyReadsIn(traces: RequestTrace[]): Set<string> {
-  const delays = traces.flatMap(delaysIn);
+  const delays = traces.flatMap((trace) => delaysIn(recordsOf(trace)));
   const reads = traces
     .filter((trace) => !recordsOf(trace).some(({ fault }) => fault))
     .flatMap(({ entries }) => entries.map(({ record }) => record))
@@ -21,24 +24,71 @@ export function earlyReadsIn(traces: RequestTrace[]): Set<string> {
   return new Set(reads.filter(isEarly).map(({ key }) => key));
 }
 
-/** From each faulted late call that was made again with success, to the end of its request's work. */
-function delaysIn(trace: RequestTrace): Delay[] {
-  const records = recordsOf(trace);
+/** From each faulted late call that was made again with success, to the end of that retry's work. */
+function delaysIn(records: CallRecord[]): Delay[] {
   const failures = records.filter((call) => call.fault && hasFailed(call));
   if (failures.length === 0) return [];
   const lateKeys = lateKeysIn(records);
-  const to = records.reduce((latest, { endedAt }) => Math.max(latest, endedAt), -Infinity);
-  const wasMadeUpFor = (failure: CallRecord): boolean =>
-    records.some(
-      (call) =>
-        call.startedAt > failure.startedAt &&
-        !hasFailed(call) &&
-        kindKeyOf(call) === kindKeyOf(failure),
-    );
-  return failures
-    .filter((failure) => lateKeys.has(failure.key) && wasMadeUpFor(failure))
-    .map(({ startedAt }) => ({ from: startedAt, to }));
+  const work = new Work(records);
+  return failures.flatMap((failure) => {
+    const retry = lateKeys.has(failure.key) && work.retryOf(failure);
+    return retry ? { from: failure.startedAt, to: work.endAfter(retry) } : [];
+  });
 }
 
 const recordsOf = ({ entries, caused }: RequestTrace): CallRecord[] =>
   [...entries, ...caused].map(({ record }) => record);
+
+/** The calls of one request. A job is a delivery or a callback, with all that it causes. */
+class Work {
+  private readonly calls: CallRecord[];
+  private readonly byKey: Map<string | null, CallRecord>;
+
+  constructor(records: CallRecord[]) {
+    this.calls = records.toSorted((a, b) => a.startedAt - b.startedAt);
+    this.byKey = new Map(records.map((record) => [record.key, record]));
+  }
+
+  /** The same request again, or a call of its kind when its job runs again, with a new time in it. */
+  retryOf(failure: CallRecord): CallRecord | undefined {
+    return this.calls.find(
+      (call) =>
+        call.startedAt > failure.startedAt &&
+        !hasFailed(call) &&
+        kindKeyOf(call) === kindKeyOf(failure) &&
+        (requestKeyOf(call) === requestKeyOf(failure) ||
+          this.runsAgain(this.jobOf(failure), this.jobOf(call))),
+    );
+  }
+
+  /** When the retry's job ended. Whatever else its request set off was not held up by the fault. */
+  endAfter(retry: CallRecord): number {
+    const job = this.jobOf(retry);
+    const steps = new Set([job ?? retry]);
+    let end = retry.endedAt;
+    for (const call of this.calls) {
+      const isNextStep =
+        !job && call.startedAt > retry.startedAt && call.startedAt < end + NEXT_STEP_MS;
+      if (isNextStep) steps.add(call);
+      if (this.lineOf(call).some((it) => steps.has(it))) end = Math.max(end, call.endedAt);
+    }
+    return end;
+  }
+
+  /** A job comes again from the same cause, or queues itself anew. */
+  private runsAgain(first?: CallRecord, second?: CallRecord): boolean {
+    if (!first || !second || first === second) return false;
+    if (kindKeyOf(first) !== kindKeyOf(second)) return false;
+    return first.parentKey === second.parentKey || this.lineOf(second).includes(first);
+  }
+
+  private jobOf(call: CallRecord): CallRecord | undefined {
+    return this.lineOf(call).find(({ delivery, callback }) => delivery || callback);
+  }
+
+  /** The call, its parent, and so on up. */
+  private lineOf(call: CallRecord): CallRecord[] {
+    const parent = this.byKey.get(call.parentKey);
+    return parent ? [call, ...this.lineOf(parent)] : [call];
+  }
+}
