@@ -8,8 +8,8 @@ import { Callers } from './callers';
 import { Firewall } from './firewall';
 import type { FlowEnd, TcpFlow } from './flow';
 import type { Interceptor } from './interceptor';
-import { type Family, LISTENER_PORT, listeningOnly, MARKS, redirection, synHolding } from './rules';
-import { dial, flowOfSocket } from './sockets';
+import { type Family, LISTENER_PORT, listeningOnly, redirection, synHolding } from './rules';
+import { dial, dialOut, flowOfSocket } from './sockets';
 import { openSynQueue } from './syn-queue';
 import { Upstreams } from './upstreams';
 
@@ -33,10 +33,10 @@ export async function startCapture(
     await installed;
     if (direction === 'outbound') {
       if (sidecar.refuses(destination.address, destination.port)) throw new Error('blocked');
-      return dial(destination, MARKS.own);
+      return dialOut(destination);
     }
     if (destination.port === LISTENER_PORT) throw new Error('not a port of the service');
-    return dial(destination, await callers.markFor(source.address));
+    return dial(destination, { mark: await callers.markFor(source.address) });
   };
   const upstreams = new Upstreams(dialFor);
 

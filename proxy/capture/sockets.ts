@@ -14,21 +14,43 @@ export function adopt(fd: number, options: SocketConstructorOpts = {}): Socket {
   return new Socket({ ...options, fd, manualStart: true } as SocketConstructorOpts);
 }
 
+interface ExemptOptions {
+  mark?: number;
+  allowHalfOpen?: boolean;
+  localAddress?: string;
+}
+
 /** Starts a connection that the rules leave alone. A host name is resolved to IPv4. */
 export function connectExempt(
   host: string,
   port: number,
-  { mark = MARKS.own, allowHalfOpen = false }: { mark?: number; allowHalfOpen?: boolean } = {},
+  { mark = MARKS.own, allowHalfOpen = false, localAddress }: ExemptOptions = {},
 ): Socket {
   // Node makes its descriptor only as it connects, which is too late to mark the SYN.
   const fd = openSocket(isIPv6(host) ? AF.ipv6 : AF.ipv4, SOCK.stream);
   setOption(fd, SOL_SOCKET, SO_MARK, mark);
-  return adopt(fd, { allowHalfOpen }).connect({ host, port, family: 4, noDelay: true });
+  return adopt(fd, { allowHalfOpen }).connect({
+    host,
+    port,
+    localAddress,
+    family: 4,
+    noDelay: true,
+  });
 }
 
-export function dial({ address, port }: FlowEnd, mark: number): Promise<Socket> {
+/**
+ * For ten seconds after a reset, the kernel still treats a connection with the same ports as the old
+ * one, redirected or not. So our dial must never take a source port of the service's, nor the service
+ * one of ours. Linux gives even ports to a bare `connect`, and odd ones to a socket that binds first.
+ */
+export function dialOut(destination: FlowEnd): Promise<Socket> {
+  const localAddress = isIPv6(destination.address) ? '::' : '0.0.0.0';
+  return dial(destination, { localAddress });
+}
+
+export function dial({ address, port }: FlowEnd, options: ExemptOptions): Promise<Socket> {
   return new Promise((resolve, reject) => {
-    const socket = connectExempt(address, port, { mark, allowHalfOpen: true });
+    const socket = connectExempt(address, port, { ...options, allowHalfOpen: true });
     socket.on('error', reject).once('connect', () => resolve(socket));
   });
 }

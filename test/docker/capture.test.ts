@@ -130,6 +130,7 @@ describeWith(['docker'], 'capture in a container', () => {
       startService('front', []),
       startService('back', ['--read-only', '--cap-drop', 'ALL']),
       startService('degraded', ['-v', noQueue]),
+      startService('cramped', ['--sysctl', 'net.ipv4.ip_local_port_range=40000 40127']),
       startService('plain'),
     ]);
     // Last, since the sidecars must not need it to become ready.
@@ -195,6 +196,21 @@ describeWith(['docker'], 'capture in a container', () => {
       ports.map((port) => ask('front', '/talk', { host: 'back', port })),
     );
     expect(answers).toEqual(ports.map((port) => (port === 7000 ? greeted : refused)));
+  });
+
+  test('a source port that comes round again after a reset is relayed once', async () => {
+    const [host, execution] = [places.plain.ipv4, uniqueName('execution')];
+    const armed = arming(execution, { addresses: { [host]: 'plain' } });
+    await order('cramped', { type: 'arm', arming: armed });
+    const paths = Array.from({ length: 60 }, (_, index) => (index % 2 ? '/caller' : '/cut'));
+    for (const path of paths) {
+      await ask('cramped', '/fetch', { host, path }, { 'heckler-execution': execution });
+    }
+    await order('cramped', { type: 'disarm' });
+    const recorded = notices
+      .filter((notice) => notice.type === 'calls' && notice.execution === execution)
+      .flatMap(({ calls }) => calls.filter(({ to }) => to === 'plain'));
+    expect(recorded.map(({ operation }) => operation)).toEqual(paths.map((path) => `GET ${path}`));
   });
 
   test('blocking the outside refuses a host that is not of the stack', async () => {
