@@ -58,10 +58,16 @@ export class BringUp {
   /** The first half of a start. It needs none of the app's images. */
   async sidecars(mayFreeAddresses: boolean, limit: AbortSignal): Promise<void> {
     await this.unpause();
-    // First, so that the engine does not hand their addresses to others.
     const fixed = this.wrapped.filter(({ definition }) => hasStaticAddress(definition));
     const anyFixed = this.members.some(({ definition }) => hasStaticAddress(definition));
-    for (const services of [fixed.map(({ sidecar }) => sidecar), this.ownParts()]) {
+    const waves = [
+      // Before the engine hands their addresses to others.
+      fixed.map(({ sidecar }) => sidecar),
+      // Until it runs, the engine passes a sidecar's look-up of it to resolvers that may take seconds.
+      [BUS],
+      this.ownParts(),
+    ];
+    for (const services of waves) {
       await this.up(services, limit, { mayFreeAddresses: mayFreeAddresses || !anyFixed });
     }
     await this.awaitSidecars(limit);
