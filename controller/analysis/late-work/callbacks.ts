@@ -1,5 +1,6 @@
 import type { CallRecord } from '../../../wire/call';
 import { traitsOf } from '../../../wire/protocols';
+import { CallTree } from '../identity/call-tree';
 import { unawaitedIn } from './kinds';
 
 /**
@@ -7,13 +8,13 @@ import { unawaitedIn } from './kinds';
  * of the app. What a worker or a timer sends to a provider is none, for nothing would repeat it.
  */
 export function withCallbacks(records: CallRecord[]): CallRecord[] {
-  const byKey = new Map(records.map((record) => [record.key, record]));
+  const tree = new CallTree(records);
   const isUnawaited = unawaitedIn(records);
   const facingTest = new Set(records.flatMap(({ parentKey, to }) => (parentKey ? [] : to)));
   const callers = new Set(records.map(({ from }) => from));
 
   const isCallback = (call: CallRecord): boolean => {
-    const parent = byKey.get(call.parentKey ?? '');
+    const parent = tree.call(call.parentKey);
     if (!parent || parent.delivery || !call.write || call.outside) return false;
     if (!traitsOf(call.protocol).servesCustomers || !isUnawaited(call)) return false;
     return parent.parentKey === null

@@ -1,4 +1,5 @@
 import type { CallRecord, CallShape } from '../../../wire/call';
+import { CallTree } from '../identity/call-tree';
 import { shapeKey } from '../identity/name';
 import { shapeOf } from '../identity/naming';
 
@@ -18,9 +19,9 @@ export function hasFailed({ ending, substitute, reply, delivery, fault }: CallRe
 
 /** Tells whether a call went on with no caller waiting for it. */
 export function unawaitedIn(records: CallRecord[]): (call: CallRecord) => boolean {
-  const byKey = new Map(records.map((record) => [record.key, record]));
+  const tree = new CallTree(records);
   return ({ parentKey, delivery, endedAt }) =>
-    delivery === true || (byKey.get(parentKey ?? '')?.endedAt ?? Infinity) < endedAt;
+    delivery === true || (tree.call(parentKey)?.endedAt ?? Infinity) < endedAt;
 }
 
 /**

@@ -5,6 +5,7 @@ import { fingerprint } from '../../model/fingerprint';
 import { groupBy } from '../../model/group';
 import type { Trail } from '../../model/late-work';
 import type { Traffic } from '../../model/recording';
+import { CallTree } from '../identity/call-tree';
 import { unrecovered } from './awaited';
 import { hasFailed, kindKeyOf, requestKeyOf, unawaitedIn } from './kinds';
 
@@ -74,10 +75,10 @@ export class Footprints {
     recent: Origin[],
   ): Straggler<Origin>[] {
     const isSurplus = this.surplusIn(records);
-    const byKey = new Map(records.map((record) => [record.key, record]));
+    const tree = new CallTree(records);
     // A second charge brings a second webhook.
     const hasSurplusCause = ({ cause }: LateCall): boolean => {
-      const record = byKey.get(cause ?? '');
+      const record = tree.call(cause);
       return record !== undefined && record.write && isSurplus(record);
     };
     const ofLateCall = (call: LateCall): Origin[] => {

@@ -4,6 +4,7 @@ import type { ChangedRow } from '../../../wire/changed-row';
 import { traitsOf } from '../../../wire/protocols';
 import type { Traffic } from '../../model/recording';
 import type { StoreLook } from '../../model/store-look';
+import { CallTree } from '../identity/call-tree';
 
 type Row = StoreLook['rows'][number];
 
@@ -26,12 +27,8 @@ export class ChangeCauses {
 
   constructor(private readonly traffic: Pick<Traffic, 'records' | 'sightings' | 'blindSpots'>) {
     const records = traffic.records.toSorted((a, b) => a.startedAt - b.startedAt);
-    const byKey = new Map<string | null, CallRecord>(records.map((call) => [call.key, call]));
-    for (const call of records) {
-      let root = call;
-      for (let above; (above = byKey.get(root.parentKey));) root = above;
-      this.entryOf.set(call, root);
-    }
+    const tree = new CallTree(records);
+    for (const call of records) this.entryOf.set(call, tree.lineOf(call).at(-1) ?? call);
     this.entries = records.filter(({ parentKey }) => parentKey === null);
     this.writes = records.filter(({ write }) => write);
   }

@@ -1,6 +1,7 @@
 // A read that comes while a worker is still making up for a fault shows work that is not done yet.
 // Nobody promised that it would be, and only timing decides how much of it the read sees.
 import type { CallRecord } from '../../../../wire/call';
+import { CallTree } from '../../identity/call-tree';
 import { hasFailed, kindKeyOf, lateKeysIn, requestKeyOf } from '../../late-work/kinds';
 import type { RequestTrace } from './requests';
 
@@ -42,11 +43,11 @@ const recordsOf = ({ entries, caused }: RequestTrace): CallRecord[] =>
 /** The calls of one request. A job is a delivery or a callback, with all that it causes. */
 class Work {
   private readonly calls: CallRecord[];
-  private readonly byKey: Map<string | null, CallRecord>;
+  private readonly tree: CallTree;
 
   constructor(records: CallRecord[]) {
     this.calls = records.toSorted((a, b) => a.startedAt - b.startedAt);
-    this.byKey = new Map(records.map((record) => [record.key, record]));
+    this.tree = new CallTree(records);
   }
 
   /** The same request again, or a call of its kind when its job runs again, with a new time in it. */
@@ -70,7 +71,7 @@ class Work {
       const isNextStep =
         !job && call.startedAt > retry.startedAt && call.startedAt < end + NEXT_STEP_MS;
       if (isNextStep) steps.add(call);
-      if (this.lineOf(call).some((it) => steps.has(it))) end = Math.max(end, call.endedAt);
+      if (this.tree.lineOf(call).some((it) => steps.has(it))) end = Math.max(end, call.endedAt);
     }
     return end;
   }
@@ -79,16 +80,10 @@ class Work {
   private runsAgain(first?: CallRecord, second?: CallRecord): boolean {
     if (!first || !second || first === second) return false;
     if (kindKeyOf(first) !== kindKeyOf(second)) return false;
-    return first.parentKey === second.parentKey || this.lineOf(second).includes(first);
+    return first.parentKey === second.parentKey || this.tree.lineOf(second).includes(first);
   }
 
   private jobOf(call: CallRecord): CallRecord | undefined {
-    return this.lineOf(call).find(({ delivery, callback }) => delivery || callback);
-  }
-
-  /** The call, its parent, and so on up. */
-  private lineOf(call: CallRecord): CallRecord[] {
-    const parent = this.byKey.get(call.parentKey);
-    return parent ? [call, ...this.lineOf(parent)] : [call];
+    return this.tree.lineOf(call).find(({ delivery, callback }) => delivery || callback);
   }
 }

@@ -1,0 +1,23 @@
+import type { CallRecord } from '../../../wire/call';
+
+/** Who caused whom, among the records of one execution. */
+export class CallTree {
+  private readonly byKey: Map<string | null, CallRecord>;
+
+  constructor(records: CallRecord[]) {
+    this.byKey = new Map(records.map((record) => [record.key, record]));
+  }
+
+  /** Undefined for the parent of an entry request, and for a call that was not recorded. */
+  call(key: string | null): CallRecord | undefined {
+    return this.byKey.get(key);
+  }
+
+  /** The call, its parent, and so on up. */
+  lineOf(call: CallRecord): CallRecord[] {
+    const line = [call];
+    for (let above = this.call(call.parentKey); above; above = this.call(above.parentKey))
+      line.push(above);
+    return line;
+  }
+}
