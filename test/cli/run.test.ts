@@ -125,6 +125,20 @@ test('a new failure is run again, and called flaky if it differs', async () => {
 });
 
 test.each([
+  ['first', 3, 4],
+  ['second', 4, 3],
+])('when two runs of a plan differ, the graver counts: the %s', async (_, doubling, other) => {
+  const app = kiosk();
+  // Requests 3 and 4 are the plan's. A value that no healthy run had makes it run twice.
+  const note = { to: 'BANK', path: '/notes', body: { note: 'goodwill' }, onRequests: [3, 4] };
+  const voucher = { ...note, path: '/vouchers', onRequests: [other] };
+  app.steps([CHARGE, TEXT, note, voucher, { ...CHARGE, onRequests: [doubling] }]);
+  const run = await app.json('run', ['--operation', 'POST /texts']);
+  expect(run.executions.slice(1)).toMatchObject([{ harm: 'doubled', flaky: true }]);
+  expect((await heckler(app.root, ['questions'])).stdout).toContain('Flaky: a second run');
+});
+
+test.each([
   ['leaked-state', /--reset/, ['--', 'sh', '-c', 'sh buy.sh && mkdir made']],
   ['leaked-state', /--reset/, ['--reset', 'true']],
   ['healthy-test-failed', /no such seat/, ['--', 'sh', '-c', 'echo no such seat; exit 3']],

@@ -10,13 +10,19 @@ import type { ShownChange } from '../../model/state-change';
 import { type Identified, identify, succeeded } from '../identity/identify';
 import type { Naming } from '../identity/naming';
 import { pollKeysIn } from '../identity/polls';
-import { contrast, findDifference, isUnsettled } from '../outcome/difference/baseline';
+import {
+  contrast,
+  type Contrasted,
+  findDifference,
+  isUnsettled,
+  settle,
+} from '../outcome/difference/baseline';
 import type { SeenValues } from '../outcome/difference/novel-values';
 import { isIdempotent } from '../outcome/format-1/idempotence';
 import { takeInventory } from '../outcome/format-1/baseline';
 import type { Volatility } from '../outcome/format-1/volatility';
 import type { Compared, NamedRun } from '../outcome/snapshot/named-run';
-import { planId } from '../search/plan';
+import { isConclusive, planId } from '../search/plan';
 import { uncommittedKeysIn } from './rollbacks';
 import { healthyId } from '../suite/healthy';
 import { MISSELECTIONS } from '../wording/suite';
@@ -26,39 +32,52 @@ import { withoutSecrets } from './secrets';
 
 const MOST_ROWS_SHOWN = 100;
 
-/** `repeat` is a second run of the plan, where the first was unsettled. */
 export function interpret(
   plan: Plan,
   recording: Recording,
   reference: Reference,
   redactor: Redactor,
-  repeat?: Recording,
 ): Finished {
   const { naming, baseline } = reference;
   const run = nameCalls(plan, recording, naming);
-  if (baseline.format === 1) {
-    return finish(plan, run, takeInventory(baseline, run, redactor.firstPass), reference, redactor);
-  }
-  const again = repeat && contrast(baseline, nameCalls(plan, repeat, naming));
-  const compared = findDifference(baseline, contrast(baseline, run), redactor, again);
+  const compared =
+    baseline.format === 1
+      ? takeInventory(baseline, run, redactor.firstPass)
+      : findDifference(baseline, contrast(baseline, run), redactor);
   return finish(plan, run, compared, reference, redactor);
 }
 
-/** Null when the plan has to run a second time before its outcome can be told. */
+/** The plan has to run a second time before its outcome can be told. */
+export interface Unsettled {
+  settleWith(repeat: Recording): Finished;
+}
+
 export function interpretIfSettled(
   plan: Plan,
   recording: Recording,
   reference: Reference,
   redactor: Redactor,
   seen: SeenValues,
-): Finished | null {
+): Finished | Unsettled {
   const { naming, baseline } = reference;
   if (plan.length === 0 || recording.troubles.length > 0 || baseline.format === 1) {
     return interpret(plan, recording, reference, redactor);
   }
+  const conclude = (it: Contrasted): Finished =>
+    finish(plan, it.run, findDifference(baseline, it, redactor), reference, redactor);
   const first = contrast(baseline, nameCalls(plan, recording, naming));
-  if (isUnsettled(baseline, first, seen)) return null;
-  return finish(plan, first.run, findDifference(baseline, first, redactor), reference, redactor);
+  if (!isUnsettled(baseline, first, seen)) return conclude(first);
+  return {
+    settleWith(repeat) {
+      const second = contrast(baseline, nameCalls(plan, repeat, naming));
+      const { settled, flaky } = settle(baseline, first, second);
+      // A spoilt repeat, or one whose faults did not fire, says nothing against the first run.
+      if (flaky && !isConclusive(conclude(second).execution)) return conclude(first);
+      const finished = conclude(settled);
+      if (flaky) finished.execution.flaky = true;
+      return finished;
+    },
+  };
 }
 
 function nameCalls(plan: Plan, recording: Recording, naming: Naming): NamedRun {

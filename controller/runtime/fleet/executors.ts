@@ -1,4 +1,4 @@
-import { interpret, interpretIfSettled } from '../../analysis/interpret/interpret';
+import { interpretIfSettled } from '../../analysis/interpret/interpret';
 import type { Reference } from '../../analysis/interpret/reference';
 import { SeenValues } from '../../analysis/outcome/difference/novel-values';
 import { isDifference } from '../../analysis/outcome/outcome-id';
@@ -18,13 +18,12 @@ export function executorOf(worker: Worker, reference: Reference): Executor {
       const recording = await worker.record(plan, lessons);
       return mayBeSpoilt(recording) ? worker.record(plan, lessons) : recording;
     };
-    const recording = await record();
-    let finished = interpretIfSettled(plan, recording, reference, worker.redactor, seen);
-    if (!finished) {
-      finished = interpret(plan, recording, reference, worker.redactor, await record());
+    let finished = interpretIfSettled(plan, await record(), reference, worker.redactor, seen);
+    if ('settleWith' in finished) {
+      finished = finished.settleWith(await record());
       if (isDifference(finished.execution.outcome)) seen.add(finished.execution.outcome);
     }
-    if (shortHold && recording.records.some(({ ending }) => ending === 'hold-limit'))
+    if (shortHold && finished.execution.calls.some(({ ending }) => ending === 'hold-limit'))
       finished.execution.shortHoldMs = shortHold.ms;
     return finished;
   };

@@ -27,9 +27,13 @@ export function findingLines(finding: Finding, index: number, { decisions }: Run
   ];
 }
 
-export function questionLines(question: Question, index: number, { findings }: RunResult): Line[] {
+export function questionLines(
+  question: Question,
+  index: number,
+  { executions }: RunResult,
+): Line[] {
   const { id, text, when, tests, testFailed } = question;
-  const finding = findings.find((one) => one.question === id);
+  const isFlaky = executions.every((execution) => execution.question !== id || execution.flaky);
   const more =
     when.length > MOST_NAMED ? [`and in ${plural(when.length - MOST_NAMED, 'more way')}`] : [];
   return [
@@ -38,7 +42,7 @@ export function questionLines(question: Question, index: number, { findings }: R
     ...labelled('in', tests ? [testsPhrase(tests)] : []),
     ...remarks([
       testFailed ? 'The test fails.' : 'The test passes all the same.',
-      finding?.flaky === true && FLAKY,
+      isFlaky && FLAKY,
     ]),
     command(`heckler decide ${id} allow|forbid --reason "..."`, INDENT),
   ];

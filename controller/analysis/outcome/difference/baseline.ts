@@ -15,6 +15,7 @@ import { type Lens, takeSnapshot } from '../snapshot/take';
 import { learnBalances, showsBalances, withBalances } from './balances';
 import { differ } from './differ';
 import { essenceOf, outlineOf } from './essence';
+import { urgencyOf } from './harm';
 import {
   agreed,
   hasNovelWords,
@@ -56,27 +57,31 @@ export function isUnsettled(
   );
 }
 
-/** What two runs of one plan come to. */
-function settled(baseline: DifferenceBaseline, first: Contrasted, second: Contrasted): Difference {
-  const outline = ({ difference }: Contrasted): string => outlineOf(essenceOf(difference));
-  if (outline(first) !== outline(second)) return first.difference;
-  const difference = agreed(first.difference, second.difference);
-  const balances = learnBalances(baseline.samples);
-  return showsBalances(balances, difference)
-    ? withBalances(difference, balances, [first.snapshot, second.snapshot])
-    : difference;
-}
-
-/** `again` is a second run of the same plan, where the first was unsettled. */
-export function findDifference(
+/** What two runs of one plan come to. Where they end differently, the graver stands for both. */
+export function settle(
   baseline: DifferenceBaseline,
   first: Contrasted,
+  second: Contrasted,
+): { settled: Contrasted; flaky: boolean } {
+  const outline = ({ difference }: Contrasted): string => outlineOf(essenceOf(difference));
+  if (outline(first) !== outline(second)) {
+    const isGraver = urgencyOf(second.difference) < urgencyOf(first.difference);
+    return { settled: isGraver ? second : first, flaky: true };
+  }
+  const shared = agreed(first.difference, second.difference);
+  const balances = learnBalances(baseline.samples);
+  const difference = showsBalances(balances, shared)
+    ? withBalances(shared, balances, [first.snapshot, second.snapshot])
+    : shared;
+  return { settled: { ...first, difference }, flaky: false };
+}
+
+export function findDifference(
+  baseline: DifferenceBaseline,
+  { run, difference: outcome }: Contrasted,
   redactor: Redactor,
-  again?: Contrasted,
 ): Compared {
-  const { run } = first;
   const present = (difference: Difference): Difference => presentable(difference, redactor);
-  const outcome = again ? settled(baseline, first, again) : first.difference;
 
   const controls = run.recording.report.controls.map(
     ({ change, rejected, seen, swapped }): ControlRun => {
