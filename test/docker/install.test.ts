@@ -11,8 +11,9 @@ import { missedBugs } from '../support/examples';
 import { heckler, repository, scratch } from '../support/heckler';
 import { describeWith } from '../support/requires';
 
+const OWN_NODE = `Node ${process.versions.node}`;
 const NODES = {
-  [`Node ${process.versions.node}`]: process.execPath,
+  [OWN_NODE]: process.execPath,
   'Node 24': process.env.HECKLER_TEST_NODE24 ?? '$HECKLER_TEST_NODE24',
 };
 const SOURCES = ['tarball', 'git'];
@@ -85,19 +86,30 @@ describeWith(['docker', 'curl', 'git', NODES['Node 24']], 'the package', () => {
     ]);
   });
 
-  test("finds an ordinary app's five bugs, with no config", async () => {
-    // The `examples` benchmark runs the whole suite under every fault.
-    const calls = ['insert orders', 'update *', '*fulfil', 'POST /refunds'];
-    const flags = ['--faults', 'error', ...calls.flatMap((call) => ['--operation', call])];
-    const { json } = await heckler(
-      join(installs, 'storefront'),
-      ['run', '--json', ...flags, '--', 'npm', 'test', '--', '--grep', 'refunds'],
-      // Playwright refuses to run beneath Jest.
-      { cli: join(modules, 'heckler/dist/heckler.cjs'), env: { JEST_WORKER_ID: undefined } },
-    );
-    expect(json.error).toBeUndefined();
-    expect(missedBugs('storefront', json)).toEqual([]);
-  }, 600_000);
+  test.each([
+    ['tarball', OWN_NODE],
+    ['git', 'Node 24'],
+  ])(
+    "from %s on %s, finds an ordinary app's five bugs, with no config",
+    async (source, name) => {
+      // The `examples` benchmark runs the whole suite under every fault.
+      const calls = ['insert orders', 'update *', '*fulfil', 'POST /refunds'];
+      const flags = ['--faults', 'error', ...calls.flatMap((call) => ['--operation', call])];
+      const { json } = await heckler(
+        join(installs, 'storefront'),
+        ['run', '--json', '--no-resume', ...flags, '--', 'npm', 'test', '--', '--grep', 'refunds'],
+        {
+          node: NODES[name],
+          cli: join(installs, source, 'node_modules/heckler/dist/heckler.cjs'),
+          // Playwright refuses to run beneath Jest.
+          env: { JEST_WORKER_ID: undefined },
+        },
+      );
+      expect(json.error).toBeUndefined();
+      expect(missedBugs('storefront', json)).toEqual([]);
+    },
+    600_000,
+  );
 
   describe.each(SOURCES)('installed from %s', (source) => {
     test.each(Object.keys(NODES))('explores a Compose app on %s', async (name) => {

@@ -33,8 +33,12 @@ export function copyProject(path) {
 }
 
 /** Starts the real CLI. `done` resolves with its exit code, its output, and that output as JSON. */
-export function startHeckler(cwd, args, { env = {}, input = '', cli: program = cli } = {}) {
-  const child = spawn(process.execPath, [program, ...args], {
+export function startHeckler(
+  cwd,
+  args,
+  { env = {}, input = '', cli: program = cli, node = process.execPath } = {},
+) {
+  const child = spawn(node, [program, ...args], {
     cwd,
     env: { ...process.env, NO_COLOR: '1', GITHUB_ACTIONS: '', GITHUB_STEP_SUMMARY: '', ...env },
   });
