@@ -1,6 +1,6 @@
 import type { CallRecord } from '../../../wire/call';
 import { traitsOf } from '../../../wire/protocols';
-import { CallTree } from '../identity/call-tree';
+import { RecordTree } from '../identity/record-tree';
 import { unawaitedIn } from './kinds';
 
 /**
@@ -8,7 +8,7 @@ import { unawaitedIn } from './kinds';
  * of the app. What a worker or a timer sends to a provider is none, for nothing would repeat it.
  */
 export function withCallbacks(records: CallRecord[]): CallRecord[] {
-  const tree = new CallTree(records);
+  const tree = new RecordTree(records);
   const isUnawaited = unawaitedIn(records);
   const facingTest = new Set(records.flatMap(({ parentKey, to }) => (parentKey ? [] : to)));
   const callers = new Set(records.map(({ from }) => from));

@@ -1,5 +1,5 @@
 import type { CallRecord, CallShape } from '../../../wire/call';
-import { CallTree } from '../identity/call-tree';
+import { RecordTree } from '../identity/record-tree';
 import { shapeKey } from '../identity/name';
 import { shapeOf } from '../identity/naming';
 
@@ -19,7 +19,7 @@ export function hasFailed({ ending, substitute, reply, delivery, fault }: CallRe
 
 /** Tells whether a call went on with no caller waiting for it. */
 export function unawaitedIn(records: CallRecord[]): (call: CallRecord) => boolean {
-  const tree = new CallTree(records);
+  const tree = new RecordTree(records);
   return ({ parentKey, delivery, endedAt }) =>
     delivery === true || (tree.call(parentKey)?.endedAt ?? Infinity) < endedAt;
 }

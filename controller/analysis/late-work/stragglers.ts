@@ -5,7 +5,7 @@ import { fingerprint } from '../../model/fingerprint';
 import { groupBy } from '../../model/group';
 import type { Trail } from '../../model/late-work';
 import type { Traffic } from '../../model/recording';
-import { CallTree } from '../identity/call-tree';
+import { RecordTree } from '../identity/record-tree';
 import { unrecovered } from './awaited';
 import { hasFailed, kindKeyOf, requestKeyOf, unawaitedIn } from './kinds';
 
@@ -75,7 +75,7 @@ export class Footprints {
     recent: Origin[],
   ): Straggler<Origin>[] {
     const isSurplus = this.surplusIn(records);
-    const tree = new CallTree(records);
+    const tree = new RecordTree(records);
     // A second charge brings a second webhook.
     const hasSurplusCause = ({ cause }: LateCall): boolean => {
       const record = tree.call(cause);

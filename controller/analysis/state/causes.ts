@@ -4,7 +4,7 @@ import type { ChangedRow } from '../../../wire/changed-row';
 import { traitsOf } from '../../../wire/protocols';
 import type { Traffic } from '../../model/recording';
 import type { StoreLook } from '../../model/store-look';
-import { CallTree } from '../identity/call-tree';
+import { RecordTree } from '../identity/record-tree';
 
 type Row = StoreLook['rows'][number];
 
@@ -27,7 +27,7 @@ export class ChangeCauses {
 
   constructor(private readonly traffic: Pick<Traffic, 'records' | 'sightings' | 'blindSpots'>) {
     const records = traffic.records.toSorted((a, b) => a.startedAt - b.startedAt);
-    const tree = new CallTree(records);
+    const tree = new RecordTree(records);
     for (const call of records) this.entryOf.set(call, tree.lineOf(call).at(-1) ?? call);
     this.entries = records.filter(({ parentKey }) => parentKey === null);
     this.writes = records.filter(({ write }) => write);

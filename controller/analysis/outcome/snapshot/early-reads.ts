@@ -1,7 +1,7 @@
 // A read that comes while a worker is still making up for a fault shows work that is not done yet.
 // Nobody promised that it would be, and only timing decides how much of it the read sees.
 import type { CallRecord } from '../../../../wire/call';
-import { CallTree } from '../../identity/call-tree';
+import { RecordTree } from '../../identity/record-tree';
 import { hasFailed, kindKeyOf, lateKeysIn, requestKeyOf } from '../../late-work/kinds';
 import type { RequestTrace } from './requests';
 
@@ -43,11 +43,11 @@ const recordsOf = ({ entries, caused }: RequestTrace): CallRecord[] =>
 /** The calls of one request. A job is a delivery or a callback, with all that it causes. */
 class Work {
   private readonly calls: CallRecord[];
-  private readonly tree: CallTree;
+  private readonly tree: RecordTree;
 
   constructor(records: CallRecord[]) {
     this.calls = records.toSorted((a, b) => a.startedAt - b.startedAt);
-    this.tree = new CallTree(records);
+    this.tree = new RecordTree(records);
   }
 
   /** The same request again, or a call of its kind when its job runs again, with a new time in it. */

@@ -1,7 +1,7 @@
 import type { CallRecord } from '../../../wire/call';
 
-/** Who caused whom, among the records of one execution. */
-export class CallTree {
+/** Who caused whom, among the records of one execution, before they are named. */
+export class RecordTree {
   private readonly byKey: Map<string | null, CallRecord>;
 
   constructor(records: CallRecord[]) {
