@@ -14,11 +14,17 @@ const WATCHDOG = `
   while read -r line; do groups=$line; done
   for group in $groups; do kill -s KILL -- "-$group"; done`;
 
+/**
+ * Holds a command back until the watchdog knows of it. Through a shell, a command that cannot be found
+ * also ends with code 127 and a line that says so.
+ */
+const ON_GO = ['sh', '-c', 'read -r _ && exec "$@" </dev/null', 'heckler'];
+
 const liveGroups = new Set<number>();
 let watchdog: Writable | undefined;
 
 export interface TetheredProcess {
-  child: ChildProcessByStdio<null, Readable, Readable>;
+  child: ChildProcessByStdio<Writable | null, Readable, Readable>;
   /** Signals the process and all that it started. Does nothing once it has ended. */
   signalGroup(signal: NodeJS.Signals): void;
 }
@@ -28,21 +34,23 @@ export interface TetheredProcess {
  * is killed when the program exits, and when Heckler does.
  */
 export function spawnTethered(
-  [program = '', ...args]: string[],
-  options: { cwd?: string; env: NodeJS.ProcessEnv },
+  command: string[],
+  { throughShell, ...options }: { cwd?: string; env: NodeJS.ProcessEnv; throughShell?: boolean },
 ): TetheredProcess {
   watchdog ??= startWatchdog();
+  const [program = '', ...args] = throughShell ? [...ON_GO, ...command] : command;
   const child = spawn(program, args, {
     ...options,
     detached: true,
-    stdio: ['ignore', 'pipe', 'pipe'],
-  });
+    stdio: [throughShell ? 'pipe' : 'ignore', 'pipe', 'pipe'],
+  }) as TetheredProcess['child'];
   const group = child.pid;
   // It could not be started, which its `error` event will say.
   if (group === undefined) return { child, signalGroup: () => {} };
 
   liveGroups.add(group);
   tellWatchdog();
+  child.stdin?.on('error', () => {}).end('\n');
   child.on('exit', () => {
     signalGroup(group, 'SIGKILL');
     liveGroups.delete(group);

@@ -5,9 +5,6 @@ import type { Ran } from '../../model/recording';
 const OUTPUT_LIMIT = 256 * 1024;
 const STDOUT_LIMIT = 16 * 1024 * 1024;
 
-/** Through a shell, a command that cannot be found ends with code 127 and a line that says so. */
-const THROUGH_SHELL = ['sh', '-c', 'exec "$@"', 'heckler'];
-
 export interface ProcessOptions {
   cwd: string;
   env: Record<string, string>;
@@ -19,7 +16,8 @@ export interface ProcessOptions {
 /** Runs a command to its end. Nothing that it started outlives it. Rejects only on abort. */
 export async function runProcess(command: string[], options: ProcessOptions): Promise<Ran> {
   options.signal.throwIfAborted();
-  const { child, signalGroup } = spawnTethered([...THROUGH_SHELL, ...command], {
+  const { child, signalGroup } = spawnTethered(command, {
+    throughShell: true,
     cwd: options.cwd,
     // Under NODE_TEST_CONTEXT, a nested `node --test` runs nothing and exits 0.
     env: { ...process.env, NODE_TEST_CONTEXT: undefined, ...options.env },
