@@ -37,6 +37,8 @@ export interface Execution {
   /** Null when the test offered no checks. */
   controls: ControlRun[] | null;
   flaky?: boolean;
+  /** How the milder of its two runs ended. */
+  otherRun?: Pick<Execution, 'outcome' | 'test'>;
   /** A call was cut before the hold limit, once it had been held for this long. */
   shortHoldMs?: number;
   sightings: Sighting[];

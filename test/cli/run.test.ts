@@ -136,6 +136,12 @@ test.each([
   const run = await app.json('run', ['--operation', 'POST /texts']);
   expect(run.executions.slice(1)).toMatchObject([{ harm: 'doubled', flaky: true }]);
   expect((await heckler(app.root, ['questions'])).stdout).toContain('Flaky: a second run');
+
+  await app.json('decide', [run.questions[0].id, 'allow', '--reason', 'Refunded by hand']);
+  expect(await app.json('run', ['--operation', 'POST /texts', '--no-resume'])).toMatchObject({
+    code: 4,
+    executions: [{}, { verdict: 'inconclusive', reasons: [expect.stringContaining('milder')] }],
+  });
 });
 
 test.each([

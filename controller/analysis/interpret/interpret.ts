@@ -17,10 +17,12 @@ import {
   isUnsettled,
   settle,
 } from '../outcome/difference/baseline';
+import { urgencyOf } from '../outcome/difference/harm';
 import type { SeenValues } from '../outcome/difference/novel-values';
 import { isIdempotent } from '../outcome/format-1/idempotence';
 import { takeInventory } from '../outcome/format-1/baseline';
 import type { Volatility } from '../outcome/format-1/volatility';
+import { harmOf } from '../outcome/outcome-id';
 import type { Compared, NamedRun } from '../outcome/snapshot/named-run';
 import { isConclusive, planId } from '../search/plan';
 import { uncommittedKeysIn } from './rollbacks';
@@ -70,14 +72,28 @@ export function interpretIfSettled(
   return {
     settleWith(repeat) {
       const second = contrast(baseline, nameCalls(plan, repeat, naming));
-      const { settled, flaky } = settle(baseline, first, second);
-      // A spoilt repeat, or one whose faults did not fire, says nothing against the first run.
-      if (flaky && !isConclusive(conclude(second).execution)) return conclude(first);
-      const finished = conclude(settled);
-      if (flaky) finished.execution.flaky = true;
-      return finished;
+      const settled = settle(baseline, first, second);
+      if (settled) return conclude(settled);
+      const isGraver = urgencyOf(second.difference) < urgencyOf(first.difference);
+      const [graver, milder] = isGraver ? [second, first] : [first, second];
+      return ofDifferingRuns(conclude(graver), conclude(milder));
     },
   };
+}
+
+/** A run that was spoilt, or whose faults did not fire, says nothing against the other. */
+function ofDifferingRuns(graver: Finished, milder: Finished): Finished {
+  const runs = [graver, milder];
+  const spoilt = runs.find(({ execution }) => !isConclusive(execution));
+  if (!spoilt) {
+    const { outcome, test } = milder.execution;
+    const execution = { ...graver.execution, flaky: true, otherRun: { outcome, test } };
+    return { ...graver, execution };
+  }
+  // One that shows no harm was repeated to compare balances, which it cannot do alone.
+  return (
+    runs.find(({ execution }) => isConclusive(execution) && harmOf(execution.outcome)) ?? spoilt
+  );
 }
 
 function nameCalls(plan: Plan, recording: Recording, naming: Naming): NamedRun {

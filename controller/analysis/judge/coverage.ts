@@ -120,6 +120,13 @@ export class Coverage {
   verdictOf(execution: Execution): { verdict: Verdict; decision?: Decision } {
     if (execution.id === HEALTHY) return { verdict: 'healthy' };
     if (!isConclusive(execution)) return { verdict: 'inconclusive' };
+    const own = this.verdictOfRun(execution);
+    const { otherRun } = execution;
+    const other = otherRun ? this.verdictOfRun({ ...execution, ...otherRun }) : own;
+    return passes(own.verdict) && !passes(other.verdict) ? { verdict: 'inconclusive' } : own;
+  }
+
+  private verdictOfRun(execution: Execution): { verdict: Verdict; decision?: Decision } {
     const [decision] = this.covering(execution.plan, execution.outcome, execution.test);
     if (decision)
       return { verdict: decision.answer === 'forbid' ? 'forbidden' : 'allowed', decision };
@@ -134,6 +141,8 @@ export class Coverage {
     return [...listing, ...reaching.map((bound) => ({ bound, cases: bound.decision.cases }))];
   }
 }
+
+const passes = (verdict: Verdict): boolean => verdict === 'allowed' || verdict === 'recovered';
 
 /** To allow a plan, a policy must select all of its faults. To forbid it, one is enough. */
 function reaches({ subject, answer, rules }: Decision, plan: Plan): boolean {

@@ -111,6 +111,8 @@ export const wasReached = (fault: Fault, { calls }: Execution): boolean =>
 
 function reasonsOf(execution: Execution): string[] {
   if (execution.troubles.length > 0) return execution.troubles;
+  if (execution.otherRun)
+    return ['Its two runs ended differently, and no decision allows the milder outcome.'];
   return execution.plan
     .filter((fault) => !hasFired(fault, execution))
     .map((fault) => {

@@ -15,7 +15,6 @@ import { type Lens, takeSnapshot } from '../snapshot/take';
 import { learnBalances, showsBalances, withBalances } from './balances';
 import { differ } from './differ';
 import { essenceOf, outlineOf } from './essence';
-import { urgencyOf } from './harm';
 import {
   agreed,
   hasNovelWords,
@@ -57,23 +56,20 @@ export function isUnsettled(
   );
 }
 
-/** What two runs of one plan come to. Where they end differently, the graver stands for both. */
+/** What two runs of one plan come to. Null where they end differently. */
 export function settle(
   baseline: DifferenceBaseline,
   first: Contrasted,
   second: Contrasted,
-): { settled: Contrasted; flaky: boolean } {
+): Contrasted | null {
   const outline = ({ difference }: Contrasted): string => outlineOf(essenceOf(difference));
-  if (outline(first) !== outline(second)) {
-    const isGraver = urgencyOf(second.difference) < urgencyOf(first.difference);
-    return { settled: isGraver ? second : first, flaky: true };
-  }
+  if (outline(first) !== outline(second)) return null;
   const shared = agreed(first.difference, second.difference);
   const balances = learnBalances(baseline.samples);
   const difference = showsBalances(balances, shared)
     ? withBalances(shared, balances, [first.snapshot, second.snapshot])
     : shared;
-  return { settled: { ...first, difference }, flaky: false };
+  return { ...first, difference };
 }
 
 export function findDifference(
