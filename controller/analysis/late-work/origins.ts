@@ -16,6 +16,12 @@ type Watched = Traffic & { trail: Trail };
 export const isInDoubt = ({ lateCalls }: Trail): boolean =>
   lateCalls.some(({ uncertain }) => uncertain);
 
+/** A timer that fires just as a delayed request begins passes for that request's own call. */
+export function showsAllInDoubt(usual: Trail, staggered: Trail): boolean {
+  const shown = new Set(staggered.lateCalls.map(kindKeyOf));
+  return usual.lateCalls.every((call) => !call.uncertain || shown.has(kindKeyOf(call)));
+}
+
 export function originsOf(usual: Watched, staggered: Watched): Origin[] {
   const [before, after] = [usual.trail, staggered.trail];
   const doubtful = new Set(

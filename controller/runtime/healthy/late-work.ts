@@ -15,7 +15,12 @@ import {
   watchNeeded,
 } from '../../analysis/late-work/lessons';
 import { kindKeyOf } from '../../analysis/late-work/kinds';
-import { isInDoubt, originsOf, STAGGER_MS } from '../../analysis/late-work/origins';
+import {
+  isInDoubt,
+  originsOf,
+  showsAllInDoubt,
+  STAGGER_MS,
+} from '../../analysis/late-work/origins';
 import { listOf } from '../../analysis/wording/quantities';
 import { toMs } from '../../config/duration';
 import { uniqueBy } from '../../model/group';
@@ -116,8 +121,13 @@ async function learnOrigins(series: HealthySeries, latest: Recording): Promise<R
   const { trail } = latest;
   if (!trail || !isInDoubt(trail) || series.context.config.given.settle) return latest;
   // A test that cannot bear the delays may fail, and still show which calls moved.
-  const lateWork = { ...lessonsOf(series), staggerMs: STAGGER_MS };
-  const staggered = await series.worker.record([], { ...series.lessons, lateWork });
+  const stagger = (staggerMs: number): Promise<Recording> =>
+    series.worker.record([], { ...series.lessons, lateWork: { ...lessonsOf(series), staggerMs } });
+  let staggered = await stagger(STAGGER_MS);
+  if (staggered.trail && !showsAllInDoubt(trail, staggered.trail)) {
+    const longer = await stagger(1.5 * STAGGER_MS);
+    if (longer.trail && showsAllInDoubt(trail, longer.trail)) staggered = longer;
+  }
   if (!staggered.trail) return latest;
   const origins = originsOf({ ...latest, trail }, { ...staggered, trail: staggered.trail });
   if (origins.length === 0) return latest;
