@@ -13,6 +13,11 @@ export class RecordTree {
     return this.byKey.get(key);
   }
 
+  /** Whether a call went on with no caller waiting for it. */
+  isUnawaited({ parentKey, delivery, endedAt }: CallRecord): boolean {
+    return delivery === true || (this.call(parentKey)?.endedAt ?? Infinity) < endedAt;
+  }
+
   /** The call, its parent, and so on up. */
   lineOf(call: CallRecord): CallRecord[] {
     const line = [call];

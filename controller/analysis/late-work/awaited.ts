@@ -9,7 +9,8 @@ import type {
   TrailLead,
   WaitingMessage,
 } from '../../model/late-work';
-import { hasFailed, kindKeyOf, requestKeyOf, unawaitedIn } from './kinds';
+import { RecordTree } from '../identity/record-tree';
+import { hasFailed, kindKeyOf, requestKeyOf } from './kinds';
 
 /** How long the stack is watched for late work that nothing has foretold. */
 export const WATCH_MS = 4000;
@@ -36,7 +37,11 @@ export function quietForMissing(
   if (expected.length === 0) return 0;
   const causes = causesAmong(leads);
   const made = groupBy(lateCalls, kindKeyOf);
-  const failed = groupBy(records.filter(hasFailed).filter(unawaitedIn(records)), kindKeyOf);
+  const tree = new RecordTree(records);
+  const failed = groupBy(
+    records.filter((call) => hasFailed(call) && tree.isUnawaited(call)),
+    kindKeyOf,
+  );
   const due = groupBy(
     expected.filter(({ cause }) => causes.has(cause)),
     ({ call }) => call,
@@ -75,15 +80,15 @@ export function unrecovered(records: CallRecord[]): CallRecord[] {
  * a request or a job, the answer or the acknowledgement says that the trying is over.
  */
 export function mayBeRetried(records: CallRecord[]): boolean {
-  const isUnawaited = unawaitedIn(records);
-  return unrecovered(records).some((call) => isUnawaited(call) && !call.notification);
+  const tree = new RecordTree(records);
+  return unrecovered(records).some((call) => tree.isUnawaited(call) && !call.notification);
 }
 
 /** A write failed and no customer was told, so the app may mean to try it again by itself. */
 export function swallowsFailure(records: CallRecord[]): boolean {
   if (records.some((call) => call.parentKey === null && hasFailed(call))) return false;
-  const isUnawaited = unawaitedIn(records);
-  return unrecovered(records).some((call) => call.write && !isUnawaited(call));
+  const tree = new RecordTree(records);
+  return unrecovered(records).some((call) => call.write && !tree.isUnawaited(call));
 }
 
 /** How long a free consumer has to take a message that is due. */

@@ -1,7 +1,6 @@
 import type { CallRecord } from '../../../wire/call';
 import { traitsOf } from '../../../wire/protocols';
 import { RecordTree } from '../identity/record-tree';
-import { unawaitedIn } from './kinds';
 
 /**
  * Flags the webhooks: writes that a service sends after it has answered a request, into a service
@@ -9,14 +8,13 @@ import { unawaitedIn } from './kinds';
  */
 export function withCallbacks(records: CallRecord[]): CallRecord[] {
   const tree = new RecordTree(records);
-  const isUnawaited = unawaitedIn(records);
   const facingTest = new Set(records.flatMap(({ parentKey, to }) => (parentKey ? [] : to)));
   const callers = new Set(records.map(({ from }) => from));
 
   const isCallback = (call: CallRecord): boolean => {
     const parent = tree.call(call.parentKey);
     if (!parent || parent.delivery || !call.write || call.outside) return false;
-    if (!traitsOf(call.protocol).servesCustomers || !isUnawaited(call)) return false;
+    if (!traitsOf(call.protocol).servesCustomers || !tree.isUnawaited(call)) return false;
     return parent.parentKey === null
       ? facingTest.has(call.to) && callers.has(call.to)
       : facingTest.has(call.to) || callers.has(call.to);

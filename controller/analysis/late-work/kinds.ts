@@ -17,26 +17,19 @@ export function hasFailed({ ending, substitute, reply, delivery, fault }: CallRe
   return got === 'client-error' && Boolean(delivery ?? fault);
 }
 
-/** Tells whether a call went on with no caller waiting for it. */
-export function unawaitedIn(records: CallRecord[]): (call: CallRecord) => boolean {
-  const tree = new RecordTree(records);
-  return ({ parentKey, delivery, endedAt }) =>
-    delivery === true || (tree.call(parentKey)?.endedAt ?? Infinity) < endedAt;
-}
-
 /**
- * The keys of those calls, and of all that were made for them. A call that is left behind by a
- * request whose caller gave up was not meant to be late, and is not among them.
+ * The keys of the calls that nobody waited for, and of all that were made for them. A call that is left
+ * behind by a request whose caller gave up was not meant to be late, and is not among them.
  */
 export function lateKeysIn(records: CallRecord[]): Set<string> {
-  const isUnawaited = unawaitedIn(records);
+  const tree = new RecordTree(records);
   const abandoned = new Set(
     records.filter(({ ending }) => ending === 'abandoned').map(({ key }) => key),
   );
   const keys = new Set<string>();
   for (const call of records.toSorted((a, b) => a.startedAt - b.startedAt)) {
     const parent = call.parentKey ?? '';
-    if (keys.has(parent) || (isUnawaited(call) && !abandoned.has(parent))) keys.add(call.key);
+    if (keys.has(parent) || (tree.isUnawaited(call) && !abandoned.has(parent))) keys.add(call.key);
   }
   return keys;
 }

@@ -6,7 +6,8 @@ import { groupBy } from '../../model/group';
 import type { Trail, TrailLead } from '../../model/late-work';
 import type { Traffic } from '../../model/recording';
 import { patternsFor } from '../identity/patterns';
-import { kindKeyOf, unawaitedIn } from './kinds';
+import { RecordTree } from '../identity/record-tree';
+import { kindKeyOf } from './kinds';
 
 /** Long enough to stand out from the jitter of a loaded machine, and short of a client's timeout. */
 export const STAGGER_MS = 800;
@@ -52,7 +53,7 @@ export function originsOf(usual: Watched, staggered: Watched): Origin[] {
 
 function originOf(call: LateCall, entry: TrailLead, { records, trail }: Watched): Origin[] {
   const kind = kindKeyOf(call);
-  const isUnawaited = unawaitedIn(records);
+  const tree = new RecordTree(records);
   const alike = records.filter((record) => kindKeyOf(record) === kind);
   const doubted = trail.lateCalls.filter((other) => kindKeyOf(other) === kind);
   const [callPattern, entryPattern] = patternsFor([call, entry]);
@@ -64,7 +65,8 @@ function originOf(call: LateCall, entry: TrailLead, { records, trail }: Watched)
       entry: entryPattern,
       marked: entry.marked,
       afterMs: Math.round(distance(entry, call)),
-      exclusive: alike.every(isUnawaited) || alike.length <= doubted.length,
+      exclusive:
+        alike.every((record) => tree.isUnawaited(record)) || alike.length <= doubted.length,
     },
   ];
 }

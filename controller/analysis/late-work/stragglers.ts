@@ -7,7 +7,7 @@ import type { Trail } from '../../model/late-work';
 import type { Traffic } from '../../model/recording';
 import { RecordTree } from '../identity/record-tree';
 import { unrecovered } from './awaited';
-import { hasFailed, kindKeyOf, requestKeyOf, unawaitedIn } from './kinds';
+import { hasFailed, kindKeyOf, requestKeyOf } from './kinds';
 
 /** What an execution's stragglers could be known by. */
 export interface Footprint {
@@ -74,8 +74,8 @@ export class Footprints {
     { records, trail }: Traffic,
     recent: Origin[],
   ): Straggler<Origin>[] {
-    const isSurplus = this.surplusIn(records);
     const tree = new RecordTree(records);
+    const isSurplus = this.surplusIn(records, tree);
     // A second charge brings a second webhook.
     const hasSurplusCause = ({ cause }: LateCall): boolean => {
       const record = tree.call(cause);
@@ -103,10 +103,9 @@ export class Footprints {
   }
 
   /** Whether there are more such calls than when healthy, with nothing here to account for that. */
-  private surplusIn(records: CallRecord[]): (call: CallShape) => boolean {
-    const isUnawaited = unawaitedIn(records);
+  private surplusIn(records: CallRecord[], tree: RecordTree): (call: CallShape) => boolean {
     const repeatsWork = (call: CallRecord): boolean =>
-      hasFailed(call) ? isUnawaited(call) : call.fault !== undefined;
+      hasFailed(call) ? tree.isUnawaited(call) : call.fault !== undefined;
     if (records.some(repeatsWork)) return () => false;
     const byKind = groupBy(records, kindKeyOf);
     return (call) => {
