@@ -16,7 +16,8 @@ const WATCHDOG = `
 
 /**
  * Holds a command back until the watchdog knows of it. Through a shell, a command that cannot be found
- * also ends with code 127 and a line that says so.
+ * also ends with code 127 and a line that says so. Services and `docker` do without, because a shell
+ * drops variables such as `spring.profiles.active`.
  */
 const ON_GO = ['sh', '-c', 'read -r _ && exec "$@" </dev/null', 'heckler'];
 
