@@ -5,40 +5,48 @@ import { RELEASE, releasedCli } from './released';
 import { type Figure, interleave, median, ratio } from './rounds';
 import { modes, seconds, timedRun } from './timed-run';
 
-/** Two healthy runs, and four faults on each of six calls. */
-const DEMO_EXECUTIONS = 26;
-
 export default async function measure(): Promise<Figure[]> {
   const figures = await compare('Six queries', 'test/fixtures/patient', 'local', { speed: 3 });
   for (const mode of await modes()) {
-    const [targets, bare] =
-      mode === 'compose' ? [{ speed: 2, cpu: 2 }, () => bareDemo(DEMO_EXECUTIONS)] : [{}];
+    const targets = mode === 'compose' ? { speed: 2, cpu: 2 } : {};
+    const bare = mode === 'compose' ? bareDemo : undefined;
     figures.push(...(await compare(`The demo, ${mode}`, 'demo-tartan', mode, targets, bare)));
   }
   return figures;
 }
 
+/** `bare` times as many runs of the test as today's search made, with no Heckler around them. */
 async function compare(title, project, mode, targets, bare = undefined): Promise<Figure[]> {
-  const search = (cli?: string) => () => timedRun(copyProject(project), ['--mode', mode], { cli });
+  let testRuns = 0;
+  async function search(cli?: string) {
+    const run = await timedRun(copyProject(project), ['--mode', mode], { cli });
+    // The result lists one of the two healthy runs.
+    if (!cli) testRuns = run.result.executions.length + 1;
+    return run;
+  }
   const { ours, released, alone } = await interleave(
-    { ours: search(), released: search(releasedCli()), ...(bare && { alone: bare }) },
+    {
+      ours: () => search(),
+      released: () => search(releasedCli()),
+      ...(bare && { alone: () => bare(testRuns) }),
+    },
     Number(process.env.BENCH_ROUNDS ?? 3),
   );
-  const [wall, cpu] = ['total', 'cpu'].map((kind) =>
-    [released, ours, alone ?? []].map((rounds) => rounds.map((round) => round[kind])),
-  );
+  const wall = (rounds) => rounds.map(({ total }) => total);
+  const cpu = (rounds) => rounds.map((round) => round.cpu);
+  const times = (rounds) =>
+    `${seconds(median(wall(rounds)))}, ${seconds(median(cpu(rounds)))} of CPU`;
   const lost = ours.flatMap(({ result }, round) => lostFindings(released[round].result, result));
-  const times = (at: number) => `${seconds(median(wall[at]))}, ${seconds(median(cpu[at]))} of CPU`;
   return [
-    { measure: `${title}: ${RELEASE}`, value: times(0) },
-    { measure: `${title}: today`, value: times(1) },
-    ratio(`${title}: times as fast`, wall[0], wall[1], targets.speed),
-    ratio(`${title}: times less CPU`, cpu[0], cpu[1], targets.cpu),
+    { measure: `${title}: ${RELEASE}`, value: times(released) },
+    { measure: `${title}: today`, value: times(ours) },
+    ratio(`${title}: times as fast`, wall(released), wall(ours), targets.speed),
+    ratio(`${title}: times less CPU`, cpu(released), cpu(ours), targets.cpu),
     ...(alone
       ? [
-          { measure: `${title}: with no Heckler and no fault`, value: times(2) },
-          ratio(`${title}: the most times as fast that this allows`, wall[0], wall[2]),
-          ratio(`${title}: the most times less CPU`, cpu[0], cpu[2]),
+          { measure: `${title}: with no Heckler and no fault`, value: times(alone) },
+          ratio(`${title}: the most times as fast that this allows`, wall(released), wall(alone)),
+          ratio(`${title}: the most times less CPU`, cpu(released), cpu(alone)),
         ]
       : []),
     {
