@@ -37,14 +37,16 @@ export interface Execution {
   /** Null when the test offered no checks. */
   controls: ControlRun[] | null;
   flaky?: boolean;
-  /** How the milder of its two runs ended. */
-  otherRun?: Pick<Execution, 'outcome' | 'test'>;
+  /** How else its plan has ended, in runs that are not kept. */
+  otherRuns?: Ending[];
   /** A call was cut before the hold limit, once it had been held for this long. */
   shortHoldMs?: number;
   sightings: Sighting[];
   blindSpots: BlindSpot[];
   durationMs: number;
 }
+
+export type Ending = Pick<Execution, 'outcome' | 'test'>;
 
 /** The bulky rest of an execution, which stays on disk until somebody looks. */
 export interface Evidence {
@@ -61,6 +63,8 @@ export interface Evidence {
 export interface Finished {
   execution: Execution;
   evidence: Evidence;
+  /** Further runs of the plan, which may have ended differently. Only one run is stored. */
+  repeats?: Finished[];
 }
 
 export type TestResult = 'passed' | 'failed' | 'timed-out';

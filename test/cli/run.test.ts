@@ -111,39 +111,6 @@ test('a fault that does not fire, or an observation that fails, proves nothing',
   expect(unread.executions[1].reasons).toEqual([expect.stringContaining('"Stock" failed')]);
 });
 
-test('a new failure is run again, and called flaky if it differs', async () => {
-  const app = kiosk();
-  app.steps([CHARGE]);
-  const run = await app.json('run', [
-    '--',
-    'sh',
-    '-c',
-    'sh buy.sh --fail || [ -e failed ] || { touch failed; exit 1; }',
-  ]);
-  expect(run).toMatchObject({ code: 1, findings: [{ flaky: true }] });
-  expect(run.executions.map(({ verdict }) => verdict)).toEqual(['healthy', 'failed']);
-});
-
-test.each([
-  ['first', 3, 4],
-  ['second', 4, 3],
-])('when two runs of a plan differ, the graver counts: the %s', async (_, doubling, other) => {
-  const app = kiosk();
-  // Requests 3 and 4 are the plan's. A value that no healthy run had makes it run twice.
-  const note = { to: 'BANK', path: '/notes', body: { note: 'goodwill' }, onRequests: [3, 4] };
-  const voucher = { ...note, path: '/vouchers', onRequests: [other] };
-  app.steps([CHARGE, TEXT, note, voucher, { ...CHARGE, onRequests: [doubling] }]);
-  const run = await app.json('run', ['--operation', 'POST /texts']);
-  expect(run.executions.slice(1)).toMatchObject([{ harm: 'doubled', flaky: true }]);
-  expect((await heckler(app.root, ['questions'])).stdout).toContain('Flaky: a second run');
-
-  await app.json('decide', [run.questions[0].id, 'allow', '--reason', 'Refunded by hand']);
-  expect(await app.json('run', ['--operation', 'POST /texts', '--no-resume'])).toMatchObject({
-    code: 4,
-    executions: [{}, { verdict: 'inconclusive', reasons: [expect.stringContaining('milder')] }],
-  });
-});
-
 test.each([
   ['leaked-state', /--reset/, ['--', 'sh', '-c', 'sh buy.sh && mkdir made']],
   ['leaked-state', /--reset/, ['--reset', 'true']],

@@ -17,7 +17,6 @@ import {
   isUnsettled,
   settle,
 } from '../outcome/difference/baseline';
-import { urgencyOf } from '../outcome/difference/harm';
 import type { SeenValues } from '../outcome/difference/novel-values';
 import { isIdempotent } from '../outcome/format-1/idempotence';
 import { takeInventory } from '../outcome/format-1/baseline';
@@ -72,29 +71,18 @@ export function interpretIfSettled(
   return {
     settleWith(repeat) {
       const second = contrast(baseline, nameCalls(plan, repeat, naming));
-      const settled = settle(baseline, first, second);
-      if (settled) return conclude(settled);
-      const isGraver = urgencyOf(second.difference) < urgencyOf(first.difference);
-      const [graver, milder] = isGraver ? [second, first] : [first, second];
-      return ofDifferingRuns(conclude(graver), conclude(milder));
+      const runs = [first, second].map(conclude);
+      const spoilt = runs.find(({ execution }) => !isConclusive(execution));
+      // A run that shows no harm was repeated to compare balances, which it cannot do alone.
+      if (spoilt) return runs.find(showsHarm) ?? spoilt;
+      const [one, other] = settle(baseline, first, second);
+      return { ...conclude(one), repeats: [conclude(other)] };
     },
   };
 }
 
-/** A run that was spoilt, or whose faults did not fire, says nothing against the other. */
-function ofDifferingRuns(graver: Finished, milder: Finished): Finished {
-  const runs = [graver, milder];
-  const spoilt = runs.find(({ execution }) => !isConclusive(execution));
-  if (!spoilt) {
-    const { outcome, test } = milder.execution;
-    const execution = { ...graver.execution, flaky: true, otherRun: { outcome, test } };
-    return { ...graver, execution };
-  }
-  // One that shows no harm was repeated to compare balances, which it cannot do alone.
-  return (
-    runs.find(({ execution }) => isConclusive(execution) && harmOf(execution.outcome)) ?? spoilt
-  );
-}
+const showsHarm = ({ execution }: Finished): boolean =>
+  isConclusive(execution) && harmOf(execution.outcome) !== undefined;
 
 function nameCalls(plan: Plan, recording: Recording, naming: Naming): NamedRun {
   const faulted = plan.map(({ path }) => path);

@@ -121,12 +121,15 @@ export class Coverage {
     if (execution.id === HEALTHY) return { verdict: 'healthy' };
     if (!isConclusive(execution)) return { verdict: 'inconclusive' };
     const own = this.verdictOfRun(execution);
-    const { otherRun } = execution;
-    const other = otherRun ? this.verdictOfRun({ ...execution, ...otherRun }) : own;
-    return passes(own.verdict) && !passes(other.verdict) ? { verdict: 'inconclusive' } : own;
+    const others = (execution.otherRuns ?? []).map((ending) =>
+      this.verdictOfRun({ ...execution, ...ending }),
+    );
+    // A decision was made since: the run that would now be shown has not been kept.
+    return passes(own) && !others.every(passes) ? { verdict: 'inconclusive' } : own;
   }
 
-  private verdictOfRun(execution: Execution): { verdict: Verdict; decision?: Decision } {
+  /** Of one conclusive run, however else its plan has ended. */
+  verdictOfRun(execution: Execution): { verdict: Verdict; decision?: Decision } {
     const [decision] = this.covering(execution.plan, execution.outcome, execution.test);
     if (decision)
       return { verdict: decision.answer === 'forbid' ? 'forbidden' : 'allowed', decision };
@@ -142,7 +145,8 @@ export class Coverage {
   }
 }
 
-const passes = (verdict: Verdict): boolean => verdict === 'allowed' || verdict === 'recovered';
+const passes = ({ verdict }: { verdict: Verdict }): boolean =>
+  verdict === 'allowed' || verdict === 'recovered';
 
 /** To allow a plan, a policy must select all of its faults. To forbid it, one is enough. */
 function reaches({ subject, answer, rules }: Decision, plan: Plan): boolean {

@@ -1,7 +1,7 @@
 import { parseFault } from '../../../wire/faults';
 import type { Call } from '../../model/call';
 import type { Decision } from '../../model/decision';
-import type { Execution } from '../../model/execution';
+import type { Ending, Execution } from '../../model/execution';
 import type { Fault } from '../../model/plan';
 import type {
   CallResult,
@@ -10,7 +10,7 @@ import type {
   Verdict,
 } from '../../model/result/execution';
 import { labelOf } from '../identity/name';
-import { harmOf, outcomeId } from '../outcome/outcome-id';
+import { harmOf, isHealthyOutcome, outcomeId } from '../outcome/outcome-id';
 import { callOf, hasFired } from '../search/plan';
 import { describeOutcome, titleOf } from '../wording/outcomes';
 import { callPhrase, planClause } from '../wording/sentences';
@@ -77,6 +77,7 @@ export function executionResult(judged: Judged, healthy: Execution): ExecutionRe
     failedChecks: test.failedChecks.length > 0 ? test.failedChecks : undefined,
     reasons: verdict === 'inconclusive' ? reasonsOf(execution) : undefined,
     flaky,
+    otherEndings: execution.otherRuns?.map((ending) => endingSentence(ending, healthy)),
     outcome: judged.outcome,
     question: judged.question,
     decision: decision?.id,
@@ -84,6 +85,12 @@ export function executionResult(judged: Judged, healthy: Execution): ExecutionRe
     durationMs,
     replay: replayCommand(id),
   };
+}
+
+function endingSentence({ outcome, test }: Ending, healthy: Execution): string {
+  const { clause } = describeOutcome(outcome, healthy.outcome);
+  const what = isHealthyOutcome(outcome, healthy.outcome) ? 'the app recovers' : clause;
+  return `In another run the test ${test.result === 'passed' ? 'passes' : 'fails'}, and ${what}.`;
 }
 
 export function faultResult(fault: Fault, fired: boolean): FaultResult {
@@ -111,8 +118,8 @@ export const wasReached = (fault: Fault, { calls }: Execution): boolean =>
 
 function reasonsOf(execution: Execution): string[] {
   if (execution.troubles.length > 0) return execution.troubles;
-  if (execution.otherRun)
-    return ['Its two runs ended differently, and no decision allows the milder outcome.'];
+  if (execution.otherRuns)
+    return ['No decision allows how another run of it ended. Run it again to be asked about that.'];
   return execution.plan
     .filter((fault) => !hasFired(fault, execution))
     .map((fault) => {

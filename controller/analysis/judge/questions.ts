@@ -11,6 +11,8 @@ type Group = [Judged, ...Judged[]];
 
 const isFailure = ({ verdict }: Judged): boolean => verdict === 'failed' || verdict === 'forbidden';
 
+const isFlaky = (group: Group): boolean => group.every(({ execution }) => execution.flaky);
+
 function testsOf(group: Group): string[] | undefined {
   const names = new Set(group.flatMap(({ execution }) => execution.testName ?? []));
   return names.size > 0 ? [...names] : undefined;
@@ -68,6 +70,7 @@ export function questionsOf(all: Judged[], observations: string[]): Question[] {
       tests: testsOf(group),
       kinds: [...new Set(group.flatMap((judged) => judged.execution.plan.map(({ kind }) => kind)))],
       testFailed,
+      flaky: isFlaky(group) || undefined,
       options: [
         {
           answer: 'allow',
@@ -121,7 +124,7 @@ export function findingsOf(all: Judged[]): Finding[] {
         }),
         executions: group.map(({ execution }) => execution.id),
         tests: testsOf(group),
-        flaky: group.every(({ execution }) => execution.flaky),
+        flaky: isFlaky(group),
         question: first.question,
         decision: first.decision?.id,
         replay: replayCommand(id),

@@ -17,8 +17,13 @@ export function behaviourOf({ calls, outcome, test }: Execution): string {
   return fingerprint([replies, outcome, test.result, test.failedChecks]);
 }
 
+/** A plan that ends now one way and now another says little of any other plan. */
+const standsForOthers = (execution: Execution): boolean =>
+  isConclusive(execution) && !execution.otherRuns;
+
 /** Equal for the fault kinds that the app handled alike at one call. */
 export function handlingOf(execution: Execution, call: Call, kind: string): string {
+  if (!standsForOthers(execution)) return kind;
   const { deliveries } = parseFault(kind).interference;
   // What a write did may be hidden from every observation and still matter to a later call.
   return `${behaviourOf(execution)} ${call.write ? deliveries : ''}`;
@@ -46,7 +51,7 @@ export function findHidden(plan: Plan, executions: ReadonlyMap<string, Execution
 
     const alone = executions.get(planId(inside));
     const rest = executions.get(planId(outside));
-    if (!healthy || !alone || !rest || !isConclusive(alone) || !isConclusive(rest)) continue;
+    if (!healthy || !alone || !rest || ![alone, rest].every(standsForOthers)) continue;
     // The other faults must leave the service doing what it did when it was seen to hide these.
     const sameWork = beneath(rest, boundary) === beneath(healthy, boundary);
     if (sameWork && behaviourAround(alone, boundary) === behaviourAround(healthy, boundary)) {

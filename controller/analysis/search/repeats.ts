@@ -4,21 +4,17 @@ import { groupBy } from '../../model/group';
 import { harmOf, isNotHealed, outcomeId } from '../outcome/outcome-id';
 import { isConclusive } from './plan';
 
-const endingOf = ({ test, outcome }: Execution): string => `${test.result} ${outcomeId(outcome)}`;
-
-export const endsDifferently = (first: Execution, again: Execution): boolean =>
-  isConclusive(again) && endingOf(again) !== endingOf(first);
-
 /**
  * The failures that nothing else bears out. Two plans that do the same harm confirm each other, and
  * a call that was held to the end explains its failure. A test that fails with no harm done may
  * have failed by chance, however often.
  */
 export function unconfirmed(failures: Execution[], all: Iterable<Execution>): Execution[] {
-  const alike = groupBy([...all].filter(isConclusive), endingOf);
+  const harmKey = ({ test, outcome }: Execution): string => `${test.result} ${outcomeId(outcome)}`;
+  const alike = groupBy([...all].filter(isConclusive), harmKey);
   return failures.filter((failure) => {
-    if (isNotHealed(failure.outcome)) return false;
+    if (failure.flaky || isNotHealed(failure.outcome)) return false;
     if (failure.calls.some(({ ending }) => ending === 'hold-limit')) return false;
-    return !harmOf(failure.outcome) || alike.get(endingOf(failure))?.length === 1;
+    return !harmOf(failure.outcome) || alike.get(harmKey(failure))?.length === 1;
   });
 }

@@ -1,9 +1,10 @@
 import type { Coverage } from '../../analysis/judge/coverage';
+import { worstRunOf } from '../../analysis/judge/differing-runs';
 import { planRun } from '../../analysis/judge/judge';
 import { isNotHealed } from '../../analysis/outcome/outcome-id';
 import { sampleForAudit } from '../../analysis/search/audit';
 import { planId } from '../../analysis/search/plan';
-import { endsDifferently, unconfirmed } from '../../analysis/search/repeats';
+import { unconfirmed } from '../../analysis/search/repeats';
 import { nextWave } from '../../analysis/search/wave';
 import { plural } from '../../analysis/wording/quantities';
 import { toMs } from '../../config/duration';
@@ -33,6 +34,8 @@ export class Campaign {
   /** The healthy execution counts. */
   private started = 1;
   private isStackLost = false;
+  /** Whether a stored execution has been replaced since the search last looked. */
+  private wasRevised = false;
 
   constructor(
     private readonly run: StoredRun,
@@ -50,12 +53,12 @@ export class Campaign {
   async complete(): Promise<boolean> {
     for (;;) {
       const isComplete = await this.search();
+      this.wasRevised = false;
       await this.repeatFailures();
       const checks = await Promise.all([...this.working].map(async ({ finish }) => finish?.()));
       checks.forEach((healing) => this.revise(healing));
       // An execution that was redone may have led to calls that no other has.
-      const wasRevised = checks.some((healing) => healing && healing.revised.length > 0);
-      if (!wasRevised || this.isStackLost) return isComplete && !this.isStackLost;
+      if (!this.wasRevised || this.isStackLost) return isComplete && !this.isStackLost;
     }
   }
 
@@ -110,16 +113,17 @@ export class Campaign {
         this.working.add(execute);
         this.forecast.started(plan);
         const { healing, ...finished } = await execute(plan, termsFor(plan));
-        const verdict = this.store(finished);
+        const { execution, verdict } = this.store(finished);
         const remainingMs = Math.round(this.forecast.remainingMs() / this.working.size);
         this.context.emit({ type: 'execution', done: ++done, total, plan, verdict, remainingMs });
-        this.findings.consider(finished.execution);
+        this.findings.consider(execution);
         this.revise(healing);
       },
     );
   }
 
-  private store(finished: Finished): Verdict {
+  private store(runs: Finished): { execution: Execution; verdict: Verdict } {
+    const finished = worstRunOf(runs, this.coverage);
     const { execution } = finished;
     const { verdict } = this.coverage.verdictOf(execution);
     this.run.add(finished);
@@ -127,15 +131,17 @@ export class Campaign {
     if (isNew && !this.repeated.has(execution.id)) this.newFailures.add(execution.id);
     else this.newFailures.delete(execution.id);
     this.failures.update(execution, verdict);
-    return verdict;
+    return { execution, verdict };
+  }
+
+  private replace(runs: Finished): void {
+    this.findings.consider(this.store(runs).execution);
+    this.wasRevised = true;
   }
 
   private revise(healing: Healing | undefined): void {
     if (!healing) return;
-    for (const finished of healing.revised) {
-      this.store(finished);
-      this.findings.consider(finished.execution);
-    }
+    for (const finished of healing.revised) this.replace(finished);
     const fresh = healing.notices.filter((notice) => !this.run.header.notices.includes(notice));
     if (fresh.length > 0) this.run.update({ notices: [...this.run.header.notices, ...fresh] });
     this.isStackLost ||= healing.isLost;
@@ -160,17 +166,19 @@ export class Campaign {
       async (first, execute) => {
         this.working.add(execute);
         const { healing, ...again } = await execute(first.plan);
-        if (isNotHealed(again.execution.outcome)) this.store(again);
-        else if (endsDifferently(first, again.execution)) this.markFlaky(first);
+        if (isNotHealed(again.execution.outcome)) this.replace(again);
+        else this.addRepeat(first, again);
         this.revise(healing);
       },
     );
   }
 
-  /** Unless it has been redone since, because the stack was unwell. */
-  private markFlaky(execution: Execution): void {
+  /** Unless the first run has been redone since, because the stack was unwell. */
+  private addRepeat(execution: Execution, again: Finished): void {
     if (this.run.executions.get(execution.id) !== execution) return;
     const evidence = this.run.evidence(execution.id);
-    this.store({ execution: { ...execution, flaky: true }, evidence });
+    const repeats = [again, ...(again.repeats ?? [])];
+    const worst = worstRunOf({ execution, evidence, repeats }, this.coverage);
+    if (worst.execution !== execution) this.replace(worst);
   }
 }

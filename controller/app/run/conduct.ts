@@ -121,7 +121,7 @@ export async function conductRun(request: RunRequest, context: Context): Promise
     }
     const stored = StoredRun.create(storeIn, header, suite.healthy, suite.testsHealthy);
     try {
-      resume(stored, previous, context);
+      resume(stored, previous, coverage, context);
       if (dispatcher) await fleet.stop();
       const forecast = new Forecast(stored, toMs(config.holdLimit));
       const executors =

@@ -1,6 +1,7 @@
 // A stopped run goes on where it was, if nothing that its executions depend on has changed.
-import { isConclusive } from '../../analysis/search/plan';
+import type { Coverage } from '../../analysis/judge/coverage';
 import { plural } from '../../analysis/wording/quantities';
+import type { Execution } from '../../model/execution';
 import { canonical } from '../../model/fingerprint';
 import type { Context } from '../../runtime/context';
 import { type StoredRun, storedRuns } from '../../store/runs';
@@ -17,7 +18,12 @@ export function stoppedRuns(root: string, narrowed = false): StoredRun[] {
   return stopped;
 }
 
-export function resume(stored: StoredRun, stopped: StoredRun[], { emit }: Context): void {
+export function resume(
+  stored: StoredRun,
+  stopped: StoredRun[],
+  coverage: Coverage,
+  { emit }: Context,
+): void {
   const identity = ({ header }: StoredRun): string =>
     canonical([header.source, header.stack, header.surroundings, header.subject, header.bound]);
   const alike = stopped.filter((other) => identity(other) === identity(stored));
@@ -28,8 +34,10 @@ export function resume(stored: StoredRun, stopped: StoredRun[], { emit }: Contex
     if (stopped.length > 0) emit({ type: 'step', text });
     return;
   }
+  const isKnown = (execution: Execution): boolean =>
+    coverage.verdictOf(execution).verdict !== 'inconclusive';
   // The latest may itself have been stopped while it was taking over from the one before.
-  for (const other of alike) stored.adopt(other, isConclusive);
+  for (const other of alike) stored.adopt(other, isKnown);
   const notice = `Resumed the run ${earlier.header.id}, keeping ${plural(stored.executions.size - 1, 'finished execution')}.`;
   stored.update({ notices: [...stored.header.notices, notice] });
   emit({ type: 'step', text: notice });

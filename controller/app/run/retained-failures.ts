@@ -35,11 +35,10 @@ export class RetainedFailures {
     return earlier?.outcome !== outcomeId(outcome) || earlier.flaky;
   }
 
-  update({ id, plan, outcome, flaky = false, otherRun }: Execution, verdict: Verdict): void {
+  update({ id, plan, outcome, flaky = false }: Execution, verdict: Verdict): void {
     if (verdict === 'inconclusive') return;
     // A rule can forbid a plan that no decision lists, and so that nothing else would replay.
     const failed = verdict === 'failed' || (verdict === 'forbidden' && !this.coverage.lists(id));
-    if (!failed && otherRun && otherRun.test.result !== 'passed') return;
     const failure = { plan, outcome: outcomeId(outcome), flaky, run: this.invocation };
     const current = failureFile(this.root, failure);
     if (failed) writeFailure(this.root, formatOfOutcome(outcome), failure);

@@ -54,6 +54,8 @@ export interface ExecutionResult {
   reasons?: string[];
   /** A second run of the same plan ended differently. */
   flaky?: boolean;
+  /** How, in a sentence for each other ending. */
+  otherEndings?: string[];
   /** The id of its outcome, and so of the question about it, open or not. */
   outcome: string;
   question?: string;

@@ -35,5 +35,7 @@ export interface Question {
   /** The fault kinds that `--only` can select. */
   kinds: string[];
   testFailed: boolean;
+  /** Each of its plans has also ended differently. */
+  flaky?: boolean;
   options: { answer: 'allow' | 'forbid'; meaning: string; command: string }[];
 }

@@ -23,8 +23,10 @@ export function executorOf(worker: Worker, reference: Reference): Executor {
       finished = finished.settleWith(await record());
       if (isDifference(finished.execution.outcome)) seen.add(finished.execution.outcome);
     }
-    if (shortHold && finished.execution.calls.some(({ ending }) => ending === 'hold-limit'))
-      finished.execution.shortHoldMs = shortHold.ms;
+    for (const { execution } of [finished, ...(finished.repeats ?? [])]) {
+      if (shortHold && execution.calls.some(({ ending }) => ending === 'hold-limit'))
+        execution.shortHoldMs = shortHold.ms;
+    }
     return finished;
   };
 }

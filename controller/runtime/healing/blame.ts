@@ -88,8 +88,12 @@ export class Blame {
   }
 }
 
-export function asNotHealed({ execution, evidence }: Finished): Finished {
+export function asNotHealed({ execution, evidence, repeats }: Finished): Finished {
   const { outcome } = execution;
   const marked = isDifference(outcome) ? { ...outcome, notHealed: true } : outcome;
-  return { execution: { ...execution, outcome: marked }, evidence };
+  return {
+    execution: { ...execution, outcome: marked },
+    evidence,
+    repeats: repeats?.map(asNotHealed),
+  };
 }

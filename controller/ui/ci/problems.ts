@@ -17,6 +17,9 @@ export const PROBLEM_TITLES: Record<Problem['kind'], string> = {
   inconclusive: 'Inconclusive execution',
 };
 
+const marked = (sentence: string, flaky = false): string =>
+  flaky ? `${sentence} (flaky)` : sentence;
+
 /** Worst first. */
 export function problemsOf(result: RunResult): Problem[] {
   const problem = (kind: Problem['kind'], sentence: string, ...commands: string[]): Problem => ({
@@ -27,7 +30,7 @@ export function problemsOf(result: RunResult): Problem[] {
   return [
     ...(result.error ? [problem('error', `${result.error.message} ${result.error.next}`)] : []),
     ...result.findings.map(({ sentence, flaky, replay }) =>
-      problem('finding', flaky ? `${sentence} (flaky)` : sentence, replay),
+      problem('finding', marked(sentence, flaky), replay),
     ),
     ...result.controls.survivors
       .filter(({ waiver }) => waiver === undefined)
@@ -38,10 +41,10 @@ export function problemsOf(result: RunResult): Problem[] {
           `heckler waive ${id} --reason TEXT`,
         ),
       ),
-    ...result.questions.map(({ text, when, options }) =>
+    ...result.questions.map(({ text, when, flaky, options }) =>
       problem(
         'question',
-        `${text} When: ${when.join('; ')}`,
+        marked(`${text} When: ${when.join('; ')}`, flaky),
         ...options.map(({ command }) => command),
       ),
     ),

@@ -21,7 +21,7 @@ export function explanationLines({
   effects,
   testOutput = '',
 }: Explanation): Line[] {
-  const { id, verdict, test, failedChecks, sentence, reasons = [] } = execution;
+  const { id, verdict, test, failedChecks, sentence, reasons = [], otherEndings = [] } = execution;
   const width = Math.max(0, ...effects.map(({ name }) => name.length));
   return [
     ...(question
@@ -34,7 +34,7 @@ export function explanationLines({
       `Execution ${id}: ${verdict}; the test ${test}${failedChecks ? ` (${failedChecks.join('; ')})` : ''}`,
     ),
     { text: sentence, indent: 2 },
-    ...bullets(reasons),
+    ...bullets([...reasons, ...otherEndings]),
     ...bullets(decision ? [`${decision.by} decided, in ${decision.file}: ${decision.reason}`] : []),
     ...section('Calls, against the healthy execution', calls.map(callLine)),
     ...section(

@@ -27,23 +27,15 @@ export function findingLines(finding: Finding, index: number, { decisions }: Run
   ];
 }
 
-export function questionLines(
-  question: Question,
-  index: number,
-  { executions }: RunResult,
-): Line[] {
-  const { id, text, when, tests, testFailed } = question;
-  const isFlaky = executions.every((execution) => execution.question !== id || execution.flaky);
+export function questionLines(question: Question, index: number): Line[] {
+  const { id, text, when, tests, testFailed, flaky = false } = question;
   const more =
     when.length > MOST_NAMED ? [`and in ${plural(when.length - MOST_NAMED, 'more way')}`] : [];
   return [
     ...titleLines(text, index),
     ...labelled('when', [...when.slice(0, MOST_NAMED), ...more]),
     ...labelled('in', tests ? [testsPhrase(tests)] : []),
-    ...remarks([
-      testFailed ? 'The test fails.' : 'The test passes all the same.',
-      isFlaky && FLAKY,
-    ]),
+    ...remarks([testFailed ? 'The test fails.' : 'The test passes all the same.', flaky && FLAKY]),
     command(`heckler decide ${id} allow|forbid --reason "..."`, INDENT),
   ];
 }

@@ -31,7 +31,7 @@ export function resultLines(result: RunResult): Line[] {
     ),
     ...section(
       `Questions, the worst first: is this acceptable? (${questions.length})`,
-      limited(questions, (question, index) => questionLines(question, index, result)),
+      limited(questions, questionLines),
     ),
     ...offerLines(result),
     ...survivorLines(result),
@@ -149,7 +149,7 @@ function limited<T>(items: T[], lines: (item: T, index: number) => Line[]): Line
 export function allQuestionLines(result: RunResult): Line[] {
   return [
     ...heading(`Open questions (${result.questions.length})`),
-    ...result.questions.flatMap((question, index) => questionLines(question, index, result)),
+    ...result.questions.flatMap(questionLines),
     ...offerLines(result),
     ...survivorLines(result),
     BLANK,

@@ -2,6 +2,7 @@ import {
   learnBalances,
   withBalances,
 } from '../../../controller/analysis/outcome/difference/balances';
+import { settle } from '../../../controller/analysis/outcome/difference/baseline';
 import {
   covers,
   essenceOf,
@@ -138,6 +139,16 @@ test.each([
     return harmOf(withBalances(compare(runs[0]), learnBalances(samples), runs));
   };
   expect([10, 500].map(harmOfStep)).toEqual([undefined, 'wrong-reply']);
+});
+
+test('a balance is compared even where two runs of a plan differ otherwise', () => {
+  const showing = (run, left, effects) => snapshot(run, [request(BUY, { left })], effects);
+  const { samples, compare } = learnFrom((run) => showing(run, 9000 - run * 10));
+  const runs = [showing(20, 7000, [row('notes', BUY, { text: 'late' })]), showing(21, 6500)];
+  const contrasted = runs.map((seen) => ({ snapshot: seen, difference: compare(seen) }));
+  const [, second] = settle({ samples }, ...contrasted);
+  expect(harmOf(contrasted[1].difference)).toBeUndefined();
+  expect(harmOf(second.difference)).toBe('wrong-reply');
 });
 
 test('a serial number is no balance, for it may skip', () => {

@@ -161,3 +161,22 @@ test("an audit's sample is decided by its seed", () => {
   expect(sampleForAudit(pruned.toReversed(), 5, 1).map(({ id }) => id)).toEqual(ids(1));
   expect(ids(2)).not.toEqual(ids(1));
 });
+
+test('a plan that has ended in two ways stands for no other', () => {
+  const { executions } = search([step('soft'), step('soft')], { maxFaults: 1 });
+  const firstKinds = () =>
+    new Set(explore(executions, boundOf({ maxFaults: 2 })).pending.map(([first]) => first.kind));
+  expect(firstKinds()).toEqual(new Set(['error:500']));
+  for (const execution of executions.values())
+    if (execution.plan[0]?.kind === 'error:500') execution.otherRuns = [executions.get('healthy')];
+  expect(firstKinds()).toEqual(new Set(['error:500', 'error:503']));
+});
+
+test('nor does it show that its service hides a fault', () => {
+  const cached = step('soft', { inner: [step('fallback', { fallback: [step('hard')] })] });
+  const bound = { faults: ['error:503'] };
+  const { executions, pruned } = search([step('soft'), cached], bound);
+  const [{ id, plan }] = pruned;
+  executions.get(planId(plan.slice(1))).otherRuns = [executions.get('healthy')];
+  expect(explore(executions, boundOf(bound)).pending.map(planId)).toContain(id);
+});

@@ -56,20 +56,25 @@ export function isUnsettled(
   );
 }
 
-/** What two runs of one plan come to. Null where they end differently. */
+/** Each of two runs of one plan, with what the pair shows: which values vary, and how balances move. */
 export function settle(
   baseline: DifferenceBaseline,
   first: Contrasted,
   second: Contrasted,
-): Contrasted | null {
-  const outline = ({ difference }: Contrasted): string => outlineOf(essenceOf(difference));
-  if (outline(first) !== outline(second)) return null;
-  const shared = agreed(first.difference, second.difference);
+): [Contrasted, Contrasted] {
   const balances = learnBalances(baseline.samples);
-  const difference = showsBalances(balances, shared)
-    ? withBalances(shared, balances, [first.snapshot, second.snapshot])
-    : shared;
-  return { ...first, difference };
+  const isMeasured = [first, second].every(({ difference }) => showsBalances(balances, difference));
+  const measured = (difference: Difference): Difference =>
+    isMeasured ? withBalances(difference, balances, [first.snapshot, second.snapshot]) : difference;
+
+  const outline = ({ difference }: Contrasted): string => outlineOf(essenceOf(difference));
+  if (outline(first) !== outline(second))
+    return [first, { ...second, difference: measured(second.difference) }];
+  const difference = measured(agreed(first.difference, second.difference));
+  return [
+    { ...first, difference },
+    { ...second, difference },
+  ];
 }
 
 export function findDifference(

@@ -92,11 +92,12 @@ function Execution({
 }
 
 function Remarks({ result, execution }: { result: RunResult; execution: ExecutionResult }): VNode {
-  const { id, faults, reasons = [], cause } = execution;
+  const { id, faults, reasons = [], otherEndings = [], cause } = execution;
   const unfired = faults.filter(({ fired }) => !fired);
   const warnings = result.warnings.filter(({ evidence }) => evidence.execution === id);
   const remarks = [
     ...reasons,
+    ...otherEndings,
     ...(unfired.length > 0 ? [`Planned, but not fired: ${describeFaults(unfired)}.`] : []),
     ...warnings.map(({ sentence }) => sentence),
   ];

@@ -106,7 +106,7 @@ function findingRow({ type, sentence, title, when, tests, executions, flaky }: F
   );
 }
 
-function questionRow({ id, text, when, tests, testFailed }: Question): VNode {
+function questionRow({ id, text, when, tests, testFailed, flaky }: Question): VNode {
   return (
     <Row link={questionLink(id)}>
       <strong>{text}</strong>
@@ -116,6 +116,7 @@ function questionRow({ id, text, when, tests, testFailed }: Question): VNode {
       </small>
       <span class="badges">
         <QuestionBadge testFailed={testFailed} />
+        {flaky && <Badge state="inconclusive" text="Flaky" />}
         {tests && <small>In {testsPhrase(tests)}</small>}
       </span>
     </Row>

@@ -1,0 +1,43 @@
+// A plan may run more than once, and end differently. One run is shown, and every one is judged.
+import type { Ending, Finished } from '../../model/execution';
+import { canonical } from '../../model/fingerprint';
+import { uniqueBy } from '../../model/group';
+import type { Verdict } from '../../model/result/execution';
+import { outcomeId, severityOf } from '../outcome/outcome-id';
+import { isConclusive } from '../search/plan';
+import type { Coverage } from './coverage';
+
+const WORST_FIRST: Verdict[] = ['forbidden', 'failed', 'question', 'allowed', 'recovered'];
+
+/** Equal for runs that every decision treats alike. */
+const endingKey = ({ test, outcome }: Ending): string =>
+  canonical([test.result, test.failedChecks, outcomeId(outcome)]);
+
+/**
+ * The run that the decisions object to most, and of those the gravest. So allowing one ending brings
+ * up the question about the next. A spoilt repeat says nothing against the first run.
+ */
+export function worstRunOf({ repeats = [], ...first }: Finished, coverage: Coverage): Finished {
+  const runs = [first, ...repeats.filter(({ execution }) => isConclusive(execution))];
+  if (runs.length === 1 || !isConclusive(first.execution)) return first;
+
+  const healthy = coverage.healthyFor(first.execution).outcome;
+  const rank = ({ execution }: Finished): number =>
+    WORST_FIRST.indexOf(coverage.verdictOfRun(execution).verdict);
+  const severity = ({ execution }: Finished): number => severityOf(execution.outcome, healthy);
+  const [worst = first] = runs.toSorted((a, b) => rank(a) - rank(b) || severity(b) - severity(a));
+
+  const otherRuns = endingsOf(runs).filter(
+    (ending) => endingKey(ending) !== endingKey(worst.execution),
+  );
+  if (otherRuns.length === 0) return first;
+  return { execution: { ...worst.execution, flaky: true, otherRuns }, evidence: worst.evidence };
+}
+
+function endingsOf(runs: Finished[]): Ending[] {
+  const endings = runs.flatMap(({ execution: { outcome, test, otherRuns = [] } }) => [
+    { outcome, test },
+    ...otherRuns,
+  ]);
+  return uniqueBy(endings, endingKey);
+}
