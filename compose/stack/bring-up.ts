@@ -58,16 +58,8 @@ export class BringUp {
   /** The first half of a start. It needs none of the app's images. */
   async sidecars(mayFreeAddresses: boolean, limit: AbortSignal): Promise<void> {
     await this.unpause();
-    const fixed = this.wrapped.filter(({ definition }) => hasStaticAddress(definition));
     const anyFixed = this.members.some(({ definition }) => hasStaticAddress(definition));
-    const waves = [
-      // Before the engine hands their addresses to others.
-      fixed.map(({ sidecar }) => sidecar),
-      // Until it runs, the engine passes a sidecar's look-up of it to resolvers that may take seconds.
-      [BUS],
-      this.ownParts(),
-    ];
-    for (const services of waves) {
+    for (const services of this.inWaves(this.ownParts())) {
       await this.up(services, limit, { mayFreeAddresses: mayFreeAddresses || !anyFixed });
     }
     await this.awaitSidecars(limit);
@@ -91,7 +83,8 @@ export class BringUp {
     const before = await this.copy.containers();
     const down = this.ownParts().filter((name) => !isRunning(before.get(name)));
     if (checkSidecars || down.length > 0) {
-      await this.up(down, limit, { flags: ['--no-deps', '--no-recreate'] });
+      for (const services of this.inWaves(down))
+        await this.up(services, limit, { flags: ['--no-deps', '--no-recreate'] });
       await this.restartSilent(down, limit);
       await this.awaitSidecars(limit);
       await this.installAuthority((await this.connect()).bus);
@@ -134,6 +127,20 @@ export class BringUp {
 
   private ownParts(): string[] {
     return [BUS, ...this.wrapped.map(({ sidecar }) => sidecar)];
+  }
+
+  /** The order in which some of the bus and the sidecars must start. */
+  private inWaves(parts: string[]): string[][] {
+    const fixed = this.wrapped
+      .filter(({ definition }) => hasStaticAddress(definition))
+      .map(({ sidecar }) => sidecar);
+    return [
+      // Before the engine hands their addresses to others.
+      parts.filter((part) => fixed.includes(part)),
+      // Until it runs, the engine passes a sidecar's look-up of it to resolvers that may take seconds.
+      parts.filter((part) => part === BUS),
+      parts,
+    ];
   }
 
   private async start(members: StackMember[], flags: string[], limit: AbortSignal): Promise<void> {
