@@ -5,6 +5,8 @@ import { expectedCalls } from '../../../controller/analysis/late-work/lessons';
 import { originsOf, STAGGER_MS } from '../../../controller/analysis/late-work/origins';
 import { Footprints } from '../../../controller/analysis/late-work/stragglers';
 import { NO_LATE_LESSONS } from '../../../controller/model/late-work';
+import { HealthySeries } from '../../../controller/runtime/healthy/healthy-series';
+import { learnLateWork } from '../../../controller/runtime/healthy/late-work';
 import { ClueLog } from '../../../controller/runtime/sidecars/clue-log';
 import { tableClaimed } from '../../../wire/protocols/sql';
 import { call, REFUSED } from './records';
@@ -100,6 +102,26 @@ test('a timer is put down to the request that it keeps its distance to, whatever
     expect(origin.entry.operation).toBe(`^POST /${'abcd'[cause]}$`);
   });
   fc.assert(property, SEEDED);
+});
+
+test('a timer that a delayed request hides is looked for again, with a longer delay', async () => {
+  const timerMs = 100 + STAGGER_MS;
+  const runWith = (staggerMs) => {
+    const next = call('b', 'test shop GET /orders', 100 + staggerMs, 110 + staggerMs);
+    const isHidden = next.startedAt <= timerMs && timerMs <= next.endedAt;
+    const mails = isHidden ? [] : [late(mailAt(timerMs, { uncertain: true }))];
+    return { records: [], sightings: [], trail: trailOf([ORDER, next], mails) };
+  };
+  const series = new HealthySeries(
+    { record: async (_plan, { lateWork }) => runWith(lateWork.staggerMs) },
+    { config: { features: { lateWork: true }, given: {}, idle: '0s' } },
+  );
+  series.runAgain = async () => runWith(0);
+
+  await learnLateWork(series, runWith(0));
+  expect(series.lessons.lateWork.origins).toMatchObject([
+    { entry: { operation: '^POST /orders$' } },
+  ]);
 });
 
 test('the backlog is the same in whatever order two sidecars are heard', () => {
