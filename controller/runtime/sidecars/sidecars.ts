@@ -11,6 +11,7 @@ import { Rounds, Silence } from './rounds';
 import { tooManyCalls, TrafficLog } from './traffic-log';
 
 const BUSY_POLL_MS = 10;
+const LONGEST_BUSY_POLL_MS = 100;
 const LATE_POLL_MS = 40;
 
 /** Calls in flight get this long after the test, where the traffic may never stop. */
@@ -210,6 +211,7 @@ export class Sidecars {
 }
 
 function timeToSettle({ inFlight, quietMs }: Activity, settleMs: number): number {
-  if (inFlight > 0) return BUSY_POLL_MS;
+  // Each poll wakes every sidecar, and work in flight has its whole window still to come.
+  if (inFlight > 0) return Math.max(BUSY_POLL_MS, Math.min(settleMs, LONGEST_BUSY_POLL_MS));
   return quietMs === null ? 0 : settleMs - quietMs;
 }
