@@ -68,7 +68,8 @@ function overlay(search: StoredRun, later: StoredRun[]): RunView {
 /** The search keeps its own healthy executions, against which it was planned. */
 function isNews(execution: Execution, earlier: Execution | undefined): boolean {
   if (!earlier) return true;
-  return execution.plan.length > 0 && resultOf(execution) !== resultOf(earlier);
+  if (execution.plan.length === 0) return false;
+  return execution.otherRuns !== undefined || resultOf(execution) !== resultOf(earlier);
 }
 
 const resultOf = (execution: Execution): string =>

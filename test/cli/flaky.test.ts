@@ -1,6 +1,6 @@
 // In each test, requests 1 and 2 are the healthy runs, and 3 and 4 are the plan's.
-import { readFailures } from '../../controller/store/failures';
-import { heckler } from '../support/heckler';
+import { readFailures, removeFailure } from '../../controller/store/failures';
+import { heckler, scratch } from '../support/heckler';
 import { CHARGE, kiosk, TEXT } from '../support/kiosk';
 
 const ONE_PLAN = ['--operation', 'POST /texts'];
@@ -68,4 +68,28 @@ test('a second run in which the fault did not fire says nothing against the firs
   const run = await app.json('run', ONE_PLAN);
   expect(run.executions[1]).toMatchObject({ verdict: 'question', faults: [{ fired: true }] });
   expect(run.executions[1].flaky).toBeUndefined();
+});
+
+test('a plan that two shards ran, with different endings, is judged by both', async () => {
+  const app = kiosk();
+  app.steps([CHARGE]);
+  // With BROKEN set, the test fails where the charge does.
+  const args = ['--shard', '1/1', '--', 'sh', '-c', 'sh buy.sh ${BROKEN:+--fail}'];
+  const [calm, broken] = [scratch(), scratch()];
+  await app.json('run', ['--out', calm, ...args]);
+  await app.json('run', ['--out', broken, ...args], { env: { BROKEN: '1' } });
+  const { json } = await heckler(scratch(), ['merge', '--json', calm, broken]);
+  expect(json.executions.slice(1)).toMatchObject([{ verdict: 'failed', flaky: true }]);
+});
+
+test("a replay's other ending counts against the search, though both show the same", async () => {
+  const app = kiosk();
+  app.steps([CHARGE, { ...TEXT, soft: false }]);
+  // With CHANCE set, the test passes in the plan's second run.
+  const script = 'sh buy.sh --fail || { [ "$CHANCE" ] && ! mkdir "$CHANCE/failed"; }';
+  app.configure({ test: script });
+  const search = await app.json('run', ONE_PLAN);
+  readFailures(app.root).forEach(removeFailure);
+  await app.json('replay', [search.executions[1].id], { env: { CHANCE: scratch() } });
+  expect(await app.json('questions')).toMatchObject({ questions: [{ flaky: true }] });
 });

@@ -6,7 +6,7 @@ import { groupBy, uniqueBy } from '../../model/group';
 import type { Plan, PrunedPlan } from '../../model/plan';
 import { outcomeId } from '../outcome/outcome-id';
 import { cutInstead, edgeOf, isHold, timeToGiveUp } from './patience';
-import { callOf, isConclusive, planId } from './plan';
+import { callOf, planId, standsForOthers } from './plan';
 
 /** So many different calls must have been given up on alike, before the timeout counts as general. */
 const FEWEST_OPERATIONS = 3;
@@ -50,11 +50,11 @@ export function holdsLikeCuts(pending: Plan[], executions: Executions): PrunedPl
   const byRequest = groupBy(probes, ({ request }) => request);
   const cutOf = (plan: Plan): Execution | undefined => {
     const cut = executions.get(planId(cutInstead(plan)));
-    return cut && isConclusive(cut) ? cut : undefined;
+    return cut && standsForOthers(cut) ? cut : undefined;
   };
   const endedLikeItsCut = ({ execution }: { execution: Execution }): boolean => {
     const cut = cutOf(execution.plan);
-    return cut !== undefined && isConclusive(execution) && endsAlike(execution, cut);
+    return cut !== undefined && standsForOthers(execution) && endsAlike(execution, cut);
   };
   const general = new Set([...byEdge].flatMap(([edge, its]) => (haveOneTimeout(its) ? edge : [])));
 

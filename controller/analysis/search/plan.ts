@@ -33,6 +33,10 @@ export function isConclusive(execution: Execution): boolean {
   );
 }
 
+/** A plan that ends now one way and now another says little of any other plan. */
+export const standsForOthers = (execution: Execution): boolean =>
+  isConclusive(execution) && !execution.otherRuns;
+
 /** Orders calls by name, since the order in which concurrent calls start is chance. */
 export const callOrder = (call: CallName): string =>
   `${attemptKey(call)} ${String(call.occurrence).padStart(6, '0')} ${call.id}`;

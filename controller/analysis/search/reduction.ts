@@ -6,7 +6,7 @@ import type { Execution } from '../../model/execution';
 import { fingerprint } from '../../model/fingerprint';
 import { type Fault, HEALTHY, type Plan } from '../../model/plan';
 import { CallTree } from '../identity/path';
-import { callOf, isConclusive, planId } from './plan';
+import { callOf, isConclusive, planId, standsForOthers } from './plan';
 
 const seenByCaller = ({ id, result, replyDigest }: Call): string =>
   `${id} ${result} ${replyDigest}`;
@@ -16,10 +16,6 @@ export function behaviourOf({ calls, outcome, test }: Execution): string {
   const replies = calls.map((call) => (call.fault ? call.id : seenByCaller(call))).sort();
   return fingerprint([replies, outcome, test.result, test.failedChecks]);
 }
-
-/** A plan that ends now one way and now another says little of any other plan. */
-const standsForOthers = (execution: Execution): boolean =>
-  isConclusive(execution) && !execution.otherRuns;
 
 /** Equal for the fault kinds that the app handled alike at one call. */
 export function handlingOf(execution: Execution, call: Call, kind: string): string {

@@ -88,6 +88,8 @@ function recurrenceOf(
   answer: Decision['answer'],
 ): Execution | Lapse {
   if (!before || !after || !isConclusive(before) || !isConclusive(after)) return 'unknown';
+  // Nothing says which of several endings is the one that was decided on.
+  if (before.otherRuns ?? after.otherRuns) return 'unknown';
   if (outcomeId(before.outcome) !== outcomeId(inventory)) return 'no-longer-occurs';
   if (answer === 'forbid') return after;
   if (after.test.result !== 'passed' && !isSameResult(decided.test, after.test))

@@ -14,6 +14,7 @@ import type { Verdict } from '../../model/result/execution';
 import type { Context } from '../../runtime/context';
 import type { Executor, Healing } from '../../runtime/executor';
 import { share } from '../../runtime/fleet/executors';
+import { asNotHealed } from '../../runtime/healing/blame';
 import type { StoredRun } from '../../store/runs';
 import { FindingEvents } from './finding-events';
 import type { Forecast } from './forecast';
@@ -166,8 +167,7 @@ export class Campaign {
       async (first, execute) => {
         this.working.add(execute);
         const { healing, ...again } = await execute(first.plan);
-        if (isNotHealed(again.execution.outcome)) this.replace(again);
-        else this.addRepeat(first, again);
+        this.addRepeat(first, again);
         this.revise(healing);
       },
     );
@@ -176,9 +176,11 @@ export class Campaign {
   /** Unless the first run has been redone since, because the stack was unwell. */
   private addRepeat(execution: Execution, again: Finished): void {
     if (this.run.executions.get(execution.id) !== execution) return;
-    const evidence = this.run.evidence(execution.id);
+    const first = { execution, evidence: this.run.evidence(execution.id) };
+    // It may take several runs to show that a plan leaves the stack unwell.
+    const known = isNotHealed(again.execution.outcome) ? asNotHealed(first) : first;
     const repeats = [again, ...(again.repeats ?? [])];
-    const worst = worstRunOf({ execution, evidence, repeats }, this.coverage);
+    const worst = worstRunOf({ ...known, repeats }, this.coverage);
     if (worst.execution !== execution) this.replace(worst);
   }
 }

@@ -1,5 +1,7 @@
 import { resolve } from 'node:path';
 import { HecklerError } from '../../../wire/errors';
+import { Coverage } from '../../analysis/judge/coverage';
+import { worstRunOf } from '../../analysis/judge/differing-runs';
 import { planRun } from '../../analysis/judge/judge';
 import { canonical } from '../../model/fingerprint';
 import { uniqueBy } from '../../model/group';
@@ -8,6 +10,7 @@ import { HEALTHY } from '../../model/plan';
 import type { RunResult } from '../../model/result/run';
 import type { RunHeader } from '../../model/run-header';
 import type { CommandScope, Context } from '../../runtime/context';
+import { readDecisions } from '../../store/decisions';
 import { isRunFolder, runFolders, StoredRun } from '../../store/runs';
 import { contextOf } from '../context';
 import { publish, type Reporter } from './publish';
@@ -47,6 +50,7 @@ function joinShards(context: Context, folders: string[]): StoredRun {
   }
 
   refuseStaleShards(shards, context);
+  const decisions = readDecisions(context.root);
 
   const headers = shards.map(({ header }) => header);
   const missing = missingShares(headers);
@@ -75,11 +79,26 @@ function joinShards(context: Context, folders: string[]): StoredRun {
     })),
   );
   for (const shard of shards) merged.adopt(shard);
+  keepWorstRuns(merged, shards, new Coverage(decisions, merged.healthy, merged.header.tests));
   // A missing shard may have held retained cases, which no other shard knows of.
   const complete =
     missing.length === 0 && planRun(merged.header, merged.executions).pending.length === 0;
   merged.end({ state: complete ? 'finished' : 'stopped' });
   return merged;
+}
+
+/** A plan may be a retained case of one shard, and in the search of another. */
+function keepWorstRuns(merged: StoredRun, shards: StoredRun[], coverage: Coverage): void {
+  for (const [id, execution] of merged.executions) {
+    const repeats = shards.flatMap((shard) => {
+      const again = shard.executions.get(id);
+      const isRepeat = again && again !== execution && again.plan.length > 0;
+      return isRepeat ? { execution: again, evidence: shard.evidence(id) } : [];
+    });
+    if (repeats.length === 0) continue;
+    const worst = worstRunOf({ execution, evidence: merged.evidence(id), repeats }, coverage);
+    if (worst.execution !== execution) merged.add(worst);
+  }
 }
 
 function missingShares(headers: RunHeader[]): string[] {

@@ -51,6 +51,16 @@ test('a request whose hold ended unlike its cut keeps all its holds', () => {
   expect(pruned.map(({ plan }) => plan[0].path[0].id)).toEqual(['a', 'c']);
 });
 
+test('a cut that has ended in two ways stands for no hold', () => {
+  const executions = searched({ a: {}, b: {}, c: {} });
+  executions.get(planId(planOf('reset', 'b', 2))).otherRuns = [{}];
+  const pending = REQUESTS.map((request) => planOf('timeout', request, 2));
+  expect(holdsLikeCuts(pending, executions).map(({ plan }) => plan[0].path[0].id)).toEqual([
+    'a',
+    'c',
+  ]);
+});
+
 test.each([
   ['too few calls were held', { a: {}, b: {} }],
   ['one call was never given up on', { a: {}, b: {}, c: { ending: 'hold-limit' } }],

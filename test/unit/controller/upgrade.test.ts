@@ -35,6 +35,15 @@ test('cases that the closer comparison tells apart become decisions of their own
   expect(lapsed).toEqual([]);
 });
 
+test('a forbid is not moved to one of several endings', () => {
+  const { decisions } = convert(decisionOf('forbid', REFUSED, [ERROR]), HEALTHY, (plan) => {
+    const otherRuns = [executionOf(plan, cleanFailure())];
+    const after = { ...executionOf(plan, differenceOf()), otherRuns };
+    return { plan, before: executionOf(plan, REFUSED), after };
+  });
+  expect(decisions).toMatchObject([{ subject: { type: 'sketch' } }]);
+});
+
 test('a repaired forbid holds against a policy, but only for what resembles its outcome', () => {
   const { decisions } = upgrade(decisionOf('forbid', REFUSED, [ERROR]), () => [
     HEALTHY,
