@@ -1,6 +1,6 @@
 import type { Execution } from './execution';
 
-export const RUNNERS = ['node:test', 'jest', 'vitest', 'playwright', 'pytest'] as const;
+export const RUNNERS = ['node:test', 'jest', 'vitest', 'mocha', 'playwright', 'pytest'] as const;
 
 export type RunnerName = (typeof RUNNERS)[number];
 

@@ -67,6 +67,19 @@ test('Vitest, in another folder', async () => {
   });
 });
 
+test('Mocha, with files, a filter and workers in its config', async () => {
+  const { words, notices } = await split(['--', 'npm', 'run', 'mocha']);
+  expect(words).toEqual({
+    pays: ['pays'],
+    [AWKWARD]: ['awkward'],
+    'shop.spec.mjs > cards > pays': ['cards'],
+    'shop.spec.mjs > cards > pays #2': ['namesake'],
+    'an order > is placed': ['placed'],
+    'other.spec.js': ['shipped'],
+  });
+  expect(notices).toContain('The runner skipped 1 test: "cards > skips itself".');
+});
+
 test('Playwright, with a project and tags', async () => {
   // It refuses to run beneath Jest.
   const env = { JEST_WORKER_ID: undefined };

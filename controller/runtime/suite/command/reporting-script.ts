@@ -42,7 +42,7 @@ export function reportingScript(
   const prelude = [
     `pwd -P >${inFolder('cwd')}`,
     ...Object.entries(env).map(([variable, value]) => `export ${variable}=${shellWord(value)}`),
-    ...(hook ? [hook.load(posix.join(folder, hook.file))] : []),
+    ...(hook?.load ? [hook.load(posix.join(folder, hook.file))] : []),
     SKIP_NPX,
     'exec "$@"',
   ].join('; ');

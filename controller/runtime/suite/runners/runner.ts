@@ -34,8 +34,9 @@ export interface TestRunner {
   reported(report: RunnerReport, selection: TestSelection): ReportedTest[];
   /** Code from hooks/ for the runner to load, where its own filters cannot name every test. */
   hook?: {
+    /** It is put beside the report. */
     file: string;
-    /** The shell command that has the runner load it from this path. */
-    load(path: string): string;
+    /** The shell command that has the runner load it from this path, if no argument does. */
+    load?(path: string): string;
   };
 }
