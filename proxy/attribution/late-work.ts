@@ -54,7 +54,10 @@ export class LateWork {
 
   /** For a request from another service. Usually null. */
   admitOnward(key: string | undefined, route: CallRoute, head: CallHead): Promise<void> | null {
-    return key && this.comesBack(key, route, head) ? this.turns.forLateWork(key) : null;
+    if (!key) return null;
+    return this.comesBack(key, route, head)
+      ? this.turns.forLateWork(key)
+      : this.turns.forOnward(key);
   }
 
   /** For a request of the test's, once it has been `admitted`. Usually null. */

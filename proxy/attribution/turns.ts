@@ -9,7 +9,11 @@ import type { Causes } from './causes';
 const LOOK_EVERY_MS = 5;
 const LONGEST_WAIT_MS = 1500;
 const LONGEST_WAIT_OF_TEST_MS = 500;
+/** Short of the timeout that one service may set for another. */
+const LONGEST_WAIT_OF_SERVICE_MS = 200;
 const LONGEST_WAIT_FOR_REQUEST_MS = 150;
+/** What a handler sends without waiting, as a message or a mail, may leave just after its answer. */
+const LAST_CALLS_MS = 20;
 /** A test that queues more than this would take too long with one at a time. */
 const MOST_TURNS = 32;
 
@@ -40,6 +44,12 @@ export class Turns {
     return waitWhile(() => this.hasLateWork(), now() + LONGEST_WAIT_OF_TEST_MS);
   }
 
+  /** For a request with this key that another service sends on, as a gateway does. Usually null. */
+  forOnward(key: string): Promise<void> | null {
+    if (!this.hasLateWork(key)) return null;
+    return waitWhile(() => this.hasLateWork(key), now() + LONGEST_WAIT_OF_SERVICE_MS);
+  }
+
   private hasLateWork(newcomer = ''): boolean {
     const { unmarkedLate } = this.causes;
     if (unmarkedLate.activeWithin(this.settleMs)) return true;
@@ -50,7 +60,9 @@ export class Turns {
 }
 
 function isAtWork({ late, isDormant, deliveries, children, enteredAt }: Cause): boolean {
-  if (!late || isDormant) return false;
+  if (!late) return false;
+  if (now() - deliveries.endedAt < LAST_CALLS_MS) return true;
+  if (isDormant) return false;
   if (deliveries.inFlight + children.inFlight > 0) return true;
   // An answer that came after its calls marks the end. Some consumers answer first, then work.
   const workedFirst = children.endedAt > enteredAt && children.endedAt <= deliveries.endedAt;

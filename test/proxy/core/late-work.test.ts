@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { request } from 'node:http';
+import { until } from '../../support/heckler';
 import { httpDependency } from '../../support/raw-http';
 import { keyOf, service, sighted } from './service';
 
@@ -63,4 +64,36 @@ test('a late upload that never ends is not kept from its receiver', async () => 
   const [{ url }] = await once(server, 'request');
   upload.destroy();
   expect(url).toBe('/lines');
+});
+
+describe('a request that a gateway sends on', () => {
+  async function inWebhook() {
+    const app = await service({ handle: ({ url }, reply) => url === '/slow' || reply.end() });
+    const execution = await app.arm({ lateWork: { origins: [], jobTables: [] } });
+    const order = await app.enter('/order', { mark: execution, body: 'item=mug' });
+    await app.call('/charges', {}, 'amount=5');
+    await order.reply();
+    const mark = `${app.received[0].headers['heckler-execution']}/hook`;
+    const webhook = await app.enter('/hook', { from: 'other', mark, body: 'paid' });
+    const read = () => app.enter('/status', { from: 'other', mark: `${execution};read/onward` });
+    return { app, webhook, read, fromWebhook: { 'heckler-execution': webhook.mark } };
+  }
+
+  test('waits for a webhook that is at work, though not for ever', async () => {
+    const { app, read, fromWebhook } = await inWebhook();
+    app.call('/slow', fromWebhook).catch(() => {});
+    await until(() => app.received[1]);
+    const askedAt = performance.now();
+    await read();
+    expect(performance.now() - askedAt).toBeGreaterThan(190);
+  });
+
+  test('leaves a moment for what the webhook sends just after its answer', async () => {
+    const { app, webhook, read, fromWebhook } = await inWebhook();
+    await app.call('/paid', fromWebhook);
+    const answeredAt = performance.now();
+    await webhook.reply();
+    await read();
+    expect(performance.now() - answeredAt).toBeGreaterThan(19);
+  });
 });
