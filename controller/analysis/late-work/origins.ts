@@ -1,7 +1,7 @@
 // Which of the test's requests sets off a late call, found by experiment. In a second run each
 // request is put off a little more than the one before, and the call keeps its distance to only one.
 import { TEST_CALLER } from '../../../wire/call';
-import type { LateCall, Origin } from '../../../wire/late-work';
+import { entryKeyOf, type LateCall, type Origin } from '../../../wire/late-work';
 import { groupBy } from '../../model/group';
 import type { Trail, TrailLead } from '../../model/late-work';
 import type { Traffic } from '../../model/recording';
@@ -38,7 +38,7 @@ export function originsOf(usual: Watched, staggered: Watched): Origin[] {
   return before.lateCalls.flatMap((call) => {
     const kind = kindKeyOf(call);
     if (!doubtful.has(kind)) return [];
-    const [steadiest] = entries
+    const steady = entries
       .flatMap(({ first, second }) =>
         (callsAfter.get(kind) ?? []).map((again) => ({
           entry: first,
@@ -47,7 +47,12 @@ export function originsOf(usual: Watched, staggered: Watched): Origin[] {
       )
       .filter(({ drift }) => drift < STAGGER_MS / 2)
       .sort((a, b) => a.drift - b.drift);
-    return steadiest ? originOf(call, steadiest.entry, staggered) : [];
+    // Requests that were not put off, as the last of a long test are not, all keep their distance.
+    const likeliest =
+      steady.find(({ entry }) => entry.write && entry.key === entryKeyOf(call.cause ?? '')) ??
+      steady.find(({ entry }) => entry.write) ??
+      steady[0];
+    return likeliest ? originOf(call, likeliest.entry, staggered) : [];
   });
 }
 

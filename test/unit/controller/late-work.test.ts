@@ -104,6 +104,17 @@ test('a timer is put down to the request that it keeps its distance to, whatever
   fc.assert(property, SEEDED);
 });
 
+test('where no request was put off, a late call stays with the write that it was put down to', () => {
+  const watched = (readAt) => {
+    const order = { ...ORDER, write: true };
+    const read = call('b', 'test shop GET /orders', readAt, readAt + 10, { write: false });
+    const mail = mailAt(readAt + 400, { uncertain: true });
+    return { records: [], trail: trailOf([order, read], [late(mail)]) };
+  };
+  const [origin] = originsOf(watched(100), watched(130));
+  expect(origin.entry.operation).toBe('^POST /orders$');
+});
+
 test('a timer that a delayed request hides is looked for again, with a longer delay', async () => {
   const timerMs = 100 + STAGGER_MS;
   const runWith = (staggerMs) => {
