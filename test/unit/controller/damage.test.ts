@@ -23,6 +23,10 @@ const PARTS = {
   hex: { value: (salt) => digest(salt, 'hex').slice(0, 24), damages: [...LOST, '0'.repeat(24)] },
   token: { value: (salt) => digest(salt, 'base64url').slice(0, 27), damages: [...LOST, 'abc'] },
   nonce: { value: (salt) => `${digest(salt, 'base64').slice(0, 22)}==`, damages: LOST },
+  bcrypt: {
+    value: (salt) => `$2b$10$${digest(salt, 'base64').slice(0, 53).replaceAll('+', '.')}`,
+    damages: [...LOST, '$2b$10$', 'correct horse'],
+  },
   prefixed: {
     value: (salt) => `ch_${digest(salt, 'base64').replace(/\W/g, '').slice(0, 24)}`,
     damages: [...LOST, 'ch_', 'ch_undefined'],

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import {
   learnBalances,
   withBalances,
@@ -149,6 +150,16 @@ test('a balance is compared even where two runs of a plan differ otherwise', () 
   const [, second] = settle({ samples }, ...contrasted);
   expect(harmOf(contrasted[1].difference)).toBeUndefined();
   expect(harmOf(second.difference)).toBe('wrong-reply');
+});
+
+test.each([
+  ['begin', (random) => `-${random}`],
+  ['end', (random) => `${random}_`],
+])('two tokens that %s alike by chance teach no rule', (_where, alike) => {
+  const random = (run) => createHash('sha1').update(String(run)).digest('base64url');
+  const tokenOf = (run) => (run < 2 ? alike(random(run)) : `a${random(run)}`);
+  const showing = (run) => snapshot(run, [request(BUY, { code: tokenOf(run) })]);
+  expect(harmOf(learnFrom(showing).compare(showing(20)))).toBeUndefined();
 });
 
 test('a serial number is no balance, for it may skip', () => {

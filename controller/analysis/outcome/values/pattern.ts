@@ -1,6 +1,6 @@
 // A text as the healthy runs taught it: fixed parts, and gaps that each have a shape.
 import type { Period } from '../../../model/recording';
-import { align, isGap } from './alignment';
+import { align, isGap, type Segment } from './alignment';
 import { type Shape, shapeOfSamples } from './shape';
 import { momentOf } from './times';
 
@@ -25,10 +25,18 @@ export function learnPattern(samples: string[], periods: Period[]): TextPattern 
   // Today's date is the same in every healthy run, and still differs after midnight.
   const isTime = (token: string): boolean =>
     period !== undefined && /\d\d/.test(token) && momentOf(token, period) !== undefined;
-  return align(samples, isTime).map((segment) =>
-    isGap(segment) ? { samples: segment, shape: shapeOfSamples(segment, periods) } : segment,
-  );
+  return align(samples, isTime).map((segment, at, all) => {
+    if (!isGap(segment)) return segment;
+    const shape = shapeOfSamples(segment, periods);
+    const isCutShort = shape.hasPunctuation && mayBeCutShort(all[at - 1], all[at + 1]);
+    return { samples: segment, shape: isCutShort ? { ...shape, certain: false } : shape };
+  });
 }
+
+/** Two random texts may begin or end with the same `-` or `/` by chance. A prefix has a word before it. */
+const mayBeCutShort = (before?: Segment, after?: Segment): boolean =>
+  (typeof before === 'string' && /(^|[^\w])[+/_-]$/.test(before)) ||
+  (typeof after === 'string' && /^[+/_-]($|\W)/.test(after));
 
 export const gapsOf = (pattern: TextPattern): Gap[] =>
   pattern.filter((part) => typeof part !== 'string');

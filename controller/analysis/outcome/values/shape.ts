@@ -1,7 +1,7 @@
 // What the healthy values of one varying piece of text have in common.
 import type { Period } from '../../../model/recording';
 import { describeMoment, keepsItsDistance, type Moment, momentOf } from './times';
-import { UUID, whole } from './tokens';
+import { PASSWORD_HASH, UUID, whole } from './tokens';
 
 /** What a program prints where it has no value. It fits no shape, unless a healthy run printed it. */
 const PLACEHOLDER =
@@ -13,6 +13,7 @@ const COUNTER_GROWTH = 2;
 
 const IS_PLACEHOLDER = new RegExp(whole(PLACEHOLDER), 'i');
 const IS_UUID = whole(UUID);
+const IS_PASSWORD_HASH = whole(PASSWORD_HASH);
 const NIL_UUID = /^[0-]+$/;
 
 /** Narrowest first. A short sample may lack a digit or a hyphen by chance, so each is generous. */
@@ -31,6 +32,8 @@ export interface Shape {
   name: string;
   /** The healthy values leave no doubt about it, so that more of them would teach nothing. */
   certain: boolean;
+  /** It is random in an alphabet that has `-` or `/`. */
+  hasPunctuation?: boolean;
   fits(text: string, now: Period): boolean;
 }
 
@@ -39,6 +42,7 @@ export function shapeOfSamples(samples: string[], periods: Period[]): Shape {
   return (
     timeShape(samples, periods) ??
     uuidShape(samples) ??
+    passwordHashShape(samples) ??
     numberShape(samples) ??
     randomShape(samples) ??
     textShape(samples)
@@ -93,6 +97,12 @@ function uuidShape(samples: string[]): Shape | undefined {
   return { kind: 'id', name: 'a uuid', certain: true, fits };
 }
 
+function passwordHashShape(samples: string[]): Shape | undefined {
+  const fits = (text: string): boolean => IS_PASSWORD_HASH.test(text);
+  if (!samples.every(fits)) return undefined;
+  return { kind: 'id', name: 'a password hash', certain: true, fits };
+}
+
 function numberShape(samples: string[]): Shape | undefined {
   if (!samples.every((sample) => /^\d+(\.\d+)?$/.test(sample))) return undefined;
   const isInteger = samples.every((sample) => !sample.includes('.'));
@@ -121,6 +131,7 @@ function randomShape(samples: string[]): Shape | undefined {
     kind: 'id',
     name: `${shortest === longest ? shortest : `${shortest} to ${longest}`} ${alphabet.name}`,
     certain: isLong && shortest === longest,
+    hasPunctuation: alphabet.pattern.test('-'),
     fits(text) {
       if (samples.includes(text)) return true;
       const length = unescapedLength(text);

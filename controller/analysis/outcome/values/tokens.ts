@@ -7,10 +7,12 @@ export const MAIL_TIME =
   /(?:[A-Z][a-z]{2}, )?\d\d?[ -][A-Z][a-z]{2}[ -]\d{4} \d\d:\d\d:\d\d(?: GMT| [+-]\d{4})?/;
 export const CLOCK_TIME = /\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?![\d:])(?:\s[AP]M\b)?/;
 export const UUID = /[\da-fA-F]{8}(?:-[\da-fA-F]{4}){3}-[\da-fA-F]{12}/;
+/** The modular crypt format of bcrypt, Argon2 and others, whose alphabet has `.` and `/`. */
+export const PASSWORD_HASH = /\$[\w-]{1,16}\$[\w./+=,$-]{30,}/;
 const DECIMAL = /\d+\.\d+(?![\p{L}\d]|\.\d)/u;
 const WORD = /[\p{L}\d]+/u;
 
-const PIECES = [ISO_TIME, MAIL_TIME, CLOCK_TIME, UUID, DECIMAL, WORD];
+const PIECES = [ISO_TIME, MAIL_TIME, CLOCK_TIME, UUID, PASSWORD_HASH, DECIMAL, WORD];
 const TOKEN = new RegExp(`${PIECES.map(({ source }) => source).join('|')}|\\s+|[^]`, 'gu');
 
 /** Joined again, the tokens are the text. */
