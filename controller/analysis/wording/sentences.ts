@@ -23,6 +23,15 @@ function briefly(call: CallName): string {
   return labelOf({ ...call, operation });
 }
 
+/** As `planPhrase`, for a line of progress. */
+export const briefPlanPhrase = (plan: Plan): string =>
+  plan
+    .map((fault) => {
+      const call = callOf(fault);
+      return `${call.from} → ${call.to} ${briefly(call)} [${fault.kind}]`;
+    })
+    .join(' + ');
+
 function subjectOf(fault: Fault): string {
   const call = callOf(fault);
   if (fault.path.length === 1) return `the customer's request (${labelOf(call)})`;

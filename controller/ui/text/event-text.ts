@@ -1,5 +1,5 @@
 import { testOf } from '../../analysis/search/plan';
-import { planPhrase } from '../../analysis/wording/sentences';
+import { briefPlanPhrase } from '../../analysis/wording/sentences';
 import type { RunEvent } from '../../model/run-event';
 
 const ofTest = (name: string | undefined, word = 'of'): string =>
@@ -16,6 +16,6 @@ export function eventText(event: RunEvent): string {
     case 'finding':
       return `${event.verdict === 'forbidden' ? 'Forbidden' : 'Found'}: ${event.sentence} (heckler show ${event.execution})`;
     case 'execution':
-      return `[${event.done}/${event.total}] ${event.verdict.padEnd(12)} ${planPhrase(event.plan)}${ofTest(testOf(event.plan), 'in')}`;
+      return `[${event.done}/${event.total}] ${event.verdict.padEnd(12)} ${briefPlanPhrase(event.plan)}${ofTest(testOf(event.plan), 'in')}`;
   }
 }
