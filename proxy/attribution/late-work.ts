@@ -3,6 +3,7 @@ import type { Attribution, CallShape, SightingReason } from '../../wire/call';
 import { type Clue, entryKeyOf, type LateWorkSettings } from '../../wire/late-work';
 import { now } from '../recording/clock';
 import type { CallHead } from '../recording/tap';
+import type { WorkCounter } from '../recording/work-counter';
 import type { CallRoute } from '../transport/route';
 import { best, type Cause } from './cause';
 import type { Attributed, Causes } from './causes';
@@ -34,11 +35,13 @@ export class LateWork {
   private readonly delivered = new Set<string>();
   private readonly staggered: string[] = [];
   private lateCalls = 0;
+  /** The latest late work that a value has named, with the calls that it has made since. */
+  private resumed?: { lead: KnownLead; calls: WorkCounter };
 
   constructor(
     private readonly settings: LateWorkSettings,
     private readonly causes: Causes,
-    settleMs: number,
+    private readonly settleMs: number,
     send: (clue: Clue) => void,
   ) {
     this.leads = new Leads(send);
@@ -111,11 +114,13 @@ export class LateWork {
     if (isUntold && inferred !== 'background') return inferred;
     const orphan = orphanOf(call);
     const choice = this.elimination.choose(orphan, shape.from);
-    if (!choice && inferred !== 'background') return inferred;
-    const recent = inferred === 'background' ? undefined : this.recentLead(shape.from, cause);
+    if (inferred === 'background')
+      return choice ? this.placeAlone(orphan, choice) : this.placeChosen(orphan, null);
+    if (!choice) return inferred;
+    const recent = this.recentLead(shape.from, cause);
     const isLikely = recent && (setsOffWork(recent) || !head.write);
-    const lead = choice?.basis === 'guess' && isLikely ? recent : choice?.lead;
-    if (!choice || !lead || lead !== recent) return this.placeChosen(orphan, choice);
+    const lead = choice.basis === 'guess' && isLikely ? recent : choice.lead;
+    if (lead !== recent) return this.placeChosen(orphan, choice);
     const placed = this.place(orphan, lead, 'inferred', choice.uncertain);
     return cause && choice.basis === 'guess' ? inferred : placed;
   }
@@ -128,6 +133,24 @@ export class LateWork {
     const message = closest.find((lead) => !this.delivered.has(receipt(lead))) ?? closest.at(-1);
     if (message) this.delivered.add(receipt(message));
     return message;
+  }
+
+  /**
+   * For a call while its service has no other work. A job that goes on after a pause, as before a retry,
+   * may be named by its first call alone. What follows at once is its next step.
+   */
+  private placeAlone(orphan: Orphan, choice: ChosenLead): Placement {
+    const { resumed } = this;
+    const isNextStep = choice.basis === 'guess' && resumed?.calls.activeWithin(this.settleMs);
+    const lead = resumed && isNextStep ? resumed.lead : choice.lead;
+    const placed = this.placeChosen(orphan, { ...choice, lead });
+    if (
+      (isNextStep || choice.basis === 'value') &&
+      typeof placed === 'object' &&
+      'parent' in placed
+    )
+      this.resumed = { lead, calls: placed.parent.children };
+    return placed;
   }
 
   private placeChosen(orphan: Orphan, choice: ChosenLead | null): Placement {

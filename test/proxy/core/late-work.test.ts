@@ -5,8 +5,8 @@ import { httpDependency } from '../../support/raw-http';
 import { keyOf, service, sighted } from './service';
 
 /** With no settle window, every call after a reply is late. */
-async function answered(requests, lateWork = {}) {
-  const app = await service();
+async function answered(requests, lateWork = {}, handle = undefined) {
+  const app = await service({ handle });
   const execution = await app.arm({
     settleMs: 0,
     noise: [{ operation: 'GET /poll' }],
@@ -36,6 +36,20 @@ test('a late call goes to the request that had its id, or else to the latest wri
     { operation: 'POST /survey', parentKey: keys[1], attribution: 'elimination' },
   ]);
   expect(sighted(result)).toEqual(['app GET /poll: noise']);
+});
+
+test('a call that comes while work that a value has named goes on is its next step', async () => {
+  const handle = ({ url }, reply) => url === '/refund' || reply.end();
+  const requests = [
+    ['/first', 'order=ord_10001'],
+    ['/second', 'order=ord_10002'],
+  ];
+  const { app, keys } = await answered(requests, {}, handle);
+  app.call('/refund', {}, 'order=ord_10001').catch(() => {});
+  await until(() => app.received[0]);
+  await app.call('/status', {}, 'refunded');
+  const { calls } = await app.disarm();
+  expect(calls.map(({ parentKey }) => parentKey)).toEqual([keys[0], keys[0]]);
 });
 
 test("an unmarked request's late call is only sighted, though a marked one has come since", async () => {
