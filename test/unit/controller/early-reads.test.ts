@@ -8,14 +8,14 @@ const job = (key, startedAt, endedAt) =>
 const saying = (body) => ({ request: { body } });
 
 /** Which of the reads at these times come too early to be compared. */
-function earlyAt(times, caused) {
+function earlyAt(times, caused, testPassed = true) {
   const named = (record) => ({ record });
   const reads = times.map((at) => call(`${at}`, 'test shop GET /order', at - 1, at));
   const traces = [
     { entries: [named(ORDER)], caused: caused.map(named) },
     ...reads.map((read) => ({ entries: [named({ ...read, write: false })], caused: [] })),
   ];
-  return [...earlyReadsIn(traces)].map(Number);
+  return [...earlyReadsIn(traces, testPassed)].map(Number);
 }
 
 describe('after a retry on a timer', () => {
@@ -27,6 +27,13 @@ describe('after a retry on a timer', () => {
   test('a read is compared, though its request has other work to come', () => {
     const reminder = call('a/3', 'shop mail POST /reminders', 3000, 3005);
     expect(earlyAt([15, 100, 1500], [...retried, reminder])).toEqual([100]);
+  });
+
+  test('a read that the test failed on is compared, if only Heckler ended the wait', () => {
+    const hung = [{ ...retried[0], ending: 'hold-limit' }, retried[1]];
+    expect(earlyAt([100], hung, false)).toEqual([]);
+    expect(earlyAt([100], hung, true)).toEqual([100]);
+    expect(earlyAt([100], retried, false)).toEqual([100]);
   });
 
   test('the step that follows at once is waited for', () => {

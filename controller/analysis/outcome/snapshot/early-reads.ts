@@ -14,8 +14,10 @@ interface Delay {
 }
 
 /** The keys of those reads. A later read, and what the work leaves behind, are compared as ever. */
-export function earlyReadsIn(traces: RequestTrace[]): Set<string> {
-  const delays = traces.flatMap((trace) => delaysIn(recordsOf(trace)));
+export function earlyReadsIn(traces: RequestTrace[], testPassed: boolean): Set<string> {
+  // Work that hung until Heckler cut it was not about to be done, and the test has given up on it.
+  const isMadeUpFor = ({ ending }: CallRecord): boolean => testPassed || ending !== 'hold-limit';
+  const delays = traces.flatMap((trace) => delaysIn(recordsOf(trace), isMadeUpFor));
   const reads = traces
     .filter((trace) => !recordsOf(trace).some(({ fault }) => fault))
     .flatMap(({ entries }) => entries.map(({ record }) => record))
@@ -26,8 +28,8 @@ export function earlyReadsIn(traces: RequestTrace[]): Set<string> {
 }
 
 /** From each faulted late call that was made again with success, to the end of that retry's work. */
-function delaysIn(records: CallRecord[]): Delay[] {
-  const failures = records.filter((call) => call.fault && hasFailed(call));
+function delaysIn(records: CallRecord[], isMadeUpFor: (call: CallRecord) => boolean): Delay[] {
+  const failures = records.filter((call) => call.fault && hasFailed(call) && isMadeUpFor(call));
   if (failures.length === 0) return [];
   const lateKeys = lateKeysIn(records);
   const work = new Work(records);

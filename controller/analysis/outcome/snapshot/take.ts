@@ -30,7 +30,7 @@ export function takeSnapshot(
     Object.fromEntries(Object.entries(recording.declaredBefore).filter(isDeclared)),
   );
   const traces = traceRequests(calls);
-  const earlyReads = earlyReadsIn(traces);
+  const earlyReads = earlyReadsIn(traces, recording.test?.code === 0);
   const inner = calls.filter(({ parent }) => parent !== null);
   return {
     period: recording.period,
