@@ -15,7 +15,7 @@ import { faultsById, isConclusive, planId, testOf } from '../search/plan';
 import { sparedHolds } from '../search/spared-holds';
 import { exploreSuite } from '../suite/explore-suite';
 import { listOf, plural } from '../wording/quantities';
-import { callPhrase } from '../wording/sentences';
+import { briefCallPhrase } from '../wording/sentences';
 import { controlsResult } from './controls';
 import { Coverage } from './coverage';
 import { caseResults, decisionResults } from './decisions';
@@ -178,7 +178,7 @@ function caveats({ basis }: RunHeader, all: Judged[]): string[] {
     basis === 'writes' &&
       'No observations are declared, so outcomes compare the writes that dependencies acknowledged. That is weaker: an acknowledgement does not prove that an effect was committed.',
     alike.length > 0 &&
-      `These concurrent calls are indistinguishable from a sibling, or their parent is a guess, so a replay may fault another of them: ${listOf(alike.map((call) => callPhrase({ ...call, occurrence: 1 })))}.`,
+      `These concurrent calls are indistinguishable from a sibling, or their parent is a guess, so a replay may fault another of them: ${listOf(alike.map((call) => briefCallPhrase({ ...call, occurrence: 1 })))}.`,
     unprompted.length > 0 &&
       'Calls listed as background began while their service had no request. If the test causes them, after the reply, raise --settle: outcomes may lack them.',
     excused.length > 0 &&

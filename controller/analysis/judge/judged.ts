@@ -13,7 +13,7 @@ import { labelOf } from '../identity/name';
 import { harmOf, isHealthyOutcome, outcomeId } from '../outcome/outcome-id';
 import { callOf, hasFired } from '../search/plan';
 import { describeOutcome, titleOf } from '../wording/outcomes';
-import { callPhrase, planClause } from '../wording/sentences';
+import { briefCallPhrase, planClause } from '../wording/sentences';
 import type { Coverage } from './coverage';
 
 /** An execution with its verdict. */
@@ -126,6 +126,6 @@ function reasonsOf(execution: Execution): string[] {
       const why = wasReached(fault, execution)
         ? 'the call was a stream, or ended before the fault could land'
         : 'the call did not happen';
-      return `${fault.kind} did not fire on ${callPhrase(callOf(fault))}: ${why}.`;
+      return `${fault.kind} did not fire on ${briefCallPhrase(callOf(fault))}: ${why}.`;
     });
 }

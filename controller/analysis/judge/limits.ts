@@ -11,7 +11,7 @@ import { attemptKey } from '../identity/name';
 import { CallTree } from '../identity/path';
 import { retriesIn } from '../identity/retries';
 import { listOf, plural } from '../wording/quantities';
-import { callPhrase } from '../wording/sentences';
+import { briefCallPhrase } from '../wording/sentences';
 
 export interface Limit {
   sentence: string;
@@ -69,7 +69,7 @@ export function limitsOf(
       experiment: `heckler run --protocols ${protocols.join(',')}`,
     },
     ...retried.map((call) => ({
-      sentence: `${callPhrase(call)} is retried after a ${call.result}. The injected one meant that nothing was done, but a real ${call.result} does not prove that nothing was accepted.`,
+      sentence: `${briefCallPhrase(call)} is retried after a ${call.result}. The injected one meant that nothing was done, but a real ${call.result} does not prove that nothing was accepted.`,
       experiment: 'heckler run --faults reply-error',
     })),
     !kinds.some(({ customer }) => customer) && {

@@ -9,7 +9,7 @@ import type { SeenResult } from '../../model/result/run';
 import { shapeKey } from '../identity/name';
 import { callOf, hasFired } from '../search/plan';
 import { listOf, plural } from '../wording/quantities';
-import { callPhrase } from '../wording/sentences';
+import { briefCallPhrase } from '../wording/sentences';
 
 const MOST_NAMED = 4;
 
@@ -77,7 +77,9 @@ export function failingWhenHealthy({ calls }: Execution): string[] {
       ending !== 'unfinished' &&
       !traitsOf(protocol).unread,
   );
-  const named = uniqueBy(failing, shapeKey).map((call) => `${callPhrase(call)} (${call.result})`);
+  const named = uniqueBy(failing, shapeKey).map(
+    (call) => `${briefCallPhrase(call)} (${call.result})`,
+  );
   if (named.length === 0) return [];
   return [
     `These calls fail even with no fault, so the test never shows what follows their success: ${someOf(named)}.`,

@@ -8,9 +8,10 @@ import { type Warning, WARNING_RULES, type WarningRule } from '../../model/warni
 import { attemptKey, shapeKey } from '../identity/name';
 import { CallTree } from '../identity/path';
 import { retriesIn, type RetryOf } from '../identity/retries';
+import { timeToGiveUp } from '../search/patience';
 import { formatMs } from '../wording/quantities';
 import { toldOfSuccess } from '../outcome/outcome-id';
-import { callPhrase } from '../wording/sentences';
+import { briefCallPhrase } from '../wording/sentences';
 
 /** A timer may fire a little early, by another clock. */
 const TIMER_SLACK_MS = 50;
@@ -26,10 +27,17 @@ interface Scene {
 type Rule = (call: Call, scene: Scene) => { says: string; with?: Call[] } | false | undefined;
 
 const RULES: Record<WarningRule, Rule> = {
-  'no-timeout': ({ ending, startMs, endMs }) =>
-    ending === 'hold-limit' && {
-      says: `was still waiting after ${formatMs(endMs - startMs)}, when Heckler cut it: it has no timeout, or a longer one`,
-    },
+  'no-timeout': (call, { execution }) => {
+    if (call.ending !== 'hold-limit') return false;
+    const cut = `after ${formatMs(call.endMs - call.startMs)}, when Heckler cut it`;
+    const wentOnAfterMs = timeToGiveUp(call, execution);
+    return {
+      says:
+        wentOnAfterMs === undefined
+          ? `was still waiting ${cut}: it has no timeout, or a longer one`
+          : `was still open ${cut}, though ${call.from} went on after ${formatMs(wentOnAfterMs)}: no timeout closes its connection`,
+    };
+  },
 
   'unsafe-retry': (call, { retryOf }) => {
     const retry = call.write && !call.idempotent && retryOf(call);
@@ -45,7 +53,7 @@ const RULES: Record<WarningRule, Rule> = {
     const inner = retry && [call, retry].flatMap(({ id }) => tree.descendantsOf(id)).find(retryOf);
     return (
       inner && {
-        says: `is retried, and so is ${callPhrase(inner)} beneath it: the attempts multiply`,
+        says: `is retried, and so is ${briefCallPhrase(inner)} beneath it: the attempts multiply`,
         with: [retry, inner],
       }
     );
@@ -112,7 +120,12 @@ export function warningsOf(
           calls: [call, ...(broken.with ?? [])].map((cited) => cited.id),
         };
         if (!warnings.has(id))
-          warnings.set(id, { id, rule, sentence: `${callPhrase(call)} ${broken.says}.`, evidence });
+          warnings.set(id, {
+            id,
+            rule,
+            sentence: `${briefCallPhrase(call)} ${broken.says}.`,
+            evidence,
+          });
       }
     }
   }

@@ -1,4 +1,5 @@
 // The one wording of each fault, plan and bound, for the terminal, the page and agents alike.
+import type { CallShape } from '../../../wire/call';
 import { parseFault } from '../../../wire/faults';
 import { traitsOf } from '../../../wire/protocols';
 import type { CallName } from '../../model/call';
@@ -18,25 +19,24 @@ export const planPhrase = (plan: Plan): string =>
   plan.map((fault) => `${callPhrase(callOf(fault))} [${fault.kind}]`).join(' + ');
 
 /** An ORM's statement loses its list of columns. */
-function briefly(call: CallName): string {
-  const operation = traitsOf(call.protocol).statements?.shorten(call.operation) ?? call.operation;
-  return labelOf({ ...call, operation });
-}
+export const briefOperation = ({ protocol, operation }: CallShape): string =>
+  traitsOf(protocol).statements?.shorten(operation) ?? operation;
 
-/** As `planPhrase`, for a line of progress. */
+const briefly = (call: CallName): string => labelOf({ ...call, operation: briefOperation(call) });
+
+export const briefCallPhrase = (call: CallName): string =>
+  `${call.from} → ${call.to} ${briefly(call)}`;
+
 export const briefPlanPhrase = (plan: Plan): string =>
-  plan
-    .map((fault) => {
-      const call = callOf(fault);
-      return `${call.from} → ${call.to} ${briefly(call)} [${fault.kind}]`;
-    })
-    .join(' + ');
+  plan.map((fault) => `${briefCallPhrase(callOf(fault))} [${fault.kind}]`).join(' + ');
 
-function subjectOf(fault: Fault): string {
+/** `namesRequest` is for a call that other requests make too. */
+function subjectOf(fault: Fault, namesRequest = false): string {
   const call = callOf(fault);
   if (fault.path.length === 1) return `the customer's request (${labelOf(call)})`;
   const repeated = fault.path.slice(0, -1).findLast(({ occurrence }) => occurrence > 1);
-  return `the call from ${call.from} to ${call.to} (${briefly(call)}${repeated ? `, within ${briefly(repeated)}` : ''})`;
+  const above = repeated ?? (namesRequest ? fault.path[0] : undefined);
+  return `the call from ${call.from} to ${call.to} (${briefly(call)}${above ? `, within ${briefly(above)}` : ''})`;
 }
 
 function descriptionOf(fault: Fault): string {
@@ -55,11 +55,15 @@ export function planClauses(plans: Plan[]): string[] {
   const groups = groupBy(plans, (plan) =>
     plan.length === 1 && plan[0] ? callOf(plan[0]).id : plan,
   );
-  return [...groups.values()].map((group) => {
+  const clauseOf = (group: [Plan, ...Plan[]], namesRequest: boolean): string => {
     const [fault, further] = group[0];
     if (!fault || further) return planClause(group[0]);
-    return `${subjectOf(fault)} ${listOf(group.flat().map(descriptionOf), 'or')}`;
-  });
+    return `${subjectOf(fault, namesRequest)} ${listOf(group.flat().map(descriptionOf), 'or')}`;
+  };
+  const uses = groupBy(groups.values(), (group) => clauseOf(group, false));
+  return [...uses.values()].flatMap((alike) =>
+    alike.map((group) => clauseOf(group, alike.length > 1)),
+  );
 }
 
 export function ruleClause(rule: FaultScope & { maxFaults?: number }): string {

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import type { Effect } from '../../model/outcome';
 import type { Explanation } from '../../model/result/explanation';
 import { BLANK, bullets, heading, type Line, quoted, section, type Style } from './lines';
@@ -41,7 +42,7 @@ export function explanationLines({
       'Effects',
       effects.flatMap((effect) => effectLines(effect, width)),
     ),
-    ...section("The end of the test's output", quoted(testOutput)),
+    ...section("The end of the test's output", quoted(stripVTControlCharacters(testOutput))),
     BLANK,
   ];
 }

@@ -1,6 +1,6 @@
 // A run as the terminal shows it: findings first, and the bound last.
 import { plural } from '../../analysis/wording/quantities';
-import { controlsSentence } from '../../analysis/wording/sentences';
+import { briefOperation, controlsSentence } from '../../analysis/wording/sentences';
 import type { CaseResult } from '../../model/result/decision';
 import type { RunResult, RunStatus } from '../../model/result/run';
 import { findingLines, questionLines } from './findings';
@@ -76,8 +76,8 @@ export function resultLines(result: RunResult): Line[] {
     ),
     ...section(
       'Seen, but never faulted',
-      limited(result.notFaulted, ({ from, to, operation, reason }) =>
-        bullets([`${from} → ${to} ${operation}: ${reason}`]),
+      limited(result.notFaulted, (call) =>
+        bullets([`${call.from} → ${call.to} ${briefOperation(call)}: ${call.reason}`]),
       ),
     ),
     ...section(

@@ -10,6 +10,14 @@ export function topicOf(difference: Difference): string {
   const harm = harmOfDifference(difference);
   const at = difference.requests.findIndex((request) => request.harm === harm);
   const harmed = difference.requests[at];
+  // A rate limit's counter or a session is lost or doubled in the same way, whichever request it is for.
+  if (harm === 'wrong-reply' && difference.requests.every(differsInBookkeepingAlone)) {
+    const effects = difference.requests.flatMap((request) => request.effects);
+    return fingerprint([
+      effects.map(({ name, type }) => [name, type]),
+      essenceOf({ ...difference, requests: [] }),
+    ]);
+  }
   if (!harmed || harm === 'clean-failure' || harm === 'wrong-reply')
     return fingerprint(essenceOf(difference));
 
@@ -23,6 +31,18 @@ export function topicOf(difference: Difference): string {
     essenceOf({ ...difference, requests: others }),
   ]);
 }
+
+/** A record with other content may hold anything, and gets a question of its own. */
+const differsInBookkeepingAlone = ({
+  status,
+  gotFirst,
+  reply,
+  effects,
+}: RequestDifference): boolean =>
+  (status ?? gotFirst) === undefined &&
+  reply.length === 0 &&
+  effects.length > 0 &&
+  effects.every(({ source, type }) => source === 'bookkeeping' && /^(missing|doubled)$/.test(type));
 
 /** The harm to a request, apart from how the customer learns of a failure. */
 function gistOf(harmed: RequestDifference, difference: Difference): unknown {

@@ -1,0 +1,39 @@
+import { warningsOf } from '../../../controller/analysis/judge/warnings';
+import { topicId } from '../../../controller/analysis/outcome/outcome-id';
+import { planClauses } from '../../../controller/analysis/wording/sentences';
+import { CHARGE, differenceOf, executionOf, faultAt } from './decided';
+
+test('the same call within two requests is told apart by the request', () => {
+  const plans = ['POST /buy', 'POST /renew'].map((operation) => [
+    faultAt(CHARGE, 'error', { to: 'shop', operation }),
+  ]);
+  expect(planClauses(plans)).toEqual([
+    expect.stringContaining('within POST /buy'),
+    expect.stringContaining('within POST /renew'),
+  ]);
+  expect(planClauses(plans.slice(1))).toEqual([expect.not.stringContaining('within')]);
+});
+
+test('a caller that went on, and left its call open, is not said to be waiting', () => {
+  const warningAfter = (answeredMs) => {
+    const execution = executionOf([faultAt(CHARGE, 'timeout')], differenceOf());
+    const [entry, held] = execution.calls;
+    Object.assign(entry, { ending: 'replied', startMs: 0, endMs: answeredMs });
+    Object.assign(held, { ending: 'hold-limit', startMs: 0, endMs: 30_000 });
+    const [{ sentence }] = warningsOf([execution], () => execution, []);
+    return sentence;
+  };
+  expect(warningAfter(300)).toMatch(/went on after 300 ms/);
+  expect(warningAfter(30_005)).toMatch(/still waiting .* no timeout/);
+});
+
+test('one question asks about bookkeeping that goes wrong alike in several requests', () => {
+  const lacking = (request, source, more = {}) => {
+    const effects = [{ name: 'redis rl:{id}', noun: 'key', type: 'missing', count: 1, source }];
+    return topicId(differenceOf({ request, harm: 'wrong-reply', effects, ...more }));
+  };
+  const [login, buy] = ['shop POST /login', 'shop POST /buy'];
+  expect(lacking(login, 'bookkeeping')).toBe(lacking(buy, 'bookkeeping'));
+  expect(lacking(login, 'store')).not.toBe(lacking(buy, 'store'));
+  expect(lacking(login, 'bookkeeping', { status: '202' })).not.toBe(lacking(buy, 'bookkeeping'));
+});
