@@ -76,8 +76,23 @@ test('Mocha, with files, a filter and workers in its config', async () => {
     'shop.spec.mjs > cards > pays #2': ['namesake'],
     'an order > is placed': ['placed'],
     'other.spec.js': ['shipped'],
+    'the whole suite': ['late'],
   });
   expect(notices).toContain('The runner skipped 1 test: "cards > skips itself".');
+});
+
+test('a retry that a Mocha test asks for hides no failure', async () => {
+  const command = ['npx', 'mocha', '--no-config', 'mocha/retried.js'];
+  const project = copyProject('test/fixtures/suites');
+  const { json } = await heckler(project, [
+    'run',
+    '--json',
+    '--operation',
+    'GET /pays',
+    '--',
+    ...command,
+  ]);
+  expect(json.executions.slice(1)).toMatchObject([{ testName: 'pays', test: 'failed' }]);
 });
 
 test('Playwright, with a project and tags', async () => {

@@ -9,42 +9,45 @@ delete process.env.HECKLER_SUITE;
 
 /** `this` is Mocha's runner. */
 exports.mochaGlobalSetup = function () {
-  const names = new Map();
-  const tell = (test, ran) => {
-    // Mocha also says "pending" of a hook that skips its tests.
-    if (!names.has(test)) return;
-    appendFileSync(report, `${JSON.stringify({ ...names.get(test), ran })}\n`);
-  };
+  const nameOf = namer();
+  const tell = (test, ran) =>
+    appendFileSync(report, `${JSON.stringify({ ...nameOf(test), ran })}\n`);
   const isWanted = (test) => {
-    const { id, file } = names.get(test);
+    const { id, file } = nameOf(test);
     return wanted?.file === file && (wanted.ids?.includes(id) ?? true);
   };
   const passesUsersFilter = (test) => this._grep.test(test.fullTitle()) !== Boolean(this._invert);
 
   // By now `.only` has been applied, and a delayed suite has been declared.
   this.on('start', () => {
-    nameTests(this.suite, names);
-    for (const test of names.keys()) {
+    this.suite.eachTest((test) => {
       const isListed = !wanted && !test.isPending() && passesUsersFilter(test);
-      if (isListed || isWanted(test)) tell(test, false);
-      // A retry would hide a failure.
-      test.retries(0);
-    }
+      if (isWanted(test) || isListed) tell(test, false);
+    });
     keepOnly(this.suite, isWanted);
   });
-  this.on('test', (test) => tell(test, true));
+  // Also a test that a hook has declared since, which shows Heckler that more ran than it chose.
+  this.on('test', (test) => {
+    tell(test, true);
+    // A retry would hide a failure, and a test may ask for one as it runs.
+    test.retries = () => 0;
+  });
   this.on('pending', (test) => tell(test, false));
 };
 
-/** Namesakes within a file are counted. */
-function nameTests(root, names) {
-  const seen = new Map();
-  root.eachTest((test) => {
-    const [file, titles] = [relative(process.cwd(), test.file), test.titlePath()];
+/** Namesakes within a file are counted, in the order of asking. */
+function namer() {
+  const names = new Map();
+  const counts = new Map();
+  return (test) => {
+    if (names.has(test)) return names.get(test);
+    const file = relative(process.cwd(), test.file ?? test.parent.file ?? '');
+    const titles = test.titlePath();
     const key = JSON.stringify([file, titles]);
-    seen.set(key, (seen.get(key) ?? 0) + 1);
-    names.set(test, { id: `${key} ${seen.get(key)}`, file, titles });
-  });
+    counts.set(key, (counts.get(key) ?? 0) + 1);
+    names.set(test, { id: `${key} ${counts.get(key)}`, file, titles });
+    return names.get(test);
+  };
 }
 
 function keepOnly(group, isWanted) {
