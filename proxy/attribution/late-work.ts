@@ -141,7 +141,8 @@ export class LateWork {
    */
   private placeAlone(orphan: Orphan, choice: ChosenLead): Placement {
     const { resumed } = this;
-    const isNextStep = choice.basis === 'guess' && resumed?.calls.activeWithin(this.settleMs);
+    const sinceLastStepMs = now() - (resumed?.calls.endedAt ?? -Infinity);
+    const isNextStep = choice.basis === 'guess' && sinceLastStepMs < this.settleMs;
     const lead = resumed && isNextStep ? resumed.lead : choice.lead;
     const placed = this.placeChosen(orphan, { ...choice, lead });
     if (

@@ -9,7 +9,7 @@ import type { Causes } from './causes';
 const LOOK_EVERY_MS = 5;
 const LONGEST_WAIT_MS = 1500;
 const LONGEST_WAIT_OF_TEST_MS = 500;
-/** Short of the timeout that one service may set for another. */
+/** For all requests together, from the start of a turn: services give each other little time. */
 const LONGEST_WAIT_OF_SERVICE_MS = 200;
 const LONGEST_WAIT_FOR_REQUEST_MS = 150;
 /** What a handler sends without waiting, as a message or a mail, may leave just after its answer. */
@@ -20,6 +20,7 @@ const MOST_TURNS = 32;
 export class Turns {
   private queue: Promise<void> = Promise.resolve();
   private taken = 0;
+  private latestTurnAt = -Infinity;
 
   constructor(
     private readonly causes: Causes,
@@ -35,7 +36,10 @@ export class Turns {
       (now() - askedAt < LONGEST_WAIT_FOR_REQUEST_MS && this.causes.hasRequestInFlight());
     // The pause lets the one before begin, which it does only after its promise has resolved.
     const before = this.queue.then(() => sleep(0));
-    return (this.queue = before.then(() => waitWhile(mustWait, askedAt + LONGEST_WAIT_MS)));
+    return (this.queue = before.then(async () => {
+      await waitWhile(mustWait, askedAt + LONGEST_WAIT_MS);
+      this.latestTurnAt = now();
+    }));
   }
 
   /** For a request of the test's. Usually null. */
@@ -46,8 +50,9 @@ export class Turns {
 
   /** For a request with this key that another service sends on, as a gateway does. Usually null. */
   forOnward(key: string): Promise<void> | null {
-    if (!this.hasLateWork(key)) return null;
-    return waitWhile(() => this.hasLateWork(key), now() + LONGEST_WAIT_OF_SERVICE_MS);
+    const deadline = this.latestTurnAt + LONGEST_WAIT_OF_SERVICE_MS;
+    if (now() >= deadline || !this.hasLateWork(key)) return null;
+    return waitWhile(() => this.hasLateWork(key), deadline);
   }
 
   private hasLateWork(newcomer = ''): boolean {

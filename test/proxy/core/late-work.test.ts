@@ -2,11 +2,11 @@ import { once } from 'node:events';
 import { request } from 'node:http';
 import { until } from '../../support/heckler';
 import { httpDependency } from '../../support/raw-http';
-import { keyOf, service, sighted } from './service';
+import { keyOf, send, service, sighted } from './service';
 
 /** With no settle window, every call after a reply is late. */
-async function answered(requests, lateWork = {}, handle = undefined) {
-  const app = await service({ handle });
+async function answered(requests, lateWork = {}) {
+  const app = await service();
   const execution = await app.arm({
     settleMs: 0,
     noise: [{ operation: 'GET /poll' }],
@@ -38,18 +38,21 @@ test('a late call goes to the request that had its id, or else to the latest wri
   expect(sighted(result)).toEqual(['app GET /poll: noise']);
 });
 
-test('a call that comes while work that a value has named goes on is its next step', async () => {
-  const handle = ({ url }, reply) => url === '/refund' || reply.end();
-  const requests = [
-    ['/first', 'order=ord_10001'],
-    ['/second', 'order=ord_10002'],
-  ];
-  const { app, keys } = await answered(requests, {}, handle);
-  app.call('/refund', {}, 'order=ord_10001').catch(() => {});
-  await until(() => app.received[0]);
-  await app.call('/status', {}, 'refunded');
+test('the call after one that a value has named is the next step of the same work', async () => {
+  const app = await service();
+  const worker = await app.through('worker', 'outbound', (await httpDependency()).port, {
+    service: 'bank',
+  });
+  const mark = await app.arm({ settleMs: 60_000, lateWork: { origins: [], jobTables: [] } });
+  const first = await app.enter('/first', { mark, body: 'order=ord_10001' });
+  await first.reply();
+  await (await app.enter('/second', { mark, body: 'order=ord_10002' })).reply();
+  await app.status();
+
+  await send(worker, '/refund', {}, 'order=ord_10001');
+  await send(worker, '/status', {}, 'refunded');
   const { calls } = await app.disarm();
-  expect(calls.map(({ parentKey }) => parentKey)).toEqual([keys[0], keys[0]]);
+  expect(calls.map(({ parentKey }) => parentKey)).toEqual([keyOf(first), keyOf(first)]);
 });
 
 test("an unmarked request's late call is only sighted, though a marked one has come since", async () => {
@@ -80,34 +83,18 @@ test('a late upload that never ends is not kept from its receiver', async () => 
   expect(url).toBe('/lines');
 });
 
-describe('a request that a gateway sends on', () => {
-  async function inWebhook() {
-    const app = await service({ handle: ({ url }, reply) => url === '/slow' || reply.end() });
-    const execution = await app.arm({ lateWork: { origins: [], jobTables: [] } });
-    const order = await app.enter('/order', { mark: execution, body: 'item=mug' });
-    await app.call('/charges', {}, 'amount=5');
-    await order.reply();
-    const mark = `${app.received[0].headers['heckler-execution']}/hook`;
-    const webhook = await app.enter('/hook', { from: 'other', mark, body: 'paid' });
-    const read = () => app.enter('/status', { from: 'other', mark: `${execution};read/onward` });
-    return { app, webhook, read, fromWebhook: { 'heckler-execution': webhook.mark } };
-  }
+test('a request that a gateway sends on waits for a webhook, though not for ever', async () => {
+  const app = await service({ handle: ({ url }, reply) => url === '/slow' || reply.end() });
+  const execution = await app.arm({ lateWork: { origins: [], jobTables: [] } });
+  const order = await app.enter('/order', { mark: execution, body: 'item=mug' });
+  await app.call('/charges', {}, 'amount=5');
+  await order.reply();
 
-  test('waits for a webhook that is at work, though not for ever', async () => {
-    const { app, read, fromWebhook } = await inWebhook();
-    app.call('/slow', fromWebhook).catch(() => {});
-    await until(() => app.received[1]);
-    const askedAt = performance.now();
-    await read();
-    expect(performance.now() - askedAt).toBeGreaterThan(190);
-  });
-
-  test('leaves a moment for what the webhook sends just after its answer', async () => {
-    const { app, webhook, read, fromWebhook } = await inWebhook();
-    await app.call('/paid', fromWebhook);
-    const answeredAt = performance.now();
-    await webhook.reply();
-    await read();
-    expect(performance.now() - answeredAt).toBeGreaterThan(19);
-  });
+  const sentAt = performance.now();
+  const mark = `${app.received[0].headers['heckler-execution']}/hook`;
+  const webhook = await app.enter('/hook', { from: 'other', mark, body: 'paid' });
+  app.call('/slow', { 'heckler-execution': webhook.mark }).catch(() => {});
+  await until(() => app.received[1]);
+  await app.enter('/status', { from: 'other', mark: `${execution};read/onward` });
+  expect(performance.now() - sentAt).toBeGreaterThan(190);
 });
