@@ -1,4 +1,5 @@
 // A search as it stands: what it showed, and over that what later, smaller runs of the same code did.
+import { endingKey } from '../analysis/judge/differing-runs';
 import { outcomeId } from '../analysis/outcome/outcome-id';
 import { isNarrower } from '../analysis/search/narrowing';
 import { isConclusive } from '../analysis/search/plan';
@@ -6,7 +7,7 @@ import { behaviourOf } from '../analysis/search/reduction';
 import { plural } from '../analysis/wording/quantities';
 import type { Execution } from '../model/execution';
 import { canonical } from '../model/fingerprint';
-import { groupBy } from '../model/group';
+import { groupBy, uniqueBy } from '../model/group';
 import type { StoredRun } from '../store/runs';
 
 export type RunView = Pick<
@@ -59,7 +60,9 @@ function overlay(search: StoredRun, later: StoredRun[]): RunView {
     header: { ...header, digest: undefined, notices: [...header.notices, notice] },
     executions: new Map([
       ...search.executions,
-      ...[...news].map(([id, { execution }]) => [id, execution] as const),
+      ...[...news].map(
+        ([id, { execution }]) => [id, withEndingsOf(search.executions.get(id), execution)] as const,
+      ),
     ]),
     evidence: (id) => (news.get(id)?.run ?? search).evidence(id),
   };
@@ -70,6 +73,13 @@ function isNews(execution: Execution, earlier: Execution | undefined): boolean {
   if (!earlier) return true;
   if (execution.plan.length === 0) return false;
   return execution.otherRuns !== undefined || resultOf(execution) !== resultOf(earlier);
+}
+
+/** A later run that shows the same is no reason to forget how else the plan has ended. */
+function withEndingsOf(earlier: Execution | undefined, later: Execution): Execution {
+  if (!earlier?.otherRuns || resultOf(earlier) !== resultOf(later)) return later;
+  const otherRuns = uniqueBy([...earlier.otherRuns, ...(later.otherRuns ?? [])], endingKey);
+  return { ...later, otherRuns };
 }
 
 const resultOf = (execution: Execution): string =>

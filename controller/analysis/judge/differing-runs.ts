@@ -10,7 +10,7 @@ import type { Coverage } from './coverage';
 const WORST_FIRST: Verdict[] = ['forbidden', 'failed', 'question', 'allowed', 'recovered'];
 
 /** Equal for runs that every decision treats alike. */
-const endingKey = ({ test, outcome }: Ending): string =>
+export const endingKey = ({ test, outcome }: Ending): string =>
   canonical([test.result, test.failedChecks, outcomeId(outcome)]);
 
 /**
