@@ -25,7 +25,7 @@ const PARTS = {
   nonce: { value: (salt) => `${digest(salt, 'base64').slice(0, 22)}==`, damages: LOST },
   bcrypt: {
     value: (salt) => `$2b$10$${digest(salt, 'base64').slice(0, 53).replaceAll('+', '.')}`,
-    damages: [...LOST, '$2b$10$', 'correct horse'],
+    damages: [...LOST, 'correct horse', `$2b$10$${'ab'.repeat(14)}`, `$2b$04$${'a'.repeat(53)}`],
   },
   prefixed: {
     value: (salt) => `ch_${digest(salt, 'base64').replace(/\W/g, '').slice(0, 24)}`,

@@ -13,10 +13,8 @@ export function topicOf(difference: Difference): string {
   // A rate limit's counter or a session is lost or doubled in the same way, whichever request it is for.
   if (harm === 'wrong-reply' && difference.requests.every(differsInBookkeepingAlone)) {
     const effects = difference.requests.flatMap((request) => request.effects);
-    return fingerprint([
-      effects.map(({ name, type }) => [name, type]),
-      essenceOf({ ...difference, requests: [] }),
-    ]);
+    const kinds = new Set(effects.map(({ name, type, count }) => `${name} ${type} ${count}`));
+    return fingerprint([[...kinds].sort(), essenceOf({ ...difference, requests: [] })]);
   }
   if (!harmed || harm === 'clean-failure' || harm === 'wrong-reply')
     return fingerprint(essenceOf(difference));

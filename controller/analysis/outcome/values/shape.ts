@@ -98,9 +98,13 @@ function uuidShape(samples: string[]): Shape | undefined {
 }
 
 function passwordHashShape(samples: string[]): Shape | undefined {
-  const fits = (text: string): boolean => IS_PASSWORD_HASH.test(text);
-  if (!samples.every(fits)) return undefined;
-  return { kind: 'id', name: 'a password hash', certain: true, fits };
+  if (!samples.every((sample) => IS_PASSWORD_HASH.test(sample))) return undefined;
+  // The scheme and its cost stay, and of the salt and the digest only their lengths.
+  const outlineOf = (hash: string): string =>
+    hash.replace(/[A-Za-z\d./]{8,}/g, ({ length }) => `<${length}>`);
+  const outlines = samples.map(outlineOf);
+  const fits = (text: string): boolean => outlines.includes(outlineOf(text));
+  return { kind: 'id', name: 'a password hash', certain: new Set(outlines).size === 1, fits };
 }
 
 function numberShape(samples: string[]): Shape | undefined {

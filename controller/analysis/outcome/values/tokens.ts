@@ -7,8 +7,10 @@ export const MAIL_TIME =
   /(?:[A-Z][a-z]{2}, )?\d\d?[ -][A-Z][a-z]{2}[ -]\d{4} \d\d:\d\d:\d\d(?: GMT| [+-]\d{4})?/;
 export const CLOCK_TIME = /\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?![\d:])(?:\s[AP]M\b)?/;
 export const UUID = /[\da-fA-F]{8}(?:-[\da-fA-F]{4}){3}-[\da-fA-F]{12}/;
-/** The modular crypt format of bcrypt, Argon2 and others, whose alphabet has `.` and `/`. */
-export const PASSWORD_HASH = /\$[\w-]{1,16}\$[\w./+=,$-]{30,}/;
+const BCRYPT = /\$2[abxy]?\$\d\d\$[A-Za-z\d./]{53}/;
+const OTHER_CRYPT = /\$(?:[156y]|apr1|pbkdf2-sha\d+)\$(?:[\w./=]{1,64}\$){1,2}[A-Za-z\d./]{22,}/;
+/** Those whose alphabet has a full stop, which would split them at random. */
+export const PASSWORD_HASH = new RegExp(`${BCRYPT.source}|${OTHER_CRYPT.source}`);
 const DECIMAL = /\d+\.\d+(?![\p{L}\d]|\.\d)/u;
 const WORD = /[\p{L}\d]+/u;
 
