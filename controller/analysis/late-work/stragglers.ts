@@ -76,10 +76,16 @@ export class Footprints {
   ): Straggler<Origin>[] {
     const tree = new RecordTree(records);
     const isSurplus = this.surplusIn(records, tree);
-    // A second charge brings a second webhook.
+    const byKind = groupBy(records, kindKeyOf);
+    const wasRepeated = (call: CallRecord): boolean =>
+      (byKind.get(kindKeyOf(call))?.length ?? 0) > this.usualCountOf(call);
+    // A second charge brings a second webhook, and that a second job with all its calls.
     const hasSurplusCause = ({ cause }: LateCall): boolean => {
       const record = tree.call(cause);
-      return record !== undefined && record.write && isSurplus(record);
+      return (
+        record !== undefined &&
+        tree.lineOf(record).some((above) => above.write && wasRepeated(above))
+      );
     };
     const ofLateCall = (call: LateCall): Origin[] => {
       if (call.attribution === 'message') return [];
@@ -109,11 +115,13 @@ export class Footprints {
     if (records.some(repeatsWork)) return () => false;
     const byKind = groupBy(records, kindKeyOf);
     return (call) => {
-      const kind = kindKeyOf(call);
-      const alike = byKind.get(kind) ?? [];
-      const usual = this.mostWhenHealthy.get(kind) ?? Infinity;
-      return alike.length > usual + alike.filter(hasFailed).length;
+      const alike = byKind.get(kindKeyOf(call)) ?? [];
+      return alike.length > this.usualCountOf(call) + alike.filter(hasFailed).length;
     };
+  }
+
+  private usualCountOf(call: CallShape): number {
+    return this.mostWhenHealthy.get(kindKeyOf(call)) ?? Infinity;
   }
 }
 

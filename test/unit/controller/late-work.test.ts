@@ -199,6 +199,13 @@ describe("an earlier execution's work is known", () => {
     expect(afterFault()([again, mail], [late(mail)])).toEqual([]);
     expect(afterFault()([again, mail], [late(mail, [3])])).toEqual([2]);
   });
+
+  test('nor by a call of a job that such a cause has queued', () => {
+    const again = call('b', 'test shop POST /orders', 50, 60);
+    const job = call('b/j', 'broker shop DELIVER mails', 70, 71, { write: false, delivery: true });
+    const mail = call('b/j/c', 'shop mail POST /mails', 90, 95);
+    expect(afterFault()([again, job, mail], [late(mail)])).toEqual([]);
+  });
 });
 
 test.each([
