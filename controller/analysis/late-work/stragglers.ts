@@ -32,7 +32,7 @@ export class Footprints {
 
   /** Takes from the `recent` ones whatever this execution has too. */
   add({ records, trail }: Traffic, isFaulted: boolean, recent: Footprint[]): Footprint {
-    const failures = unrecovered(records);
+    const failures = unrecovered(records).filter(mayBeTriedAgain);
     const requests = records.filter(({ write }) => write).map(requestDigestOf);
     const marks = [...(trail?.values ?? []), ...requests];
     const failed = new Set(failures.map(requestDigestOf));
@@ -124,6 +124,13 @@ export class Footprints {
     return this.mostWhenHealthy.get(kindKeyOf(call)) ?? Infinity;
   }
 }
+
+/**
+ * A call that the execution's end overtook has not failed. And one that only its time ties to the test
+ * may be a slow poller's, which comes again whatever became of it.
+ */
+const mayBeTriedAgain = ({ fault, ending, attribution }: CallRecord): boolean =>
+  fault !== undefined || (ending !== 'unfinished' && attribution !== 'elimination');
 
 function byFailure<Origin extends Footprint>(call: CallShape, recent: Origin[]): Origin[] {
   const kind = kindKeyOf(call);

@@ -32,6 +32,8 @@ export interface Overrun {
   since: number;
   /** Waiting longer is not allowed. */
   atLimit: boolean;
+  /** How long each faulted execution waits from now on. */
+  lingerMs: number;
   call: CallShape;
 }
 
@@ -133,7 +135,7 @@ export class Lookout {
     const lateness = this.lingerMs + time - endedAt;
     this.lingerMs = Math.min(this.limitMs, Math.max(SHORTEST_LINGER_MS, 2 * lateness));
     const since = Math.min(endedAt - 2 * this.lingerMs, this.overrun?.since ?? time);
-    this.overrun = { since, atLimit, call: cutShort.call };
+    this.overrun = { since, atLimit, lingerMs: this.lingerMs, call: cutShort.call };
 
     // The other recent executions have stragglers of their own on the way.
     await this.pauseUntil(time + this.lingerMs);

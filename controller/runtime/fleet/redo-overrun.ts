@@ -1,5 +1,6 @@
 import { planId } from '../../analysis/search/plan';
-import { plural } from '../../analysis/wording/quantities';
+import { formatMs, plural } from '../../analysis/wording/quantities';
+import { briefOperation } from '../../analysis/wording/sentences';
 import type { Finished } from '../../model/execution';
 import type { Plan } from '../../model/plan';
 import type { Context } from '../context';
@@ -32,10 +33,10 @@ export function redoingOverruns(execute: Executor, lookout: Lookout, { emit }: C
 
   async function withRedone(healing: Healing): Promise<Healing> {
     for (let overrun; (overrun = lookout.takeOverrun());) {
-      const { since, atLimit, call } = overrun;
+      const { since, atLimit, lingerMs, call } = overrun;
       const spoilt = done.filter(({ endedAt }) => endedAt >= since);
       if (atLimit) return both(healing, { ...NOTHING, revised: inconclusive(spoilt, overrun) });
-      const text = `A call from ${call.from} to ${call.to} came after its execution had ended. Redoing ${plural(spoilt.length, 'execution')} with a longer wait.`;
+      const text = `A call from ${call.from} to ${call.to} came after its execution had ended. Redoing ${plural(spoilt.length, 'execution')} with a longer wait, of ${formatMs(lingerMs)}. If the test does not cause it, stop and name it in \`exclude\`: ${briefOperation(call)}`;
       emit({ type: 'step', text });
       for (const { plan, terms } of spoilt) healing = both(healing, await run(plan, terms));
     }

@@ -209,6 +209,18 @@ describe("an earlier execution's work is known", () => {
 });
 
 test.each([
+  ['overtaken by the end', { ending: 'unfinished', attribution: 'inferred' }, 0],
+  ['cut beside the fault', { ending: 'reset', attribution: 'elimination' }, 0],
+  ['faulted', { ...REFUSED, attribution: 'elimination' }, 1],
+])("a timer's call that was %s, and comes again", (_how, more, count) => {
+  const footprints = new Footprints();
+  const tick = call('a/t', 'worker db UPDATE clock', 90, 95);
+  const traffic = { records: [ORDER, { ...tick, ...more }], trail: trailOf([], []) };
+  const recent = [footprints.add(traffic, true, [])];
+  expect(footprints.between(trailOf([], [late(tick)]), recent)).toHaveLength(count);
+});
+
+test.each([
   ['SELECT * FROM public."Mails" WHERE sent = ? LIMIT ? FOR UPDATE SKIP LOCKED', 'mails'],
   ['UPDATE t SET s = ? WHERE id = (SELECT id FROM t FOR UPDATE SKIP LOCKED) RETURNING *', 't'],
   ['SELECT id, body FROM jobs WHERE done = ? ORDER BY id', 'jobs'],
