@@ -77,7 +77,7 @@ export function executionResult(judged: Judged, healthy: Execution): ExecutionRe
     failedChecks: test.failedChecks.length > 0 ? test.failedChecks : undefined,
     reasons: verdict === 'inconclusive' ? reasonsOf(execution) : undefined,
     flaky,
-    otherEndings: execution.otherRuns?.map((ending) => endingSentence(ending, healthy)),
+    otherEndings: execution.otherRuns?.map((ending) => endingSentence(ending, execution, healthy)),
     outcome: judged.outcome,
     question: judged.question,
     decision: decision?.id,
@@ -87,8 +87,13 @@ export function executionResult(judged: Judged, healthy: Execution): ExecutionRe
   };
 }
 
-function endingSentence({ outcome, test }: Ending, healthy: Execution): string {
+function endingSentence({ outcome, test }: Ending, shown: Execution, healthy: Execution): string {
   const { clause } = describeOutcome(outcome, healthy.outcome);
+  if (
+    test.result === shown.test.result &&
+    clause === describeOutcome(shown.outcome, healthy.outcome).clause
+  )
+    return 'Another run ends much alike, but for some detail.';
   const what = isHealthyOutcome(outcome, healthy.outcome) ? 'the app recovers' : clause;
   return `In another run the test ${test.result === 'passed' ? 'passes' : 'fails'}, and ${what}.`;
 }
