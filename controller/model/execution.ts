@@ -38,7 +38,7 @@ export interface Execution {
   controls: ControlRun[] | null;
   flaky?: boolean;
   /** How else its plan has ended, in runs that are not kept. */
-  otherRuns?: Ending[];
+  otherRuns?: RunEnding[];
   /** A call was cut before the hold limit, once it had been held for this long. */
   shortHoldMs?: number;
   sightings: Sighting[];
@@ -46,7 +46,7 @@ export interface Execution {
   durationMs: number;
 }
 
-export type Ending = Pick<Execution, 'outcome' | 'test'>;
+export type RunEnding = Pick<Execution, 'outcome' | 'test'>;
 
 /** The bulky rest of an execution, which stays on disk until somebody looks. */
 export interface Evidence {

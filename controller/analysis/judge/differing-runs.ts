@@ -1,5 +1,5 @@
 // A plan may run more than once, and end differently. One run is shown, and every one is judged.
-import type { Ending, Finished } from '../../model/execution';
+import type { RunEnding, Finished } from '../../model/execution';
 import { canonical } from '../../model/fingerprint';
 import { uniqueBy } from '../../model/group';
 import type { Verdict } from '../../model/result/execution';
@@ -10,7 +10,7 @@ import type { Coverage } from './coverage';
 const WORST_FIRST: Verdict[] = ['forbidden', 'failed', 'question', 'allowed', 'recovered'];
 
 /** Equal for runs that every decision treats alike. */
-export const endingKey = ({ test, outcome }: Ending): string =>
+export const endingKey = ({ test, outcome }: RunEnding): string =>
   canonical([test.result, test.failedChecks, outcomeId(outcome)]);
 
 /**
@@ -34,7 +34,7 @@ export function worstRunOf({ repeats = [], ...first }: Finished, coverage: Cover
   return { execution: { ...worst.execution, flaky: true, otherRuns }, evidence: worst.evidence };
 }
 
-function endingsOf(runs: Finished[]): Ending[] {
+function endingsOf(runs: Finished[]): RunEnding[] {
   const endings = runs.flatMap(({ execution: { outcome, test, otherRuns = [] } }) => [
     { outcome, test },
     ...otherRuns,

@@ -1,7 +1,7 @@
 import { parseFault } from '../../../wire/faults';
 import type { Call } from '../../model/call';
 import type { Decision } from '../../model/decision';
-import type { Ending, Execution } from '../../model/execution';
+import type { RunEnding, Execution } from '../../model/execution';
 import type { Fault } from '../../model/plan';
 import type {
   CallResult,
@@ -87,7 +87,11 @@ export function executionResult(judged: Judged, healthy: Execution): ExecutionRe
   };
 }
 
-function endingSentence({ outcome, test }: Ending, shown: Execution, healthy: Execution): string {
+function endingSentence(
+  { outcome, test }: RunEnding,
+  shown: Execution,
+  healthy: Execution,
+): string {
   const { clause } = describeOutcome(outcome, healthy.outcome);
   if (
     test.result === shown.test.result &&

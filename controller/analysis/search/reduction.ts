@@ -6,7 +6,7 @@ import type { Execution } from '../../model/execution';
 import { fingerprint } from '../../model/fingerprint';
 import { type Fault, HEALTHY, type Plan } from '../../model/plan';
 import { CallTree } from '../identity/path';
-import { callOf, isConclusive, planId, standsForOthers } from './plan';
+import { callOf, planId, standsForOthers } from './plan';
 
 const seenByCaller = ({ id, result, replyDigest }: Call): string =>
   `${id} ${result} ${replyDigest}`;
