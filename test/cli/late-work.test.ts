@@ -109,6 +109,20 @@ describeWith(['redis-server'], 'on Redis', () => {
     });
     expect(run.notices.join()).toMatch(/neither seen nor faulted: queue the job receipts\/remind/);
   });
+
+  concurrently("a stream's entries are followed to its consumer group", async () => {
+    const run = await explore('--config redis.yaml --faults error,duplicate', 'POST/gifts');
+    expect(run.tree).toEqual([
+      'entry > XADD gifts',
+      'XADD gifts > deliver the job gifts',
+      'deliver the job gifts > POST /thanks',
+    ]);
+    expect(run.results).toMatchObject({
+      'XADD gifts [error]': 'silent-loss',
+      'POST /thanks [error]': 'recovered',
+      'deliver the job gifts [duplicate]': 'doubled',
+    });
+  });
 });
 
 describeWith(['redis-server', 'python:celery', 'python:rq'], 'in Python', () => {

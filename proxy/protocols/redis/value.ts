@@ -4,6 +4,8 @@ import { type Flow, Unreadable } from '../ordered/flow';
 
 export type RedisValue = string | null | RedisValue[];
 
+type Span = [start: number, end: number];
+
 const DEEPEST = 128;
 const LONGEST_STRING = 1000;
 const LONGEST_BLOB = 32 * 1024;
@@ -27,6 +29,7 @@ export class ValueReader {
   private readonly start: number;
   private room = TEXT_BUDGET;
   private items = 0;
+  private spans?: WeakMap<RedisValue[], Span>;
 
   /** `spill` must empty the flow of withheld bytes, and runs whenever there are too many. */
   constructor(
@@ -43,6 +46,11 @@ export class ValueReader {
 
   get size(): number {
     return this.flow.position - this.start;
+  }
+
+  /** Where one of its inner lists lies among its bytes. */
+  spanOf(list: RedisValue[]): Span {
+    return this.spans?.get(list) ?? [0, this.size];
   }
 
   read(): Promise<void> {
@@ -62,6 +70,7 @@ export class ValueReader {
   }
 
   private async readInto(list: RedisValue[], depth: number): Promise<void> {
+    const start = this.size;
     const line = await this.flow.line();
     const type = line.toString('latin1', 0, 1);
     if (depth === 0) this.type = type;
@@ -79,6 +88,7 @@ export class ValueReader {
       if (type !== '|') this.keep(list, items);
       if (depth === 0) this.length = length;
       for (let left = length; left > 0; left--) await this.readInto(items, depth + 1);
+      if (depth > 0) (this.spans ??= new WeakMap()).set(items, [start, this.size]);
       // Attributes only annotate the value that follows them.
       if (type === '|') await this.readInto(list, depth);
     } else throw new Unreadable('malformed Redis');

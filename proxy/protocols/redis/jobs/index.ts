@@ -8,6 +8,7 @@ import { BullMq } from './bullmq';
 import { celery } from './celery';
 import { isPop, isPush, type JobSystem, popped, type SentCommand } from './job-system';
 import { rq } from './rq';
+import { consumesStream, entriesHanded, streamSources, tieOfAdded } from './streams';
 
 const PUBLISH = /^S?PUBLISH$/;
 const MESSAGE = /^[ps]?message$/;
@@ -38,23 +39,30 @@ export class RedisJobs {
     const [job, ...more] = systems.flatMap((system) => system.queued(commands));
     if (job) return queueing('redis', [job, ...more], call.request.size);
     if (commands.some((command) => this.isOwned(command))) return null;
+    if (commands.every(({ words }) => consumesStream(words))) return null;
     if (this.isWorker && isWaitingPop(first)) return null;
     return { ...call, head: plainHead(first, call.head) };
   }
 
   /** A job that is to be delivered again in answer to this command, which Redis then never sees. */
   repeatFor(command: SentCommand): Repeat | undefined {
-    const sources = this.systems.flatMap((system) => system.sources(command));
+    const sources = [
+      ...this.systems.flatMap((system) => system.sources(command)),
+      ...streamSources(command.words),
+    ];
     return sources.length > 0 ? this.open?.takeRepeat(sources) : undefined;
   }
 
   /** The reply to a command that is no call may hand over a job. */
   async noteReply(command: SentCommand, reply: ValueReader): Promise<void> {
-    const { replies } = this.conversation;
-    const job = this.open && this.jobIn(command, reply);
-    if (!job) return;
-    const bytes = replies.withheld === reply.size ? Buffer.from(replies.withheldBytes) : null;
-    await this.deliver({ job, bytes });
+    if (!this.open) return;
+    if (consumesStream(command.words)) {
+      const entries = entriesHanded(command.words, reply, this.bytesOf(reply));
+      for (const entry of entries) await this.deliver(entry);
+      return;
+    }
+    const job = this.jobIn(command, reply);
+    if (job) await this.deliver({ job, bytes: this.bytesOf(reply) });
   }
 
   async deliver(handout: Handout): Promise<void> {
@@ -68,6 +76,11 @@ export class RedisJobs {
     if (isChatter || KEYSPACE_EVENT.test(channel)) return;
     const tie = tieOf(channel, payload);
     await deliverNotification(this.conversation, 'redis', { channel, payload, tie });
+  }
+
+  private bytesOf({ size }: ValueReader): Buffer | null {
+    const { replies } = this.conversation;
+    return replies.withheld === size ? Buffer.from(replies.withheldBytes) : null;
   }
 
   private isOwned(command: SentCommand): boolean {
@@ -89,13 +102,14 @@ export class RedisJobs {
 
 const isWaitingPop = (command: SentCommand): boolean => isPop(command) && mayBlock(command.words);
 
-/** Any list may be a queue, though only a worker that waits on it shows that it is one. */
+/** Any list or stream may be a queue, though only a worker that waits on it shows that it is one. */
 function plainHead(command: SentCommand, head: DescribedCall['head']): DescribedCall['head'] {
   const { words, blobs } = command;
   const [name, key = '', payload = ''] = words;
   if (PUBLISH.test(name)) return notifying(head, { channel: key, tie: tieOf(key, payload) });
   if (mayBlock(words) && !name.startsWith('WAIT')) return { ...head, chore: true };
+  const terms = { queue: key, handover: 'fleeting' } as const;
+  if (name === 'XADD') return { ...head, ties: [tieOfAdded(words)], queueing: terms };
   if (!isPush(command)) return head;
-  const ties = blobs.slice(2).map((item) => tieOf(key, item));
-  return { ...head, ties, queueing: { queue: key, handover: 'fleeting' } };
+  return { ...head, ties: blobs.slice(2).map((item) => tieOf(key, item)), queueing: terms };
 }
