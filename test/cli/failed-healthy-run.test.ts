@@ -4,7 +4,7 @@ import { heckler } from '../support/heckler';
 import { CHARGE, kiosk } from '../support/kiosk';
 
 const BROKEN_BANK = `require('node:http').createServer((request, response) => {
-  if (request.method === 'POST') console.error('ledger is locked, password=hunter2hunter2');
+  if (request.method === 'POST') console.error('ledger is \\x1b[31mlocked\\x1b[39m, password=hunter2hunter2');
   response.writeHead(request.method === 'POST' ? 500 : 200).end('{"token":"hunter3hunter3"}');
 }).listen(process.env.PORT, process.env.HOST);`;
 

@@ -1,4 +1,5 @@
 // A healthy run that fails ends the command before anything is stored, so its evidence is kept here.
+import { stripVTControlCharacters } from 'node:util';
 import type { CallRecord } from '../../../wire/call';
 import { lastLines } from '../../../wire/last-lines';
 import type { Redactor } from '../../../wire/redaction';
@@ -15,7 +16,7 @@ export function keepFailedRun(root: string, recording: Recording, redactor: Reda
   const calls = recording.records.toSorted((a, b) => a.startedAt - b.startedAt);
   const logs = Object.entries(recording.logs)
     .filter(([, log]) => log.trim() !== '')
-    .map(([service, log]) => [service, redactor.text(log)] as const);
+    .map(([service, log]) => [service, redactor.text(stripVTControlCharacters(log))] as const);
   if (calls.length + logs.length === 0) return '';
 
   const file = privateFolder(root, 'failed-healthy-run.json');
