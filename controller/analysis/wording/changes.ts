@@ -1,4 +1,5 @@
 // Single changes and effects in words.
+import { REDACTED } from '../../../wire/redaction';
 import type { EffectDifference, ValueChange } from '../../model/difference';
 import { isRecord } from '../../model/fingerprint';
 
@@ -20,6 +21,7 @@ export function changePhrase({ path, type, value, usual }: ValueChange): string 
   const lead = place === '' ? '' : `${place} `;
   switch (type) {
     case 'changed':
+      if (value === REDACTED && usual === REDACTED) return `another ${place || 'secret'}`;
       return `${lead}${showValue(value)} instead of ${showValue(usual)}`;
     case 'moved':
       return `${lead}${signed(value)} instead of ${signed(usual)}`;

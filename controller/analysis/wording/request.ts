@@ -107,8 +107,12 @@ function foremost(effects: EffectDifference[]): EffectDifference[] {
   return business.toSorted((a, b) => weight(b) - weight(a));
 }
 
+/** These name a charge, and take no money. */
+const NO_NEW_CHARGE = /refund|revers|cancel|void|chargeback|discharge|\((removed|updated)\)$/i;
+
 const isCharge = ({ name, source }: EffectDifference): boolean =>
-  /charge/i.test(name) || (source === 'call' && /\/(payment_intents|payments?)$/.test(name));
+  (/charge/i.test(name) && !NO_NEW_CHARGE.test(name)) ||
+  (source === 'call' && /\/(payment_intents|payments?)$/.test(name));
 
 function charged(effect: EffectDifference): string {
   const amount = amountOf(effect);

@@ -162,6 +162,28 @@ test.each([
   expect(harmOf(learnFrom(showing).compare(showing(20)))).toBeUndefined();
 });
 
+test.each([
+  ['originalMaxAge', 86_400_000, 86_399_999, undefined],
+  ['expires_in', 60, 59, undefined],
+  ['expires_in', 3600, 60, 'wrong-reply'],
+  ['total', 3600, 3599, 'wrong-reply'],
+])('a %s of %d that comes as %d has the harm %s', (field, usual, seen, harm) => {
+  const showing = (run, value = usual) => snapshot(run, [request(LOGIN, { [field]: value })]);
+  expect(harmOf(learnFrom(showing).compare(showing(20, seen)))).toBe(harm);
+});
+
+test.each(['pay POST /charges/:id/refund', 'db charges (updated)', 'db discharges'])(
+  'a customer is not said to be charged by %s',
+  (name) => {
+    const leaving = (run, status, ...more) =>
+      snapshot(run, [request(BUY, {}, { status })], [row(name, BUY, { amount: 10 }), ...more]);
+    const { compare } = learnFrom((run) => leaving(run, '200', row('mail', BUY, {})));
+    expect(harmSentence(compare(leaving(20, '502')))).toBe(
+      `Half done: the customer gets an error (502), leaving ${name}, but no mail.`,
+    );
+  },
+);
+
 test('a serial number is no balance, for it may skip', () => {
   const { samples } = learnFrom((run) => snapshot(run, [request(BUY, { number: 100 + run })]));
   expect(learnBalances(samples).size).toBe(0);

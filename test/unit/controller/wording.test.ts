@@ -1,3 +1,4 @@
+import { changePhrase } from '../../../controller/analysis/wording/changes';
 import { warningsOf } from '../../../controller/analysis/judge/warnings';
 import { topicId } from '../../../controller/analysis/outcome/outcome-id';
 import { planClauses } from '../../../controller/analysis/wording/sentences';
@@ -36,4 +37,9 @@ test('one question asks about bookkeeping that goes wrong alike in several reque
   expect(lacking(login, 'bookkeeping')).toBe(lacking(buy, 'bookkeeping'));
   expect(lacking(login, 'store')).not.toBe(lacking(buy, 'store'));
   expect(lacking(login, 'bookkeeping', { status: '202' })).not.toBe(lacking(buy, 'bookkeeping'));
+});
+
+test('a secret that has changed is not said to stand instead of itself', () => {
+  const change = { path: 'body.pin', type: 'changed', value: '[redacted]', usual: '[redacted]' };
+  expect(changePhrase(change)).toBe('another pin');
 });

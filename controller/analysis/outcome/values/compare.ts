@@ -9,6 +9,7 @@ import { isInOrder, labelOf, newestItems, whichOf } from './lists';
 import { pair, slotsOf } from './pairing';
 import { describePattern, fill, type Gap, gapsOf, learnPattern } from './pattern';
 import { changedPassages } from './text-changes';
+import { isSameLifetime } from './times';
 
 /** One healthy run's value, and when that run was. Undefined where the run had none. */
 export interface Sample<Value = unknown> {
@@ -54,6 +55,7 @@ export class ValueComparison {
     if (texts.every((usual) => usual === text)) return [];
     const periods = samples.map(({ period }) => period);
     const { path, key } = position;
+    if (texts.every((usual) => isSameLifetime(key, Number(usual), Number(text)))) return [];
 
     const pattern = learnPattern(texts, periods);
     for (const gap of gapsOf(pattern)) this.varying.push({ position, gap });

@@ -15,6 +15,9 @@ const IS_MAIL = whole(MAIL_TIME);
 const IS_CLOCK = whole(CLOCK_TIME);
 const IS_EPOCH = /^(\d{10}(\.\d+)?|\d{13})$/;
 
+const LIFETIME_KEY = /(\bttl|_ttl|max[_-]?age|expires[_-]?in)$/i;
+const LIFETIME_SLACK = 0.02;
+
 export interface Moment {
   ms: number;
   /** How far a time may be rounded in its notation. */
@@ -60,6 +63,10 @@ export function keepsItsDistance(usual: Moment, then: Period, seen: Moment, now:
   const beyondLeast = (((shift - least) % DAY) + DAY) % DAY;
   return beyondLeast <= most - least;
 }
+
+/** What is left of a lifetime is worked out from two looks at the clock, and is now and then a tick short. */
+export const isSameLifetime = (key: string, usual: number, seen: number): boolean =>
+  LIFETIME_KEY.test(key) && Math.abs(seen - usual) <= LIFETIME_SLACK * usual;
 
 /** The app's day may end by UTC, as a container's does, or by this machine's zone. */
 function midnightsBetween(then: Period, now: Period): number {
