@@ -204,10 +204,8 @@ export class ArmedExecution {
     const found = this.attributor.place(call);
     if (typeof found === 'string' || 'unmarked' in found) return this.beginUnowned(call, found);
     const { terms, self } = this.ownCalls.begin(call, found.parent, found.attribution);
-    const isCause = head.delivery && this.late;
-    terms.work.push(
-      isCause ? this.causes.enter(self, call, true).deliveries : found.parent.children,
-    );
+    if (head.delivery && this.late) terms.handling = this.causes.enter(self, call, true).deliveries;
+    else terms.work.push(found.parent.children);
     if (outside) terms.mark = null;
     if (terms.record && outside) terms.record.opening.outside = true;
     if (terms.record && found.uncertain) terms.record.opening.parentUncertain = true;

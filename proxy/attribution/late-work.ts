@@ -5,11 +5,12 @@ import { now } from '../recording/clock';
 import type { CallHead } from '../recording/tap';
 import type { WorkCounter } from '../recording/work-counter';
 import type { CallRoute } from '../transport/route';
-import { best, type Cause } from './cause';
+import { best, type Cause, frontRunners } from './cause';
 import type { Attributed, Causes } from './causes';
 import { type ChosenLead, Elimination, type Orphan, setsOffWork } from './elimination';
 import { type KnownLead, Leads } from './leads';
 import { type Begun, type Ended, ClueWriter } from './clue-writer';
+import { jobThatKnows } from './rival-jobs';
 import { Turns } from './turns';
 import { distinctiveValues } from './values';
 
@@ -102,9 +103,10 @@ export class LateWork {
     return this.placeChosen(orphan, this.elimination.choose(orphan, call.shape.to));
   }
 
-  /** `inferred` is what the requests now in the service suggest. */
-  reconsider(call: Begun, inferred: Attributed | SightingReason): Placement {
+  /** `suggested` is what the requests now in the service suggest. */
+  reconsider(call: Begun, suggested: Attributed | SightingReason): Placement {
     const { shape, head } = call;
+    const inferred = this.amongJobs(call, suggested);
     const cause = typeof inferred === 'string' ? undefined : inferred.parent;
     if (this.isAwaited() && !this.elimination.isAlwaysLate(shape)) {
       if (head.write) this.doubt(call, cause);
@@ -123,6 +125,13 @@ export class LateWork {
     if (lead !== recent) return this.placeChosen(orphan, choice);
     const placed = this.place(orphan, lead, 'inferred', choice.uncertain);
     return cause && choice.basis === 'guess' ? inferred : placed;
+  }
+
+  private amongJobs(call: Begun, inferred: Attributed | SightingReason): typeof inferred {
+    if (typeof inferred === 'string' || !inferred.uncertain) return inferred;
+    const rivals = frontRunners(this.causes.candidates());
+    const parent = jobThatKnows(rivals, orphanOf(call).values, this.leads);
+    return parent ? { ...inferred, parent } : inferred;
   }
 
   private messageOf({ head, shape }: Begun, { values }: Orphan): KnownLead | undefined {

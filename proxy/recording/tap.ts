@@ -103,6 +103,8 @@ export interface OpenCall {
    * ends, and never once the call has finished.
    */
   hold(then: () => void, ms?: number): void;
+  /** Its receiver is done with a delivery, which stays open only until it can be repeated. */
+  handled(): void;
   /** Only the first report counts. A call that turns into an endless stream finishes as it does. */
   finish(report: CallReport): void;
 }

@@ -43,6 +43,8 @@ export interface CallTerms {
   connection: CallConnection;
   /** Each counts the call as in flight until it finishes. */
   work: WorkCounter[];
+  /** Counts a delivery as in flight until it has been handled. */
+  handling?: WorkCounter;
   mark?: string | null;
   record?: { opening: Opening; request: Capture; exactQuery?: string };
   planned?: PlannedFault;
@@ -58,6 +60,7 @@ export class TrackedCall implements OpenCall {
   /** `since` is for a hold that lasts until the hold limit. */
   private held: { timer: NodeJS.Timeout; then: () => void; since?: number } | null = null;
   private overtaken = false;
+  private handling?: WorkCounter;
   /** Null once the call has finished. */
   private leave: (() => void) | null;
 
@@ -70,6 +73,8 @@ export class TrackedCall implements OpenCall {
     this.mark = terms.mark;
     this.interference = terms.planned?.fault.interference ?? null;
     for (const work of terms.work) work.start();
+    this.handling = terms.handling;
+    this.handling?.start();
     this.leave = scope.open.add(this);
   }
 
@@ -103,6 +108,11 @@ export class TrackedCall implements OpenCall {
     this.held = { then, timer, since: ms === undefined ? now() : undefined };
   }
 
+  handled(): void {
+    this.handling?.end();
+    this.handling = undefined;
+  }
+
   /** The hold limit has changed. */
   applyHoldLimit(): void {
     const { held } = this;
@@ -119,6 +129,7 @@ export class TrackedCall implements OpenCall {
     this.leave();
     this.leave = null;
     for (const work of this.terms.work) work.end();
+    this.handled();
     this.guarded(() => {
       this.record(report);
       this.terms.ended?.(report);

@@ -93,6 +93,7 @@ export class OpenJobs {
     };
     if (open.call.interference?.deliveries !== 2) return finish();
     this.dueAgain.add(open);
+    open.call.handled();
     open.call.hold(finish, NEXT_POLL_LIMIT_MS);
     setTimeout(() => this.dueAgain.has(open) && this.wake?.(), WAKE_AFTER_MS).unref();
   }

@@ -1,0 +1,72 @@
+// A worker that has fetched two jobs before it starts on either.
+import Redis from 'ioredis';
+import { target } from '../../support/proxied';
+import { httpDependency } from '../../support/raw-http';
+import { describeWith } from '../../support/requires';
+import { startRedis } from '../ordered/servers';
+import { send, service } from './service';
+
+const ORDERS = ['ord_10001', 'ord_10002'];
+const SEATS = { '/orders/ord_10001': 'row_A7001', '/orders/ord_10002': 'row_B7002' };
+
+describeWith(['redis-server'], 'the calls of two jobs in one worker', () => {
+  let server;
+  const clients = [];
+  beforeAll(async () => (server = await startRedis()));
+  afterEach(() => clients.splice(0).forEach((client) => client.disconnect()));
+  afterAll(() => server.stop());
+
+  /** Queues a job for each order. `jobsOfCalls` gives the order of the job that each call went to. */
+  async function queued(queue, targets = []) {
+    const app = await service();
+    const redisOf = async (name) => {
+      const port = await app.through(name, 'outbound', server.port, { service: 'redis' });
+      return clients[clients.push(new Redis(port, '127.0.0.1')) - 1];
+    };
+    const [shop, worker] = [await redisOf('app'), await redisOf('worker')];
+    const { port } = await httpDependency(({ url }, reply) => reply.end(SEATS[url]));
+    const out = await app.through('worker', 'outbound', port, { service: 'booking' });
+    const lateWork = { origins: [], jobTables: [] };
+    const entry = await app.enter('/buy', {
+      mark: await app.arm({ settleMs: 60_000, lateWork, targets }),
+    });
+    for (const order of ORDERS) await queue(shop, order);
+    await entry.reply();
+
+    const jobsOfCalls = async (...paths) => {
+      for (const path of paths) await send(out, path);
+      const { calls } = await app.disarm();
+      const orderOf = ({ parentKey }) =>
+        /ord_\d+/.exec(calls.find(({ key }) => key === parentKey).request.body)[0];
+      return calls.filter(({ to }) => to === 'booking').map(orderOf);
+    };
+    return { worker, jobsOfCalls };
+  }
+
+  test('go to the job that has learned their values, or whose last call has just ended', async () => {
+    const { worker, jobsOfCalls } = await queued((shop, order) => shop.rpush('rq:queue:q', order));
+    await worker.lpop('rq:queue:q');
+    await worker.lpop('rq:queue:q');
+    const [first, second] = ORDERS;
+    const later = ['/hold/row_A7001', '/log', '/hold/row_B7002', '/log'];
+    expect(await jobsOfCalls(...Object.keys(SEATS), ...later)).toEqual([
+      ...[first, second],
+      ...[first, first, second, second],
+    ]);
+  });
+
+  test('are not drawn to a job that only waits to be repeated', async () => {
+    const redis = { protocol: 'redis', from: 'app', to: 'redis' };
+    const { worker, jobsOfCalls } = await queued(
+      (shop, order) => shop.xadd('orders', '*', 'order', order),
+      [
+        target({ id: 'entry', parent: null, from: 'test', to: 'app' }),
+        target({ ...redis, id: 'add', occurrence: 2 }),
+        target({ ...redis, parent: 'add', from: 'redis', to: 'worker', fault: 'duplicate' }),
+      ],
+    );
+    await worker.xgroup('CREATE', 'orders', 'workers', 0);
+    await worker.xreadgroup('GROUP', 'workers', 'me', 'STREAMS', 'orders', '>');
+    expect(await jobsOfCalls(...Object.keys(SEATS))).toEqual(ORDERS);
+  });
+});
