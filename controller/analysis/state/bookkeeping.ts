@@ -24,7 +24,7 @@ const MIGRATION_TABLE =
 const BOOKKEEPING_TABLE =
   /^(.*\.)?((django_|user_?|auth_?|login_?|spring_)?sessions?|(access|refresh|auth|personal_access)_?tokens?|authtoken_token|login_?attempts?|(django_|solid_)?cache(_entries|_locks|_table)?|rate_?limits?)$/i;
 const BOOKKEEPING_KEY =
-  /^([\w-]*:){0,2}(sess(ions?)?|cache|rate[_-]?limit(er)?|throttle|rl|rlflx)[:_-]|django\.contrib\.sessions/i;
+  /^([\w-]*:){0,2}(sess(ions?)?|cache|rate([_-]?limit(er)?)?|limiter|throttler?|rl|rlflx)[:_-]|django\.contrib\.sessions/i;
 
 /** `queues` are the tables in which the execution queued jobs. */
 export function roleOf(

@@ -118,6 +118,8 @@ test.each([
   ['sessions', { 'db sess*': false }, 'business'],
   ['cart:17', {}, 'business'],
   ['shop:sess:17', {}, 'bookkeeping'],
+  ['rate:login:17', {}, 'bookkeeping'],
+  ['rates:17', {}, 'business'],
   ['bull:mail:17', {}, undefined],
   ['bullion:17', {}, 'business'],
   ['bull:mail:17', { 'bull:*': false }, 'business'],
