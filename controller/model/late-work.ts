@@ -9,10 +9,15 @@ export interface TrailLead extends Lead {
 }
 
 /** The sidecars' clues from one execution, of marked and unmarked work alike. */
+export interface HeardCall extends LateCall {
+  /** On the controller's clock. */
+  heardAt: number;
+}
+
 export interface Trail {
   leads: TrailLead[];
   /** Their `values` are only those that nothing before them had carried. */
-  lateCalls: LateCall[];
+  lateCalls: HeardCall[];
   /** Digests of the ids and addresses in all its calls. */
   values: Set<number>;
   /** Messages that no consumer had finished with. */

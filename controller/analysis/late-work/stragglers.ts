@@ -19,7 +19,7 @@ export interface Footprint {
 }
 
 export interface Straggler<Origin> {
-  call: CallShape;
+  call: CallShape & { heardAt?: number };
   /** One, unless it carries the ids of several, as a batch does. The latest comes last. */
   origins: Origin[];
 }
@@ -123,6 +123,17 @@ export class Footprints {
   private usualCountOf(call: CallShape): number {
     return this.mostWhenHealthy.get(kindKeyOf(call)) ?? Infinity;
   }
+}
+
+/** Stragglers are looked for only once another execution has run, which may be long after they came. */
+export function greatestLateness(
+  stragglers: Straggler<{ endedAt: number }>[],
+  now: number,
+): number {
+  const latenesses = stragglers.map(
+    ({ call, origins }) => (call.heardAt ?? now) - (origins[0]?.endedAt ?? now),
+  );
+  return Math.max(0, ...latenesses);
 }
 
 /**

@@ -4,7 +4,12 @@ import type { CallShape, Sighting } from '../../../wire/call';
 import { traitsOf } from '../../../wire/protocols';
 import { patternsFor } from '../../analysis/identity/patterns';
 import { RETRY_WAIT_MS, swallowsFailure } from '../../analysis/late-work/awaited';
-import { type Footprint, Footprints, type Straggler } from '../../analysis/late-work/stragglers';
+import {
+  type Footprint,
+  Footprints,
+  greatestLateness,
+  type Straggler,
+} from '../../analysis/late-work/stragglers';
 import { toMs } from '../../config/duration';
 import { NO_LATE_LESSONS } from '../../model/late-work';
 import type { Plan } from '../../model/plan';
@@ -128,14 +133,15 @@ export class Lookout {
     const novel = routine.filter((call) => !this.footprints.isMadeWhenHealthy(call));
     this.tooLate = [...this.tooLate, ...patternsFor(novel)];
 
-    const cutShort = stragglers.find((it) => !isRoutine(it) && !it.origins[0]?.leftWork);
-    if (!cutShort) return;
-    const endedAt = cutShort.origins[0]?.endedAt ?? time;
+    const cutShort = stragglers.filter((it) => !isRoutine(it) && !it.origins[0]?.leftWork);
+    const [first] = cutShort;
+    if (!first) return;
+    const endedAt = first.origins[0]?.endedAt ?? time;
     const atLimit = this.lingerMs >= this.limitMs;
-    const lateness = this.lingerMs + time - endedAt;
+    const lateness = this.lingerMs + greatestLateness(cutShort, time);
     this.lingerMs = Math.min(this.limitMs, Math.max(SHORTEST_LINGER_MS, 2 * lateness));
     const since = Math.min(endedAt - 2 * this.lingerMs, this.overrun?.since ?? time);
-    this.overrun = { since, atLimit, lingerMs: this.lingerMs, call: cutShort.call };
+    this.overrun = { since, atLimit, lingerMs: this.lingerMs, call: first.call };
 
     // The other recent executions have stragglers of their own on the way.
     await this.pauseUntil(time + this.lingerMs);

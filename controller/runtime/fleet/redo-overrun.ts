@@ -38,7 +38,10 @@ export function redoingOverruns(execute: Executor, lookout: Lookout, { emit }: C
       if (atLimit) return both(healing, { ...NOTHING, revised: inconclusive(spoilt, overrun) });
       const text = `A call from ${call.from} to ${call.to} came after its execution had ended. Redoing ${plural(spoilt.length, 'execution')} with a longer wait, of ${formatMs(lingerMs)}. If the test does not cause it, stop and name it in \`exclude\`: ${briefOperation(call)}`;
       emit({ type: 'step', text });
-      for (const { plan, terms } of spoilt) healing = both(healing, await run(plan, terms));
+      for (const [index, { plan, terms }] of spoilt.entries()) {
+        healing = both(healing, await run(plan, terms));
+        emit({ type: 'step', text: `Redone ${index + 1} of ${spoilt.length}.` });
+      }
     }
     return healing;
   }

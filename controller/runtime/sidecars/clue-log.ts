@@ -1,5 +1,5 @@
 import type { Clue, LateCall, QueueTerms } from '../../../wire/late-work';
-import type { Trail, TrailLead, WaitingMessage } from '../../model/late-work';
+import type { HeardCall, Trail, TrailLead, WaitingMessage } from '../../model/late-work';
 
 /** The messages that share one tie. Clues from two sidecars come in any order, so both are counted. */
 interface Tied {
@@ -17,7 +17,7 @@ export class ClueLog {
   /** When a late call came that was not just one more of its kind, as a poller's would be. */
   noveltyAt = -Infinity;
   private readonly leads = new Map<string, TrailLead>();
-  private readonly lateCalls: LateCall[] = [];
+  private readonly lateCalls: HeardCall[] = [];
   private readonly repeats = new Map<string, number>();
   private readonly values = new Set<number>();
   private readonly ties = new Map<string, Tied>();
@@ -62,7 +62,8 @@ export class ClueLog {
   }
 
   private addLateCall(call: LateCall): void {
-    this.lateCalls.push({ ...call, values: call.values.filter((it) => !this.values.has(it)) });
+    const values = call.values.filter((it) => !this.values.has(it));
+    this.lateCalls.push({ ...call, values, heardAt: this.heardAt });
     for (const value of call.values) this.values.add(value);
     for (const tie of this.leads.get(call.cause ?? '')?.ties ?? [])
       this.tied(tie).wasDelivered = true;

@@ -3,7 +3,7 @@ import { mayBeRetried, quietForMissing } from '../../../controller/analysis/late
 import { withCallbacks } from '../../../controller/analysis/late-work/callbacks';
 import { expectedCalls } from '../../../controller/analysis/late-work/lessons';
 import { originsOf, STAGGER_MS } from '../../../controller/analysis/late-work/origins';
-import { Footprints } from '../../../controller/analysis/late-work/stragglers';
+import { Footprints, greatestLateness } from '../../../controller/analysis/late-work/stragglers';
 import { NO_LATE_LESSONS } from '../../../controller/model/late-work';
 import { HealthySeries } from '../../../controller/runtime/healthy/healthy-series';
 import { learnLateWork } from '../../../controller/runtime/healthy/late-work';
@@ -231,4 +231,11 @@ test.each([
   ['SELECT * FROM orders WHERE status = ?', undefined],
 ])('%s takes jobs from %s', (operation, table) => {
   expect(tableClaimed(operation)).toBe(table);
+});
+
+test('a straggler is as late as when it came, however long the next execution then ran', () => {
+  const origins = [{ endedAt: 1000 }];
+  const heard = [1400, 2500].map((heardAt) => ({ call: { heardAt }, origins }));
+  expect(greatestLateness(heard, 30_000)).toBe(1500);
+  expect(greatestLateness([...heard, { call: {}, origins }], 30_000)).toBe(29_000);
 });
