@@ -184,6 +184,18 @@ test.each(['pay POST /charges/:id/refund', 'db charges (updated)', 'db discharge
   },
 );
 
+test("a row's next step is no repeat of its last, though another row's same step is", () => {
+  const paid = { id: 'a', owner: 'ada', plan: 'gold', state: 'paid', due: false };
+  const refund = (id, due) =>
+    row('gift', BUY, { ...paid, id, state: 'refunded', due }, { before: { ...paid, id } });
+  const leaving = (run, ...rows) => snapshot(run, [request(BUY, {}), request(READ, {})], rows);
+  const { compare } = learnFrom((run) => leaving(run, refund('a', false)));
+  const begun = refund('a', true);
+  const finished = row('gift', READ, refund('a', false).value, { before: begun.value });
+  expect(harmOf(compare(leaving(20, begun, finished)))).toBe('wrong-reply');
+  expect(harmOf(compare(leaving(20, refund('a', false), refund('b', false))))).toBe('doubled');
+});
+
 test('a serial number is no balance, for it may skip', () => {
   const { samples } = learnFrom((run) => snapshot(run, [request(BUY, { number: 100 + run })]));
   expect(learnBalances(samples).size).toBe(0);

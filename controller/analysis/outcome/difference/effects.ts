@@ -4,6 +4,7 @@ import { fingerprint, isRecord } from '../../../model/fingerprint';
 import { groupBy } from '../../../model/group';
 import { moneyIn } from '../values/money';
 import type { SeenEffect, Snapshot } from '../snapshot/snapshot';
+import { fieldsChanged } from '../snapshot/stored-effects';
 import { type Sample, ValueComparison } from '../values/compare';
 import { whichOf } from '../values/lists';
 import { featuresOf, pair, signaturesOf, type Slot, slotsOf } from '../values/pairing';
@@ -130,6 +131,7 @@ export class EffectComparison {
 
   /** How a second record departs from the healthy one, or undefined if too far to be a copy. */
   private copyChanges(record: SeenEffect, slot: Slot<SeenEffect>): ValueChange[] | undefined {
+    if (updatesOtherFields(record, exampleOf(slot))) return undefined;
     const scratch = new ValueComparison(this.snapshot.period);
     const changes = this.changes(record, slot, scratch, true).filter(
       ({ path }) => path !== record.idField,
@@ -166,6 +168,13 @@ export class EffectComparison {
 }
 
 const exampleOf = ({ items }: Slot<SeenEffect>): SeenEffect => items.at(-1) as SeenEffect;
+
+/** Two updates may leave a row alike and yet be two steps, not one step twice. */
+function updatesOtherFields(record: SeenEffect, usual: SeenEffect): boolean {
+  const usualFields = fieldsChanged(usual.before, usual.value);
+  const fields = fieldsChanged(record.before, record.value);
+  return fields.length > 0 && !fields.some((field) => usualFields.includes(field));
+}
 
 /** Records that look alike are told apart by the requests that caused them. */
 const pairable = ({ request, value }: SeenEffect): unknown => [

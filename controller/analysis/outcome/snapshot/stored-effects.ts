@@ -1,5 +1,5 @@
 // The rows, keys and documents that changed in the stores which Heckler reads.
-import { canonical } from '../../../model/fingerprint';
+import { canonical, isRecord } from '../../../model/fingerprint';
 import type { StateChange } from '../../../model/state-change';
 import type { RequestTrace } from './requests';
 import type { SeenEffect } from './snapshot';
@@ -42,11 +42,17 @@ function namesOf(change: StateChange): Pick<SeenEffect, 'name' | 'noun'> {
   const thing = isKey ? `key ${table}` : singular(table);
   if (!before) return { name: `${store} ${table}`, noun: thing };
   if (!after) return { name: `${store} ${table} (removed)`, noun: `removal of the ${thing}` };
-  const field = Object.keys(after).find(
-    (name) => !TIME_FIELD.test(name) && canonical(before[name]) !== canonical(after[name]),
-  );
+  const [field] = fieldsChanged(before, after);
   const what = field === undefined || isKey ? thing : `${thing}'s ${field}`;
   return { name: `${store} ${table} (updated)`, noun: `update of the ${what}` };
+}
+
+/** Times apart, which any update changes. */
+export function fieldsChanged(before: unknown, after: unknown): string[] {
+  if (!isRecord(before) || !isRecord(after)) return [];
+  return Object.keys(after).filter(
+    (name) => !TIME_FIELD.test(name) && canonical(before[name]) !== canonical(after[name]),
+  );
 }
 
 /** `credit_purchases` holds a `credit purchase`. */
