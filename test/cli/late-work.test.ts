@@ -110,6 +110,15 @@ describeWith(['redis-server'], 'on Redis', () => {
     expect(run.notices.join()).toMatch(/neither seen nor faulted: queue the job receipts\/remind/);
   });
 
+  concurrently('a push that is retried is warned of, and a SET is not', async () => {
+    const flags = '--config redis.yaml --faults reply-lost --service redis';
+    const { results, warnings } = await explore(flags, 'POST/visits POST/parcels');
+    expect(results['SET visited [reply-lost]']).toBe('recovered');
+    expect(warnings.filter(({ rule }) => rule === 'unsafe-retry')).toMatchObject([
+      { sentence: expect.stringContaining('LPUSH parcels') },
+    ]);
+  });
+
   concurrently("a stream's entries are followed to its consumer group", async () => {
     const run = await explore('--config redis.yaml --faults error,duplicate', 'POST/gifts');
     expect(run.tree).toEqual([
