@@ -110,12 +110,14 @@ describeWith(['redis-server'], 'on Redis', () => {
     expect(run.notices.join()).toMatch(/neither seen nor faulted: queue the job receipts\/remind/);
   });
 
-  concurrently('a push that is retried is warned of, and a SET is not', async () => {
+  concurrently('a retried push or lock is warned of, and a plain SET is not', async () => {
     const flags = '--config redis.yaml --faults reply-lost --service redis';
-    const { results, warnings } = await explore(flags, 'POST/visits POST/parcels');
+    const { results, warnings } = await explore(flags, 'POST/visits POST/locks POST/parcels');
     expect(results['SET visited [reply-lost]']).toBe('recovered');
-    expect(warnings.filter(({ rule }) => rule === 'unsafe-retry')).toMatchObject([
-      { sentence: expect.stringContaining('LPUSH parcels') },
+    const retried = warnings.filter(({ rule }) => rule === 'unsafe-retry');
+    expect(retried.map(({ sentence }) => /redis (\w+ \w+)/.exec(sentence)[1]).sort()).toEqual([
+      'LPUSH parcels',
+      'SET lock',
     ]);
   });
 

@@ -24,7 +24,9 @@ const MIGRATION_TABLE =
 const BOOKKEEPING_TABLE =
   /^(.*\.)?((django_|user_?|auth_?|login_?|spring_)?sessions?|(access|refresh|auth|personal_access)_?tokens?|authtoken_token|login_?attempts?|(django_|solid_)?cache(_entries|_locks|_table)?|rate_?limits?)$/i;
 const BOOKKEEPING_KEY =
-  /^([\w-]*:){0,2}(sess(ions?)?|cache|rate([_-]?limit(er)?)?|limiter|throttler?|rl|rlflx)[:_-]|django\.contrib\.sessions/i;
+  /^([\w-]*:){0,2}(sess(ions?)?|cache|rate[_-]?limit(er)?|limiter|throttler?|rl|rlflx)[:_-]|django\.contrib\.sessions/i;
+/** Bookkeeping only if it expires, since a price may be a rate too. */
+const RATE_KEY = /(^|:)rate:/i;
 
 /** `queues` are the tables in which the execution queued jobs. */
 export function roleOf(
@@ -47,6 +49,6 @@ export function roleOf(
   }
   if (QUEUE_KEY.test(table)) return 'machinery';
   // Whatever its name, a key that a read leaves behind for a while is a cache's.
-  const isCached = !entry.write && after?.expiresAt !== undefined;
-  return isCached || BOOKKEEPING_KEY.test(table) ? 'bookkeeping' : 'business';
+  const isFleeting = after?.expiresAt !== undefined && (!entry.write || RATE_KEY.test(table));
+  return isFleeting || BOOKKEEPING_KEY.test(table) ? 'bookkeeping' : 'business';
 }

@@ -119,7 +119,7 @@ test.each([
   ['cart:17', {}, 'business'],
   ['shop:sess:17', {}, 'bookkeeping'],
   ['rate:login:17', {}, 'bookkeeping'],
-  ['rates:17', {}, 'business'],
+  ['rate_plan:17', {}, 'business'],
   ['bull:mail:17', {}, undefined],
   ['bullion:17', {}, 'business'],
   ['bull:mail:17', { 'bull:*': false }, 'business'],
@@ -127,6 +127,11 @@ test.each([
   const changed = row(table, null, { expiresAt: 'soon' }, { isKey: table.includes(':') });
   const [change] = changesOf(ORDER, [look(20, changed)], { rules });
   expect(change && (change.bookkeeping ? 'bookkeeping' : 'business')).toBe(role);
+});
+
+test('a rate that never expires is business', () => {
+  const price = row('hotel:rate:17', null, { value: 90 }, { isKey: true });
+  expect(changesOf(ORDER, [look(20, price)])).toMatchObject([{ bookkeeping: false }]);
 });
 
 test("a key that a read leaves for a while is a cache's", () => {

@@ -17,6 +17,12 @@ export const exactRequestOf = ({ exactRequest, query, request }: CallRecord): Ex
 export const isSafeToRepeat = (record: CallRecord): boolean =>
   idempotencyKeysOf(record).length > 0 || isRepeatable(record);
 
+/** A write that is done only if its key is new does more: its retry is told that the key is taken. */
+export function onlyOverwrites({ protocol, operation, request }: CallRecord): boolean {
+  const isConditional = /^\w+NX /.test(operation) || /"NX"/i.test(request.body);
+  return !isConditional && (traitsOf(protocol).idempotence.overwrites?.test(operation) ?? false);
+}
+
 /** Equal for writes that take effect once, however many of them the dependency carries out. */
 export function repeatKeyOf(record: CallRecord): string | undefined {
   const { to, operation, reply, jobId } = record;

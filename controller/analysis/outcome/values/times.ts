@@ -15,8 +15,7 @@ const IS_MAIL = whole(MAIL_TIME);
 const IS_CLOCK = whole(CLOCK_TIME);
 const IS_EPOCH = /^(\d{10}(\.\d+)?|\d{13})$/;
 
-const LIFETIME_KEY = /(\bttl|_ttl|max[_-]?age|expires[_-]?in)$/i;
-const LIFETIME_SLACK = 0.02;
+const LIFETIME_KEY = /(^ttl|_ttl|Ttl|TTL|[mM]ax[_-]?[aA]ge|[eE]xpires[_-]?[iI]n)$/;
 
 export interface Moment {
   ms: number;
@@ -65,8 +64,11 @@ export function keepsItsDistance(usual: Moment, then: Period, seen: Moment, now:
 }
 
 /** What is left of a lifetime is worked out from two looks at the clock, and is now and then a tick short. */
-export const isSameLifetime = (key: string, usual: number, seen: number): boolean =>
-  LIFETIME_KEY.test(key) && Math.abs(seen - usual) <= LIFETIME_SLACK * usual;
+export function isSameLifetime(key: string, usual: number, seen: number): boolean {
+  // Only a number this large is likely to count milliseconds.
+  const tick = usual >= MINUTE ? SECOND : 1;
+  return LIFETIME_KEY.test(key) && seen <= usual && usual - seen <= tick;
+}
 
 /** The app's day may end by UTC, as a container's does, or by this machine's zone. */
 function midnightsBetween(then: Period, now: Period): number {
