@@ -8,12 +8,12 @@ export interface TrailLead extends Lead {
   queued?: QueueTerms;
 }
 
-/** The sidecars' clues from one execution, of marked and unmarked work alike. */
 export interface HeardCall extends LateCall {
   /** On the controller's clock. */
   heardAt: number;
 }
 
+/** The sidecars' clues from one execution, of marked and unmarked work alike. */
 export interface Trail {
   leads: TrailLead[];
   /** Their `values` are only those that nothing before them had carried. */

@@ -130,7 +130,9 @@ export function greatestLateness(
   stragglers: Straggler<{ endedAt: number }>[],
   now: number,
 ): number {
-  const latenesses = stragglers.map(
+  // One call may be here twice: as it was heard of, and as a record, which has no such time.
+  const heard = stragglers.filter(({ call }) => call.heardAt !== undefined);
+  const latenesses = (heard.length > 0 ? heard : stragglers).map(
     ({ call, origins }) => (call.heardAt ?? now) - (origins[0]?.endedAt ?? now),
   );
   return Math.max(0, ...latenesses);

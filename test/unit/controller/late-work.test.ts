@@ -236,6 +236,7 @@ test.each([
 test('a straggler is as late as when it came, however long the next execution then ran', () => {
   const origins = [{ endedAt: 1000 }];
   const heard = [1400, 2500].map((heardAt) => ({ call: { heardAt }, origins }));
-  expect(greatestLateness(heard, 30_000)).toBe(1500);
-  expect(greatestLateness([...heard, { call: {}, origins }], 30_000)).toBe(29_000);
+  const recorded = { call: {}, origins };
+  expect(greatestLateness([...heard, recorded], 30_000)).toBe(1500);
+  expect(greatestLateness([recorded], 30_000)).toBe(29_000);
 });
