@@ -23,6 +23,7 @@ export class Causes {
   private readonly recent = new Map<string, Cause>();
   private readonly traces = new Map<string, { marked: Cause[]; unmarked: boolean }>();
   private entered = 0;
+  private latestDelivery?: string;
 
   constructor(private readonly settings: SidecarSettings) {}
 
@@ -31,6 +32,8 @@ export class Causes {
     if (++this.entered % SWEEP_EVERY === 0) this.sweep();
     const cause = this.named(parent, request);
     cause.late = late;
+    if (request.head.batched) cause.follows = this.latestDelivery;
+    if (request.head.delivery) this.latestDelivery = cause.key;
     cause.enteredAt = now();
     const marked = this.traceFor(request.head)?.marked;
     if (marked && marked.length < CALL_LIMIT && marked.at(-1) !== cause) marked.push(cause);
@@ -96,7 +99,8 @@ export class Causes {
       const { deliveries, children, handshakes } = cause;
       const sinceReply = time - deliveries.endedAt;
       if (deliveries.inFlight > 0 || sinceReply < settleMs) continue;
-      const busy = handshakes.inFlight > 0 || children.activeWithin(settleMs);
+      const isNext = this.recent.has(cause.follows ?? '');
+      const busy = isNext || handshakes.inFlight > 0 || children.activeWithin(settleMs);
       if (busy && sinceReply < holdLimitMs + settleMs) continue;
       this.recent.delete(cause.key);
       cause.retire();

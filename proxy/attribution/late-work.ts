@@ -51,9 +51,9 @@ export class LateWork {
     this.turns = new Turns(causes, settleMs);
   }
 
-  async admitDelivery({ ties, notification }: CallHead): Promise<void> {
+  async admitDelivery({ ties, notification, batched }: CallHead): Promise<void> {
     if (this.leads.messagesWith(ties?.[0]).length === 0) await this.leads.catchUp();
-    if (!notification) await this.turns.forLateWork();
+    if (!notification && !batched) await this.turns.forLateWork();
   }
 
   /** For a request from another service. Usually null. */

@@ -15,6 +15,8 @@ export interface CallHead {
   /** See `CallRecord` for these three. */
   enqueues?: boolean;
   delivery?: boolean;
+  /** A delivery in the same reply as the one before, which its worker therefore has yet to get. */
+  batched?: boolean;
   notification?: boolean;
   /** Equal in a call that queues a message and in each delivery of that message. */
   ties?: string[];

@@ -79,6 +79,17 @@ describeWith(['redis-server'], 'a Redis stream with a consumer group', () => {
     expect(delivered.map(({ request }) => JSON.parse(request.body).data.gift)).toEqual([7, 8, 8]);
   });
 
+  test('every entry of a long batch is a delivery', async () => {
+    const added = Array.from({ length: 60 }, (_, at) => `XADD gifts * ${at} ${'x'.repeat(900)}`);
+    const { calls } = await callsOf(...added, 'XREADGROUP GROUP mailers me STREAMS gifts >');
+    expect(calls.filter(({ attribution }) => attribution === 'message')).toHaveLength(60);
+  });
+
+  test('an entry is tied to the transaction that added it', async () => {
+    const { calls } = await callsOf('MULTI', 'INCR total', 'XADD gifts * gift 7', 'EXEC', READ_NEW);
+    expect(calls.at(-1)).toMatchObject({ parentKey: calls[0].key, attribution: 'message' });
+  });
+
   test('a transaction that does more than acknowledge is a call', async () => {
     const { tree } = await callsOf('MULTI', 'XACK gifts mailers 1-1', 'INCR total', 'EXEC');
     expect(tree).toEqual(['entry > EXEC gifts']);
@@ -101,8 +112,11 @@ describeWith(['redis-server'], 'a Redis stream with a consumer group', () => {
       client.disconnect();
 
       const hello = `HELLO ${version}`;
-      const [, , repeat, nothing] = await converse(stack.port, hello, READ_NEW, READ_NEW, READ_NEW);
+      const history = 'XREADGROUP GROUP mailers other STREAMS gifts 0';
+      const asked = [hello, READ_NEW, history, READ_NEW, READ_NEW];
+      const [, , noHistory, repeat, nothing] = await converse(stack.port, ...asked);
       const [, second] = await converse(server.port, hello, 'XREAD COUNT 1 STREAMS gifts 1-1');
+      expect(noHistory).toMatch(/gifts\r\n\*0\r\n$/);
       expect(repeat).toBe(second);
       expect(nothing).toBe(version === 2 ? '*-1\r\n' : '_\r\n');
       expect((await stack.disarm()).fired).toEqual(['faulted']);

@@ -51,14 +51,19 @@ export class OpenJobs {
     return jobs;
   }
 
-  /** Resolves once the reply may go on to the worker. */
-  async deliver({ tap, client }: Link, protocol: ProtocolName, handout: Handout): Promise<void> {
+  /** Resolves once the reply may go on to the worker. For `batched`, see `CallHead`. */
+  async deliver(
+    { tap, client }: Link,
+    protocol: ProtocolName,
+    handout: Handout,
+    batched = false,
+  ): Promise<void> {
     const { job, bytes } = handout;
     const { head, request } = delivery(protocol, job, bytes?.length ?? 0);
     this.abandon(job.receipt);
-    await tap.admit(head);
+    await tap.admit({ ...head, batched });
     if (client.destroyed) return;
-    const call = tap.begin({ ...head, streaming: bytes === null }, request);
+    const call = tap.begin({ ...head, batched, streaming: bytes === null }, request);
     if (!call) return;
 
     const workerLeft = (): void => this.abandon(job.receipt);

@@ -71,6 +71,8 @@ export function claimOf(
 
 /** A worker's statement that asks for jobs. Each row of its reply is a delivery. */
 export class Claim {
+  private rows = 0;
+
   constructor(
     private readonly conversation: Conversation,
     private readonly portal: Portal,
@@ -95,7 +97,7 @@ export class Claim {
         source,
       };
       const bytes = rest === 0 ? Buffer.from(replies.withheldBytes) : null;
-      return jobs?.deliver(link, 'postgres', { job, bytes });
+      return jobs?.deliver(link, 'postgres', { job, bytes }, this.rows++ > 0);
     }
     const tag = type === FROM_SERVER.commandComplete ? new FieldReader(body).string() : '';
     const repeat = NO_ROWS.test(tag) ? jobs?.takeRepeat([source]) : undefined;

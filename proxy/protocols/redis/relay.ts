@@ -7,6 +7,7 @@ import { breaksPairing, type RedisCommand, isCall, mayBlock } from './commands';
 import { BLOCKED, captureReply, refusal, RedisRequest } from './evidence';
 import { RedisJobs, type Repeat } from './jobs';
 import type { SentCommand } from './jobs/job-system';
+import { takesEntries } from './jobs/streams';
 import { Subscriptions } from './subscriptions';
 import { RedisTransaction } from './transaction';
 import { ValueReader } from './value';
@@ -14,6 +15,8 @@ import { ValueReader } from './value';
 const ARRAY = '*'.charCodeAt(0);
 const PING = '*1\r\n$4\r\nPING\r\n';
 const MOST_COMMANDS_KEPT = 64;
+/** This many of a stream's entries are deliveries however large they are, and many more small ones. */
+const LARGEST_BATCH = 100;
 
 /** A blocking command with no reply after this long is a worker waiting, not work in flight. */
 const BLOCKED_AFTER_MS = 1000;
@@ -54,7 +57,9 @@ export class RedisRelay extends Conversation {
     const spill = (reader: ValueReader): Promise<void> =>
       turnOf(reader)?.exchange?.spill() ?? replies.pass();
     for (;;) {
-      const reader = new ValueReader(replies, spill);
+      await replies.peek();
+      const isBatch = turns.first !== undefined && takesEntries(turns.first.sent.words);
+      const reader = new ValueReader(replies, spill, isBatch ? LARGEST_BATCH : 1);
       await reader.read();
       const turn = turnOf(reader);
       if (!turn && subscriptions.confirm(reader) === null) await this.jobs.notePush(reader);

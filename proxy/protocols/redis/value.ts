@@ -27,15 +27,21 @@ export class ValueReader {
   readonly blobs: Buffer[] = [];
   private readonly root: RedisValue[] = [];
   private readonly start: number;
-  private room = TEXT_BUDGET;
-  private items = 0;
+  private room: number;
+  private itemsLeft: number;
   private spans?: WeakMap<RedisValue[], Span>;
 
-  /** `spill` must empty the flow of withheld bytes, and runs whenever there are too many. */
+  /**
+   * `spill` must empty the flow of withheld bytes, and runs whenever there are too many. `messages` is
+   * for a value that holds up to that many, of which each needs the room of one.
+   */
   constructor(
     private readonly flow: Flow,
     private readonly spill: (reader: ValueReader) => unknown,
+    messages = 1,
   ) {
+    this.room = messages * TEXT_BUDGET;
+    this.itemsLeft = messages * MOST_ITEMS;
     this.start = flow.position;
   }
 
@@ -96,7 +102,7 @@ export class ValueReader {
   }
 
   private async readBlob(list: RedisValue[], length: number, isOuter: boolean): Promise<void> {
-    const isKept = isOuter && this.room > 0 && this.items < MOST_ITEMS;
+    const isKept = isOuter && this.room > 0 && this.itemsLeft > 0;
     const kept = Math.min(length, isKept ? LONGEST_BLOB : LONGEST_STRING);
     const start = (await this.flow.read(kept + 2)).subarray(0, kept);
     if (isKept) this.blobs.push(start);
@@ -109,7 +115,7 @@ export class ValueReader {
   }
 
   private keep(list: RedisValue[], value: RedisValue): void {
-    if (this.room <= 0 || ++this.items > MOST_ITEMS) return;
+    if (this.room <= 0 || --this.itemsLeft < 0) return;
     if (typeof value === 'string') this.room -= value.length;
     list.push(value);
   }

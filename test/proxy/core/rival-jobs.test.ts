@@ -6,6 +6,7 @@ import { describeWith } from '../../support/requires';
 import { startRedis } from '../ordered/servers';
 import { send, service } from './service';
 
+const SETTLE_MS = 1000;
 const ORDERS = ['ord_10001', 'ord_10002'];
 const SEATS = { '/orders/ord_10001': 'row_A7001', '/orders/ord_10002': 'row_B7002' };
 
@@ -17,20 +18,22 @@ describeWith(['redis-server'], 'the calls of two jobs in one worker', () => {
   afterAll(() => server.stop());
 
   /** Queues a job for each order. `jobsOfCalls` gives the order of the job that each call went to. */
-  async function queued(queue, targets = []) {
+  async function queued(queue, targets = [], orders = ORDERS) {
     const app = await service();
     const redisOf = async (name) => {
       const port = await app.through(name, 'outbound', server.port, { service: 'redis' });
       return clients[clients.push(new Redis(port, '127.0.0.1')) - 1];
     };
     const [shop, worker] = [await redisOf('app'), await redisOf('worker')];
-    const { port } = await httpDependency(({ url }, reply) => reply.end(SEATS[url]));
+    const { port } = await httpDependency(({ url }, reply) =>
+      setTimeout(() => reply.end(SEATS[url]), url === '/pack/ord_1' ? 1.5 * SETTLE_MS : 0),
+    );
     const out = await app.through('worker', 'outbound', port, { service: 'booking' });
     const lateWork = { origins: [], jobTables: [] };
     const entry = await app.enter('/buy', {
-      mark: await app.arm({ settleMs: 60_000, lateWork, targets }),
+      mark: await app.arm({ settleMs: SETTLE_MS, lateWork, targets }),
     });
-    for (const order of ORDERS) await queue(shop, order);
+    for (const order of orders) await queue(shop, order);
     await entry.reply();
 
     const jobsOfCalls = async (...paths) => {
@@ -53,6 +56,15 @@ describeWith(['redis-server'], 'the calls of two jobs in one worker', () => {
       ...[first, second],
       ...[first, first, second, second],
     ]);
+  });
+
+  test('are told apart by an id too short to follow, however long the first job takes', async () => {
+    const orders = ['ord_1', 'ord_2', 'ord_3'];
+    const add = (shop, order) => shop.xadd('batch', '*', 'order', order);
+    const { worker, jobsOfCalls } = await queued(add, [], orders);
+    await worker.xgroup('CREATE', 'batch', 'workers', 0);
+    await worker.xreadgroup('GROUP', 'workers', 'me', 'STREAMS', 'batch', '>');
+    expect(await jobsOfCalls(...orders.map((order) => `/pack/${order}`))).toEqual(orders);
   });
 
   test('are not drawn to a job that only waits to be repeated', async () => {

@@ -1,3 +1,4 @@
+import type { CallHead } from '../../../recording/tap';
 import type { Conversation } from '../../ordered/conversation';
 import { asData, type DeliveredJob, type DescribedCall, queueing, tieOf } from '../../jobs/job';
 import { deliverNotification, notifying } from '../../jobs/notification';
@@ -8,7 +9,13 @@ import { BullMq } from './bullmq';
 import { celery } from './celery';
 import { isPop, isPush, type JobSystem, popped, type SentCommand } from './job-system';
 import { rq } from './rq';
-import { consumesStream, entriesHanded, streamSources, tieOfAdded } from './streams';
+import {
+  acknowledgesEntries,
+  entriesHanded,
+  streamSources,
+  takesEntries,
+  tieOfAdded,
+} from './streams';
 
 const PUBLISH = /^S?PUBLISH$/;
 const MESSAGE = /^[ps]?message$/;
@@ -39,9 +46,11 @@ export class RedisJobs {
     const [job, ...more] = systems.flatMap((system) => system.queued(commands));
     if (job) return queueing('redis', [job, ...more], call.request.size);
     if (commands.some((command) => this.isOwned(command))) return null;
-    if (commands.every(({ words }) => consumesStream(words))) return null;
+    if (commands.every(({ words }) => acknowledgesEntries(words))) return null;
+    // What a transaction takes from a stream is not followed, so that stays a call.
+    if (takesEntries(first.words) && !call.head.operation.startsWith('EXEC')) return null;
     if (this.isWorker && isWaitingPop(first)) return null;
-    return { ...call, head: plainHead(first, call.head) };
+    return { ...call, head: withMessages(plainHead(first, call.head), commands) };
   }
 
   /** A job that is to be delivered again in answer to this command, which Redis then never sees. */
@@ -56,17 +65,17 @@ export class RedisJobs {
   /** The reply to a command that is no call may hand over a job. */
   async noteReply(command: SentCommand, reply: ValueReader): Promise<void> {
     if (!this.open) return;
-    if (consumesStream(command.words)) {
+    if (takesEntries(command.words)) {
       const entries = entriesHanded(command.words, reply, this.bytesOf(reply));
-      for (const entry of entries) await this.deliver(entry);
+      for (const [at, entry] of entries.entries()) await this.deliver(entry, at > 0);
       return;
     }
     const job = this.jobIn(command, reply);
     if (job) await this.deliver({ job, bytes: this.bytesOf(reply) });
   }
 
-  async deliver(handout: Handout): Promise<void> {
-    await this.open?.deliver(this.conversation.link, 'redis', handout);
+  async deliver(handout: Handout, batched = false): Promise<void> {
+    await this.open?.deliver(this.conversation.link, 'redis', handout, batched);
   }
 
   async notePush({ value }: ValueReader): Promise<void> {
@@ -102,14 +111,22 @@ export class RedisJobs {
 
 const isWaitingPop = (command: SentCommand): boolean => isPop(command) && mayBlock(command.words);
 
-/** Any list or stream may be a queue, though only a worker that waits on it shows that it is one. */
-function plainHead(command: SentCommand, head: DescribedCall['head']): DescribedCall['head'] {
-  const { words, blobs } = command;
+function plainHead({ words }: SentCommand, head: CallHead): CallHead {
   const [name, key = '', payload = ''] = words;
   if (PUBLISH.test(name)) return notifying(head, { channel: key, tie: tieOf(key, payload) });
-  if (mayBlock(words) && !name.startsWith('WAIT')) return { ...head, chore: true };
-  const terms = { queue: key, handover: 'fleeting' } as const;
-  if (name === 'XADD') return { ...head, ties: [tieOfAdded(words)], queueing: terms };
-  if (!isPush(command)) return head;
-  return { ...head, ties: blobs.slice(2).map((item) => tieOf(key, item)), queueing: terms };
+  return mayBlock(words) && !name.startsWith('WAIT') ? { ...head, chore: true } : head;
+}
+
+/** Any list or stream may be a queue, though only a worker that waits on it shows that it is one. */
+function withMessages(head: CallHead, commands: SentCommand[]): CallHead {
+  const adding = commands.filter((command) => isPush(command) || command.words[0] === 'XADD');
+  const queue = adding[0]?.words[1];
+  if (queue === undefined) return head;
+  const ties = [...(head.ties ?? []), ...adding.flatMap(tiesOf)];
+  return { ...head, ties, queueing: { queue, handover: 'fleeting' } };
+}
+
+function tiesOf({ words, blobs }: SentCommand): string[] {
+  const [name, key = ''] = words;
+  return name === 'XADD' ? [tieOfAdded(words)] : blobs.slice(2).map((item) => tieOf(key, item));
 }

@@ -5,12 +5,14 @@ import type { Handout } from '../../jobs/open-jobs';
 import type { RedisCommand } from '../commands';
 import type { RedisValue, ValueReader } from '../value';
 
-const CONSUMING = /^X(READGROUP|(AUTO)?CLAIM|ACK(DEL)?)$/;
 /** In XADD, these options are followed by a number that looks like an entry's id. */
 const TAKES_A_NUMBER = /^(MAXLEN|MINID|LIMIT|[=~])$/i;
 const ENTRY_ID = /^(\*|\d+(-(\*|\d+))?)$/;
 
-export const consumesStream = ([name]: RedisCommand): boolean => CONSUMING.test(name);
+export const takesEntries = ([name]: RedisCommand): boolean =>
+  /^X(READGROUP|(AUTO)?CLAIM)$/.test(name);
+
+export const acknowledgesEntries = ([name]: RedisCommand): boolean => /^XACK(DEL)?$/.test(name);
 
 /** The server chooses an entry's id only later, so its fields are what tie it to its delivery. */
 export function tieOfAdded([, stream = '', ...args]: RedisCommand): string {
@@ -25,7 +27,9 @@ export function streamSources(command: RedisCommand): string[] {
   const [name, , group = '', , ...options] = command;
   if (name !== 'XREADGROUP') return [];
   const keysAndIds = options.slice(options.findIndex((option) => /^streams$/i.test(option)) + 1);
-  return keysAndIds.slice(0, keysAndIds.length / 2).map((stream) => sourceOf(stream, group));
+  const count = keysAndIds.length / 2;
+  const asksForNew = keysAndIds.slice(count).every((id) => id === '>');
+  return asksForNew ? keysAndIds.slice(0, count).map((stream) => sourceOf(stream, group)) : [];
 }
 
 /** The entries in the reply to a consumer. `bytes` are that reply, if all of it was kept. */
