@@ -1,5 +1,6 @@
 // Sets what the customer got for one request against what they get when all is well.
 import type { RequestDifference, ValueChange } from '../../../model/difference';
+import { plainName } from '../snapshot/fields-to-come';
 import type { SeenReply, SeenRequest } from '../snapshot/snapshot';
 import type { Sample, ValueComparison } from '../values/compare';
 
@@ -62,15 +63,23 @@ function againstAny(
 
 function contentChanges(
   samples: Sample[],
-  { content, early }: SeenReply,
+  { content, early, toCome = [] }: SeenReply,
   values: ValueComparison,
 ): ValueChange[] {
   if (early) return [];
   const partOf = (whole: unknown, part: string): unknown => (whole as typeof content)?.[part];
   return ['body', 'restOfBody', 'headers', 'cookies'].flatMap((part) => {
     const parts = samples.map(({ value, period }) => ({ value: partOf(value, part), period }));
-    return values.changes(parts, partOf(content, part), { path: part, key: '' });
+    return values
+      .changes(parts, partOf(content, part), { path: part, key: '' })
+      .filter((change) => !isYetToBeFilled(change, toCome));
   });
+}
+
+function isYetToBeFilled({ type, value, path }: ValueChange, toCome: string[]): boolean {
+  const field = /^body\.(?:.*\.)?(.+)$/.exec(path)?.[1];
+  const isEmpty = type === 'absent' || (type === 'changed' && value === null);
+  return isEmpty && field !== undefined && toCome.includes(plainName(field));
 }
 
 /** A test that always reads a thing equally often is not waiting for it, and each read counts. */

@@ -51,6 +51,7 @@ const exactly = ({ to, operation, query, request }: CallRecord): string =>
 export function seenRequest(
   { key, entries, caused }: RequestTrace,
   earlyReads: Set<string>,
+  fieldsToCome: (request: CallRecord) => string[],
 ): SeenRequest {
   const [{ name, record }] = entries;
   const held = caused.map((call) => call.record).filter(({ ending }) => ending === 'hold-limit');
@@ -61,15 +62,17 @@ export function seenRequest(
   const readText = reads
     .map((call) => (call.record.write ? '' : call.record.reply?.body))
     .join(' ');
+  const faulted = [...entries, ...caused].some((call) => call.record.fault !== undefined);
   return {
     key,
     attempt: attemptKey(name),
     name: `${name.to} ${name.operation}`,
     write: record.write,
-    faulted: [...entries, ...caused].some((call) => call.record.fault !== undefined),
+    faulted,
     replies: entries.map((entry) => ({
       ...seenReply(entry.record, held),
       early: earlyReads.has(entry.record.key),
+      toCome: faulted || record.write ? [] : fieldsToCome(entry.record),
     })),
     readFirst: wordTokensOf(readText.slice(0, LONGEST_READ)),
   };

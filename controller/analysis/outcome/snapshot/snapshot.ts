@@ -10,6 +10,8 @@ export interface SeenReply {
   content?: Record<string, unknown>;
   /** It was read before a worker had made up for a fault, so its content is not compared. */
   early?: boolean;
+  /** Late work wrote these fields after this read, so they may still be empty. See `plainName`. */
+  toCome?: string[];
 }
 
 /** An entry request. A read that the test repeats until it changes is one request. */

@@ -3,6 +3,7 @@ import type { Tables } from '../../../model/outcome';
 import { fitsGlob } from '../../identity/template';
 import { callEffects, type Readers } from './call-effects';
 import { earlyReadsIn } from './early-reads';
+import { fieldsToComeIn } from './fields-to-come';
 import { asTables, type NamedRun, observationsOf } from './named-run';
 import { observedEffects } from './observed-effects';
 import { seenRequest, traceRequests } from './requests';
@@ -31,10 +32,13 @@ export function takeSnapshot(
   );
   const traces = traceRequests(calls);
   const earlyReads = earlyReadsIn(traces, recording.test?.code === 0);
+  const fieldsToCome = fieldsToComeIn(calls.map(({ record }) => record));
   const inner = calls.filter(({ parent }) => parent !== null);
   return {
     period: recording.period,
-    requests: traces.map((trace) => withoutIgnored(seenRequest(trace, earlyReads), lens.ignore)),
+    requests: traces.map((trace) =>
+      withoutIgnored(seenRequest(trace, earlyReads, fieldsToCome), lens.ignore),
+    ),
     effects: [
       ...observedEffects(after, before, traces),
       ...storedEffects(recording.stateChanges ?? [], traces),
