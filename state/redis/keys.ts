@@ -1,5 +1,6 @@
 // A key with its value as a row: how it is read, shown and written back.
 import { isUtf8 } from 'node:buffer';
+import { pairsOf } from '../../wire/pairs';
 import type { RowFields, StoredRow } from '../store';
 import { digestOf, floatOf, jsonOrText } from '../values';
 
@@ -126,11 +127,9 @@ function textOf(text: string): string {
 const itemOf = (text: string): unknown => jsonOrText(textOf(text));
 
 function objectOf(flat: string[], valueOfItem: (text: string) => unknown): RowFields {
-  return Object.fromEntries(pairsOf(flat).map(([name, item]) => [textOf(name), valueOfItem(item)]));
-}
-
-function pairsOf(flat: string[]): [string, string][] {
-  return flat.flatMap((item, at) => (at % 2 === 0 ? [[item, flat[at + 1] ?? '']] : []));
+  return Object.fromEntries(
+    pairsOf(flat).map(([name, item = '']) => [textOf(name), valueOfItem(item)]),
+  );
 }
 
 export type KeyCommand = [name: string, args: Buffer[]];
@@ -150,5 +149,8 @@ function creation([key, type, , items, dump = '']: Entry): KeyCommand {
   const name = { string: 'set', hash: 'hset', list: 'rpush', set: 'sadd' }[type];
   if (name) return command(name, [key, ...items]);
   if (type !== 'zset') return command('restore', [key, '0', dump]);
-  return command('zadd', [key, ...pairsOf(items).flatMap(([member, score]) => [score, member])]);
+  return command('zadd', [
+    key,
+    ...pairsOf(items).flatMap(([member, score = '']) => [score, member]),
+  ]);
 }

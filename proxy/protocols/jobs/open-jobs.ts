@@ -60,10 +60,11 @@ export class OpenJobs {
   ): Promise<void> {
     const { job, bytes } = handout;
     const { head, request } = delivery(protocol, job, bytes?.length ?? 0);
+    head.batched = batched;
     this.abandon(job.receipt);
-    await tap.admit({ ...head, batched });
+    await tap.admit(head);
     if (client.destroyed) return;
-    const call = tap.begin({ ...head, batched, streaming: bytes === null }, request);
+    const call = tap.begin({ ...head, streaming: bytes === null }, request);
     if (!call) return;
 
     const workerLeft = (): void => this.abandon(job.receipt);

@@ -11,19 +11,15 @@ export const plainName = (field: string): string => field.replaceAll('_', '').to
 /** For a request, the words of the statements by which late work changed a store after it began. */
 export function fieldsToComeIn(records: CallRecord[]): (request: CallRecord) => string[] {
   const lateKeys = lateKeysIn(records);
-  const lateWrites = records.filter(
-    (call) =>
-      lateKeys.has(call.key) &&
-      call.write &&
-      !hasFailed(call) &&
-      traitsOf(call.protocol).statements,
-  );
+  const lateWrites = records
+    .filter((call) => lateKeys.has(call.key) && changesStore(call))
+    .map((call) => ({ endedAt: call.endedAt, words: wordsOf(call) }));
   return ({ startedAt }) =>
-    lateWrites
-      .filter(({ endedAt }) => endedAt > startedAt)
-      .flatMap(({ operation, request }) => [
-        ...(operation.match(/\w+/g) ?? []),
-        ...(request.body.match(FIELD_IN_JSON) ?? []),
-      ])
-      .map(plainName);
+    lateWrites.flatMap(({ endedAt, words }) => (endedAt > startedAt ? words : []));
 }
+
+const changesStore = (call: CallRecord): boolean =>
+  call.write && !hasFailed(call) && traitsOf(call.protocol).statements !== undefined;
+
+const wordsOf = ({ operation, request }: CallRecord): string[] =>
+  [...(operation.match(/\w+/g) ?? []), ...(request.body.match(FIELD_IN_JSON) ?? [])].map(plainName);

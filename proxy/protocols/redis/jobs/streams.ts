@@ -1,5 +1,6 @@
 // A Redis stream is a queue once a consumer group reads it. Its entries count as taken when they
 // are handed over, as a list's items do, since a consumer need never acknowledge them.
+import { pairsOf } from '../../../../wire/pairs';
 import { asData, type DeliveredJob, tieOf } from '../../jobs/job';
 import type { Handout } from '../../jobs/open-jobs';
 import type { RedisCommand } from '../commands';
@@ -81,6 +82,3 @@ function replyHead(stream: string, isMap: boolean): Buffer {
 const sourceOf = (stream: string, group: string): string => JSON.stringify([stream, group]);
 
 const listOf = (value: RedisValue | undefined): RedisValue[] => (Array.isArray(value) ? value : []);
-
-const pairsOf = (items: RedisValue[]): RedisValue[][] =>
-  items.flatMap((_, at) => (at % 2 === 0 ? [items.slice(at, at + 2)] : []));
