@@ -220,14 +220,17 @@ describeWith(['docker'], 'MongoDB', () => {
   });
 
   describeWith(['mongo'], 'its own shell', () => {
-    const shell = (port, script) =>
-      output('mongo', '--quiet', `127.0.0.1:${port}/app`, '--eval', script);
+    // Now and then one of the shell's own log lines gets out before `--quiet` takes effect.
+    const shell = async (port, script) => {
+      const printed = await output('mongo', '--quiet', `127.0.0.1:${port}/app`, '--eval', script);
+      return printed.replace(/^\{"t":\{"\$date".*\n/gm, '');
+    };
 
     test('behaves alike, and its start-up makes no calls', async () => {
       const script = `db.notes.deleteMany({}); db.notes.insertMany([{ _id: 1 }, { _id: 2 }, { _id: 3 }]);
         print(db.notes.find().batchSize(2).map((note) => note._id))`;
       const { result, calls } = await expectTransparent(server.port, (port) => shell(port, script));
-      expect(result).toMatch(/^1,2,3$/m);
+      expect(result).toBe('1,2,3\n');
       expect(calls.map(({ operation }) => operation).join()).toBe(
         'delete notes,insert notes,find notes,getMore notes',
       );
