@@ -61,7 +61,7 @@ export interface SidecarSettings {
   blockOutside: boolean;
   /** RegExp sources for secrets, on top of the built-in ones. */
   redact: string[];
-  /** Decode binary values, keep a long query's table, and see a COMMIT that is rolled back. */
+  /** Decode binary values, keep a long query's table, know more reads, see a rolled-back COMMIT. */
   exactSql?: boolean;
   /** Name calls to GraphQL, JSON-RPC, AWS and SOAP as those APIs do. */
   apiNames?: boolean;

@@ -28,12 +28,23 @@ test.each([
   ["SELECT t.oid, typarray FROM pg_type t WHERE typname = 'hstore'", 'no call'],
   ['SELECT 1 FROM orders', 'read'],
   ["SELECT count(*) FROM t WHERE a IN ('delete') FOR UPDATE", 'read'],
+  ['SELECT coalesce(json_agg(json_build_array("o"."id")), \'[]\'::json) FROM orders o', 'read'],
+  ['SELECT sign(a), dense_rank() OVER (ORDER BY ts_rank(b, to_tsquery($1))) FROM t', 'read'],
+  ['SELECT a::bit(8), b::character varying(9) FROM unnest($1, $2) AS "pairs" (a, b)', 'read'],
+  ['WITH RECURSIVE up(id) AS (SELECT 1), "n" (a, b) AS (VALUES (1, 2)) TABLE up', 'read'],
+  ['SELECT pg_catalog.log(t.a) FROM app.t WHERE t.b IN (1)', 'read'],
   ['COPY t TO STDOUT', 'read'],
   ['BEGIN', 'read'],
   ['commit', 'write'],
   ['SET a = 1; UPDATE t SET a = 1', 'write'],
   ['WITH gone AS (DELETE FROM t RETURNING *) TABLE gone', 'write'],
   ["SELECT nextval('ids')", 'write'],
+  ['SELECT json_build_array(json_store(1))', 'write'],
+  ['SELECT * FROM transfer($1, $2) AS (paid int)', 'write'],
+  ['SELECT * FROM transfer($1) AS done(paid)', 'write'],
+  ['WITH paid(id) AS (SELECT transfer($1)) TABLE paid', 'write'],
+  ['SELECT "audit"."log"($1)', 'write'],
+  ['SELECT a AS b, has_paid(1)', 'write'],
 ])('%j is %s', (sql, kind) => {
   const { isCall, write } = meaning(sql);
   expect(isCall ? (write ? 'write' : 'read') : 'no call').toBe(kind);

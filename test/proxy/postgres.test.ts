@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client } from 'pg';
 import { withRollbacks } from '../../controller/analysis/interpret/rollbacks';
+import { READ_WORDS } from '../../proxy/protocols/postgres/functions';
 import { scratch } from '../support/heckler';
 import { CALLEE, expectTransparent, proxied, resplit } from '../support/proxied';
 import { describeWith } from '../support/requires';
@@ -146,6 +147,29 @@ describeWith([postgresProgram('initdb'), 'openssl'], 'PostgreSQL', () => {
     const calls = withRollbacks((await stack.disarm()).calls);
     expect(calls[1].rolledBack ?? false).toBe((await timesDone(name)) === 0);
     if (more.length > 0) expect(calls.at(-1).reply).toMatchObject({ class: 'client-error' });
+  });
+
+  test('the server knows no function that a read may call to have side effects', async () => {
+    const { rows } = await direct.query(
+      "SELECT DISTINCT proname FROM pg_proc WHERE provolatile = 'v' AND proname = ANY($1) ORDER BY 1",
+      [[...READ_WORDS]],
+    );
+    // These are volatile only in that their results vary.
+    expect(rows.map(({ proname }) => proname).join(' ')).toBe(
+      'bernoulli clock_timestamp gen_random_uuid pg_is_in_recovery random system',
+    );
+  });
+
+  test.each([
+    [true, false],
+    [false, true],
+  ])('with exactSql %s, a rarer built-in makes a write: %s', async (exactSql, write) => {
+    const stack = await armed(undefined, '.*', { exactSql });
+    const client = await open(stack.port);
+    const query = 'SELECT json_build_array(name) FROM orders';
+    for (const step of ['BEGIN', query, 'COMMIT']) await client.query(step);
+    const { calls } = await stack.disarm();
+    expect(calls.map((call) => call.write)).toEqual([false, write, write]);
   });
 
   test('binary parameters show as values, and a long query keeps its table', async () => {

@@ -1,19 +1,6 @@
-import { functionsIn, harmlessWith, type SqlDialect } from '../sql/meaning';
+import { openersIn, type SqlDialect } from '../sql/meaning';
 import { firstOf, type Lexer } from '../sql/tokens';
-
-/** What drivers ask a new connection about its server. */
-const SESSION_FUNCTIONS = `version database schema user current_user connection_id convert_tz
-  timediff utc_timestamp now cast convert char concat as`;
-
-const HARMLESS = harmlessWith(
-  `${SESSION_FUNCTIONS} if ifnull isnull last_insert_id found_rows row_count group_concat concat_ws
-  match against index key partition binary interval div mod date time year month day hour curdate
-  current_timestamp date_format date_add date_sub datediff timestampdiff unix_timestamp
-  from_unixtime floor ceil left right substr replace char_length find_in_set field hex unhex md5 sha2
-  uuid_to_bin bin_to_uuid row_number rank json_extract json_unquote json_contains json_length
-  json_object json_array json_arrayagg json_objectagg json_value`,
-);
-const ABOUT_THE_SESSION = new Set(SESSION_FUNCTIONS.split(/\s+/));
+import { READ_WORDS, SESSION_FUNCTIONS } from './functions';
 
 /** `SET STATEMENT … FOR` runs a statement of any kind, in MariaDB. */
 const HOUSEKEEPING = /^($|(set(?! statement )|show|use|describe|desc|deallocate|kill)\b)/;
@@ -47,14 +34,14 @@ function lexer(strings: RegExp): Lexer {
 function asksAboutTheSession(statement: string): boolean {
   const list = /^(?:select|do)\b(.*)/.exec(statement)?.[1];
   if (list === undefined || /\b(from(?! dual\b)|into|next value)\b/.test(list)) return false;
-  return functionsIn(list).every((name) => ABOUT_THE_SESSION.has(name));
+  return openersIn(list).every((word) => SESSION_FUNCTIONS.has(word));
 }
 
 export const MYSQL: SqlDialect = {
   lexemeAt: lexer(/'(?:[^'\\]+|\\[^]?|'')*'?|"(?:[^"\\]+|\\[^]?|"")*"?/),
   inlineValues: /^(true|false|null)$/i,
   isHousekeeping: (statement) => HOUSEKEEPING.test(statement) || asksAboutTheSession(statement),
-  harmless: HARMLESS,
+  readWords: READ_WORDS,
   // ORMs number their savepoints by connection or by thread.
   generalise: (operation) =>
     operation.replace(/((?:^|; |release |to )savepoint) [^\s;]+/gi, '$1 ?'),

@@ -1,5 +1,6 @@
-import { harmlessWith, type SqlDialect } from '../sql/meaning';
+import type { SqlDialect } from '../sql/meaning';
 import { firstOf, type Lexeme } from '../sql/tokens';
+import { READ_WORDS } from './functions';
 
 /** Pings, and what drivers and pools send to set a session up or to clean it. */
 const HOUSEKEEPING = [
@@ -27,10 +28,7 @@ export const POSTGRES: SqlDialect = {
   lexemeAt,
   inlineValues: /^(true|false)$/i,
   isHousekeeping: (statement) => HOUSEKEEPING.some((pattern) => pattern.test(statement)),
-  harmless: harmlessWith(
-    `date_trunc to_char unnest generate_series row_number rank array_agg string_agg bool_and bool_or
-    json_agg jsonb_agg json_build_object jsonb_build_object row_to_json to_json to_jsonb`,
-  ),
+  readWords: READ_WORDS,
 };
 
 /** Follows "Lexical Structure" in PostgreSQL's manual, as far as telling data from code needs. */

@@ -1,6 +1,7 @@
 import type { Conversation } from '../ordered/conversation';
 import { Exchange } from '../ordered/exchange';
 import { MOST_PARAMETERS } from '../sql/text';
+import { withFewReads } from './functions';
 import { type Claim, claimOf, withQueueing } from './jobs';
 import { FROM_CLIENT } from './message-types';
 import { encode, type PostgresMessage } from './messages';
@@ -37,8 +38,8 @@ export class Statement {
     }
     const { query, parameters, parameterFormats = [], size } = portal;
     if (!query.meaning.isCall) return;
-    let head = transaction.follow(query.meaning);
     const exact = settings.exactSql ?? false;
+    let head = transaction.follow(exact ? query.meaning : withFewReads(query.meaning));
     if (exact) head.operation = query.meaning.briefOperation;
     const first = parameters.slice(0, MOST_PARAMETERS);
     const shown = showValues(first, query.parameterTypes, exact ? parameterFormats : []);

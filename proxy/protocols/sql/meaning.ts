@@ -8,11 +8,12 @@ const OPENS = /^(begin(?! not atomic)|start transaction)\b/;
 const CLOSES = /^(commit|end|abort|rollback|prepare transaction)\b(?!.*\b(to|prepared)\b)/;
 const MODIFIES = /\b(insert|(?<!for (no key )?)update|delete|merge|into)\b/;
 
-/** What can stand before a parenthesis in a read, in any dialect. */
-const HARMLESS = `select from where join on using and or not in exists any all some as by over filter group values
-  lateral union intersect except case when then else between like ilike having distinct limit offset
-  materialized explain copy cast row array numeric decimal varchar char timestamp count sum min max
-  avg coalesce nullif greatest least lower upper length trim substring concat round abs now extract`;
+/** A name whose parenthesis lists columns or gives a size: `AS t(a)`, `::bit(8)`, `WITH t(a) AS (…)`. */
+const NOT_A_FUNCTION =
+  /(?<=\bas |::)["`]?\w+["`]?(?= ?\()|\b\w+["`]?(?= ?\([^()]*\) as (not )?(materialized )?\((select|values|with)\b)/g;
+
+/** A function of the app's own may share its name with a built-in, as `audit.log(…)` does. */
+const IN_OWN_SCHEMA = /(?<!pg_catalog"?)\.["`]?\w+["`]? ?\(/;
 
 export interface SqlDialect {
   lexemeAt: Lexer;
@@ -21,7 +22,7 @@ export interface SqlDialect {
   /** Whether a statement, as an operation in lower case, is a ping or a driver's or pool's own. */
   isHousekeeping(statement: string): boolean;
   /** What can stand before a parenthesis in a read. Any other function may write. */
-  harmless: Set<string>;
+  readWords: Set<string>;
   /** Removes from an operation whatever else differs between two uses of the same SQL. */
   generalise?(operation: string): string;
 }
@@ -33,12 +34,10 @@ export interface Meaning {
   /** False for housekeeping. */
   isCall: boolean;
   write: boolean;
+  /** The words that stand before a parenthesis. */
+  openers: string[];
   /** Set when the SQL does nothing but open or close a transaction. */
   transaction?: 'opens' | 'closes';
-}
-
-export function harmlessWith(names: string): Set<string> {
-  return new Set(`${HARMLESS} ${names}`.split(/\s+/));
 }
 
 export function meaningOf(tokens: Token[], dialect: SqlDialect): Meaning {
@@ -51,6 +50,7 @@ export function meaningOf(tokens: Token[], dialect: SqlDialect): Meaning {
     briefOperation: clip(withoutLongColumnList(text), LONGEST_OPERATION),
     isCall: work.length > 0,
     write: work.some((statement) => mayWrite(statement, dialect)),
+    openers: work.flatMap(openersIn),
     transaction: OPENS.test(only) ? 'opens' : CLOSES.test(only) ? 'closes' : undefined,
   };
 }
@@ -60,17 +60,17 @@ function withoutLongColumnList(text: string): string {
   return text.replace(/^(select) .*? (from) /i, '$1 … $2 ');
 }
 
-/** The words that stand before a parenthesis. */
-export function functionsIn(statement: string): string[] {
+export function openersIn(statement: string): string[] {
   return [...statement.matchAll(/\b(\w+)["`]? ?\(/g)].map(([, name = '']) => name);
 }
 
-function mayWrite(statement: string, { harmless }: SqlDialect): boolean {
+function mayWrite(statement: string, { readWords }: SqlDialect): boolean {
   if (OPENS.test(statement) || /^(rollback|abort|savepoint|release|listen)\b/.test(statement)) {
     return false;
   }
   if (!READS.test(statement) || MODIFIES.test(statement)) return true;
-  return functionsIn(statement).some((name) => !harmless.has(name));
+  if (IN_OWN_SCHEMA.test(statement)) return true;
+  return openersIn(statement.replace(NOT_A_FUNCTION, '?')).some((word) => !readWords.has(word));
 }
 
 /** The same text for the same SQL, whatever its data, its layout and the length of its lists. */
