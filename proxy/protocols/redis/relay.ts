@@ -15,7 +15,7 @@ import { ValueReader } from './value';
 const ARRAY = '*'.charCodeAt(0);
 const PING = '*1\r\n$4\r\nPING\r\n';
 const MOST_COMMANDS_KEPT = 64;
-/** This many of a stream's entries are deliveries however large they are, and many more small ones. */
+/** A batch of a stream's entries has the room of this many replies. Those past it are no deliveries. */
 const LARGEST_BATCH = 100;
 
 /** A blocking command with no reply after this long is a worker waiting, not work in flight. */

@@ -32,8 +32,9 @@ export class ValueReader {
   private spans?: WeakMap<RedisValue[], Span>;
 
   /**
-   * `spill` must empty the flow of withheld bytes, and runs whenever there are too many. `messages` is
-   * for a value that holds up to that many, of which each needs the room of one.
+   * `spill` must empty the flow of withheld bytes, and runs whenever there are too many, but never on
+   * the value's last byte, so that a job can still be kept from its worker. `messages` is for a value
+   * that holds up to that many, of which each needs the room of one.
    */
   constructor(
     private readonly flow: Flow,
@@ -76,6 +77,7 @@ export class ValueReader {
   }
 
   private async readInto(list: RedisValue[], depth: number): Promise<void> {
+    if (depth > 0 && this.flow.withheld > CAPTURE_LIMIT) await this.spill(this);
     const start = this.size;
     const line = await this.flow.line();
     const type = line.toString('latin1', 0, 1);
@@ -98,7 +100,6 @@ export class ValueReader {
       // Attributes only annotate the value that follows them.
       if (type === '|') await this.readInto(list, depth);
     } else throw new Unreadable('malformed Redis');
-    if (this.flow.withheld > CAPTURE_LIMIT) await this.spill(this);
   }
 
   private async readBlob(list: RedisValue[], length: number, isOuter: boolean): Promise<void> {
@@ -109,9 +110,10 @@ export class ValueReader {
     const text = start.toString('utf8', 0, LONGEST_STRING);
     this.keep(list, length > LONGEST_STRING ? `${text}…` : text);
     if (length === kept) return;
-    await this.flow.stream(length - kept, () =>
+    await this.flow.stream(length - kept - 1, () =>
       this.flow.withheld > CAPTURE_LIMIT ? this.spill(this) : null,
     );
+    await this.flow.read(1);
   }
 
   private keep(list: RedisValue[], value: RedisValue): void {

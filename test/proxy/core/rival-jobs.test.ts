@@ -6,7 +6,7 @@ import { describeWith } from '../../support/requires';
 import { startRedis } from '../ordered/servers';
 import { send, service } from './service';
 
-const SETTLE_MS = 1000;
+const BRIEF_SETTLE_MS = 1000;
 const ORDERS = ['ord_10001', 'ord_10002'];
 const SEATS = { '/orders/ord_10001': 'row_A7001', '/orders/ord_10002': 'row_B7002' };
 
@@ -18,7 +18,7 @@ describeWith(['redis-server'], 'the calls of two jobs in one worker', () => {
   afterAll(() => server.stop());
 
   /** Queues a job for each order. `jobsOfCalls` gives the order of the job that each call went to. */
-  async function queued(queue, targets = [], orders = ORDERS) {
+  async function queued(queue, { targets = [], orders = ORDERS, settleMs = 60_000 } = {}) {
     const app = await service();
     const redisOf = async (name) => {
       const port = await app.through(name, 'outbound', server.port, { service: 'redis' });
@@ -26,12 +26,12 @@ describeWith(['redis-server'], 'the calls of two jobs in one worker', () => {
     };
     const [shop, worker] = [await redisOf('app'), await redisOf('worker')];
     const { port } = await httpDependency(({ url }, reply) =>
-      setTimeout(() => reply.end(SEATS[url]), url === '/pack/ord_1' ? 1.5 * SETTLE_MS : 0),
+      setTimeout(() => reply.end(SEATS[url]), url === '/pack/ord_1' ? 1.5 * BRIEF_SETTLE_MS : 0),
     );
     const out = await app.through('worker', 'outbound', port, { service: 'booking' });
     const lateWork = { origins: [], jobTables: [] };
     const entry = await app.enter('/buy', {
-      mark: await app.arm({ settleMs: SETTLE_MS, lateWork, targets }),
+      mark: await app.arm({ settleMs, lateWork, targets }),
     });
     for (const order of orders) await queue(shop, order);
     await entry.reply();
@@ -61,7 +61,7 @@ describeWith(['redis-server'], 'the calls of two jobs in one worker', () => {
   test('are told apart by an id too short to follow, however long the first job takes', async () => {
     const orders = ['ord_1', 'ord_2', 'ord_3'];
     const add = (shop, order) => shop.xadd('batch', '*', 'order', order);
-    const { worker, jobsOfCalls } = await queued(add, [], orders);
+    const { worker, jobsOfCalls } = await queued(add, { orders, settleMs: BRIEF_SETTLE_MS });
     await worker.xgroup('CREATE', 'batch', 'workers', 0);
     await worker.xreadgroup('GROUP', 'workers', 'me', 'STREAMS', 'batch', '>');
     expect(await jobsOfCalls(...orders.map((order) => `/pack/${order}`))).toEqual(orders);
@@ -71,11 +71,13 @@ describeWith(['redis-server'], 'the calls of two jobs in one worker', () => {
     const redis = { protocol: 'redis', from: 'app', to: 'redis' };
     const { worker, jobsOfCalls } = await queued(
       (shop, order) => shop.xadd('orders', '*', 'order', order),
-      [
-        target({ id: 'entry', parent: null, from: 'test', to: 'app' }),
-        target({ ...redis, id: 'add', occurrence: 2 }),
-        target({ ...redis, parent: 'add', from: 'redis', to: 'worker', fault: 'duplicate' }),
-      ],
+      {
+        targets: [
+          target({ id: 'entry', parent: null, from: 'test', to: 'app' }),
+          target({ ...redis, id: 'add', occurrence: 2 }),
+          target({ ...redis, parent: 'add', from: 'redis', to: 'worker', fault: 'duplicate' }),
+        ],
+      },
     );
     await worker.xgroup('CREATE', 'orders', 'workers', 0);
     await worker.xreadgroup('GROUP', 'workers', 'me', 'STREAMS', 'orders', '>');
