@@ -35,7 +35,7 @@ export function roleOf(
   rules: BookkeepingRules,
   queues: string[] = [],
 ): RecordRole {
-  const { store, table, isKey, after } = change;
+  const { store, table, isKey, before, after } = change;
   const ruled = Object.entries(rules).findLast(
     ([glob]) => fitsGlob(glob, table) || fitsGlob(glob, `${store} ${table}`),
   );
@@ -49,6 +49,7 @@ export function roleOf(
   }
   if (QUEUE_KEY.test(table)) return 'machinery';
   // Whatever its name, a key that a read leaves behind for a while is a cache's.
-  const isFleeting = after?.expiresAt !== undefined && (!entry.write || RATE_KEY.test(table));
-  return isFleeting || BOOKKEEPING_KEY.test(table) ? 'bookkeeping' : 'business';
+  const isCached = !entry.write && after?.expiresAt !== undefined;
+  const limitsRate = RATE_KEY.test(table) && (after ?? before)?.expiresAt !== undefined;
+  return isCached || limitsRate || BOOKKEEPING_KEY.test(table) ? 'bookkeeping' : 'business';
 }

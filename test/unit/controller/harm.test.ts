@@ -166,7 +166,9 @@ test.each([
   ['originalMaxAge', 86_400_000, 86_399_999, undefined],
   ['sessionTtl', 30, 29, undefined],
   ['expires_in', 365, 358, 'wrong-reply'],
-  ['max_age', 65, 66, 'wrong-reply'],
+  ['expires_in', 3599, 3600, undefined],
+  ['expires_in', 86_400, 85_400, 'wrong-reply'],
+  ['max_age', 65, 67, 'wrong-reply'],
   ['total', 3600, 3599, 'wrong-reply'],
 ])('a %s of %d that comes as %d has the harm %s', (field, usual, seen, harm) => {
   const showing = (run, value = usual) => snapshot(run, [request(LOGIN, { [field]: value })]);

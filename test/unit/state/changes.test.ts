@@ -129,6 +129,11 @@ test.each([
   expect(change && (change.bookkeeping ? 'bookkeeping' : 'business')).toBe(role);
 });
 
+test('a rate limit that a login clears is bookkeeping', () => {
+  const cleared = row('rate:login:17', { expiresAt: 'soon' }, null, { isKey: true });
+  expect(changesOf(ORDER, [look(20, cleared)])).toMatchObject([{ bookkeeping: true }]);
+});
+
 test('a rate that never expires is business', () => {
   const price = row('hotel:rate:17', null, { value: 90 }, { isKey: true });
   expect(changesOf(ORDER, [look(20, price)])).toMatchObject([{ bookkeeping: false }]);

@@ -65,9 +65,9 @@ export function keepsItsDistance(usual: Moment, then: Period, seen: Moment, now:
 
 /** What is left of a lifetime is worked out from two looks at the clock, and is now and then a tick short. */
 export function isSameLifetime(key: string, usual: number, seen: number): boolean {
-  // Only a number this large is likely to count milliseconds.
-  const tick = usual >= MINUTE ? SECOND : 1;
-  return LIFETIME_KEY.test(key) && seen <= usual && usual - seen <= tick;
+  // Only a number this large is likely to count milliseconds, and OAuth's never does (RFC 6749, 5.1).
+  const tick = usual >= MINUTE && key !== 'expires_in' ? SECOND : 1;
+  return LIFETIME_KEY.test(key) && Math.abs(usual - seen) <= tick;
 }
 
 /** The app's day may end by UTC, as a container's does, or by this machine's zone. */
