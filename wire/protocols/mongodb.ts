@@ -69,7 +69,7 @@ const REPEATABLE_OPERATOR = /^\$(set|unset|setOnInsert|addToSet|pull|pullAll|min
 /** One of an `update`'s or `delete`'s statements. */
 interface Change {
   q?: { _id?: unknown };
-  u?: object;
+  u?: { $set?: object };
   multi?: boolean;
   upsert?: boolean;
   limit?: number;
@@ -84,6 +84,7 @@ export const mongodb: ProtocolTraits<'mongodb'> = {
   },
   statements: {
     tablesWritten: (operation) => WRITES_COLLECTION.exec(operation)?.[1]?.split(', ') ?? [],
+    fieldsUpdated: ({ request }) => changesIn(request.body)?.flatMap(fieldsSet) ?? [],
     shorten: (operation) => operation,
     isRepeatable: ({ request }) => changesIn(request.body)?.every(isRepeatable) ?? false,
   },
@@ -101,6 +102,10 @@ function changesIn(body: string): Change[] | undefined {
   } catch {
     return undefined;
   }
+}
+
+function fieldsSet({ u }: Change): string[] {
+  return Object.keys(u?.$set ?? {}).map((path) => path.replace(/^.*\./, ''));
 }
 
 function isRepeatable({ q, u, multi, upsert, limit }: Change): boolean {

@@ -1,4 +1,10 @@
-import { type ProtocolTraits, SINGLE_DELIVERY_RELAY, STORE_DELIVERY_FAULTS } from './traits';
+import { REDACTED } from '../redaction/span';
+import {
+  type ProtocolTraits,
+  SINGLE_DELIVERY_RELAY,
+  type StatementCall,
+  STORE_DELIVERY_FAULTS,
+} from './traits';
 
 const ERROR_PREFIXES =
   /^(ERR|LOADING|BUSY|OOM|READONLY|MISCONF|TRYAGAIN|CLUSTERDOWN|MASTERDOWN|NOREPLICAS|NOSCRIPT|NOAUTH|NOPERM|WRONGTYPE)$/;
@@ -23,6 +29,12 @@ export const redis: ProtocolTraits<'redis'> = {
     placeholders: /^\{id\}$/,
     wildcard: '[^ :]+',
   },
-  idempotence: { byKey: true, overwrites: OVERWRITES },
+  idempotence: { byKey: true, overwrites: OVERWRITES, seesFirstTry },
   refusalIsProof: true,
 };
+
+/** With NX a retry is told that the key is taken, and with GET it is given back its own value. */
+function seesFirstTry({ operation, request: { body } }: StatementCall): boolean {
+  const hidesOptions = operation.startsWith('SET ') && body.includes(`"${REDACTED}","${REDACTED}"`);
+  return hidesOptions || /^\w+NX /.test(operation) || /"(NX|GET)"/i.test(body);
+}

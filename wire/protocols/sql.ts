@@ -1,5 +1,5 @@
 // What the operation of an SQL call says, in any dialect. Its literals are already `?`.
-import type { StatementTraits } from './traits';
+import type { StatementCall, StatementTraits } from './traits';
 
 const LONGEST_LABEL = 80;
 
@@ -41,6 +41,7 @@ const BY_ID = /id = \?/;
 
 export const SQL_STATEMENTS: StatementTraits = {
   tablesWritten,
+  fieldsUpdated,
   shorten,
   withoutColumns,
   isRepeatable,
@@ -49,6 +50,12 @@ export const SQL_STATEMENTS: StatementTraits = {
 function tablesWritten(operation: string): string[] {
   const names = [...operation.matchAll(WRITTEN_TABLE)].map(([, name = '']) => unquoted(name));
   return [...new Set(names)];
+}
+
+function fieldsUpdated({ operation }: StatementCall): string[] {
+  return statementsOf(operation)
+    .flatMap((statement) => assignmentsOf(statement) ?? [])
+    .flatMap((assignment) => /^(?:\w+\.)*(\w+) ?=/.exec(assignment)?.[1] ?? []);
 }
 
 /** See `ProtocolTraits.tableClaimed`. Without SKIP LOCKED, only the table's name suggests it. */
@@ -80,18 +87,28 @@ function withoutColumns(operation: string): string {
     .replace(/^(select (?!from )[^,]*),.*\u2026$/, '$1');
 }
 
-function isRepeatable({ operation }: { operation: string }): boolean {
+function isRepeatable({ operation }: StatementCall): boolean {
   if (operation.endsWith('…')) return false;
-  return unquoted(operation).toLowerCase().split(/ ?; ?/).every(statementIsRepeatable);
+  return statementsOf(operation).every(statementIsRepeatable);
 }
 
 function statementIsRepeatable(statement: string): boolean {
   // Such a statement may choose other rows the second time, as one that takes the next job does.
   if (/\b(select|limit)\b/.test(statement)) return false;
-  const assignments = (UPSERT.exec(statement) ?? UPDATE.exec(statement))?.[1];
+  const assignments = assignmentsOf(statement);
   if (assignments === undefined)
     return /^(delete|insert ignore|insert .* do nothing)\b/.test(statement);
-  return assignments.replace(END_OF_ASSIGNMENTS, '').split(', ').every(assignsGivenValue);
+  return assignments.every(assignsGivenValue);
+}
+
+function statementsOf(operation: string): string[] {
+  return unquoted(operation).toLowerCase().split(/ ?; ?/);
+}
+
+/** Undefined unless it is an update or an upsert. */
+function assignmentsOf(statement: string): string[] | undefined {
+  const assignments = (UPSERT.exec(statement) ?? UPDATE.exec(statement))?.[1];
+  return assignments?.replace(END_OF_ASSIGNMENTS, '').split(', ');
 }
 
 /** Any other value may build on the last, as `count = count + ?` does. */

@@ -24,16 +24,23 @@ export interface ContentIdentity {
   noun?(content: Record<string, string>): string;
 }
 
+export interface StatementCall {
+  operation: string;
+  request: { body: string };
+}
+
 /** For a database: what the text of a statement or command says. */
 export interface StatementTraits {
   /** The tables or collections that it names as written, without their schema. None for a COMMIT. */
   tablesWritten(operation: string): string[];
+  /** The columns or fields that it sets in records that are there already. */
+  fieldsUpdated(call: StatementCall): string[];
   /** For people. An ORM's statement loses its list of columns. */
   shorten(operation: string): string;
   /** What stays the same when its table gains a column. Absent where it names none. */
   withoutColumns?(operation: string): string;
   /** Whether running this write twice leaves what running it once does. An increment does not. */
-  isRepeatable(call: { operation: string; request: { body: string } }): boolean;
+  isRepeatable(call: StatementCall): boolean;
 }
 
 /** All that code outside a protocol's relay may know about it. */
@@ -76,6 +83,8 @@ export interface ProtocolTraits<Name extends string = string> {
     keyInContent?: boolean;
     /** Operations that leave the same state when they are sent again just as they were. */
     overwrites?: RegExp;
+    /** Of those, whether the reply to a retry may differ for the first try's having been done. */
+    seesFirstTry?(call: StatementCall): boolean;
   };
   /** How long a refusal asks its caller to wait. */
   retryAfterMs?(reply: { headers: [string, string][] }): number | undefined;

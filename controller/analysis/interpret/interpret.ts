@@ -19,7 +19,7 @@ import {
 } from '../outcome/difference/baseline';
 import type { SeenValues } from '../outcome/difference/novel-values';
 import { isIdempotent } from '../outcome/format-1/idempotence';
-import { onlyOverwrites } from '../outcome/snapshot/repeats';
+import { isSafeToRetry } from '../outcome/snapshot/repeats';
 import { takeInventory } from '../outcome/format-1/baseline';
 import type { Volatility } from '../outcome/format-1/volatility';
 import { harmOf } from '../outcome/outcome-id';
@@ -173,7 +173,7 @@ function callOf(call: Identified, origin: number, volatility: Volatility): Call 
     endMs: since(record.endedAt),
     ...(succeeded(record) && { replyDigest: replyDigest(call, volatility) }),
     ...(Object.keys(hint).length > 0 && { hint }),
-    ...(record.write && (isIdempotent(record) || onlyOverwrites(record)) && { idempotent: true }),
+    ...(record.write && (isIdempotent(record) || isSafeToRetry(record)) && { idempotent: true }),
     ...(call.indistinguishable && { indistinguishable: true }),
     ...(record.delivery && { delivery: true }),
     ...(record.notification && { notification: true }),

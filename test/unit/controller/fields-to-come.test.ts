@@ -1,41 +1,82 @@
 import { harmOf } from '../../../controller/analysis/outcome/outcome-id';
 import { fieldsToComeIn } from '../../../controller/analysis/outcome/snapshot/fields-to-come';
+import { seenRequest } from '../../../controller/analysis/outcome/snapshot/requests';
 import { call, REFUSED } from './records';
-import { learnFrom, request, snapshot } from './snapshots';
+import { learnFrom, snapshot } from './snapshots';
 
-const STORED = { protocol: 'postgres' };
-const noting = (key, startedAt, more) =>
-  call(key, 'worker db UPDATE orders SET receipt_key = ?', startedAt, startedAt + 2, {
-    ...STORED,
-    ...more,
+const ORDER = { total: 10, state: 'paid', customer: { id: 7 }, receiptKey: 'one.pdf' };
+const NO_RECEIPT = { receiptKey: null };
+
+const writing = (operation, more = {}, key = 'a/job/1', startedAt = 100) =>
+  call(key, `worker db ${operation}`, startedAt, startedAt + 2, { protocol: 'postgres', ...more });
+const NOTE = 'UPDATE "orders" SET "receipt_key" = ? WHERE "id" = ? AND total > ?';
+const inMongo = (change) =>
+  writing('update orders', {
+    protocol: 'mongodb',
+    request: { body: JSON.stringify({ updates: [change] }) },
   });
 
-/** The harm of a read at 50 ms that shows `order`, where the healthy one has a receipt. */
-function harmOfShowing(order, write) {
-  const records = [
+/** An execution in which a request at `readAt` shows the order with `changes`. */
+function reading(run, changes, write, readAt, more = {}) {
+  const body = JSON.stringify({ ...ORDER, ...changes });
+  const reply = { class: 'success', result: '200', headers: [], body };
+  const record = call('r', 'test shop GET /order', readAt, readAt + 5, {
+    write: false,
+    reply,
+    ...more,
+  });
+  const toCome = fieldsToComeIn([
     call('a', 'test shop POST /orders', 0, 10),
     call('a/job', 'db worker deliver the job receipts', 20, 200, { delivery: true }),
     write,
-  ];
-  const reading = (run, body, toCome = []) => {
-    const read = request('shop GET /order', { total: 10, state: 'paid', ...body });
-    return snapshot(run, [{ ...read, replies: [{ ...read.replies[0], toCome }] }]);
-  };
-  const { compare } = learnFrom((run) => reading(run, { receiptKey: 'one.pdf' }));
-  return harmOf(compare(reading(20, order, fieldsToComeIn(records)({ startedAt: 50 }))));
+  ]);
+  const name = { ...record, content: {} };
+  const trace = { key: 'read', entries: [{ name, record }], caused: [] };
+  return snapshot(run, [seenRequest(trace, new Set(), toCome)]);
 }
 
-test('a field that a worker fills in after a read may be empty in it', () => {
-  expect(harmOfShowing({ receiptKey: null }, noting('a/job/1', 100))).toBeUndefined();
-  expect(harmOfShowing({}, noting('a/job/1', 100))).toBeUndefined();
+/** The harm of a read at 50 ms. The healthy ones show the whole order, by default after the write. */
+function harmOfShowing(changes, write, { healthyAt = 150, ...more } = {}) {
+  const { compare } = learnFrom((run) => reading(run, {}, write, healthyAt));
+  return harmOf(compare(reading(20, changes, write, 50, more)));
+}
+
+test.each([
+  ['null', NO_RECEIPT, writing(NOTE), {}],
+  ['left out', { receiptKey: undefined }, writing(NOTE), {}],
+  [
+    'null, though the healthy reads overlap the write',
+    NO_RECEIPT,
+    writing(NOTE),
+    { healthyAt: 99 },
+  ],
+  ['null, with MongoDB', NO_RECEIPT, inMongo({ q: {}, u: { $set: { 'a.receiptKey': 1 } } }), {}],
+])('a field that a worker fills in after a read may be %s', (_case, changes, write, options) => {
+  expect(harmOfShowing(changes, write, options)).toBeUndefined();
 });
 
 test.each([
-  ['it has another value', { receiptKey: 'two.pdf' }, noting('a/job/1', 100)],
-  ['another field is empty', { receiptKey: null, total: null }, noting('a/job/1', 100)],
-  ['the worker had filled it in', { receiptKey: null }, noting('a/job/1', 30)],
-  ['the worker failed to', { receiptKey: null }, noting('a/job/1', 100, REFUSED)],
-  ["a later request's own write fills it in", { receiptKey: null }, noting('b', 100)],
-])('the reply is wrong if %s', (_case, order, write) => {
-  expect(harmOfShowing(order, write)).toBe('wrong-reply');
+  ['it has another value', { receiptKey: 'two.pdf' }, writing(NOTE), {}],
+  ['the worker had filled it in', NO_RECEIPT, writing(NOTE, {}, 'a/job/1', 30), {}],
+  ['the worker failed to', NO_RECEIPT, writing(NOTE, REFUSED), {}],
+  ["a later request's own write fills it in", NO_RECEIPT, writing(NOTE, {}, 'b'), {}],
+  ['the read itself was faulted', NO_RECEIPT, writing(NOTE), { fault: 'delay' }],
+  ['healthy reads have it before that write', NO_RECEIPT, writing(NOTE), { healthyAt: 50 }],
+  ['the write only tests the field', { total: null }, writing(NOTE), {}],
+  ['the write only tests an id', { customer: { id: null } }, writing(NOTE), {}],
+  [
+    'the write is to a table of that name',
+    { customer: null },
+    writing('UPDATE customer SET a = ?'),
+    {},
+  ],
+  ['the write copies it', { total: null }, writing('INSERT INTO mails (total) VALUES (?)'), {}],
+  [
+    'MongoDB only tests it',
+    { total: null },
+    inMongo({ q: { total: 1 }, u: { $set: { a: 1 } } }),
+    {},
+  ],
+])('an empty field is wrong if %s', (_case, changes, write, options) => {
+  expect(harmOfShowing(changes, write, options)).toBe('wrong-reply');
 });

@@ -39,11 +39,15 @@ export function compareReplies(
 const isAlike = (one: SeenReply, other: SeenReply): boolean =>
   one.got === other.got && one.status === other.status;
 
-/** The content of each healthy run's reply at this turn, where it is of the same kind as `reply`. */
-function samplesAt(usual: Sample<SeenRequest>[], turn: number, reply: SeenReply): Sample[] {
+/** Each healthy run's reply at this turn, where it is of the same kind as `reply`. */
+function samplesAt(
+  usual: Sample<SeenRequest>[],
+  turn: number,
+  reply: SeenReply,
+): Sample<SeenReply>[] {
   return usual.flatMap(({ value, period }) => {
     const other = value.replies.at(turn);
-    return other && isAlike(other, reply) ? { value: other.content, period } : [];
+    return other && isAlike(other, reply) ? { value: other, period } : [];
   });
 }
 
@@ -55,25 +59,33 @@ function againstAny(
 ): ValueChange[] {
   if (usual.length === 0) return [];
   const samples = usual.map(({ value, period }) => ({
-    value: value.replies.at(-1)?.content,
+    value: value.replies.at(-1) as SeenReply,
     period,
   }));
   return contentChanges(samples, reply, values);
 }
 
 function contentChanges(
-  samples: Sample[],
-  { content, early, toCome = [] }: SeenReply,
+  samples: Sample<SeenReply>[],
+  reply: SeenReply,
   values: ValueComparison,
 ): ValueChange[] {
-  if (early) return [];
-  const partOf = (whole: unknown, part: string): unknown => (whole as typeof content)?.[part];
+  if (reply.early) return [];
+  const toCome = fieldsFilledLater(samples, reply);
   return ['body', 'restOfBody', 'headers', 'cookies'].flatMap((part) => {
-    const parts = samples.map(({ value, period }) => ({ value: partOf(value, part), period }));
+    const parts = samples.map(({ value, period }) => ({ value: value.content?.[part], period }));
     return values
-      .changes(parts, partOf(content, part), { path: part, key: '' })
+      .changes(parts, reply.content?.[part], { path: part, key: '' })
       .filter((change) => !isYetToBeFilled(change, toCome));
   });
+}
+
+/** If a healthy reply has a field before late work updates it, that work is not what fills it. */
+function fieldsFilledLater(samples: Sample<SeenReply>[], { toCome = [] }: SeenReply): string[] {
+  const filledEarlier = samples
+    .flatMap(({ value }) => value.toCome ?? [])
+    .flatMap(({ name, isAfterReply }) => (isAfterReply ? name : []));
+  return toCome.map(({ name }) => name).filter((name) => !filledEarlier.includes(name));
 }
 
 function isYetToBeFilled({ type, value, path }: ValueChange, toCome: string[]): boolean {

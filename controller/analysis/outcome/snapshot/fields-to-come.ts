@@ -2,24 +2,22 @@
 import type { CallRecord } from '../../../../wire/call';
 import { traitsOf } from '../../../../wire/protocols';
 import { hasFailed, lateKeysIn } from '../../late-work/kinds';
-
-const FIELD_IN_JSON = /(?<=")\w+(?=":)/g;
+import type { FieldToCome } from './snapshot';
 
 /** `receiptKey` in a reply is `receipt_key` in a table. */
 export const plainName = (field: string): string => field.replaceAll('_', '').toLowerCase();
 
-/** For a request, the words of the statements by which late work changed a store after it began. */
-export function fieldsToComeIn(records: CallRecord[]): (request: CallRecord) => string[] {
+/** For a request, the fields of stored records that late work had yet to update when it began. */
+export function fieldsToComeIn(records: CallRecord[]): (request: CallRecord) => FieldToCome[] {
   const lateKeys = lateKeysIn(records);
-  const lateWrites = records
-    .filter((call) => lateKeys.has(call.key) && changesStore(call))
-    .map((call) => ({ endedAt: call.endedAt, words: wordsOf(call) }));
-  return ({ startedAt }) =>
-    lateWrites.flatMap(({ endedAt, words }) => (endedAt > startedAt ? words : []));
+  const updates = records
+    .filter((call) => lateKeys.has(call.key) && call.write && !hasFailed(call))
+    .flatMap((call) => fieldsUpdatedBy(call).map((name) => ({ name, call })));
+  return (request) =>
+    updates
+      .filter(({ call }) => call.endedAt > request.startedAt)
+      .map(({ name, call }) => ({ name, isAfterReply: call.startedAt > request.endedAt }));
 }
 
-const changesStore = (call: CallRecord): boolean =>
-  call.write && !hasFailed(call) && traitsOf(call.protocol).statements !== undefined;
-
-const wordsOf = ({ operation, request }: CallRecord): string[] =>
-  [...(operation.match(/\w+/g) ?? []), ...(request.body.match(FIELD_IN_JSON) ?? [])].map(plainName);
+const fieldsUpdatedBy = (call: CallRecord): string[] =>
+  traitsOf(call.protocol).statements?.fieldsUpdated(call).map(plainName) ?? [];

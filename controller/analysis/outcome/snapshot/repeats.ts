@@ -17,10 +17,11 @@ export const exactRequestOf = ({ exactRequest, query, request }: CallRecord): Ex
 export const isSafeToRepeat = (record: CallRecord): boolean =>
   idempotencyKeysOf(record).length > 0 || isRepeatable(record);
 
-/** A write that is done only if its key is new does more: its retry is told that the key is taken. */
-export function onlyOverwrites({ protocol, operation, request }: CallRecord): boolean {
-  const isConditional = /^\w+NX /.test(operation) || /"NX"/i.test(request.body);
-  return !isConditional && (traitsOf(protocol).idempotence.overwrites?.test(operation) ?? false);
+/** Whether a caller that has lost the reply may send it again, and trust the next reply. */
+export function isSafeToRetry(record: CallRecord): boolean {
+  if (idempotencyKeysOf(record).length > 0) return true;
+  const { overwrites, seesFirstTry } = traitsOf(record.protocol).idempotence;
+  return overwrites?.test(record.operation) === true && !seesFirstTry?.(record);
 }
 
 /** Equal for writes that take effect once, however many of them the dependency carries out. */

@@ -5,7 +5,7 @@ import type { Identified } from '../../identity/identify';
 import { attemptKey } from '../../identity/name';
 import { wordTokensOf } from '../values/tokens';
 import { contentOfReply } from './reply-content';
-import type { SeenReply, SeenRequest } from './snapshot';
+import type { FieldToCome, SeenReply, SeenRequest } from './snapshot';
 
 const LONGEST_READ = 4096;
 
@@ -51,7 +51,7 @@ const exactly = ({ to, operation, query, request }: CallRecord): string =>
 export function seenRequest(
   { key, entries, caused }: RequestTrace,
   earlyReads: Set<string>,
-  fieldsToCome: (request: CallRecord) => string[],
+  fieldsToCome: (request: CallRecord) => FieldToCome[],
 ): SeenRequest {
   const [{ name, record }] = entries;
   const held = caused.map((call) => call.record).filter(({ ending }) => ending === 'hold-limit');

@@ -10,8 +10,15 @@ export interface SeenReply {
   content?: Record<string, unknown>;
   /** It was read before a worker had made up for a fault, so its content is not compared. */
   early?: boolean;
-  /** Late work wrote these fields after this read, so they may still be empty. See `plainName`. */
-  toCome?: string[];
+  toCome?: FieldToCome[];
+}
+
+/** A field that late work updated after a read had begun, so that the read may find it empty. */
+export interface FieldToCome {
+  /** See `plainName`. */
+  name: string;
+  /** The update began only once the read was over, so the read cannot have seen it. */
+  isAfterReply: boolean;
 }
 
 /** An entry request. A read that the test repeats until it changes is one request. */
