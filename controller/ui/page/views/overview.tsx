@@ -106,7 +106,8 @@ function findingRow({ type, sentence, title, when, tests, executions, flaky }: F
   );
 }
 
-function questionRow({ id, text, when, tests, testFailed, flaky }: Question): VNode {
+function questionRow(question: Question): VNode {
+  const { id, text, when, tests } = question;
   return (
     <Row link={questionLink(id)}>
       <strong>{text}</strong>
@@ -115,19 +116,23 @@ function questionRow({ id, text, when, tests, testFailed, flaky }: Question): VN
         {when.length > 1 && ` (and ${counted(when.length - 1, 'other way')})`}
       </small>
       <span class="badges">
-        <QuestionBadge testFailed={testFailed} />
-        {flaky && <Badge state="inconclusive" text="Flaky" />}
+        <QuestionBadges question={question} />
         {tests && <small>In {testsPhrase(tests)}</small>}
       </span>
     </Row>
   );
 }
 
-export function QuestionBadge({ testFailed }: { testFailed: boolean }): VNode {
-  return testFailed ? (
-    <Badge state="failed" text="Test failed" />
-  ) : (
-    <Badge state="question" text="Test passed" />
+export function QuestionBadges({ question }: { question: Question }): VNode {
+  return (
+    <>
+      {question.testFailed ? (
+        <Badge state="failed" text="Test failed" />
+      ) : (
+        <Badge state="question" text="Test passed" />
+      )}
+      {question.flaky && <Badge state="inconclusive" text="Flaky" />}
+    </>
   );
 }
 

@@ -18,7 +18,7 @@ import { useDetails } from '../source/details';
 import { useSource } from '../source/source';
 import { capitalised, counted } from '../wording';
 import { AnsweredQuestion, Receipt } from './answered';
-import { QuestionBadge } from './overview';
+import { QuestionBadges } from './overview';
 
 const WAYS_SHOWN = 4;
 
@@ -54,7 +54,7 @@ export function QuestionView({ result, id, viewed: linked }: Props): VNode {
     <div class="columns">
       <div class="head stack">
         <div class="badges">
-          <QuestionBadge testFailed={question.testFailed} />
+          <QuestionBadges question={question} />
           <Pager questions={result.questions} index={index} />
         </div>
         <h1 class="sentence">{question.text}</h1>
