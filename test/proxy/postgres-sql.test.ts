@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { withFewReads } from '../../proxy/protocols/postgres/functions';
 import { Query } from '../../proxy/protocols/postgres/query';
 
 const meaning = (sql) => new Query(sql).meaning;
@@ -32,7 +33,7 @@ test.each([
   ['SELECT sign(a), dense_rank() OVER (ORDER BY ts_rank(b, to_tsquery($1))) FROM t', 'read'],
   ['SELECT a::bit(8), b::character varying(9) FROM unnest($1, $2) AS "pairs" (a, b)', 'read'],
   ['WITH RECURSIVE up(id) AS (SELECT 1), "n" (a, b) AS (VALUES (1, 2)) TABLE up', 'read'],
-  ['SELECT pg_catalog.log(t.a) FROM app.t WHERE t.b IN (1)', 'read'],
+  ['SELECT pg_catalog.sign(t.a) FROM app.t WHERE t.b IN (1)', 'read'],
   ['COPY t TO STDOUT', 'read'],
   ['BEGIN', 'read'],
   ['commit', 'write'],
@@ -43,7 +44,9 @@ test.each([
   ['SELECT * FROM transfer($1, $2) AS (paid int)', 'write'],
   ['SELECT * FROM transfer($1) AS done(paid)', 'write'],
   ['WITH paid(id) AS (SELECT transfer($1)) TABLE paid', 'write'],
-  ['SELECT "audit"."log"($1)', 'write'],
+  ['SELECT "contracts"."sign"($1)', 'write'],
+  ['SELECT log($1, $2)', 'write'],
+  ['SELECT * FROM transfer($1) AS (values jsonb)', 'write'],
   ['SELECT a AS b, has_paid(1)', 'write'],
 ])('%j is %s', (sql, kind) => {
   const { isCall, write } = meaning(sql);
@@ -63,6 +66,16 @@ test.each([
     sql: expect.stringContaining("'ann'"),
     params: ['bob', '[redacted]'],
   });
+});
+
+test.each([
+  ['SELECT sign(a) FROM t', true],
+  ['SELECT * FROM unnest($1) AS t(a)', true],
+  ['UPDATE t SET a = 1', true],
+  ['SELECT * FROM t WHERE due < app.now()', false],
+  ['LISTEN "a(b"', false],
+])('as format 1 reads it, %j is a write: %s', (sql, write) => {
+  expect(withFewReads(meaning(sql)).write).toBe(write);
 });
 
 test('no string literal changes an operation', () => {

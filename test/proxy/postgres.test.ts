@@ -156,7 +156,7 @@ describeWith([postgresProgram('initdb'), 'openssl'], 'PostgreSQL', () => {
     );
     // These are volatile only in that their results vary.
     expect(rows.map(({ proname }) => proname).join(' ')).toBe(
-      'bernoulli clock_timestamp gen_random_uuid pg_is_in_recovery random system',
+      'clock_timestamp gen_random_uuid pg_is_in_recovery random',
     );
   });
 

@@ -8,7 +8,7 @@ const COMMONEST = wordsOf(`
   json_agg jsonb_agg json_build_object jsonb_build_object row_to_json to_json to_jsonb`);
 
 const BUILT_IN = wordsOf(`
-  cube sets zone first next system bernoulli repeatable overlaps varying timestamptz
+  cube sets zone first overlaps varying timestamptz
   every mode percentile_cont percentile_disc corr covar_pop covar_samp range_agg
   trunc cbrt gcd lcm scale trim_scale width_bucket random gen_random_uuid num_nulls num_nonnulls
   btrim chr initcap overlay split_part starts_with strpos translate normalize quote_ident quote_literal
@@ -32,7 +32,7 @@ const BUILT_IN = wordsOf(`
   jsonb_pretty jsonb_set jsonb_strip_nulls jsonb_to_record jsonb_to_recordset jsonb_typeof
   to_tsvector to_tsquery plainto_tsquery phraseto_tsquery websearch_to_tsquery setweight ts_headline
   ts_rank ts_rank_cd
-  host pg_typeof to_regclass current_setting pg_is_in_recovery`);
+  pg_typeof to_regclass current_setting pg_is_in_recovery`);
 
 /** From pg_trgm, unaccent, fuzzystrmatch, pgcrypto, pgvector and PostGIS. */
 const OF_EXTENSIONS = wordsOf(`
@@ -46,6 +46,6 @@ const FEW_READ_WORDS = new Set([...BASIC_WORDS, ...COMMONEST]);
 
 /** Without `SidecarSettings.exactSql`, any but the commonest functions makes a statement a write. */
 export function withFewReads(meaning: Meaning): Meaning {
-  const write = meaning.write || meaning.openers.some((word) => !FEW_READ_WORDS.has(word));
+  const write = meaning.openers?.some((word) => !FEW_READ_WORDS.has(word)) ?? true;
   return { ...meaning, write };
 }

@@ -6,13 +6,14 @@ const LONGEST_OPERATION = 1000;
 const READS = /^\(*(select|with|values|table|explain|fetch|declare|copy .* to stdout)\b/;
 const OPENS = /^(begin(?! not atomic)|start transaction)\b/;
 const CLOSES = /^(commit|end|abort|rollback|prepare transaction)\b(?!.*\b(to|prepared)\b)/;
+const INERT = /^(rollback|abort|savepoint|release|listen)\b/;
 const MODIFIES = /\b(insert|(?<!for (no key )?)update|delete|merge|into)\b/;
 
 /** A name whose parenthesis lists columns or gives a size: `AS t(a)`, `::bit(8)`, `WITH t(a) AS (…)`. */
 const NOT_A_FUNCTION =
-  /(?<=\bas |::)["`]?\w+["`]?(?= ?\()|\b\w+["`]?(?= ?\([^()]*\) as (not )?(materialized )?\((select|values|with)\b)/g;
+  /(?<=\bas |::)["`]?\w+["`]?(?= ?\()|\b\w+["`]?(?= ?\([^()]*\) as (not )?(materialized )?\((select |with |values ?\())/g;
 
-/** A function of the app's own may share its name with a built-in, as `audit.log(…)` does. */
+/** A function of the app's own may share its name with a built-in, as `contracts.sign(…)` does. */
 const IN_OWN_SCHEMA = /(?<!pg_catalog"?)\.["`]?\w+["`]? ?\(/;
 
 export interface SqlDialect {
@@ -34,8 +35,8 @@ export interface Meaning {
   /** False for housekeeping. */
   isCall: boolean;
   write: boolean;
-  /** The words that stand before a parenthesis. */
-  openers: string[];
+  /** Where only a function could make it a write: the words that stand before a parenthesis. */
+  openers?: string[];
   /** Set when the SQL does nothing but open or close a transaction. */
   transaction?: 'opens' | 'closes';
 }
@@ -45,12 +46,14 @@ export function meaningOf(tokens: Token[], dialect: SqlDialect): Meaning {
   const statements = text.toLowerCase().split(/ ?; ?/);
   const work = statements.filter((statement) => !dialect.isHousekeeping(statement));
   const only = work.length === 1 ? (work[0] ?? '') : '';
+  const queries = work.filter((statement) => !OPENS.test(statement) && !INERT.test(statement));
+  const modifies = queries.some((query) => !READS.test(query) || MODIFIES.test(query));
   return {
     operation: clip(text, LONGEST_OPERATION),
     briefOperation: clip(withoutLongColumnList(text), LONGEST_OPERATION),
     isCall: work.length > 0,
-    write: work.some((statement) => mayWrite(statement, dialect)),
-    openers: work.flatMap(openersIn),
+    write: modifies || queries.some((query) => mayCallWriter(query, dialect)),
+    openers: modifies ? undefined : queries.flatMap(openersIn),
     transaction: OPENS.test(only) ? 'opens' : CLOSES.test(only) ? 'closes' : undefined,
   };
 }
@@ -64,13 +67,9 @@ export function openersIn(statement: string): string[] {
   return [...statement.matchAll(/\b(\w+)["`]? ?\(/g)].map(([, name = '']) => name);
 }
 
-function mayWrite(statement: string, { readWords }: SqlDialect): boolean {
-  if (OPENS.test(statement) || /^(rollback|abort|savepoint|release|listen)\b/.test(statement)) {
-    return false;
-  }
-  if (!READS.test(statement) || MODIFIES.test(statement)) return true;
-  if (IN_OWN_SCHEMA.test(statement)) return true;
-  return openersIn(statement.replace(NOT_A_FUNCTION, '?')).some((word) => !readWords.has(word));
+function mayCallWriter(query: string, { readWords }: SqlDialect): boolean {
+  if (IN_OWN_SCHEMA.test(query)) return true;
+  return openersIn(query.replace(NOT_A_FUNCTION, '?')).some((word) => !readWords.has(word));
 }
 
 /** The same text for the same SQL, whatever its data, its layout and the length of its lists. */

@@ -9,7 +9,7 @@ export const BASIC_WORDS = wordsOf(`
   materialized explain copy cast row array numeric decimal varchar char timestamp count sum min max
   avg coalesce nullif greatest least lower upper length trim substring concat round abs now extract`);
 
-/** Those, and the rest that PostgreSQL and MySQL have in common. */
+/** Those, and more that PostgreSQL and MySQL share. An app's own `log` is likelier than theirs. */
 export const SHARED_WORDS = [
   ...BASIC_WORDS,
   ...wordsOf(`
@@ -17,7 +17,7 @@ export const SHARED_WORDS = [
   localtimestamp
   row_number rank dense_rank percent_rank cume_dist ntile lag lead first_value last_value nth_value
   any_value bit_and bit_or bit_xor stddev stddev_pop stddev_samp variance var_pop var_samp
-  sign ceil ceiling floor mod div pow power sqrt exp ln log log10 pi degrees radians sin cos tan cot
+  sign ceil ceiling floor mod div pow power sqrt exp ln log10 pi degrees radians sin cos tan cot
   asin acos atan atan2
   ascii bit_length char_length character_length octet_length concat_ws convert format left right lpad
   rpad ltrim rtrim md5 position repeat replace reverse substr
