@@ -35,6 +35,7 @@ export const redis: ProtocolTraits<'redis'> = {
 
 /** With NX a retry is told that the key is taken, and with GET it is given back its own value. */
 function seesFirstTry({ operation, request: { body } }: StatementCall): boolean {
-  const hidesOptions = operation.startsWith('SET ') && body.includes(`"${REDACTED}","${REDACTED}"`);
+  const options = operation.startsWith('SET ') ? body.split('","').slice(3) : [];
+  const hidesOptions = options.some((option) => option.startsWith(REDACTED));
   return hidesOptions || /^\w+NX /.test(operation) || /"(NX|GET)"/i.test(body);
 }

@@ -31,7 +31,12 @@ function reading(run, changes, write, readAt, more = {}) {
     write,
   ]);
   const name = { ...record, content: {} };
-  const trace = { key: 'read', entries: [{ name, record }], caused: [] };
+  const query = call('r/1', 'shop db SELECT * FROM "orders" JOIN customer', readAt, readAt + 4, {
+    protocol: 'postgres',
+    write: false,
+  });
+  const caused = [{ name: query, record: query }];
+  const trace = { key: 'read', entries: [{ name, record }], caused };
   return snapshot(run, [seenRequest(trace, new Set(), toCome)]);
 }
 
@@ -70,6 +75,7 @@ test.each([
     writing('UPDATE customer SET a = ?'),
     {},
   ],
+  ['it is set in another table', { total: null }, writing('UPDATE stats SET total = ?'), {}],
   ['the write copies it', { total: null }, writing('INSERT INTO mails (total) VALUES (?)'), {}],
   [
     'MongoDB only tests it',

@@ -168,6 +168,8 @@ test.each([
   ['expires_in', 365, 358, 'wrong-reply'],
   ['expires_in', 3599, 3600, undefined],
   ['expires_in', 86_400, 85_400, 'wrong-reply'],
+  ['expiresIn', 86_400, 87_400, 'wrong-reply'],
+  ['ttl', -2, -1, 'wrong-reply'],
   ['max_age', 65, 67, 'wrong-reply'],
   ['total', 3600, 3599, 'wrong-reply'],
 ])('a %s of %d that comes as %d has the harm %s', (field, usual, seen, harm) => {

@@ -8,6 +8,7 @@ test.each([
   ['SETNX lock held', false],
   ['SET seen yes GET', false],
   ['SET lock:token:17 abc NX EX 30', false],
+  ['SET lock:17 token NX', false],
   ['INCR visits', false],
 ])('%s is safe to retry: %s', (text, isSafe) => {
   const words = text.split(' ');

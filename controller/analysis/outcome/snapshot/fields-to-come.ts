@@ -7,17 +7,31 @@ import type { FieldToCome } from './snapshot';
 /** `receiptKey` in a reply is `receipt_key` in a table. */
 export const plainName = (field: string): string => field.replaceAll('_', '').toLowerCase();
 
-/** For a request, the fields of stored records that late work had yet to update when it began. */
-export function fieldsToComeIn(records: CallRecord[]): (request: CallRecord) => FieldToCome[] {
+/** `caused` are the calls by which the request was answered. */
+export type FieldsToCome = (request: CallRecord, caused: CallRecord[]) => FieldToCome[];
+
+/** The fields, in the tables that a request read, that late work had yet to update when it began. */
+export function fieldsToComeIn(records: CallRecord[]): FieldsToCome {
   const lateKeys = lateKeysIn(records);
   const updates = records
     .filter((call) => lateKeys.has(call.key) && call.write && !hasFailed(call))
-    .flatMap((call) => fieldsUpdatedBy(call).map((name) => ({ name, call })));
-  return (request) =>
-    updates
-      .filter(({ call }) => call.endedAt > request.startedAt)
+    .flatMap(updatesBy);
+  return (request, caused) => {
+    const pending = updates.filter(({ call }) => call.endedAt > request.startedAt);
+    return pending
+      .filter(({ tables }) => caused.some((call) => namesAny(call, tables)))
       .map(({ name, call }) => ({ name, isAfterReply: call.startedAt > request.endedAt }));
+  };
 }
 
-const fieldsUpdatedBy = (call: CallRecord): string[] =>
-  traitsOf(call.protocol).statements?.fieldsUpdated(call).map(plainName) ?? [];
+function updatesBy(call: CallRecord): { name: string; tables: string[]; call: CallRecord }[] {
+  const { statements } = traitsOf(call.protocol);
+  if (!statements) return [];
+  const tables = statements.tablesWritten(call.operation);
+  return statements.fieldsUpdated(call).map((field) => ({ name: plainName(field), tables, call }));
+}
+
+function namesAny({ protocol, operation }: CallRecord, tables: string[]): boolean {
+  if (!traitsOf(protocol).statements) return false;
+  return operation.split(/[^\w$-]+/).some((word) => tables.includes(word));
+}

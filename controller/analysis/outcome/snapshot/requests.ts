@@ -4,8 +4,9 @@ import { groupBy } from '../../../model/group';
 import type { Identified } from '../../identity/identify';
 import { attemptKey } from '../../identity/name';
 import { wordTokensOf } from '../values/tokens';
+import type { FieldsToCome } from './fields-to-come';
 import { contentOfReply } from './reply-content';
-import type { FieldToCome, SeenReply, SeenRequest } from './snapshot';
+import type { SeenReply, SeenRequest } from './snapshot';
 
 const LONGEST_READ = 4096;
 
@@ -51,10 +52,11 @@ const exactly = ({ to, operation, query, request }: CallRecord): string =>
 export function seenRequest(
   { key, entries, caused }: RequestTrace,
   earlyReads: Set<string>,
-  fieldsToCome: (request: CallRecord) => FieldToCome[],
+  fieldsToCome: FieldsToCome,
 ): SeenRequest {
   const [{ name, record }] = entries;
-  const held = caused.map((call) => call.record).filter(({ ending }) => ending === 'hold-limit');
+  const causedRecords = caused.map((call) => call.record);
+  const held = causedRecords.filter(({ ending }) => ending === 'hold-limit');
   const firstWrite = caused.findIndex(
     (call) => call.record.write && call.record.reply !== null && isLeaf(call, caused),
   );
@@ -72,7 +74,7 @@ export function seenRequest(
     replies: entries.map((entry) => ({
       ...seenReply(entry.record, held),
       early: earlyReads.has(entry.record.key),
-      toCome: faulted || record.write ? [] : fieldsToCome(entry.record),
+      toCome: faulted || record.write ? [] : fieldsToCome(entry.record, causedRecords),
     })),
     readFirst: wordTokensOf(readText.slice(0, LONGEST_READ)),
   };

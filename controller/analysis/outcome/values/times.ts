@@ -63,11 +63,13 @@ export function keepsItsDistance(usual: Moment, then: Period, seen: Moment, now:
   return beyondLeast <= most - least;
 }
 
-/** What is left of a lifetime is worked out from two looks at the clock, and is now and then a tick short. */
+/** What is left of a lifetime is worked out from two looks at the clock, and is now and then a tick off. */
 export function isSameLifetime(key: string, usual: number, seen: number): boolean {
   // Only a number this large is likely to count milliseconds, and OAuth's never does (RFC 6749, 5.1).
-  const tick = usual >= MINUTE && key !== 'expires_in' ? SECOND : 1;
-  return LIFETIME_KEY.test(key) && Math.abs(usual - seen) <= tick;
+  const tick = usual >= MINUTE && !/^expires/i.test(key) ? SECOND : 1;
+  // Redis says -1 of a key that never expires, and -2 of one that is missing.
+  const isRunning = usual > 0 && seen > 0;
+  return LIFETIME_KEY.test(key) && isRunning && Math.abs(usual - seen) <= tick;
 }
 
 /** The app's day may end by UTC, as a container's does, or by this machine's zone. */
