@@ -58,7 +58,9 @@ export function planClauses(plans: Plan[]): string[] {
   const clauseOf = (group: [Plan, ...Plan[]], namesRequest: boolean): string => {
     const [fault, further] = group[0];
     if (!fault || further) return planClause(group[0]);
-    return `${subjectOf(fault, namesRequest)} ${listOf(group.flat().map(descriptionOf), 'or')}`;
+    // Several tests may have had the same fault at this call.
+    const ways = new Set(group.flat().map(descriptionOf));
+    return `${subjectOf(fault, namesRequest)} ${listOf([...ways], 'or')}`;
   };
   const uses = groupBy(groups.values(), (group) => clauseOf(group, false));
   return [...uses.values()].flatMap((alike) =>

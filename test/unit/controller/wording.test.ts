@@ -15,6 +15,11 @@ test('the same call within two requests is told apart by the request', () => {
   expect(planClauses(plans.slice(1))).toEqual([expect.not.stringContaining('within')]);
 });
 
+test('a fault that several tests had at one call is said once', () => {
+  const plans = ['one', 'two'].map((test) => [{ ...faultAt(CHARGE, 'error'), test }]);
+  expect(planClauses(plans)).toEqual(planClauses(plans.slice(1)));
+});
+
 test('a caller that went on, and left its call open, is not said to be waiting', () => {
   const warningAfter = (answeredMs) => {
     const execution = executionOf([faultAt(CHARGE, 'timeout')], differenceOf());
