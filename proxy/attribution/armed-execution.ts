@@ -132,12 +132,16 @@ export class ArmedExecution {
    * The service has opened a connection, whose handshake may outlast the settle window. Keeps the
    * window open until the returned function is called. Null when no marked work is under way.
    */
-  awaitFirstCall(): (() => void) | null {
+  awaitFirstCall(connection: CallConnection): (() => void) | null {
     const handshakes = this.causes.candidates().map((cause) => cause.handshakes);
     if (handshakes.length === 0) return null;
     const works = [this.marked, ...handshakes];
     works.forEach((work) => work.start());
-    return () => works.forEach((work) => work.cancel());
+    const removeOpening = this.causes.openings.add(connection);
+    return () => {
+      works.forEach((work) => work.cancel());
+      removeOpening();
+    };
   }
 
   /** Ends the calls of a connection whose relay can no longer report them. */

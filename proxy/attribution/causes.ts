@@ -4,6 +4,7 @@ import { now } from '../recording/clock';
 import type { CallHead } from '../recording/tap';
 import { WorkCounter } from '../recording/work-counter';
 import { Cause, frontRunners, likeliest, type ReportedRequest } from './cause';
+import { Openings } from './openings';
 import type { Parent } from './targets';
 
 const SWEEP_EVERY = 256;
@@ -20,6 +21,7 @@ export class Causes {
   readonly unmarked = new WorkCounter();
   /** The deliveries among them. */
   readonly unmarkedLate = new WorkCounter();
+  readonly openings = new Openings();
   private readonly recent = new Map<string, Cause>();
   private readonly traces = new Map<string, { marked: Cause[]; unmarked: boolean }>();
   private entered = 0;

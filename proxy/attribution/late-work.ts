@@ -130,7 +130,8 @@ export class LateWork {
   private amongJobs(call: Begun, inferred: Attributed | SightingReason): typeof inferred {
     if (typeof inferred === 'string' || !inferred.uncertain) return inferred;
     const rivals = frontRunners(this.causes.candidates());
-    const parent = jobThatKnows(rivals, orphanOf(call).values, this.leads);
+    const opening = this.causes.openings.of(call.connection);
+    const parent = jobThatKnows(rivals, { values: orphanOf(call).values, opening }, this.leads);
     return parent ? { ...inferred, parent } : inferred;
   }
 

@@ -2,18 +2,37 @@
 // their calls must be told apart.
 import { best, type Cause } from './cause';
 import type { Leads } from './leads';
+import type { Opening } from './openings';
+
+interface ContestedCall {
+  values: number[];
+  /** If it is the first call on its connection. */
+  opening?: Opening;
+}
 
 /**
- * The job whose calls so far have had most of these values, or else the one whose last call has
- * just ended. Null when some rival is no job, or when nothing tells them apart.
+ * The job whose calls so far have had most of these values, or else the one that became ready for
+ * the call. Null when some rival is no job, or when nothing tells them apart.
  */
-export function jobThatKnows(rivals: Cause[], values: number[], leads: Leads): Cause | null {
+export function jobThatKnows(rivals: Cause[], call: ContestedCall, leads: Leads): Cause | null {
   if (!rivals.every(({ late }) => late)) return null;
   const known = ({ key }: Cause): number =>
-    values.filter((value) => leads.get(key)?.values.has(value)).length;
+    call.values.filter((value) => leads.get(key)?.values.has(value)).length;
+  const knowing = best(rivals, known);
+  if (knowing.length === 1) return knowing[0] ?? null;
+
   const allBeganAt = Math.max(...rivals.map(({ enteredAt }) => enteredAt));
-  const readySince = ({ children }: Cause): number =>
-    children.inFlight === 0 && children.endedAt > allBeganAt ? children.endedAt : 0;
-  const [job, ...alike] = best(best(rivals, known), readySince);
-  return job && alike.length === 0 ? job : null;
+  const latestFirst = knowing
+    .filter(({ children }) => children.inFlight === 0 && children.endedAt > allBeganAt)
+    .sort((a, b) => b.children.endedAt - a.children.endedAt);
+  return (call.opening && openerOf(call.opening, latestFirst)) ?? latestFirst[0] ?? null;
+}
+
+/**
+ * A handshake takes long enough for other jobs to go on. Its own job has made no call since it began,
+ * and jobs open their connections in the order in which they became ready.
+ */
+function openerOf({ openedAt, laterOnes }: Opening, latestFirst: Cause[]): Cause | undefined {
+  const waiting = latestFirst.filter(({ children }) => children.endedAt <= openedAt);
+  return waiting[laterOnes] ?? waiting[0];
 }

@@ -132,7 +132,7 @@ export class Connection implements Tap, CallConnection {
 
   private awaitFirstCall(link: Link): void {
     const { execution } = this.sidecar;
-    const over = this.outbound && execution?.awaitFirstCall();
+    const over = this.outbound && execution?.awaitFirstCall(this);
     this.endHandshake?.();
     if (execution && over) {
       this.endHandshake = followHandshake(link, execution.arming.settleMs, over);

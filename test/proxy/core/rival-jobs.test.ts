@@ -1,7 +1,7 @@
 // A worker that has fetched two jobs before it starts on either.
 import Redis from 'ioredis';
 import { target } from '../../support/proxied';
-import { httpDependency } from '../../support/raw-http';
+import { bothEnds, get, httpDependency, ok, rawServer } from '../../support/raw-http';
 import { describeWith } from '../../support/requires';
 import { startRedis } from '../ordered/servers';
 import { send, service } from './service';
@@ -43,7 +43,7 @@ describeWith(['redis-server'], 'the calls of two jobs in one worker', () => {
         /ord_\d+/.exec(calls.find(({ key }) => key === parentKey).request.body)[0];
       return calls.filter(({ to }) => to === 'booking').map(orderOf);
     };
-    return { worker, jobsOfCalls };
+    return { app, worker, out, jobsOfCalls };
   }
 
   test('go to the job that has learned their values, or whose last call has just ended', async () => {
@@ -56,6 +56,28 @@ describeWith(['redis-server'], 'the calls of two jobs in one worker', () => {
       ...[first, second],
       ...[first, first, second, second],
     ]);
+  });
+
+  test.each([
+    ['in that order', [0, 1]],
+    ['in the other order', [1, 0]],
+  ])('go to the job that opened their connection, if two are used %s', async (_, turns) => {
+    const { app, worker, out, jobsOfCalls } = await queued((shop, order) =>
+      shop.rpush('rq:queue:q', order),
+    );
+    const slow = await rawServer();
+    const port = await app.through('worker', 'outbound', slow.port, { service: 'booking' });
+    await worker.lpop('rq:queue:q');
+    await worker.lpop('rq:queue:q');
+    for (const path of Object.keys(SEATS)) await send(out, path);
+    const connections = [await bothEnds(port, slow), await bothEnds(port, slow)];
+    for (const { client, server } of turns.map((turn) => connections[turn])) {
+      client.send(get('/mail'));
+      await server.hears('/mail');
+      server.send(ok('sent'));
+      await client.hears('sent');
+    }
+    expect(await jobsOfCalls()).toEqual([...ORDERS, ...turns.map((turn) => ORDERS[turn])]);
   });
 
   test('are told apart by an id too short to follow, however long the first job takes', async () => {
