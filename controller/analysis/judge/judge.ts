@@ -137,7 +137,7 @@ function auditResult(
   const checked = audited.flatMap((plan) => {
     const [execution, standIn] = [executions.get(plan.id), executions.get(plan.standIn)];
     return execution && standIn && isConclusive(execution)
-      ? { plan, same: matchesStandIn(plan, execution, standIn) }
+      ? { plan, same: matchesStandIn(plan, execution, standIn, executions.get(HEALTHY)) }
       : [];
   });
   return {

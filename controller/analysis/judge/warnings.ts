@@ -19,6 +19,7 @@ const TIMER_SLACK_MS = 50;
 /** One execution's calls, with the retries among them. */
 interface Scene {
   execution: Execution;
+  healthy: Execution;
   tree: CallTree;
   retryOf: RetryOf;
 }
@@ -27,10 +28,10 @@ interface Scene {
 type Rule = (call: Call, scene: Scene) => { says: string; with?: Call[] } | false | undefined;
 
 const RULES: Record<WarningRule, Rule> = {
-  'no-timeout': (call, { execution }) => {
+  'no-timeout': (call, { execution, healthy }) => {
     if (call.ending !== 'hold-limit') return false;
     const cut = `after ${formatMs(call.endMs - call.startMs)}, when Heckler cut it`;
-    const wentOnAfterMs = timeToGiveUp(call, execution);
+    const wentOnAfterMs = timeToGiveUp(call, execution, healthy);
     return {
       says:
         wentOnAfterMs === undefined
@@ -105,8 +106,9 @@ export function warningsOf(
   const warnings = new Map<string, Warning>();
   for (const execution of executions) {
     const tree = new CallTree(execution.calls);
-    const usual = new CallTree(healthyFor(execution).calls);
-    const scene = { execution, tree, retryOf: retriesIn(execution, usual) };
+    const healthy = healthyFor(execution);
+    const usual = new CallTree(healthy.calls);
+    const scene = { execution, healthy, tree, retryOf: retriesIn(execution, usual) };
     for (const call of execution.calls) {
       for (const rule of WARNING_RULES) {
         const broken = RULES[rule](call, scene);

@@ -3,7 +3,7 @@ import { compare, fingerprint } from '../../model/fingerprint';
 import type { Audited, PrunedPlan } from '../../model/plan';
 import { harmOf } from '../outcome/outcome-id';
 import { endsAlike } from './held-like-cut';
-import { patienceIn } from './patience';
+import { isHold, timeToGiveUp } from './patience';
 import { behaviourOf } from './reduction';
 
 /** The same seed picks the same plans. */
@@ -20,9 +20,12 @@ export function matchesStandIn(
   { reason }: Audited,
   audited: Execution,
   standIn: Execution,
+  healthy?: Execution,
 ): boolean {
-  if (reason === 'no-timeout')
-    return [...patienceIn([audited]).values()].some(({ gaveUpAfterMs }) => !gaveUpAfterMs);
+  if (reason === 'no-timeout') {
+    const held = audited.calls.filter(({ fault }) => fault && isHold(fault));
+    return held.some((call) => !timeToGiveUp(call, audited, healthy));
+  }
   if (reason === 'like-cut' || reason === 'rolled-back') return endsAlike(audited, standIn);
   // Two tests differ in their other calls, and in what they assert.
   if (reason === 'shared') return harmOf(audited.outcome) === harmOf(standIn.outcome);

@@ -3,7 +3,7 @@
 import { traitsOf } from '../../../wire/protocols';
 import type { Execution } from '../../model/execution';
 import { groupBy, uniqueBy } from '../../model/group';
-import type { Plan, PrunedPlan } from '../../model/plan';
+import { HEALTHY, type Plan, type PrunedPlan } from '../../model/plan';
 import { outcomeId } from '../outcome/outcome-id';
 import { cutInstead, edgeOf, isHold, timeToGiveUp } from './patience';
 import { callOf, planId, standsForOthers } from './plan';
@@ -56,7 +56,10 @@ export function holdsLikeCuts(pending: Plan[], executions: Executions): PrunedPl
     const cut = cutOf(execution.plan);
     return cut !== undefined && standsForOthers(execution) && endsAlike(execution, cut);
   };
-  const general = new Set([...byEdge].flatMap(([edge, its]) => (haveOneTimeout(its) ? edge : [])));
+  const healthy = executions.get(HEALTHY);
+  const general = new Set(
+    [...byEdge].flatMap(([edge, its]) => (haveOneTimeout(its, healthy) ? edge : [])),
+  );
 
   return pending.flatMap((plan): PrunedPlan[] => {
     const place = placeOfHold(plan);
@@ -67,10 +70,13 @@ export function holdsLikeCuts(pending: Plan[], executions: Executions): PrunedPl
   });
 }
 
-function haveOneTimeout(probes: (HeldPlace & { execution: Execution })[]): boolean {
+function haveOneTimeout(
+  probes: (HeldPlace & { execution: Execution })[],
+  healthy: Execution | undefined,
+): boolean {
   const waits = probes.map(({ execution }) => {
     const held = execution.calls.find(({ fault }) => fault);
-    return (held && timeToGiveUp(held, execution)) ?? NaN;
+    return (held && timeToGiveUp(held, execution, healthy)) ?? NaN;
   });
   const operations = new Set(probes.map(({ operation }) => operation));
   return (

@@ -5,8 +5,9 @@ import { FAULTS, parseFault } from '../../../wire/faults';
 import { traitsOf } from '../../../wire/protocols';
 import type { Call } from '../../model/call';
 import type { Execution } from '../../model/execution';
-import type { Fault, Plan, PrunedPlan } from '../../model/plan';
+import { type Fault, HEALTHY, type Plan, type PrunedPlan } from '../../model/plan';
 import type { ShortHold } from '../../model/recording';
+import { attemptKey } from '../identity/name';
 import { harmOf } from '../outcome/outcome-id';
 import { callOf, isConclusive, planId } from './plan';
 
@@ -37,21 +38,27 @@ export function isHold(kind: string): boolean {
 
 export const holdsOf = (plan: Plan): Fault[] => plan.filter(({ kind }) => isHold(kind));
 
-export function patienceIn(executions: Iterable<Execution>): PatienceByEdge {
+export function patienceIn(executions: ReadonlyMap<string, Execution>): PatienceByEdge {
+  const healthy = executions.get(HEALTHY);
   const byEdge = new Map<string, CallerPatience>();
-  for (const execution of executions) {
+  for (const execution of executions.values()) {
     if (holdsOf(execution.plan).length === 0 || !isConclusive(execution)) continue;
     for (const call of execution.calls.filter(({ fault }) => fault && isHold(fault))) {
       const patience = byEdge.get(edgeOf(call)) ?? {};
-      byEdge.set(edgeOf(call), withLesson(patience, call, execution));
+      byEdge.set(edgeOf(call), withLesson(patience, call, execution, healthy));
     }
   }
   return byEdge;
 }
 
-function withLesson(known: CallerPatience, call: Call, execution: Execution): CallerPatience {
+function withLesson(
+  known: CallerPatience,
+  call: Call,
+  execution: Execution,
+  healthy: Execution | undefined,
+): CallerPatience {
   const patience = { ...known };
-  const gaveUpAfterMs = timeToGiveUp(call, execution);
+  const gaveUpAfterMs = timeToGiveUp(call, execution, healthy);
   if (gaveUpAfterMs !== undefined)
     patience.gaveUpAfterMs = Math.max(gaveUpAfterMs, known.gaveUpAfterMs ?? 0);
   if (call.ending !== 'hold-limit') return patience;
@@ -64,12 +71,21 @@ function withLesson(known: CallerPatience, call: Call, execution: Execution): Ca
   return patience;
 }
 
-/** A client may give up and leave its connection open. Then its service answers, or goes on. */
-export function timeToGiveUp(call: Call, { calls }: Execution): number | undefined {
+/**
+ * A client may give up and leave its connection open. Then its service answers, tries again, or takes
+ * its usual next step. Any other call may be a timer's, put down to the request that is waiting.
+ */
+export function timeToGiveUp(
+  call: Call,
+  { calls }: Execution,
+  healthy: Execution | undefined,
+): number | undefined {
   if (call.ending === 'abandoned' || call.ending === 'reset') return call.endMs - call.startMs;
-  const moves = calls.flatMap(({ id, parent, from, ending, startMs, endMs }) => {
-    if (id === call.parent) return ending === 'replied' ? endMs : [];
-    return parent === call.parent && from === call.from ? startMs : [];
+  const isUsual = ({ id }: Call): boolean => healthy?.calls.some((it) => it.id === id) ?? false;
+  const moves = calls.flatMap((other) => {
+    if (other.id === call.parent) return other.ending === 'replied' ? other.endMs : [];
+    if (other.parent !== call.parent || other.from !== call.from) return [];
+    return attemptKey(other) === attemptKey(call) || isUsual(other) ? other.startMs : [];
   });
   const whileHeld = moves.filter(
     (ms) => ms > call.startMs + REACTION_MS && ms < call.endMs - REACTION_MS,
@@ -125,7 +141,7 @@ export function holdsThatWouldHang(
   pending: Plan[],
   executions: ReadonlyMap<string, Execution>,
 ): PrunedPlan[] {
-  const byEdge = patienceIn(executions.values());
+  const byEdge = patienceIn(executions);
   return pending.flatMap((plan): PrunedPlan[] => {
     const last = plan.at(-1);
     if (!last || !isHold(last.kind)) return [];

@@ -33,7 +33,7 @@ const requestOf = (plan: Plan): string | undefined => placeOfHold(plan)?.request
 
 /** Of the holds between a caller and a dependency, only one goes while its result may spare the rest. */
 function withoutFollowers(wave: Plan[], executions: ReadonlyMap<string, Execution>): Plan[] {
-  const byEdge = patienceIn(executions.values());
+  const byEdge = patienceIn(executions);
   const hasCutsToRun = wave.some((plan) => holdsOf(plan).length === 0);
   const probed = new Set<string>();
   const heldRequests = new Set([...executions.values()].map(({ plan }) => requestOf(plan)));

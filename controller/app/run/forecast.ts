@@ -39,7 +39,7 @@ export class Forecast {
     return estimateMs([...this.waiting], {
       durationOf: (plan) =>
         mean ?? (ownHealthy(header, { testName: testOf(plan) }) ?? healthy).durationMs,
-      patience: patienceIn(executions.values()),
+      patience: patienceIn(executions),
       holdLimitMs: this.holdLimitMs,
       learnsPatience: header.bound.learnsPatience ?? false,
     });

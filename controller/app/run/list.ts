@@ -82,7 +82,9 @@ async function describePlans(
   const searchMs = estimateMs(pending, {
     durationOf: (plan) =>
       (ownHealthy({ tests }, { testName: testOf(plan) }) ?? healthy.execution).durationMs,
-    patience: isTimed ? await timePatience(pending, execute, context) : new Map(),
+    patience: isTimed
+      ? await timePatience(pending, healthy.execution, execute, context)
+      : new Map(),
     holdLimitMs: isTimed ? toMs(config.holdLimit) : 0,
     learnsPatience: bound.learnsPatience ?? false,
   });

@@ -30,7 +30,7 @@ export function learnedTerms(
     const isForbidden = decisions.some(({ answer }) => answer === 'forbid');
     if (!run.header.bound.learnsPatience || isForbidden || holdsOf(plan).length === 0)
       return { wasNotHealed };
-    const patience = patienceIn(run.executions.values());
+    const patience = patienceIn(run.executions);
     return { wasNotHealed, shortHold: shortHoldFor(plan, patience, toMs(config.holdLimit)) };
   };
 }

@@ -11,6 +11,7 @@ import {
 import { callOf } from '../../analysis/search/plan';
 import { formatMs, plural } from '../../analysis/wording/quantities';
 import { toMs } from '../../config/duration';
+import type { Execution } from '../../model/execution';
 import { uniqueBy } from '../../model/group';
 import type { Plan } from '../../model/plan';
 import type { Context } from '../../runtime/context';
@@ -19,6 +20,7 @@ import type { Executor } from '../../runtime/executor';
 /** Delays one reply for each caller and dependency whose calls the plans would hold. */
 export async function timePatience(
   plans: Plan[],
+  healthy: Execution,
   execute: Executor,
   { config, emit }: Context,
 ): Promise<PatienceByEdge> {
@@ -34,7 +36,7 @@ export async function timePatience(
   for (const hold of holds) {
     const { execution } = await execute([{ ...hold, kind }]);
     const call = execution.calls.find(({ fault }) => fault === kind);
-    if (call) byEdge.set(edgeOf(call), { gaveUpAfterMs: timeToGiveUp(call, execution) });
+    if (call) byEdge.set(edgeOf(call), { gaveUpAfterMs: timeToGiveUp(call, execution, healthy) });
   }
   return byEdge;
 }
