@@ -44,8 +44,11 @@ export interface Lead extends CallShape {
 /** How a message waits for its consumer. */
 export interface QueueTerms {
   queue: string;
-  /** `fleeting`: nothing says that it will ever be delivered, as of a notification. */
-  handover: 'pushed' | 'polled' | 'fleeting';
+  /**
+   * `fleeting`: nothing says that it will ever be delivered, as of a notification. `perhaps-polled`:
+   * nor that it was added, but if so it waits for a poll.
+   */
+  handover: 'pushed' | 'polled' | 'perhaps-polled' | 'fleeting';
   dueInMs?: number;
   /** Queueing it again does nothing, because it has an id of the sender's choosing. */
   once?: boolean;

@@ -28,11 +28,15 @@ export const causesAmong = (leads: TrailLead[]): Map<string, TrailLead[]> =>
     kindKeyOf,
   );
 
-/** How long the stack must be quiet before the healthy runs' late calls count as missing. */
+/**
+ * How long the stack must be quiet before the healthy runs' late calls count as missing. Those runs
+ * may have met a worker's poll by luck, so what waits for one gets at least `pollMs`.
+ */
 export function quietForMissing(
   { leads, lateCalls }: Trail,
   records: CallRecord[],
   { expected }: LateLessons,
+  pollMs = 0,
 ): number {
   if (expected.length === 0) return 0;
   const causes = causesAmong(leads);
@@ -54,10 +58,14 @@ export function quietForMissing(
     const isRead = alike.every(({ write, kind }) => !write && kind === 'request');
     return Math.ceil(count * (isRead ? Math.min(1, share) : share));
   };
+  const waitOf = ({ cause, afterMs }: ExpectedCall): number => {
+    const isPolled = causes.get(cause)?.some(({ queued }) => queued?.handover === 'perhaps-polled');
+    return Math.max(withMargin(afterMs), isPolled ? pollMs : 0);
+  };
   const waits = [...due].flatMap(([call, expectations]) => {
     const done = (made.get(call)?.length ?? 0) - (failed.get(call)?.length ?? 0);
     const wanted = expectations.reduce((sum, one) => sum + dueOf(one), 0);
-    return done < wanted ? expectations.map(({ afterMs }) => withMargin(afterMs)) : [];
+    return done < wanted ? expectations.map(waitOf) : [];
   });
   return Math.max(0, ...waits);
 }

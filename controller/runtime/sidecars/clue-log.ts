@@ -77,7 +77,7 @@ export class ClueLog {
     const lead = this.leads.get(key);
     if (!lead) return;
     lead.queued = terms;
-    if (terms.handover === 'fleeting') return;
+    if (terms.handover === 'fleeting' || terms.handover === 'perhaps-polled') return;
     const dueAt = performance.now() + (terms.dueInMs ?? 0);
     for (const { queued } of (lead.ties ?? []).map((tie) => this.tied(tie))) {
       if (!terms.once || queued.length === 0) queued.push({ lead, terms, dueAt });

@@ -116,7 +116,7 @@ export class LateWait {
     const { lingerMs = 0 } = this.lessons;
     const isFaulted = records.some(({ fault }) => fault);
     return Math.max(
-      quietForMissing(this.clues.trail, records, this.lessons),
+      quietForMissing(this.clues.trail, records, this.lessons, RETRY_WAIT_MS),
       isFaulted && mayBeRetried(records) ? RETRY_WAIT_MS : 0,
       isFaulted ? lingerMs : 0,
     );

@@ -15,6 +15,8 @@ import { showValues } from './query';
 const NOTIFY = /\bnotify\s+"?([\w$]+)|\bpg_notify\s*\(\s*(?:'([^']*)'|\$(\d+))/i;
 const ONLY_NOTIFIES = /^select pg_notify ?\([^()]*\)$/i;
 const NO_ROWS = / 0$/;
+/** As a queue's name is, and no time, lock or id that is new in each poll. */
+const NAME = /^[a-z_][a-z_.:-]*\d{0,2}$/i;
 
 /** The rows of a table share one tie. Their values and their order tell them apart. */
 const tieOfTable = (table: string): string => `table ${table}`;
@@ -44,7 +46,7 @@ export function withQueueing(head: CallHead, context: Context): CallHead {
   // In a table of orders or of mails, the worker's update is the work itself.
   if (!/^insert\b/i.test(operation)) return { ...head, chore: JOB_TABLE.test(table) };
   // With ON CONFLICT or a SELECT, it may add no row at all.
-  const handover = /\b(on conflict|select)\b/i.test(operation) ? 'fleeting' : 'polled';
+  const handover = /\b(on conflict|select)\b/i.test(operation) ? 'perhaps-polled' : 'polled';
   return {
     ...head,
     operation: `${queueingOperation(table)} (INSERT INTO ${table})`,
@@ -88,24 +90,31 @@ export class Claim {
   async see({ type, body, rest }: PostgresMessage): Promise<void> {
     const { link, replies } = this.conversation;
     const jobs = OpenJobs.of(link.tap);
-    const source = this.portal.query.meaning.operation;
     if (type === FROM_SERVER.dataRow) {
       const job = {
         queue: this.table,
         data: this.rowOf(body),
         tie: tieOfTable(this.table),
-        source,
+        source: this.source,
       };
       const bytes = rest === 0 ? Buffer.from(replies.withheldBytes) : null;
       return jobs?.deliver(link, 'postgres', { job, bytes }, this.rows++ > 0);
     }
     const tag = type === FROM_SERVER.commandComplete ? new FieldReader(body).string() : '';
-    const repeat = NO_ROWS.test(tag) ? jobs?.takeRepeat([source]) : undefined;
+    const repeat = NO_ROWS.test(tag) ? jobs?.takeRepeat([this.source]) : undefined;
     if (!repeat) return;
     await jobs?.deliver(link, 'postgres', repeat);
     replies.take();
     replies.send(repeat.bytes);
     replies.send(encode(type, `${tag.replace(NO_ROWS, ' 1')}\0`));
+  }
+
+  /** One statement may poll several queues in one table. Only its values say which. */
+  private get source(): string {
+    const { query, parameters, parameterFormats = [] } = this.portal;
+    const values = showValues(parameters, query.parameterTypes, parameterFormats);
+    const words = [query.sql, ...values].join(' ').split(/[^\w.:-]+/);
+    return [...new Set(words.filter((word) => NAME.test(word)))].sort().join(' ');
   }
 
   private rowOf(body: Buffer): unknown {

@@ -67,6 +67,18 @@ describe('an execution waits', () => {
     expect(wait(polls, mails)).toBe(0);
   });
 
+  test('for a whole poll after a row that may be a job, however soon the healthy runs had it', () => {
+    const insert = call('a/1', 'shop db INSERT INTO jobs', 2, 4);
+    const row = (handover) => ({ ...insert, kind: 'message', queued: { handover } });
+    const waitAfter = (lead) => {
+      const delivery = late(call('a/1/job', 'db worker deliver the job jobs', 20, 21));
+      const lessons = { expected: expectedCalls(trailOf([lead], [delivery]), [], () => 0) };
+      return quietForMissing(trailOf([lead], []), [], lessons, 5000);
+    };
+    expect(waitAfter(row('perhaps-polled'))).toBe(5000);
+    expect(waitAfter(row('fleeting'))).toBeLessThan(1000);
+  });
+
   test('without taking a retry for the call that is still to come', () => {
     expect(wait([ORDER], [mailAt(30, REFUSED), mailAt(500)])).toBeGreaterThan(3000);
   });
