@@ -34,5 +34,5 @@ export function jobThatKnows(rivals: Cause[], call: ContestedCall, leads: Leads)
  */
 function openerOf({ openedAt, laterOnes }: Opening, latestFirst: Cause[]): Cause | undefined {
   const waiting = latestFirst.filter(({ children }) => children.endedAt <= openedAt);
-  return waiting[laterOnes] ?? waiting[0];
+  return waiting[laterOnes] ?? waiting.at(-1);
 }

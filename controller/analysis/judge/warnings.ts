@@ -8,7 +8,7 @@ import { type Warning, WARNING_RULES, type WarningRule } from '../../model/warni
 import { attemptKey, shapeKey } from '../identity/name';
 import { CallTree } from '../identity/path';
 import { retriesIn, type RetryOf } from '../identity/retries';
-import { timeToGiveUp } from '../search/patience';
+import { callsBeside, timeToGiveUp } from '../search/patience';
 import { formatMs } from '../wording/quantities';
 import { toldOfSuccess } from '../outcome/outcome-id';
 import { briefCallPhrase } from '../wording/sentences';
@@ -32,12 +32,12 @@ const RULES: Record<WarningRule, Rule> = {
     if (call.ending !== 'hold-limit') return false;
     const cut = `after ${formatMs(call.endMs - call.startMs)}, when Heckler cut it`;
     const wentOnAfterMs = timeToGiveUp(call, execution, healthy);
-    return {
-      says:
-        wentOnAfterMs === undefined
-          ? `was still waiting ${cut}: it has no timeout, or a longer one`
-          : `was still open ${cut}, though ${call.from} went on after ${formatMs(wentOnAfterMs)}: no timeout closes its connection`,
-    };
+    if (wentOnAfterMs === undefined && callsBeside(call, execution).length === 0)
+      return { says: `was still waiting ${cut}: it has no timeout, or a longer one` };
+    const though = wentOnAfterMs
+      ? `, though ${call.from} went on after ${formatMs(wentOnAfterMs)}`
+      : '';
+    return { says: `was still open ${cut}${though}: no timeout closes its connection` };
   },
 
   'unsafe-retry': (call, { retryOf }) => {

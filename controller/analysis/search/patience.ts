@@ -1,6 +1,6 @@
 // Whether each caller ever gives up on each dependency. Finding that out can take the whole hold
 // limit, so it is done once, and spares the later plans that would hold a call between the two.
-import type { CallShape } from '../../../wire/call';
+import type { Attribution, CallShape } from '../../../wire/call';
 import { FAULTS, parseFault } from '../../../wire/faults';
 import { traitsOf } from '../../../wire/protocols';
 import type { Call } from '../../model/call';
@@ -13,6 +13,8 @@ import { callOf, isConclusive, planId } from './plan';
 
 /** What a caller does this soon after a call has begun, or this near its end, is no reaction to a wait. */
 const REACTION_MS = 100;
+
+const SURE_TIES: Attribution[] = ['header', 'trace', 'value'];
 
 /** What the held calls from one caller to one dependency have shown. */
 export interface CallerPatience {
@@ -66,6 +68,7 @@ function withLesson(
   patience.wasCut = true;
   if (gaveUpAfterMs !== undefined) return patience;
   if (!call.outlivedTest && isAwaitedByTest(call, execution)) patience.testWaited = true;
+  if (callsBeside(call, execution).length > 0) return patience;
   if (execution.test.result !== 'passed' || harmOf(execution.outcome))
     patience.harmedIn ??= execution.id;
   return patience;
@@ -73,25 +76,35 @@ function withLesson(
 
 /**
  * A client may give up and leave its connection open. Then its service answers, tries again, or takes
- * its usual next step. Any other call may be a timer's, put down to the request that is waiting.
+ * a step that is surely its own. Any other call may be a timer's, put down to the waiting request.
  */
 export function timeToGiveUp(
   call: Call,
-  { calls }: Execution,
+  execution: Execution,
   healthy: Execution | undefined,
 ): number | undefined {
   if (call.ending === 'abandoned' || call.ending === 'reset') return call.endMs - call.startMs;
-  const isUsual = ({ id }: Call): boolean => healthy?.calls.some((it) => it.id === id) ?? false;
-  const moves = calls.flatMap((other) => {
-    if (other.id === call.parent) return other.ending === 'replied' ? other.endMs : [];
-    if (other.parent !== call.parent || other.from !== call.from) return [];
-    return attemptKey(other) === attemptKey(call) || isUsual(other) ? other.startMs : [];
-  });
-  const whileHeld = moves.filter(
-    (ms) => ms > call.startMs + REACTION_MS && ms < call.endMs - REACTION_MS,
-  );
-  return whileHeld.length > 0 ? Math.min(...whileHeld) - call.startMs : undefined;
+  const isOwnStep = (step: Call): boolean =>
+    attemptKey(step) === attemptKey(call) ||
+    SURE_TIES.includes(step.attribution) ||
+    (healthy?.calls.some(({ id }) => id === step.id) ?? false);
+  const moves = callsBeside(call, execution)
+    .filter(isOwnStep)
+    .map(({ startMs }) => startMs);
+  const parent = execution.calls.find(({ id }) => id === call.parent);
+  if (parent?.ending === 'replied' && isWhileHeld(parent.endMs, call)) moves.push(parent.endMs);
+  return moves.length > 0 ? Math.min(...moves) - call.startMs : undefined;
 }
+
+/** The calls that its request seems to have begun while it was held. Any of them may be a fallback. */
+export const callsBeside = (held: Call, { calls }: Execution): Call[] =>
+  calls.filter(
+    ({ parent, from, startMs }) =>
+      parent === held.parent && from === held.from && isWhileHeld(startMs, held),
+  );
+
+const isWhileHeld = (ms: number, { startMs, endMs }: Call): boolean =>
+  ms > startMs + REACTION_MS && ms < endMs - REACTION_MS;
 
 /** Whether every request above the call was still open when it was cut. */
 function isAwaitedByTest(call: Call, execution: Execution): boolean {

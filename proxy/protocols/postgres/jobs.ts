@@ -15,8 +15,10 @@ import { showValues } from './query';
 const NOTIFY = /\bnotify\s+"?([\w$]+)|\bpg_notify\s*\(\s*(?:'([^']*)'|\$(\d+))/i;
 const ONLY_NOTIFIES = /^select pg_notify ?\([^()]*\)$/i;
 const NO_ROWS = / 0$/;
-/** As a queue's name is, and no time, lock or id that is new in each poll. */
-const NAME = /^[a-z_][a-z_.:-]*\d{0,2}$/i;
+/** As a queue's name is, and no time or id. */
+const NAME = /^[a-z_]\D*(\d{1,2}\D*)?$/i;
+/** They may hold a lock that is new in each poll. */
+const ASSIGNMENTS = /\bset\b[^]*?(?=\b(where|from)\b)/gi;
 
 /** The rows of a table share one tie. Their values and their order tell them apart. */
 const tieOfTable = (table: string): string => `table ${table}`;
@@ -113,7 +115,10 @@ export class Claim {
   private get source(): string {
     const { query, parameters, parameterFormats = [] } = this.portal;
     const values = showValues(parameters, query.parameterTypes, parameterFormats);
-    const words = [query.sql, ...values].join(' ').split(/[^\w.:-]+/);
+    const words = query.sql
+      .replace(ASSIGNMENTS, ' ')
+      .replace(/\$(\d+)/g, (_, number: string) => ` ${values[Number(number) - 1]} `)
+      .split(/[^\w.:-]+/);
     return [...new Set(words.filter((word) => NAME.test(word)))].sort().join(' ');
   }
 

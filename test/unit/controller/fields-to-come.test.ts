@@ -48,6 +48,7 @@ function harmOfShowing(changes, write, { healthyAt = 150, ...more } = {}) {
 
 test.each([
   ['null', NO_RECEIPT, writing(NOTE), {}],
+  ['null, in any case', NO_RECEIPT, writing('UPDATE app.Orders SET receipt_key = ?'), {}],
   ['left out', { receiptKey: undefined }, writing(NOTE), {}],
   [
     'null, though the healthy reads overlap the write',

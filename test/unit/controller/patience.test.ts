@@ -1,5 +1,5 @@
-import { timeToGiveUp } from '../../../controller/analysis/search/patience';
-import { BUY, pathOf } from './decided';
+import { patienceIn, timeToGiveUp } from '../../../controller/analysis/search/patience';
+import { BUY, differenceOf, executionOf, FAILED, faultAt, pathOf } from './decided';
 
 const queryOf = (operation, more = {}) => {
   const [entry, query] = pathOf(BUY, { to: 'db', protocol: 'postgres', operation, ...more });
@@ -12,6 +12,7 @@ const HEALTHY = { calls: [ENTRY, HELD, queryOf('INSERT INTO mails')] };
 test.each([
   ['a retry', queryOf('INSERT INTO orders', { occurrence: 2 }), 6000],
   ['the usual next step', queryOf('INSERT INTO mails'), 6000],
+  ['a traced fallback', { ...queryOf('INSERT INTO alerts'), attribution: 'trace' }, 6000],
   ["a timer's call", queryOf('UPDATE schedules SET ran_at = now()'), undefined],
 ])(
   'whether %s shows that a caller has given up on a call that is still open',
@@ -20,3 +21,14 @@ test.each([
     expect(timeToGiveUp(HELD, { calls }, HEALTHY)).toBe(afterMs);
   },
 );
+
+test('a hang stands for other holds only if no call beside it could be a fallback', () => {
+  const lessonOf = (...beside) => {
+    const hang = executionOf([faultAt(HELD, 'timeout')], differenceOf(), FAILED);
+    const calls = [ENTRY, { ...HELD, fault: 'timeout' }, ...beside];
+    const [lesson] = patienceIn(new Map([[hang.id, { ...hang, calls }]])).values();
+    return lesson;
+  };
+  expect(lessonOf()).toEqual({ wasCut: true, harmedIn: expect.any(String) });
+  expect(lessonOf({ ...queryOf('INSERT INTO alerts'), startMs: 2000 })).toEqual({ wasCut: true });
+});

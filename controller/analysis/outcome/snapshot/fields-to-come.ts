@@ -33,5 +33,9 @@ function updatesBy(call: CallRecord): { name: string; tables: string[]; call: Ca
 
 function namesAny({ protocol, operation }: CallRecord, tables: string[]): boolean {
   if (!traitsOf(protocol).statements) return false;
-  return operation.split(/[^\w$-]+/).some((word) => tables.includes(word));
+  const words = operation.toLowerCase().split(/[\s"`(),]+/);
+  // A table may follow its schema.
+  const isNamed = (table: string): boolean =>
+    words.some((word) => word === table || word.endsWith(`.${table}`));
+  return tables.some((table) => isNamed(table.toLowerCase()));
 }
