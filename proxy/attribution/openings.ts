@@ -1,7 +1,7 @@
 import { now } from '../recording/clock';
 import type { CallConnection } from '../recording/tracked-call';
 
-export interface Opening {
+export interface NewConnection {
   openedAt: number;
   /** How many connections have been opened since, and are yet to carry a call too. */
   laterOnes: number;
@@ -18,7 +18,7 @@ export class Openings {
     return () => void this.open.delete(entry);
   }
 
-  of(connection: CallConnection): Opening | undefined {
+  of(connection: CallConnection): NewConnection | undefined {
     const openedAt = this.timeOf(connection);
     if (openedAt === undefined) return undefined;
     const later = [...this.open].filter((other) => other.openedAt > openedAt);

@@ -2,12 +2,12 @@
 // their calls must be told apart.
 import { best, type Cause } from './cause';
 import type { Leads } from './leads';
-import type { Opening } from './openings';
+import type { NewConnection } from './openings';
 
 interface ContestedCall {
   values: number[];
   /** If it is the first call on its connection. */
-  opening?: Opening;
+  opening?: NewConnection;
 }
 
 /**
@@ -32,7 +32,7 @@ export function jobThatKnows(rivals: Cause[], call: ContestedCall, leads: Leads)
  * A handshake takes long enough for other jobs to go on. Its own job has made no call since it began,
  * and jobs open their connections in the order in which they became ready.
  */
-function openerOf({ openedAt, laterOnes }: Opening, latestFirst: Cause[]): Cause | undefined {
+function openerOf({ openedAt, laterOnes }: NewConnection, latestFirst: Cause[]): Cause | undefined {
   const waiting = latestFirst.filter(({ children }) => children.endedAt <= openedAt);
   return waiting[laterOnes] ?? waiting.at(-1);
 }
