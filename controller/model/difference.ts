@@ -37,8 +37,11 @@ export type EffectSource = (typeof EFFECT_SOURCES)[number];
 export interface EffectDifference {
   /** An observation's name, a table with its store, or a call: `pay POST /charges`. */
   name: string;
-  /** `remains`: it is as when healthy, though its request failed. */
-  type: 'missing' | 'doubled' | 'extra' | 'changed' | 'remains';
+  /**
+   * `remains`: it is as when healthy, though its request failed. `repeated`: it was carried out
+   * again, and nothing shows whether that counted. `unread`: something was sent that may be a write.
+   */
+  type: 'missing' | 'doubled' | 'extra' | 'changed' | 'remains' | 'repeated' | 'unread';
   count: number;
   /** What tells the record from others of the same name. */
   which?: unknown;
@@ -51,6 +54,30 @@ export interface EffectDifference {
   noun: string;
   /** The amount that the record holds: `$10`. */
   money?: string;
+  /** What the record calls itself: `siteurl`, `Fix the boiler`. */
+  label?: string;
+  /** Of a call: it goes to something other than a store or a queue, as a charge or a mail does. */
+  leavesApp?: boolean;
+  /** The internal records that it is one of. Such an effect is listed only in `unexplained`. */
+  records?: Records;
+}
+
+/** A table, a column, or a family of keys or files. */
+export interface Records {
+  type: 'table' | 'column' | 'keys' | 'files';
+  /** With its store: `db audit_log`, `db orders.updated_at`, `redis cache:{id}`. */
+  name: string;
+  /** What it looks like, which may suggest an answer: `a cache`. */
+  looksLike?: string;
+}
+
+/** Why something that differs from the healthy runs is no part of the outcome. */
+export interface Excuse {
+  basis: 'measured' | 'decided';
+  /** An effect's name, or the entry request whose reply it is. */
+  about: string;
+  /** A clause: `it was over before the first fault`. */
+  because: string;
 }
 
 export interface RequestDifference {
@@ -59,6 +86,10 @@ export interface RequestDifference {
   got: Received;
   /** The status, where it is not the healthy one. */
   status?: string;
+  /** The healthy status, beside another. */
+  usualStatus?: string;
+  /** The customer was told of a failure, or of nothing. Its status may still be 200 or 302. */
+  failed?: boolean;
   /** What the customer got for the same request before they sent it again. */
   gotFirst?: string;
   /** The healthy test sends no such request. */
@@ -89,6 +120,11 @@ export interface Difference {
   notHealed?: boolean;
   /** Queues that still held work at the end: `rabbitmq receipts`. */
   stillQueued?: string[];
+  /** Records that differ, and that no customer was seen to meet. They are not among the effects. */
+  internal?: Records[];
+  excuses?: Excuse[];
+  /** The requests as they differed before any of that was set aside. Absent if nothing was. */
+  unexplained?: RequestDifference[];
   /** Every effect, changed or not. For showing only. */
   counts: EffectCount[];
   /** How many entry requests the healthy test sends. For showing only. */
