@@ -12,5 +12,5 @@ module.exports = {
   testTimeout: 120_000,
   // Most suites start whole apps, and spend much of their time waiting for them.
   maxWorkers: Math.max(2, Math.floor(availableParallelism() / 2)),
-  projects: ['unit', 'proxy', 'cli', 'compat', 'browser', 'docker'].map(project),
+  projects: ['unit', 'proxy', 'cli', 'compat', 'browser', 'docker', 'corpus'].map(project),
 };

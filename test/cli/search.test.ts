@@ -1,14 +1,14 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { EXPECTED, exploreCorpusApp } from '../support/corpus';
+import { EXPECTED, exploreCallGraph } from '../support/call-graphs';
 import { copyProject, heckler } from '../support/heckler';
 import { CHARGE, executionOf, kiosk, TEXT } from '../support/kiosk';
 
 describe.each(Object.entries(EXPECTED))('%s', (app, { everyPlan, paths, atMost }) => {
-  // Netflix's 2,441 executions are left to `npm run bench -- corpus`.
+  // Netflix's 2,441 executions are left to `npm run bench -- call-graphs`.
   if (app !== 'netflix') {
     test(`runs ${everyPlan} executions with --no-prune`, async () => {
-      expect(await exploreCorpusApp(app, '--no-prune')).toMatchObject({
+      expect(await exploreCallGraph(app, '--no-prune')).toMatchObject({
         executions: everyPlan,
         paths,
         pruned: 0,
@@ -18,7 +18,7 @@ describe.each(Object.entries(EXPECTED))('%s', (app, { everyPlan, paths, atMost }
   }
 
   test(`sees all ${paths} paths in at most ${atMost} executions, and accounts for the rest`, async () => {
-    const reduced = await exploreCorpusApp(app);
+    const reduced = await exploreCallGraph(app);
     expect(reduced).toMatchObject({ paths, pruned: everyPlan - reduced.executions, unfired: 0 });
     expect(reduced.executions).toBeLessThanOrEqual(atMost);
   });

@@ -55,7 +55,12 @@ export class Redactor {
     return redactSpans(text, this.knownIn(text, 0));
   }
 
-  /** The same for every text in plain data. */
+  /** Where a text has a known value, or matches one of the user's patterns. */
+  placesOfKnown(text: string): Span[] {
+    return [...this.knownIn(text, 0), ...this.patternsIn(text)];
+  }
+
+  /** `name` for every text in plain data. */
   names(data: unknown): unknown {
     const text = (inner: string): string => this.name(inner);
     return redactData(data, { holdsSecret: () => false, text, found: forget });

@@ -7,6 +7,7 @@ import { redactorFor } from '../../config/secrets';
 import type { Plan } from '../../model/plan';
 import type { Lessons, Ran, Recording, Traffic } from '../../model/recording';
 import type { ListedTest } from '../../model/suite';
+import { tapeOf } from '../../store/tape';
 import type { Context } from '../context';
 import { sidecarSettings } from '../sidecars/settings';
 import { Sidecars } from '../sidecars/sidecars';
@@ -113,6 +114,7 @@ export class Worker {
       this.warmUp.repeat(() => recordExecution(parts, plan, patient, { afterTrouble })),
     );
     learnSecrets(recording, this.redactor);
+    tapeOf(parts.context.config)?.addRecording(recording, plan, lessons);
     this.afterTrouble = recording.troubles.length + recording.observationFailures.length > 0;
     return recording;
   }

@@ -6,6 +6,7 @@ import { idleNoise, strayNoise, unevenCalls } from '../../analysis/interpret/noi
 import type { Established } from '../../analysis/interpret/reference';
 import { toMs } from '../../config/duration';
 import type { Recording } from '../../model/recording';
+import { tapeOf } from '../../store/tape';
 import type { Context, OfferToBlock } from '../context';
 import { Worker } from '../execution/worker';
 import { noCalls, reachedStack } from './healthy-run';
@@ -55,6 +56,7 @@ export async function finishLearning(
   expectAsIn(series, pair[1]);
   const runs = await learnShapes(series, pair);
   series.notices.push(...worker.stores.notices(pair[1]));
+  tapeOf(context.config)?.addLearning(runs, series.lessons);
   return learn(runs, series.lessons, worker.redactor, context.config, series.notices);
 }
 

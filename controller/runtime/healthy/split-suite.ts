@@ -16,6 +16,7 @@ import {
 } from '../../analysis/wording/suite';
 import { groupBy } from '../../model/group';
 import type { Recording } from '../../model/recording';
+import { tapeOf } from '../../store/tape';
 import type { OfferToBlock } from '../context';
 import { noCalls, reachedStack } from './healthy-run';
 import type { HealthySeries } from './healthy-series';
@@ -72,6 +73,7 @@ export class SplitSuite {
       const series = this.latest.forTest(unit.test);
       const first = await runFirst(series, this.offerOnce);
       const { worker, context, lessons, notices } = series;
+      tapeOf(context.config)?.addLearning([first, first], lessons);
       const established = learn([first, first], lessons, worker.redactor, context.config, notices);
       this.passed.set(unit, { series, first, established, learned: false });
       this.latest = series;

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
 // Loaded in place, because it finds its service beside itself and benchmarks are bundled.
-const { writeCorpusApp } = createRequire(__filename)('../../test/fixtures/corpus');
+const { writeCallGraph } = createRequire(__filename)('../../test/fixtures/call-graphs');
 
 /** Executions, counting the healthy one. docs/search.md says where the figures come from. */
 export const EXPECTED = {
@@ -26,8 +26,8 @@ const BOUND = ['--max-faults', 'all', '--faults', 'error:500,error:502,error:503
 const pathOf = ({ calls, faults }) =>
   calls.map(({ id }) => id + (faults.some(({ call }) => call === id) ? '!' : '')).join();
 
-export async function exploreCorpusApp(app, ...flags) {
-  const cwd = writeCorpusApp(app, mkdtempSync(join(tmpdir(), 'heckler-corpus-')));
+export async function exploreCallGraph(app, ...flags) {
+  const cwd = writeCallGraph(app, mkdtempSync(join(tmpdir(), 'heckler-call-graphs-')));
   const args = [
     join(__dirname, '../../dist/heckler.cjs'),
     'run',

@@ -1,12 +1,12 @@
 // Executions on the nine call graphs, with and without pruning, as real services behind real proxies.
-import { EXPECTED, exploreCorpusApp } from '../support/corpus';
+import { EXPECTED, exploreCallGraph } from '../support/call-graphs';
 
-export default async function corpus() {
+export default async function callGraphs() {
   const figures = [];
   for (const [app, { everyPlan, paths, atMost }] of Object.entries(EXPECTED)) {
     const [every, reduced] = [
-      await exploreCorpusApp(app, '--no-prune'),
-      await exploreCorpusApp(app),
+      await exploreCallGraph(app, '--no-prune'),
+      await exploreCallGraph(app),
     ];
     const figure = (measure, run, target, met) => ({
       measure: `${app}, ${measure}`,

@@ -1,0 +1,4 @@
+bugs:
+  - what: The voucher is never sent
+    when: POST /messages \[(error|reset|timeout)
+    harm: [silent-loss]

@@ -1,0 +1,1 @@
+# No fault harms the customer.

@@ -1,0 +1,52 @@
+import { createHash, randomBytes } from 'node:crypto';
+import type { Redactor } from './redactor';
+
+/** A character is replaced by one of the first of these that holds it. */
+const ALPHABETS = [
+  '0123456789',
+  'abcdef',
+  'ABCDEF',
+  'ghijklmnopqrstuvwxyz',
+  'GHIJKLMNOPQRSTUVWXYZ',
+];
+/** Escapes stay, so that JSON and URLs can still be read. */
+const ESCAPE_OR_CHARACTER = /\\u[\da-f]{4}|\\.|%[\da-f]{2}|[\p{L}\p{N}]/giu;
+
+/**
+ * Replaces each known secret with a made-up value of the same shape. Unlike redaction, it keeps
+ * equal secrets equal and different ones different, so the text can still be compared.
+ */
+export class Disguise {
+  /** It is never stored, so nobody can test a guess against a disguised value. */
+  private readonly key = randomBytes(32);
+
+  constructor(private readonly redactor: Redactor) {}
+
+  text(text: string): string {
+    const places = this.redactor.placesOfKnown(text).sort((a, b) => a[0] - b[0] || b[1] - a[1]);
+    let result = '';
+    for (const [start, end] of places) {
+      if (end <= result.length) continue;
+      result += text.slice(result.length, start);
+      result += this.madeUp(text.slice(result.length, end));
+    }
+    return result + text.slice(result.length);
+  }
+
+  /** For the base64 of bytes that may be text. */
+  base64(encoded: string): string {
+    const text = Buffer.from(encoded, 'base64').toString();
+    const disguised = this.text(text);
+    return disguised === text ? encoded : Buffer.from(disguised).toString('base64');
+  }
+
+  private madeUp(secret: string): string {
+    const hash = createHash('shake256', { outputLength: secret.length });
+    const random = hash.update(this.key).update(secret).digest();
+    return secret.replace(ESCAPE_OR_CHARACTER, (found, index: number) => {
+      if (/^[\\%]/.test(found)) return found;
+      const alphabet = ALPHABETS.find((letters) => letters.includes(found)) ?? 'x';
+      return alphabet.charAt(random.readUInt8(index) % alphabet.length).repeat(found.length);
+    });
+  }
+}
