@@ -37,7 +37,7 @@ export class LoopbackNetwork {
   async addSidecar(
     service: string,
     bus: Bus,
-    options: Pick<SidecarOptions, 'unreadProtocols' | 'authority'>,
+    options: Pick<SidecarOptions, 'authority'>,
   ): Promise<void> {
     const sidecar = new Sidecar({ id: service, service, addresses: () => [], ...options });
     this.sidecars.set(service, sidecar);

@@ -68,7 +68,6 @@ export class LocalStack implements Stack {
     this.options.progress(`Starting ${this.sidecars.join(', ')} as local processes`);
     for (const [name, definition] of definitions) {
       await this.network.addSidecar(name, this.bus, {
-        unreadProtocols: this.options.unreadProtocols,
         authority: () => Promise.resolve(this.authority),
       });
       await this.publish(name, definition);

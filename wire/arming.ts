@@ -61,26 +61,11 @@ export interface SidecarSettings {
   blockOutside: boolean;
   /** RegExp sources for secrets, on top of the built-in ones. */
   redact: string[];
-  /** Decode binary values, keep a long query's table, know more reads, see a rolled-back COMMIT. */
-  exactSql?: boolean;
-  /** Name calls to GraphQL, JSON-RPC, AWS and SOAP as those APIs do. */
-  apiNames?: boolean;
-  /** Leave out a client's offer to switch to h2c or TLS, so that its calls stay readable. */
-  declineUpgrades?: boolean;
-  /** Tell Redis's reads from its writes by its own table of commands. */
-  redisCommandTable?: boolean;
-  /** Lose all the replies of a MULTI that is sent as a batch, and cut inside one that is not. */
-  transactionFaults?: boolean;
   /** By HTTP status, or `default`. */
   errorReplies: Record<string, ErrorReply>;
   /** A protobuf.js JSON descriptor, for naming the fields of gRPC messages. */
   protos?: object;
-  /** Give records their `exactReply` and `exactRequest`. */
-  exactReplies?: boolean;
-  /** Mark the entry requests that are polls, and match no target to them. */
-  tellsPolls?: boolean;
-  /** Absent when work is followed no further than the settle window. */
-  lateWork?: LateWorkSettings;
+  lateWork: LateWorkSettings;
 }
 
 /** Everything that a sidecar must know for one execution. */

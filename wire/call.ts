@@ -131,9 +131,9 @@ export interface CallRecord extends CallShape {
   reply: Reply | null;
   /** What the caller got in place of `reply`, when a fault made up or altered an answer. */
   substitute?: Reply;
-  /** What the caller of an entry request got, when the settings ask for `exactReplies`. */
+  /** What the caller of an entry request got. */
   exactReply?: ExactReply;
-  /** Of a write whose query or body lost something to redaction, with `exactReplies`. */
+  /** Of a write whose query or body lost something to redaction. */
   exactRequest?: ExactRequest;
   /** The request or its reply is a stream, so it cannot be garbled or delivered twice. */
   streamed?: boolean;

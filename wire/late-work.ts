@@ -89,7 +89,7 @@ export const entryKeyOf = (key: string): string => key.replace(/\/.*/, '');
 
 /** What a sidecar arms itself with between executions, so that no late work passes unseen. */
 export function interludeAfter(arming: Arming): Arming {
-  const { lateWork = { jobTables: [] } } = arming;
+  const { lateWork } = arming;
   return {
     ...arming,
     execution: INTERLUDE,

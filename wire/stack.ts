@@ -97,8 +97,6 @@ export interface StackOptions {
   startTimeoutMs: number;
   /** Refuse connections to hosts outside the stack from the first moment. */
   blockOutside: boolean;
-  /** Sidecars take these for unknown. They must know from the start, since pools connect early. */
-  unreadProtocols?: string[];
   /** Have the stack and the test trust an authority of the run's, so that sidecars can open TLS. */
   readTls?: boolean;
   /** Its arguments may name the authorities that it trusts. */

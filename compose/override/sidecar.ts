@@ -40,7 +40,6 @@ export function sidecarService(wrapping: Wrapping, member: StackMember, name: st
       HECKLER_BUS: `${containerName(wrapping, BUS)}:${BUS_PORT}`,
       [BUS_PASSWORD]: new Variable(BUS_PASSWORD),
       HECKLER_BLOCK_OUTSIDE: wrapping.blockOutside ? '1' : undefined,
-      HECKLER_UNREAD_PROTOCOLS: wrapping.unreadProtocols?.join(',') || undefined,
       HECKLER_PORTS_FROM_INSIDE: portsFromInside(wrapping, definition),
     },
     healthcheck: wrapping.standalone

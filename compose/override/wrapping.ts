@@ -30,7 +30,6 @@ export interface Wrapping {
   /** Leave subnets and addresses to the engine. */
   freeAddresses?: boolean;
   blockOutside: boolean;
-  unreadProtocols?: string[];
   /** By service. */
   trust?: Record<string, TrustChanges>;
   /**

@@ -106,7 +106,6 @@ async function start(options: ComposeOptions, keep: boolean): Promise<ComposeSta
     // A guest publishes the declared ports on its own loopback, and leaves the host's alone.
     freePorts: freePorts || guest !== undefined,
     blockOutside: options.blockOutside,
-    unreadProtocols: options.unreadProtocols,
     standalone: false,
   };
   const password = kept?.password || randomBytes(18).toString('hex');

@@ -46,7 +46,7 @@ export const openLastRun = (root: string): JudgedRun => judgeRun(root, lastRun(r
 export function judgeRun(root: string, run: RunView): JudgedRun {
   const { executions, healthy } = run;
   const decisions = readDecisions(root);
-  const notices = [...run.header.notices, ...unreadNotices(root, run, decisions)];
+  const notices = [...run.header.notices, ...unreadNotices(root)];
   const header = { ...run.header, state: run.state, notices };
   return {
     result: judge({
@@ -61,7 +61,7 @@ export function judgeRun(root: string, run: RunView): JudgedRun {
         executions.get(id) ?? header.tests?.find((test) => test.healthy.id === id)?.healthy;
       if (execution) {
         const usual = ownHealthy(header, execution) ?? healthy;
-        return detailOf(execution, run.evidence(id), usual, header.observations);
+        return detailOf(execution, run.evidence(id), usual);
       }
       throw new HecklerError(
         'unknown-execution',
@@ -76,7 +76,6 @@ export function judgeRun(root: string, run: RunView): JudgedRun {
 export function currentRuns(root: string): StoredRun[] {
   const runs: StoredRun[] = [];
   for (const run of storedRuns(root)) {
-    if (runs[0] && runs[0].format !== run.format) break;
     runs.push(run);
     if (run.isFullSearch) break;
   }

@@ -10,10 +10,7 @@ import { canonical } from '../model/fingerprint';
 import { groupBy, uniqueBy } from '../model/group';
 import type { StoredRun } from '../store/runs';
 
-export type RunView = Pick<
-  StoredRun,
-  'header' | 'format' | 'state' | 'executions' | 'healthy' | 'evidence'
->;
+export type RunView = Pick<StoredRun, 'header' | 'state' | 'executions' | 'healthy' | 'evidence'>;
 
 /** Both are newest first. Without a search of the same code, each run is a view of its own. */
 export function viewsOf(runs: StoredRun[]): RunView[] {
@@ -30,11 +27,11 @@ export function viewsOf(runs: StoredRun[]): RunView[] {
 }
 
 /** Equal for runs whose executions can be judged together. One that goes on, or broke off, is alone. */
-function subjectOf({ header, format, state, healthy }: StoredRun): string {
+function subjectOf({ header, state, healthy }: StoredRun): string {
   const { id, error, source, provenance, invocation } = header;
   if (error || state === 'running') return id;
   const test = [provenance.testCommand, invocation.configFile];
-  return canonical([source, test, format, outcomeId(healthy.outcome)]);
+  return canonical([source, test, outcomeId(healthy.outcome)]);
 }
 
 /** `later` are newest first. */
@@ -53,10 +50,10 @@ function overlay(search: StoredRun, later: StoredRun[]): RunView {
   );
   if (news.size === 0) return search;
 
-  const { header, format, state, healthy } = search;
+  const { header, state, healthy } = search;
   const notice = `Later runs of the same code gave ${plural(news.size, 'execution')} of this result.`;
   return {
-    ...{ format, state, healthy },
+    ...{ state, healthy },
     header: { ...header, digest: undefined, notices: [...header.notices, notice] },
     executions: new Map([
       ...search.executions,

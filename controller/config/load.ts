@@ -3,13 +3,10 @@ import { dirname, join, resolve } from 'node:path';
 import { z } from 'zod';
 import { HecklerError } from '../../wire/errors';
 import { isRecord } from '../model/fingerprint';
-import type { Format } from '../model/format';
 import type { Invocation } from '../model/invocation';
 import type { Bound } from '../model/plan';
 import { sharedFolder } from './folders';
-import { defaultsOf, featuresOf, lackedBy } from './format-1';
 import { type Config, configSchema, type Flags } from './schema';
-import { projectFormat } from './shared-files';
 import { readYaml, sentence } from './yaml';
 
 const SIZE_LIMIT = 1024 * 1024;
@@ -48,21 +45,16 @@ export function projectAbove(root: string): string | undefined {
 export const configFileOf = (root: string, { configFile }: Invocation): string | undefined =>
   configFile ? resolve(root, configFile) : findConfigFile(root);
 
-/**
- * The config file's options, overridden by flags, over the defaults of the project's format.
- * Only an upgrade, which runs the test under both, chooses a format itself.
- */
-export function loadConfig(root: string, invocation: Invocation, chosen?: Format): Config {
+/** The config file's options, overridden by flags, over the defaults. */
+export function loadConfig(root: string, invocation: Invocation): Config {
   const file = configFileOf(root, invocation);
   const written = file ? writtenOptions(file) : {};
-  const format = chosen ?? projectFormat(root, written.format);
   const given = { ...written, ...invocation.flags };
 
-  const parsed = configSchema.safeParse({ ...defaultsOf(format), ...given });
+  const parsed = configSchema.safeParse(given);
   if (parsed.success) {
-    const lacks = lackedBy(format, Object.keys(given));
     const set = { faults: given.faults !== undefined, settle: given.settle !== undefined };
-    return { ...parsed.data, format, features: featuresOf(format), lacks, given: set };
+    return { ...parsed.data, given: set };
   }
   const [issue] = parsed.error.issues;
   const flag = String(issue?.path[0]).replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
@@ -73,7 +65,7 @@ export function loadConfig(root: string, invocation: Invocation, chosen?: Format
   );
 }
 
-/** Without the defaults, which depend on the format. */
+/** Without the defaults, so that what the user set can be told from them. */
 function writtenOptions(file: string): Flags {
   const yaml = readYaml(file, 'bad-config', CONFIG_READING);
   const options = Object.entries(yaml.as(fileSchema));
@@ -86,13 +78,10 @@ export function boundOf(config: Config): Bound {
   const [index = 1, count = 1] = shard?.split('/').map(Number) ?? [];
   return {
     faults: [...new Set([...faults, ...customer.map((behaviour) => `customer-${behaviour}`)])],
-    ...(config.features.lateWork && !config.given.faults && { byDefault: true }),
+    ...(!config.given.faults && { byDefault: true }),
     protocols,
     maxFaults,
     prune,
-    ...(prune && config.features.quickSearch && { learnsPatience: true }),
-    ...(config.features.outsideConsent && { sparesOutside: true }),
-    ...(config.features.polls && { skipsPolls: true }),
     services,
     operations,
     ...(count > 1 && { shard: { index, count } }),

@@ -4,9 +4,7 @@ import { parseFault } from '../../wire/faults';
 import { PROTOCOLS } from '../../wire/protocols';
 import { RUNNERS } from '../model/suite';
 import { WARNING_RULES } from '../model/warning';
-import type { Format } from '../model/format';
 import { DURATION } from './duration';
-import type { Features } from './format-1';
 
 const duration = z.union(
   [
@@ -89,9 +87,9 @@ const localService = z.strictObject({
 /** Every option, with its default. Flags have the same names, in kebab case. */
 export const configSchema = z.strictObject({
   format: z
-    .literal([1, 2])
+    .literal(2, 'there is one comparison now. Run `heckler upgrade`, which removes this key')
     .optional()
-    .describe('1 keeps the defaults, ids and comparison of the first release.'),
+    .describe('Has no effect. `heckler upgrade` removes it.'),
   test: command.optional().describe('The end-to-end test. A command after `--` overrides it.'),
   split: z
     .union(
@@ -127,6 +125,10 @@ export const configSchema = z.strictObject({
     .boolean()
     .default(false)
     .describe('Let the private stack write to external volumes.'),
+  allowOutside: names
+    .default([])
+    .describe('Hosts and stores outside the private stack that get real calls in every execution.'),
+  shareMounts: names.default([]).describe("Bind mounts that stay yours, with the app's writes."),
   blockOutside: z.boolean().default(false).describe('Refuse calls to hosts outside the stack.'),
   tls: z.boolean().default(true).describe('Read calls inside TLS.'),
   local: z
@@ -153,6 +155,7 @@ export const configSchema = z.strictObject({
     .default([])
     .describe('Customer behaviours to try.'),
   prune: z.boolean().default(true).describe('Skip plans that another execution stands for.'),
+  screen: z.boolean().default(true).describe("Screen plans by replaying the test's requests."),
   audit: z.int().min(0).default(0).describe('Run this many pruned plans, as a check.'),
   seed: z.int().default(1).describe("Chooses the audit's sample."),
   services: names.default([]).describe('Fault only calls from or to these services.'),
@@ -231,12 +234,8 @@ export const configSchema = z.strictObject({
 export type Options = z.output<typeof configSchema>;
 export type Flags = Partial<Options>;
 
-/** The options in force, with what follows from the project's format. */
+/** The options in force. */
 export interface Config extends Options {
-  format: Format;
-  features: Features;
-  /** What the format keeps from the project, in words. */
-  lacks: string[];
   /** The options that the user set, of those that mean more than their value. */
   given: { faults: boolean; settle: boolean };
 }

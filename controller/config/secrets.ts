@@ -1,24 +1,12 @@
 // The secrets that are known before any traffic is seen.
 import { resolve } from 'node:path';
 import { isSecretVariable, REDACTED, Redactor, type SecretSources } from '../../wire/redaction';
-import { escapePattern } from '../analysis/identity/template';
 import type { Config, UserCommand } from './schema';
 import { learnFromFiles } from './secret-files';
 
-const FORMAT_1_NAME = /SECRET|TOKEN|PASSWORD|PASSWD|CREDENTIAL|(API|PRIVATE|ACCESS)_?KEY/i;
-const FORMAT_1_SHORTEST = 10;
 const ASSIGNED_VARIABLE = /(?<![\w-])([A-Z][A-Z\d_]*)=["']?([^\s"']+)/g;
 
 const redactors = new WeakMap<Config, Redactor>();
-
-/** What the first pass removes, and so what ids are made without. */
-export function secretPatterns({ redact, features }: Config): string[] {
-  if (features.secretsByValue) return redact;
-  const values = Object.entries(process.env)
-    .filter(([name]) => FORMAT_1_NAME.test(name) && isSecretVariable(name))
-    .flatMap(([, value = '']) => (value.length >= FORMAT_1_SHORTEST ? escapePattern(value) : []));
-  return [...redact, ...values];
-}
 
 /** Knows the secrets of this process's environment, and no others. */
 export function shellRedactor(patterns: string[] = []): Redactor {
@@ -31,7 +19,7 @@ export function shellRedactor(patterns: string[] = []): Redactor {
 export function redactorFor(config: Config): Redactor {
   let redactor = redactors.get(config);
   if (redactor) return redactor;
-  redactors.set(config, (redactor = shellRedactor(secretPatterns(config))));
+  redactors.set(config, (redactor = shellRedactor(config.redact)));
   const { test, suite, reset, queue, observations, local = {} } = config;
   const services = Object.values(local);
   for (const { env = {} } of services) redactor.learnVariables(env);

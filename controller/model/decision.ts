@@ -2,7 +2,6 @@ import type { Phase } from '../../wire/faults/definition';
 import type { Essence, Harm } from './difference';
 import type { TestRun } from './execution';
 import type { Invocation } from './invocation';
-import type { Inventory } from './outcome';
 import type { Plan } from './plan';
 
 /** Who recorded something, and when. */
@@ -36,17 +35,18 @@ export interface DecidedCase {
   retired?: Reasoned;
 }
 
-/** What is still known of a forbidden outcome of format 1 that no longer occurred at the upgrade. */
+/** All that today's comparison can use of an outcome that was decided in format 1. */
 export interface Sketch {
-  /** The customer got an error or nothing, where the healthy customer does not. */
-  failed: boolean;
-  /** How many records each observation had, against the healthy execution. */
-  records: Record<string, 'fewer' | 'as-many' | 'more'>;
+  /** The customer got an error or nothing, where the healthy customer does not. Absent if unknown. */
+  failed?: boolean;
+  /** What the customer got, other than successes. Sorted. */
+  errors?: ('client-error' | 'server-error' | 'nothing')[];
+  /** How many records each observation had: as a number, or against the healthy execution. */
+  records: Record<string, number | 'fewer' | 'as-many' | 'more'>;
 }
 
 /** The outcomes that a decision is about. One about a harm is a policy, and lists no cases. */
 export type Subject =
-  | { type: 'inventory'; inventory: Inventory }
   | { type: 'essence'; essence: Essence; harm?: Harm }
   | { type: 'sketch'; sketch: Sketch }
   | { type: 'harm'; harm: Harm; faults: FaultScope };

@@ -1,4 +1,4 @@
-// The outcome of format 2: how an execution differs from the healthy one.
+// An outcome: how an execution differs from the healthy one.
 
 /** Worst first. An outcome has the first that applies to any of its entry requests. */
 export const HARMS = [

@@ -15,9 +15,7 @@ export interface TestRun {
 export interface ControlRun {
   change: string;
   rejected: boolean;
-  /** For one that was not rejected, the id of the outcome that it pretends. */
-  outcome?: string;
-  /** In format 2, that outcome itself. */
+  /** For one that was not rejected, the outcome that it pretends. */
   pretends?: Difference;
 }
 
@@ -37,6 +35,8 @@ export interface Execution {
   /** Null when the test offered no checks. */
   controls: ControlRun[] | null;
   flaky?: boolean;
+  /** Its outcome was migrated from format 1. It can be shown, but no later run will repeat it. */
+  rough?: boolean;
   /** How else its plan has ended, in runs that are not kept. */
   otherRuns?: RunEnding[];
   /** A call was cut before the hold limit, once it had been held for this long. */

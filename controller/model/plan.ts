@@ -21,12 +21,6 @@ export interface Bound {
   protocols: string[];
   maxFaults: number | 'all';
   prune: boolean;
-  /** Holds are pruned or shortened for a caller that never gives up. */
-  learnsPatience?: boolean;
-  /** Of a read that is repeated until its answer changes, only the first is faulted. */
-  skipsPolls?: boolean;
-  /** A host outside the stack is sent no call twice, unless `services` names it. */
-  sparesOutside?: boolean;
   /** Fault only calls from or to these services. Empty: all. */
   services: string[];
   /** Fault only calls whose operation fits one of these globs. Empty: all. */

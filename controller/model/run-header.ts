@@ -23,8 +23,6 @@ export interface RunHeader extends Pick<
   stack: string;
   /** Changes with the options that affect an execution, and with what the healthy test does. */
   subject: string;
-  /** Every observation, including those that were empty. */
-  observations: string[];
   /** The retained cases that this run must replay: the id they are stored by, and today's plan. */
   retained: { id: string; plan: Plan }[];
   /** The ids of retained cases that were recorded with another test. */

@@ -1,26 +1,23 @@
 import { statSync } from 'node:fs';
-import { isSeq } from 'yaml';
+import { type Document, isSeq } from 'yaml';
 import { changeFor } from '../analysis/judge/must-change';
-import { callOf } from '../analysis/search/plan';
+import { callOf, planId } from '../analysis/search/plan';
 import { sharedFolder } from '../config/folders';
 import type { Decision, NewDecision, Reasoned, Rule } from '../model/decision';
-import type { Format } from '../model/format';
-import type { DecisionFile } from './decision-file/decision-file';
-import { FORMAT_1 } from './decision-file/format-1';
-import { FORMAT_2 } from './decision-file/format-2';
-import { removeForGood } from './files';
-import { editShared, openShared, writeShared } from './shared-file';
+import type { Invocation } from '../model/invocation';
+import { decisionText, readDecisionFile } from './decision-file';
+import { NEWEST_FORMAT, readText, removeForGood } from './files';
+import { readFormat1Decision } from './format-1/decision';
+import { editShared, openShared, openSharedFile, writeShared } from './shared-file';
 
 const LONGEST_SLUG = 48;
 
-export const formatOfDecision = ({ subject }: NewDecision): Format =>
-  subject.type === 'inventory' ? 1 : 2;
-
-const fileIn = (format: Format): DecisionFile => (format === 1 ? FORMAT_1 : FORMAT_2);
+/** The heading of a file of format 1, and the faults above each of its cases. */
+const OWN_COMMENT = /^# To change your mind, edit|^ {2}# .* → .* \[[^\]]+\]$/;
 
 export function readDecisions(root: string): Decision[] {
   return openShared(root, 'decisions').map((shared) => {
-    const decision = fileIn(shared.format).read(shared);
+    const decision = (shared.format === 1 ? readFormat1Decision : readDecisionFile)(shared);
     if (!decision.edited) return decision;
     // What had to change, and when that was said, belong to the answer that was replaced.
     const at = statSync(decision.file).mtime.toISOString();
@@ -28,10 +25,37 @@ export function readDecisions(root: string): Decision[] {
   });
 }
 
-export const decisionText = (decision: NewDecision): string =>
-  fileIn(formatOfDecision(decision)).text(decision);
+/** Rewrites an old file in the newest format, with its comments. Returns whether it was old. */
+export function upgradeDecision(decision: Decision, given: Invocation['flags'] = {}): boolean {
+  const { file, run } = decision;
+  const { format } = openSharedFile(file);
+  if (format === NEWEST_FORMAT) return false;
+  if (format > 1) {
+    editShared(file, (document) => document.set('formatVersion', NEWEST_FORMAT));
+    return true;
+  }
+  const comments = readText(file)
+    .split(/\r?\n/)
+    .filter((line) => /^\s*#/.test(line) && !OWN_COMMENT.test(line))
+    .map((line) => `${line.trim()}\n`);
+  const flags = { ...run.flags, ...given };
+  writeShared(file, decisionText({ ...decision, run: { ...run, flags } }) + comments.join(''));
+  return true;
+}
 
-export function decisionFileName({ id, subject, cases }: NewDecision): string {
+function editDecision(decision: Decision, edit: (document: Document) => void): void {
+  upgradeDecision(decision);
+  editShared(decision.file, edit);
+}
+
+function append(decision: Decision, list: string, item: object): void {
+  editDecision(decision, (document) => {
+    if (!isSeq(document.get(list))) document.set(list, document.createNode([]));
+    document.addIn([list], document.createNode(item));
+  });
+}
+
+function decisionFileName({ id, subject, cases }: NewDecision): string {
   const [call] = cases.flatMap(({ plan }) => plan).map(callOf);
   const about =
     subject.type === 'harm' ? `every ${subject.harm}` : `${call?.to} ${call?.operation}`;
@@ -55,8 +79,8 @@ export function changeAnswer(
   decision: Decision,
   { answer, change, reason, by, agent, at }: Reasoned & Pick<Decision, 'answer' | 'change'>,
 ): void {
-  const signed = formatOfDecision(decision) === 1 ? undefined : answer;
-  editShared(decision.file, (document) => {
+  const signed = answer;
+  editDecision(decision, (document) => {
     for (const [key, value] of Object.entries({ answer, reason, by, agent, at, signed, change })) {
       if (value === undefined) document.delete(key);
       else document.set(key, document.createNode(value));
@@ -64,15 +88,8 @@ export function changeAnswer(
   });
 }
 
-export function addRule({ file }: Decision, added: Rule): void {
-  editShared(file, (document) => {
-    if (!isSeq(document.get('rules'))) document.set('rules', document.createNode([]));
-    document.addIn(['rules'], document.createNode(added));
-  });
-}
+export const addRule = (decision: Decision, added: Rule): void => append(decision, 'rules', added);
 
 export function retireCase(decision: Decision, index: number, retired: Reasoned): void {
-  editShared(decision.file, (document) =>
-    fileIn(formatOfDecision(decision)).retire(document, decision, index, retired),
-  );
+  append(decision, 'retired', { case: planId(decision.cases[index]?.plan ?? []), ...retired });
 }

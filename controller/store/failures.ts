@@ -4,7 +4,6 @@ import { NORMALISER_VERSION } from '../analysis/identity/name';
 import { comparePlans, planId } from '../analysis/search/plan';
 import { privateFolder } from '../config/folders';
 import { fingerprint } from '../model/fingerprint';
-import type { Format } from '../model/format';
 import type { Invocation } from '../model/invocation';
 import type { Plan } from '../model/plan';
 import { filesIn, readStored, storedJson, writeWhole } from './files';
@@ -19,7 +18,6 @@ export interface Failure {
 
 export interface StoredFailure extends Failure {
   file: string;
-  formatVersion: Format;
 }
 
 export function readFailures(root: string): StoredFailure[] {
@@ -40,11 +38,11 @@ export function readFailures(root: string): StoredFailure[] {
 export const failureFile = (root: string, { plan, run }: Failure): string =>
   privateFolder(root, 'cases', `${planId(plan)}-${fingerprint(run)}.json`);
 
-export const failureText = (format: Format, { plan, outcome, flaky, run }: Failure): string =>
-  storedJson(format, { normaliser: NORMALISER_VERSION, plan, outcome, flaky, run });
-
-export function writeFailure(root: string, format: Format, failure: Failure): void {
-  writeWhole(failureFile(root, failure), failureText(format, failure));
+export function writeFailure(root: string, failure: Failure): void {
+  writeWhole(
+    failureFile(root, failure),
+    storedJson({ normaliser: NORMALISER_VERSION, ...failure }),
+  );
 }
 
 export function removeFailure({ file }: Pick<StoredFailure, 'file'>): void {

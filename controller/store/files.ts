@@ -19,7 +19,9 @@ import { dirname, join, relative } from 'node:path';
 import { createPrivateFolder, privateFolder } from '../../host/private-folder';
 import { codeOf, HecklerError, messageOf } from '../../wire/errors';
 import { isRecord } from '../model/fingerprint';
-import { type Format, NEWEST_FORMAT } from '../model/format';
+
+/** The version of the files that are written. Every earlier one is still read. */
+export const NEWEST_FORMAT = 3;
 
 export function ensurePrivateFolder(root: string): void {
   writing(privateFolder(root, '.gitignore'), () => createPrivateFolder(root));
@@ -92,8 +94,8 @@ export function writing(file: string, write: () => void): void {
   }
 }
 
-export const storedJson = (format: Format, data: object): string =>
-  `${JSON.stringify({ formatVersion: format, ...data })}\n`;
+export const storedJson = (data: object): string =>
+  `${JSON.stringify({ formatVersion: NEWEST_FORMAT, ...data })}\n`;
 
 /** `keys` must all be there, or the file counts as damaged. */
 export function parseStored<T>(text: string, file: string, keys: (keyof T & string)[]): T {

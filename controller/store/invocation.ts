@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Redactor } from '../../wire/redaction';
 import { type Config, configSchema, type Flags } from '../config/schema';
 import { redactorFor } from '../config/secrets';
 import type { Invocation } from '../model/invocation';
@@ -17,6 +18,7 @@ const KEPT: (keyof Flags)[] = [
   'freshStack',
   'freePorts',
   'allowExternalVolumes',
+  'shareMounts',
   'blockOutside',
   'tls',
   'opaque',
@@ -37,8 +39,10 @@ export const storedInvocation = z.object({
 
 /** What `heckler replay` needs to run the same test again, without secrets. */
 export function invocationToStore({ flags, configFile }: Invocation, config: Config): Invocation {
-  const kept = Object.fromEntries(
-    Object.entries(flags).filter(([name]) => KEPT.includes(name as keyof Flags)),
-  );
-  return { flags: redactorFor(config).value(kept) as Flags, ...(configFile && { configFile }) };
+  return { flags: flagsToStore(flags, redactorFor(config)), ...(configFile && { configFile }) };
+}
+
+export function flagsToStore(flags: Flags, redactor: Redactor): Flags {
+  const kept = Object.entries(flags).filter(([name]) => KEPT.includes(name as keyof Flags));
+  return redactor.value(Object.fromEntries(kept)) as Flags;
 }

@@ -1,15 +1,13 @@
 // A run is a folder: run.json, a journal with one execution on each line, and their evidence.
 import { createHash, randomBytes } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { hostname } from 'node:os';
-import { basename, dirname, join } from 'node:path';
+import { basename, join } from 'node:path';
 import { codeOf, HecklerError } from '../../wire/errors';
-import { formatOfOutcome } from '../analysis/outcome/outcome-id';
 import { isConclusive } from '../analysis/search/plan';
 import { privateFolder } from '../config/folders';
 import type { Evidence, Execution, Finished } from '../model/execution';
 import { canonical } from '../model/fingerprint';
-import type { Format } from '../model/format';
 import { HEALTHY } from '../model/plan';
 import type { RunHeader } from '../model/run-header';
 import {
@@ -25,6 +23,7 @@ import {
   writeWhole,
   writing,
 } from './files';
+import { migrateExecutions } from './format-1/executions';
 
 const RUNS_KEPT = 20;
 const HEADER = 'run.json';
@@ -36,11 +35,12 @@ export class StoredRun {
   private constructor(
     readonly folder: string,
     public header: RunHeader,
-    readonly format: Format,
+    /** The header as its file has it, where that is of format 1. */
+    private readonly original?: RunHeader,
   ) {}
 
   static open(folder: string): StoredRun {
-    const header = readStored<RunHeader & { formatVersion: Format }>(join(folder, HEADER), [
+    const header = readStored<RunHeader & { formatVersion: number }>(join(folder, HEADER), [
       'id',
       'state',
       'owner',
@@ -50,7 +50,12 @@ export class StoredRun {
       'audited',
       'notices',
     ]);
-    return new StoredRun(folder, header, header.formatVersion);
+    if (header.formatVersion > 1) return new StoredRun(folder, header);
+    const tests = header.tests?.map((test) => {
+      const [healthy] = migrateExecutions([test.healthy]) as [Execution];
+      return { ...test, healthy };
+    });
+    return new StoredRun(folder, { ...header, tests }, header);
   }
 
   static create(
@@ -63,15 +68,16 @@ export class StoredRun {
     discardOldRuns(root);
     const id = `${new Date().toISOString().replace(/[-:.]/g, '')}-${randomBytes(2).toString('hex')}`;
     const owner = { host: hostname(), pid: process.pid };
-    const run = new StoredRun(
-      privateFolder(root, 'runs', id),
-      { ...header, id, owner, state: 'running' },
-      formatOfOutcome(healthy.execution.outcome),
-    );
+    const run = new StoredRun(privateFolder(root, 'runs', id), {
+      ...header,
+      id,
+      owner,
+      state: 'running',
+    });
     run.journal = new Map();
     run.add(healthy);
     for (const { execution, evidence } of testsHealthy)
-      writeWhole(run.evidenceFile(execution.id), storedJson(run.format, evidence));
+      writeWhole(run.evidenceFile(execution.id), storedJson(evidence));
     // Written last, because it is what makes the folder a run.
     run.update({});
     return run;
@@ -88,7 +94,7 @@ export class StoredRun {
   }
 
   get executions(): ReadonlyMap<string, Execution> {
-    return (this.journal ??= readJournal(join(this.folder, JOURNAL)));
+    return (this.journal ??= readJournal(join(this.folder, JOURNAL), this.original));
   }
 
   get healthy(): Execution {
@@ -107,9 +113,9 @@ export class StoredRun {
   }
 
   add({ execution, evidence }: Finished): void {
-    writeWhole(this.evidenceFile(execution.id), storedJson(this.format, evidence));
+    writeWhole(this.evidenceFile(execution.id), storedJson(evidence));
     const journal = join(this.folder, JOURNAL);
-    writing(journal, () => appendWhole(journal, storedJson(this.format, execution)));
+    writing(journal, () => appendWhole(journal, storedJson(execution)));
     this.journal?.set(execution.id, execution);
   }
 
@@ -126,29 +132,19 @@ export class StoredRun {
   reviseEvidence(isDue: (text: string) => boolean, revise: (evidence: Evidence) => Evidence): void {
     for (const id of this.executions.keys()) {
       const file = this.evidenceFile(id);
-      if (isDue(readText(file)))
-        writeWhole(file, storedJson(this.format, revise(this.evidence(id))));
+      if (isDue(readText(file))) writeWhole(file, storedJson(revise(this.evidence(id))));
     }
   }
 
   update(changes: Partial<RunHeader>): void {
     this.header = { ...this.header, ...changes };
-    writeWhole(join(this.folder, HEADER), storedJson(this.format, this.header));
+    writeWhole(join(this.folder, HEADER), storedJson(this.header));
   }
 
   /** Records how the run ended, and seals it with its digest. */
   end(changes: Pick<RunHeader, 'state' | 'error' | 'revisions'>): void {
     this.header = { ...this.header, ...changes };
     this.update({ digest: this.computeDigest() });
-  }
-
-  /** Makes it one of another project's runs. */
-  moveTo(root: string): void {
-    const folder = privateFolder(root, 'runs', basename(this.folder));
-    writing(folder, () => {
-      mkdirSync(dirname(folder), { recursive: true });
-      renameSync(this.folder, folder);
-    });
   }
 
   /** Throws unless the run's files are as they were when it ended. */
@@ -172,7 +168,7 @@ export class StoredRun {
   /** Covers the provenance and every execution's files. */
   private computeDigest(): string {
     const hash = createHash('sha256').update(
-      canonical({ ...this.header, formatVersion: undefined, digest: undefined }),
+      canonical({ ...(this.original ?? this.header), formatVersion: undefined, digest: undefined }),
     );
     for (const file of [
       join(this.folder, JOURNAL),
@@ -217,12 +213,14 @@ export function readableRuns(root: string): StoredRun[] {
   });
 }
 
-function readJournal(file: string): Map<string, Execution> {
+function readJournal(file: string, ofFormat1?: RunHeader): Map<string, Execution> {
   // What follows the last line break is an execution whose writing was cut short.
   const lines = readText(file).split('\n').slice(0, -1);
-  const executions = lines.map((line) =>
+  const stored = lines.map((line) =>
     parseStored<Execution>(line, file, ['id', 'plan', 'test', 'calls', 'outcome', 'troubles']),
   );
+  const testsHealthy = ofFormat1?.tests?.map(({ healthy }) => healthy);
+  const executions = ofFormat1 ? migrateExecutions(stored, testsHealthy) : stored;
   return new Map(executions.map((execution) => [execution.id, execution]));
 }
 

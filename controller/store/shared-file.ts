@@ -3,8 +3,7 @@ import { Document, Scalar, visit } from 'yaml';
 import { z } from 'zod';
 import { refuseUnfinishedUpgrade, sharedFiles, type SharedKind } from '../config/shared-files';
 import { readYaml, type YamlFile } from '../config/yaml';
-import type { Format } from '../model/format';
-import { checkVersion, writeWhole } from './files';
+import { checkVersion, NEWEST_FORMAT, writeWhole } from './files';
 import { whileLocked } from './lock';
 
 /** Folded lines and block texts do not all read back as they were written. */
@@ -30,29 +29,27 @@ export const reasoned = z.strictObject({ reason: reasonText, ...signature });
 
 export interface SharedFile extends YamlFile {
   file: string;
-  format: Format;
+  format: number;
 }
 
 export function openShared(root: string, kind: SharedKind): SharedFile[] {
   refuseUnfinishedUpgrade(root);
-  return sharedFiles(root, kind).map((file) => {
-    const yaml = readYaml(file, 'damaged-file');
-    checkVersion(yaml.data, file);
-    return { ...yaml, file, format: yaml.data.formatVersion as Format };
-  });
+  return sharedFiles(root, kind).map(openSharedFile);
+}
+
+export function openSharedFile(file: string): SharedFile {
+  const yaml = readYaml(file, 'damaged-file');
+  checkVersion(yaml.data, file);
+  return { ...yaml, file, format: yaml.data.formatVersion as number };
 }
 
 export function readShared<T>(root: string, kind: SharedKind, schema: z.ZodType<T>): T[] {
   return openShared(root, kind).map((shared) => shared.as(schema));
 }
 
-export function sharedText(
-  format: Format,
-  data: object,
-  decorate?: (document: Document) => void,
-): string {
+export function sharedText(data: object, decorate?: (document: Document) => void): string {
   const document = new Document(
-    { formatVersion: format, ...data },
+    { formatVersion: NEWEST_FORMAT, ...data },
     { aliasDuplicateObjects: false },
   );
   decorate?.(document);
@@ -64,7 +61,7 @@ export function writeShared(file: string, text: string): void {
 }
 
 /** A file's text after a change that keeps its comments. */
-export function editedText(file: string, edit: (document: Document) => void): string {
+function editedText(file: string, edit: (document: Document) => void): string {
   const document = readYaml(file, 'damaged-file').document.clone();
   edit(document);
   return textOf(document);

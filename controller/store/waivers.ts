@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { sharedFolder } from '../config/folders';
 import type { Waiver } from '../model/decision';
-import type { Format } from '../model/format';
 import { readShared, reasonText, sharedText, signature, writeShared } from './shared-file';
 
 const waiverFile = z.object({
@@ -13,8 +12,8 @@ const waiverFile = z.object({
 
 export const readWaivers = (root: string): Waiver[] => readShared(root, 'waivers', waiverFile);
 
-export function writeWaiver(root: string, format: Format, waiver: Waiver): string {
+export function writeWaiver(root: string, waiver: Waiver): string {
   const file = sharedFolder(root, 'waivers', `${waiver.control}.yaml`);
-  writeShared(file, sharedText(format, waiver));
+  writeShared(file, sharedText(waiver));
   return file;
 }

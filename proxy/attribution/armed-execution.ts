@@ -24,7 +24,7 @@ import { anyOf } from './patterns';
 export class ArmedExecution {
   readonly admission: Admission;
   readonly pauses: Pauses | null;
-  readonly late: LateWork | null;
+  readonly late: LateWork;
   private readonly scope: CallScope;
   private readonly causes: Causes;
   private readonly clues: ClueOutbox;
@@ -50,9 +50,7 @@ export class ArmedExecution {
     this.causes = new Causes(arming);
     const { lateWork, settleMs } = arming;
     this.clues = new ClueOutbox(tell);
-    this.late = lateWork
-      ? new LateWork(lateWork, this.causes, settleMs, (clue) => this.clues.add(clue))
-      : null;
+    this.late = new LateWork(lateWork, this.causes, settleMs, (clue) => this.clues.add(clue));
     this.admission = new Admission((ticket, marked) =>
       notify({ type: 'waiting', execution, ticket, marked }),
     );
@@ -68,23 +66,23 @@ export class ArmedExecution {
         () => notify({ type: 'overflow', execution, sidecar }),
       ),
       evidence: new EvidenceWriter(arming.redact),
-      exactReplies: arming.exactReplies ? new ExactReplies() : null,
+      exactReplies: new ExactReplies(),
       holdLimitMs: arming.holdLimitMs,
     };
     this.attributor = new Attributor(arming, this.causes, this.late);
-    this.ownCalls = new OwnCalls(arming, this.scope, this.marked, this.late?.clueWriter);
+    this.ownCalls = new OwnCalls(arming, this.scope, this.marked, this.late.clueWriter);
   }
 
   admit(route: CallRoute, head: CallHead): Promise<void> | null {
     const { late } = this;
-    if (this.arming.lateWork?.interlude) return null;
-    if (head.delivery) return late && late.admitDelivery(head);
+    if (this.arming.lateWork.interlude) return null;
+    if (head.delivery) return late.admitDelivery(head);
     if (route.direction !== 'inbound') return null;
     if (!route.stranger)
-      return late && late.admitOnward(this.attributor.currentMark(head)?.key, route, head);
+      return late.admitOnward(this.attributor.currentMark(head)?.key, route, head);
     const { kind } = this.attributor.standingOf(route, head, this.shapeOf(route, head));
     const admitted = this.admitEntry(kind);
-    return late && kind !== 'noise' ? late.admitEntry(head, admitted) : admitted;
+    return kind !== 'noise' ? late.admitEntry(head, admitted) : admitted;
   }
 
   private admitEntry(kind: Standing['kind']): Promise<void> | null {
@@ -109,9 +107,9 @@ export class ArmedExecution {
     const outbound = route.direction === 'outbound';
     if (outbound && head.mark === undefined && !head.streaming) {
       if (this.causes.contested()) return true;
-      if (!head.openEnded && this.late?.needsBody(this.shapeOf(route, head))) return true;
+      if (!head.openEnded && this.late.needsBody(this.shapeOf(route, head))) return true;
     }
-    if (this.arming.tellsPolls && !outbound && route.stranger && !head.write && !head.streaming) {
+    if (!outbound && route.stranger && !head.write && !head.streaming) {
       return true;
     }
     const recordedHere = outbound || route.stranger;
@@ -181,7 +179,7 @@ export class ArmedExecution {
     const { route, head, shape, connection } = call;
     const standing = this.attributor.standingOf(route, head, shape);
     if (standing.kind === 'onward') {
-      const isCallback = this.late?.comesBack(standing.call.key, route, head);
+      const isCallback = this.late.comesBack(standing.call.key, route, head);
       const { deliveries } = this.causes.enter(standing.call, call, isCallback);
       return new TrackedCall(this.scope, { connection, work: [this.marked, deliveries] });
     }
@@ -198,7 +196,7 @@ export class ArmedExecution {
       return new TrackedCall(this.scope, { connection, work: [this.causes.unmarked] });
     }
     const work = [this.causes.unmarked, this.unmarkedEntries, this.unmarked];
-    const ended = this.late?.followUnmarked(call, null, this.ownCalls.newKey(null));
+    const ended = this.late.followUnmarked(call, null, this.ownCalls.newKey(null));
     return new TrackedCall(this.scope, { connection, work, ended });
   }
 
@@ -208,7 +206,7 @@ export class ArmedExecution {
     const found = this.attributor.place(call);
     if (typeof found === 'string' || 'unmarked' in found) return this.beginUnowned(call, found);
     const { terms, self } = this.ownCalls.begin(call, found.parent, found.attribution);
-    if (head.delivery && this.late) terms.handling = this.causes.enter(self, call, true).deliveries;
+    if (head.delivery) terms.handling = this.causes.enter(self, call, true).deliveries;
     else terms.work.push(found.parent.children);
     if (outside) terms.mark = null;
     if (terms.record && outside) terms.record.opening.outside = true;
@@ -224,7 +222,7 @@ export class ArmedExecution {
     const reason = typeof found === 'string' ? found : 'unmarked';
     this.scope.ledger.sight(shape, reason, outside);
     const mark = outside && head.mark !== undefined ? null : undefined;
-    if (late && reason === 'unmarked') {
+    if (reason === 'unmarked') {
       const { unmarked: parent } = typeof found === 'string' ? late.unmarkedIn(route.from) : found;
       const work = [
         this.unmarked,
@@ -233,7 +231,7 @@ export class ArmedExecution {
       const ended = late.followUnmarked(call, parent, this.ownCalls.newKey(parent));
       return new TrackedCall(this.scope, { connection, work, mark, ended });
     }
-    const ended = late?.clueWriter.followEndOfTransaction(call);
+    const ended = late.clueWriter.followEndOfTransaction(call);
     if (mark === undefined && !ended) return null;
     return new TrackedCall(this.scope, { connection, work: [], mark, ended });
   }

@@ -31,7 +31,7 @@ export class Attributor {
   constructor(
     private readonly arming: Arming,
     private readonly causes: Causes,
-    private readonly late: LateWork | null,
+    private readonly late: LateWork,
   ) {
     const [noise, included] = [anyOf(arming.noise), anyOf(arming.include)];
     this.isNoise = (shape) => noise(shape) && !included(shape);
@@ -69,7 +69,7 @@ export class Attributor {
   private attribute(call: Arrival): Placement {
     const { late, causes } = this;
     if (this.isExcluded(call.shape)) return 'noise';
-    if (late && call.head.delivery) return late.placeDelivery(call, this.isNoise(call.shape));
+    if (call.head.delivery) return late.placeDelivery(call, this.isNoise(call.shape));
     if (call.head.chore && !causes.hasRequestInFlight()) return 'noise';
     if (call.head.mark !== undefined) {
       const mark = this.currentMark(call.head);
@@ -88,6 +88,6 @@ export class Attributor {
 
   private infer(call: Arrival): Placement {
     const inferred = this.causes.byInference(call);
-    return this.late?.reconsider(call, inferred) ?? inferred;
+    return this.late.reconsider(call, inferred);
   }
 }

@@ -24,7 +24,7 @@ export class OwnCalls {
     private readonly arming: Arming,
     private readonly scope: CallScope,
     private readonly marked: WorkCounter,
-    private readonly clueWriter?: ClueWriter,
+    private readonly clueWriter: ClueWriter,
   ) {
     this.targets = new Targets(arming.targets);
   }
@@ -43,7 +43,7 @@ export class OwnCalls {
     const key = this.newKey(parent?.key ?? null);
     const query = head.query === undefined ? undefined : evidence.text(head.query);
     const request = (): Message => evidence.message(capture);
-    const poll = parent === null && this.arming.tellsPolls && this.polls.isPoll(head, request);
+    const poll = parent === null && this.polls.isPoll(head, request);
     const { target, planned }: Match = poll
       ? {}
       : this.targets.match(shape, parent, () => contentOf({ ...shape, query, request: request() }));
@@ -76,7 +76,7 @@ export class OwnCalls {
       mark: formatMark({ execution: this.arming.execution, key, target }),
       record: ledger.reserve() ? { opening, request: capture, exactQuery: head.query } : undefined,
       planned: landing,
-      ended: this.clueWriter?.follow({
+      ended: this.clueWriter.follow({
         ...call,
         self,
         parentKey: opening.parentKey,

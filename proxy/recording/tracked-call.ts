@@ -33,8 +33,7 @@ export interface CallScope {
   readonly fired: Set<string>;
   readonly ledger: Ledger;
   readonly evidence: EvidenceWriter;
-  /** Null unless the settings ask for them. */
-  readonly exactReplies: ExactReplies | null;
+  readonly exactReplies: ExactReplies;
   readonly pauses: Pauses | null;
   holdLimitMs: number;
 }
@@ -69,7 +68,7 @@ export class TrackedCall implements OpenCall {
     private readonly terms: CallTerms,
   ) {
     this.recording = terms.record !== undefined;
-    this.keepsWholeReply = scope.exactReplies !== null && terms.record?.opening.parentKey === null;
+    this.keepsWholeReply = terms.record?.opening.parentKey === null;
     this.mark = terms.mark;
     this.interference = terms.planned?.fault.interference ?? null;
     for (const work of terms.work) work.start();
@@ -152,7 +151,7 @@ export class TrackedCall implements OpenCall {
     call.endedAt = now();
     const asked = request ?? record.request;
     call.request = evidence.message(asked);
-    if (exactReplies && call.write && call.parentKey !== null) {
+    if (call.write && call.parentKey !== null) {
       const exact = evidence.exact(asked, record.exactQuery, call.request);
       if (exact) call.exactRequest = exact;
     }
@@ -163,7 +162,7 @@ export class TrackedCall implements OpenCall {
     if (call.fault && this.interference?.kills) call.ending = 'reset';
     if (substitute) call.substitute = evidence.reply(substitute);
     const got = substitute ?? reply;
-    if (got && this.keepsWholeReply) call.exactReply = exactReplies?.of(got);
+    if (got && this.keepsWholeReply) call.exactReply = exactReplies.of(got);
     ledger.record(call);
   }
 

@@ -2,8 +2,9 @@ import type { SidecarSettings } from '../../wire/arming';
 import { messageOf } from '../../wire/errors';
 import type { ArmedExecution } from '../attribution/armed-execution';
 import { followHandshake } from '../attribution/handshake';
+import { PROTOCOL_REGISTRY } from '../protocols';
 import { relayOpaque } from '../protocols/opaque';
-import type { Link, OpenedTls, Protocol } from '../protocols/protocol';
+import type { Link, OpenedTls } from '../protocols/protocol';
 import type { BlindSpots } from '../recording/blind-spots';
 import type { BrokerQueues, CallHead, Capture, OpenCall, Tap } from '../recording/tap';
 import type { CallConnection } from '../recording/tracked-call';
@@ -26,7 +27,6 @@ import type { TlsRoutes } from './tls/routes';
 export interface SidecarState {
   readonly service: string;
   readonly blindSpots: BlindSpots;
-  readonly protocols: readonly Protocol[];
   /** Absent where TLS is never opened. */
   readonly tls?: TlsRoutes;
   readonly brokers: Brokers;
@@ -140,9 +140,7 @@ export class Connection implements Tap, CallConnection {
   }
 
   private identify(link: Link): void {
-    sniff(link.client, link.upstream, this.sidecar.protocols, (sniffed) =>
-      this.relay(link, sniffed),
-    );
+    sniff(link.client, link.upstream, PROTOCOL_REGISTRY, (sniffed) => this.relay(link, sniffed));
   }
 
   private relay(link: Link, sniffed: Sniffed): void {

@@ -5,7 +5,6 @@ import type { Bus, Notice, Order, Status, Tally } from '../../wire/bus';
 import { interludeAfter } from '../../wire/late-work';
 import { ArmedExecution } from '../attribution/armed-execution';
 import type { Interceptor } from '../capture/interceptor';
-import { PROTOCOL_REGISTRY } from '../protocols';
 import { BlindSpots } from '../recording/blind-spots';
 import { type Peer, plainAddress } from '../transport/route';
 import type { Intercepted } from '../transport/transport';
@@ -22,8 +21,6 @@ export interface SidecarOptions {
   sockets?: () => string;
   /** Applies until the first arming says otherwise. */
   blockOutside?: boolean;
-  /** See `StackOptions.unreadProtocols`. */
-  unreadProtocols?: string[];
   /** Without it, TLS is never opened. */
   authority?: AuthoritySource;
 }
@@ -41,14 +38,10 @@ export class Sidecar implements Interceptor {
   private lease: NodeJS.Timeout | undefined;
 
   constructor(private readonly options: SidecarOptions) {
-    const { id, service, authority, unreadProtocols = [] } = options;
-    const protocols = PROTOCOL_REGISTRY.filter(
-      ({ name }) => !name || !unreadProtocols.includes(name),
-    );
+    const { id, service, authority } = options;
     const spoiled = (): void => this.bus?.publish('refusals', { sidecar: id });
     this.state = {
       service,
-      protocols,
       blindSpots: new BlindSpots(service),
       tls: authority && new TlsRoutes(authority, spoiled),
       brokers: new Brokers(service),
@@ -130,7 +123,7 @@ export class Sidecar implements Interceptor {
         const { execution } = this.state;
         const tally = this.disarm();
         this.report(order.round, { ...execution?.progress(), tally });
-        if (execution?.arming.lateWork) this.arm(interludeAfter(execution.arming));
+        if (execution) this.arm(interludeAfter(execution.arming));
         return;
       }
     }

@@ -17,7 +17,6 @@ async function start(): Promise<void> {
     addresses: ownAddresses,
     sockets: socketTables,
     blockOutside: process.env.HECKLER_BLOCK_OUTSIDE === '1',
-    unreadProtocols: process.env.HECKLER_UNREAD_PROTOCOLS?.split(','),
     authority: () => fetchAuthority(bus),
   });
   const [, host, port] = /^(.+):(\d+)$/.exec(variable('HECKLER_BUS')) ?? [];

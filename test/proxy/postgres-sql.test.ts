@@ -1,5 +1,4 @@
 import fc from 'fast-check';
-import { withFewReads } from '../../proxy/protocols/postgres/functions';
 import { Query } from '../../proxy/protocols/postgres/query';
 
 const meaning = (sql) => new Query(sql).meaning;
@@ -66,16 +65,6 @@ test.each([
     sql: expect.stringContaining("'ann'"),
     params: ['bob', '[redacted]'],
   });
-});
-
-test.each([
-  ['SELECT sign(a) FROM t', true],
-  ['SELECT * FROM unnest($1) AS t(a)', true],
-  ['UPDATE t SET a = 1', true],
-  ['SELECT * FROM t WHERE due < app.now()', false],
-  ['LISTEN "a(b"', false],
-])('as format 1 reads it, %j is a write: %s', (sql, write) => {
-  expect(withFewReads(meaning(sql)).write).toBe(write);
 });
 
 test('no string literal changes an operation', () => {

@@ -140,7 +140,7 @@ describeWith([postgresProgram('initdb'), 'openssl'], 'PostgreSQL', () => {
     ['COMMIT', [], 'reset'],
     ['COMMIT', [], 'reply-lost'],
   ])('a write before %s after %j under %s is marked if it was undone', async (end, more, fault) => {
-    const stack = await armed(fault, 'COMMIT', { exactSql: true });
+    const stack = await armed(fault, 'COMMIT');
     const client = await open(stack.port);
     const name = uniqueName();
     for (const step of ['BEGIN', insert(name), ...more, end]) await outcome(client.query(step));
@@ -160,20 +160,17 @@ describeWith([postgresProgram('initdb'), 'openssl'], 'PostgreSQL', () => {
     );
   });
 
-  test.each([
-    [true, false],
-    [false, true],
-  ])('with exactSql %s, a rarer built-in makes a write: %s', async (exactSql, write) => {
-    const stack = await armed(undefined, '.*', { exactSql });
+  test('a rarer built-in makes no write', async () => {
+    const stack = await armed(undefined, '.*');
     const client = await open(stack.port);
     const query = 'SELECT json_build_array(name) FROM orders';
     for (const step of ['BEGIN', query, 'COMMIT']) await client.query(step);
     const { calls } = await stack.disarm();
-    expect(calls.map((call) => call.write)).toEqual([false, write, write]);
+    expect(calls.map((call) => call.write)).toEqual([false, false, false]);
   });
 
   test('binary parameters show as values, and a long query keeps its table', async () => {
-    const stack = await armed(undefined, '.*', { exactSql: true });
+    const stack = await armed(undefined, '.*');
     const client = await open(stack.port);
     const columns = Array.from({ length: 80 }, (_, at) => `orders.name AS name_${at}`);
     const text = `SELECT ${columns.join()} FROM orders LIMIT $1`;

@@ -28,7 +28,7 @@ describeWith(['redis-server'], 'a Redis transaction', () => {
   /** A client that reconnects, and sends again whatever had no reply. */
   async function faulted(fault, operation) {
     const stack = await proxied(server.port);
-    await stack.arm({ fault, protocol: 'redis', operation, transactionFaults: true });
+    await stack.arm({ fault, protocol: 'redis', operation });
     const client = new Redis({ port: stack.port, host: '127.0.0.1' }).on('error', () => {});
     clients.push(client);
     await client.ping();

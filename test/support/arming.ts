@@ -14,5 +14,6 @@ export const arming = (execution, overrides = {}) => ({
   blockOutside: false,
   redact: [],
   errorReplies: {},
+  lateWork: { origins: [], jobTables: [] },
   ...overrides,
 });

@@ -3,6 +3,7 @@ import type { Content } from '../../../wire/content';
 import { REDACTED } from '../../../wire/redaction';
 import type { Call, CallPath, ExactNames, PathStep } from '../../model/call';
 import { groupBy, uniqueBy } from '../../model/group';
+import { withApiName } from './api-names';
 import { withOtherColumns } from './columns';
 import { agreesWithDigest, digestOfContent } from './content-digest';
 import { nameCall, shapeKey } from './name';
@@ -63,7 +64,8 @@ export class CallTree {
       const found =
         this.get(same.id) ??
         this.onlyMatch(parent, step) ??
-        withOtherColumns(step, this.childrenOf(parent));
+        withOtherColumns(step, this.childrenOf(parent)) ??
+        withApiName(step, this.childrenOf(parent));
       if (found?.occurrence === step.occurrence) path = this.pathTo(found);
       else
         path = [

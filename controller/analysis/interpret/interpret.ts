@@ -18,10 +18,7 @@ import {
   settle,
 } from '../outcome/difference/baseline';
 import type { SeenValues } from '../outcome/difference/novel-values';
-import { isIdempotent } from '../outcome/format-1/idempotence';
 import { isSafeToRetry } from '../outcome/snapshot/repeats';
-import { takeInventory } from '../outcome/format-1/baseline';
-import type { Volatility } from '../outcome/format-1/volatility';
 import { harmOf } from '../outcome/outcome-id';
 import type { Compared, NamedRun } from '../outcome/snapshot/named-run';
 import { isConclusive, planId } from '../search/plan';
@@ -42,10 +39,7 @@ export function interpret(
 ): Finished {
   const { naming, baseline } = reference;
   const run = nameCalls(plan, recording, naming);
-  const compared =
-    baseline.format === 1
-      ? takeInventory(baseline, run, redactor.firstPass)
-      : findDifference(baseline, contrast(baseline, run), redactor);
+  const compared = findDifference(baseline, contrast(baseline, run), redactor);
   return finish(plan, run, compared, reference, redactor);
 }
 
@@ -62,7 +56,7 @@ export function interpretIfSettled(
   seen: SeenValues,
 ): Finished | Unsettled {
   const { naming, baseline } = reference;
-  if (plan.length === 0 || recording.troubles.length > 0 || baseline.format === 1) {
+  if (plan.length === 0 || recording.troubles.length > 0) {
     return interpret(plan, recording, reference, redactor);
   }
   const conclude = (it: Contrasted): Finished =>
@@ -101,6 +95,7 @@ function finish(
   const polls = pollKeysIn(identified.map(({ record }) => record));
   const uncommitted = uncommittedKeysIn(recording.records);
   const testName = reference.test?.name;
+  const volatility = new Set(reference.volatility);
   const origin = identified[0]?.record.startedAt ?? 0;
 
   const troubles = [...recording.troubles, ...recording.observationFailures];
@@ -119,7 +114,7 @@ function finish(
       test,
       testName,
       calls: identified.map((call) => ({
-        ...callOf(call, origin, reference.volatility),
+        ...callOf(call, origin, volatility),
         ...(polls.has(call.record.key) && { poll: true }),
         ...(uncommitted.has(call.record.key) && { uncommitted: true }),
         ...(recording.outlivedTest.has(call.record.key) && { outlivedTest: true }),
@@ -152,7 +147,7 @@ function shownChanges({ stateChanges }: Recording): ShownChange[] | undefined {
   return shown?.map(({ store, table, before, after }) => ({ store, table, before, after }));
 }
 
-function callOf(call: Identified, origin: number, volatility: Volatility): Call {
+function callOf(call: Identified, origin: number, volatility: ReadonlySet<string>): Call {
   const { name, parent, record, hint } = call;
   const got = record.substitute ?? record.reply;
   const retryAfterMs = got ? traitsOf(record.protocol).retryAfterMs?.(got) : undefined;
@@ -173,7 +168,7 @@ function callOf(call: Identified, origin: number, volatility: Volatility): Call 
     endMs: since(record.endedAt),
     ...(succeeded(record) && { replyDigest: replyDigest(call, volatility) }),
     ...(Object.keys(hint).length > 0 && { hint }),
-    ...(record.write && (isIdempotent(record) || isSafeToRetry(record)) && { idempotent: true }),
+    ...(record.write && isSafeToRetry(record) && { idempotent: true }),
     ...(call.indistinguishable && { indistinguishable: true }),
     ...(record.delivery && { delivery: true }),
     ...(record.notification && { notification: true }),

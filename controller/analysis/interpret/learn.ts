@@ -2,18 +2,15 @@
 import { HecklerError } from '../../../wire/errors';
 import type { Redactor } from '../../../wire/redaction';
 import { SUGGEST_RESET } from '../../model/advice';
-import type { Tables } from '../../model/outcome';
 import type { Lessons, Recording } from '../../model/recording';
 import { identify } from '../identity/identify';
 import { learnNaming, type Naming } from '../identity/naming';
 import { chooseSamples, looseEnds } from '../outcome/difference/samples';
-import { type InventoryBaseline, learnInventory } from '../outcome/format-1/baseline';
-import { learnVolatility } from '../outcome/format-1/volatility';
 import { type NamedRun, observationsOf } from '../outcome/snapshot/named-run';
 import { learnReaders } from '../outcome/snapshot/readers';
 import { type Lens, takeSnapshot } from '../outcome/snapshot/take';
 import { interpret } from './interpret';
-import { replyTables } from './replies';
+import { learnVolatility } from './replies';
 import type { Established, Reference } from './reference';
 import { exactNamesOf } from './secrets';
 
@@ -22,13 +19,11 @@ export interface LearningOptions {
   templates: string[];
   observations: Record<string, { http?: string }>;
   ignore: string[];
-  features: { differences: boolean };
 }
 
 type Learned = Pick<Reference, 'baseline' | 'volatility'> & { notices: string[] };
 
 export function wantsAnotherRun(recordings: Recording[], options: LearningOptions): boolean {
-  if (!options.features.differences) return false;
   refuseGrowth(recordings);
   const runs = named(recordings, namingOf(recordings, options));
   const lens = lensOf(runs, options);
@@ -48,10 +43,7 @@ export function learn(
   const [, latest] = lastTwo(recordings);
   const isObserved =
     Object.keys({ ...latest.report.observations, ...options.observations }).length > 0;
-  const basis = isObserved ? 'observations' : 'writes';
-  const { notices, ...learned } = options.features.differences
-    ? learnDifferences(runs, options)
-    : learnFormat1(runs, basis, redactor);
+  const { notices, ...learned } = learnDifferences(runs, options);
   if (!latest.atRest) {
     notices.push(
       'Calls were still going on long after the healthy test, so every execution waits for them in vain. If they are background work, add them to `exclude`.',
@@ -64,7 +56,7 @@ export function learn(
     healthyReply: latest.report.seen?.reply,
     exactNames: exactNamesOf(runs, redactor),
     naming,
-    basis: !isObserved && latest.storesRead?.length ? 'stores' : basis,
+    basis: isObserved ? 'observations' : latest.storesRead?.length ? 'stores' : 'writes',
   };
   return {
     reference,
@@ -77,7 +69,6 @@ export function learn(
 export function withOwnSamples(given: Reference, recordings: Recording[]): Reference | undefined {
   const { baseline, naming } = given;
   const reference = { ...given, healthyReply: recordings.at(-1)?.report.seen?.reply };
-  if (baseline.format === 1) return reference;
   const all = named(recordings, naming).map((run) => takeSnapshot(run, baseline.lens));
   const { snapshots, wantsMore } = chooseSamples(all);
   return wantsMore ? undefined : { ...reference, baseline: { ...baseline, samples: snapshots } };
@@ -88,21 +79,10 @@ function learnDifferences(runs: NamedRun[], options: LearningOptions): Learned {
   const { snapshots: samples } = chooseSamples(runs.map((run) => takeSnapshot(run, lens)));
   const [before, after] = lastTwo(runs);
   return {
-    baseline: { format: 2, lens, samples },
-    volatility: learnVolatility(replyTables(before.calls), replyTables(after.calls)),
+    baseline: { lens, samples },
+    volatility: learnVolatility(before.calls, after.calls),
     notices: looseEnds(samples),
   };
-}
-
-function learnFormat1(
-  runs: NamedRun[],
-  basis: InventoryBaseline['basis'],
-  redactor: Redactor,
-): Learned {
-  const [before, after] = lastTwo(runs);
-  const replies: [Tables, Tables] = [replyTables(before.calls), replyTables(after.calls)];
-  const { baseline, notices } = learnInventory([before, after], replies, basis, redactor.firstPass);
-  return { baseline, volatility: baseline.volatility, notices };
 }
 
 const lastTwo = <Item>(items: Item[]): [Item, Item] => items.slice(-2) as [Item, Item];

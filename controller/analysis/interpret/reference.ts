@@ -3,8 +3,7 @@ import type { Finished } from '../../model/execution';
 import type { Lessons } from '../../model/recording';
 import type { Naming } from '../identity/naming';
 import type { DifferenceBaseline } from '../outcome/difference/baseline';
-import type { InventoryBaseline } from '../outcome/format-1/baseline';
-import type { Volatility } from '../outcome/format-1/volatility';
+import type { Volatility } from './replies';
 
 /** Everything learned from the healthy runs. It is plain data, so that other machines can use it. */
 export interface Reference extends Lessons {
@@ -13,7 +12,7 @@ export interface Reference extends Lessons {
   volatility: Volatility;
   basis: 'observations' | 'stores' | 'writes';
   /** What outcomes are compared with. */
-  baseline: DifferenceBaseline | InventoryBaseline;
+  baseline: DifferenceBaseline;
 }
 
 export interface Established {
@@ -25,7 +24,7 @@ export interface Established {
 
 /** Without samples and secrets, which another machine takes from healthy runs of its own. */
 export function referenceToShare({ baseline, ...rest }: Reference, redactor: Redactor): Reference {
-  const bare = baseline.format === 1 ? baseline : { ...baseline, samples: [] };
+  const bare = { ...baseline, samples: [] };
   const whole = { ...rest, baseline: bare, healthyReply: undefined, exactNames: undefined };
   const shared = redactor.names(whole) as Reference;
   const noise = shared.noise.map((pattern) => ({

@@ -49,7 +49,7 @@ function secretsByTable({ table, isKey, before, after }: StateChange): string[] 
   return values.filter((value) => typeof value === 'string');
 }
 
-/** All but the outcome, which its own format makes fit to be stored. */
+/** All but the outcome, which was made fit to be stored as it was found. */
 export function withoutSecrets({ execution, evidence }: Finished, redactor: Redactor): Finished {
   return {
     execution: redactExecution(execution, redactor),

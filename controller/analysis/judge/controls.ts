@@ -4,15 +4,16 @@ import { fingerprint } from '../../model/fingerprint';
 import { groupBy, uniqueBy } from '../../model/group';
 import type { ControlsResult } from '../../model/result/decision';
 import { lookOf, looksHealthy } from '../outcome/difference/pretence';
-import { isDifference, outcomeId } from '../outcome/outcome-id';
 import { type Coverage, PASSED } from './coverage';
 import type { Judged } from './judged';
 
 /** A control varies only what the test sees, so it stands for every outcome that looks the same there. */
 function lookalikesIn(all: Judged[]): (pretended: Difference) => Difference[] {
-  const differences = all.flatMap(({ outcome: id, execution: { outcome } }) =>
-    isDifference(outcome) ? { id, outcome, look: lookOf(outcome) } : [],
-  );
+  const differences = all.map(({ outcome: id, execution: { outcome } }) => ({
+    id,
+    outcome,
+    look: lookOf(outcome),
+  }));
   const byLook = groupBy(
     uniqueBy(differences, ({ id }) => id),
     ({ look }) => look,
@@ -38,16 +39,14 @@ export function controlsResult(
     );
   const accepted = controls.filter(({ rejected }) => !rejected);
   const lookalikes = lookalikesIn(all);
-  const surviving = accepted.filter(({ execution, outcome = '', pretends }) => {
+  const surviving = accepted.filter(({ execution, pretends }) => {
     const { plan } = execution;
-    const outcomes = pretends ? [pretends, ...lookalikes(pretends)] : [outcome];
-    const decision = outcomes
+    if (!pretends) return true;
+    const decision = [pretends, ...lookalikes(pretends)]
       .flatMap((one) => coverage.covering(plan, one, PASSED))
       .find(speaksOfControls);
     // Full recovery needs no decision to be acceptable.
-    const isRecovery = pretends
-      ? looksHealthy(pretends)
-      : outcome === outcomeId(coverage.healthyFor(execution).outcome);
+    const isRecovery = looksHealthy(pretends);
     return decision ? decision.answer === 'forbid' : plan.length === 0 || !isRecovery;
   });
 

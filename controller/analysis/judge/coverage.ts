@@ -50,14 +50,11 @@ export class Coverage {
     this.tree = new CallTree(healthy.calls);
     const keyedCases: (Precedent & { key: string })[] = [];
     this.decisions = decisions.map((decision) => {
-      const bound: BoundDecision = { decision, ...keyed(decision.subject), cases: new Map() };
+      const bound: BoundDecision = { decision, ...keyed(decision), cases: new Map() };
       for (const decided of decision.cases.filter(({ retired }) => !retired)) {
         const plan = this.rebind(decided.plan);
         bound.cases.set(planId(plan), { ...decided, plan, storedId: planId(decided.plan) });
-        const keys =
-          decision.subject.type === 'inventory'
-            ? [planId(plan)]
-            : [plan, decided.plan].map(caseKey);
+        const keys = [plan, decided.plan].map(caseKey);
         for (const key of new Set(keys)) keyedCases.push({ key, bound, cases: [decided] });
       }
       return bound;
@@ -98,7 +95,7 @@ export class Coverage {
   }
 
   /** The decisions about this outcome under these faults. The one that prevails comes first. */
-  covering(plan: Plan, outcome: Outcome | string, test: TestResult): Decision[] {
+  covering(plan: Plan, outcome: Outcome, test: TestResult): Decision[] {
     const matcher = new OutcomeMatcher(outcome);
     const precedents = this.precedents(plan);
     // A policy must not allow a forbidden outcome that has only changed in some detail.
@@ -139,7 +136,7 @@ export class Coverage {
   }
 
   private precedents(plan: Plan): Precedent[] {
-    const listing = [planId(plan), caseKey(plan)].flatMap((key) => this.byCase.get(key) ?? []);
+    const listing = this.byCase.get(caseKey(plan)) ?? [];
     const reaching = this.general.filter(({ decision }) => reaches(decision, plan));
     return [...listing, ...reaching.map((bound) => ({ bound, cases: bound.decision.cases }))];
   }
@@ -161,8 +158,8 @@ export const forbidsHarm = ({ answer, subject }: Decision, harm: Harm | undefine
 /** Forbidding wins, except that a sketch is too rough to overrule an answer about the very outcome. */
 function rankOf({ answer, subject }: Decision): number {
   const isPolicy = subject.type === 'harm';
-  if (answer === 'allow') return isPolicy ? 4 : 2;
-  if (subject.type === 'sketch') return 3;
+  if (subject.type === 'sketch') return answer === 'forbid' ? 3 : 4;
+  if (answer === 'allow') return isPolicy ? 5 : 2;
   return isPolicy ? 1 : 0;
 }
 

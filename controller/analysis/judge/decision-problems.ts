@@ -71,8 +71,8 @@ function opposed(bounds: BoundDecision[]): Found[] {
 /** The forbidding decisions that an execution comes close to, without being what they showed. */
 function outdatedBy(judged: Judged, coverage: Coverage): Found[] {
   const { execution, decision, outcome } = judged;
-  if (decision?.subject.type === 'sketch') {
-    const sentence = `It was upgraded when its outcome no longer occurred, so it forbids whatever resembles that. If ${execution.id} shows something else that is acceptable: heckler decide ${outcome} allow --reason "..."`;
+  if (decision?.subject.type === 'sketch' && decision.answer === 'forbid') {
+    const sentence = `It was made under an earlier comparison, so it forbids whatever resembles its outcome. If ${execution.id} shows something else that is acceptable: heckler decide ${outcome} allow --reason "..."`;
     return [[decision, { type: 'outdated', sentence }]];
   }
   if (!isOpen(judged)) return [];

@@ -12,7 +12,6 @@ export function detailOf(
   execution: Execution,
   evidence: Evidence,
   healthy: Execution,
-  observations: string[],
 ): ExecutionDetail {
   const usual = new Map(healthy.calls.map((call) => [call.id, call]));
   const present = new Set(execution.calls.map(({ id }) => id));
@@ -48,7 +47,7 @@ export function detailOf(
       };
     }),
     missing: [...usual.keys()].filter((id) => !present.has(id)),
-    effects: describeOutcome(execution.outcome, healthy.outcome).effects(observations),
+    effects: describeOutcome(execution.outcome).effects(),
     observations: evidence.observations,
     rows: evidence.rows,
     testOutput: evidence.testOutput,

@@ -21,10 +21,9 @@ export function worstRunOf({ repeats = [], ...first }: Finished, coverage: Cover
   const runs = [first, ...repeats.filter(({ execution }) => isConclusive(execution))];
   if (runs.length === 1 || !isConclusive(first.execution)) return first;
 
-  const healthy = coverage.healthyFor(first.execution).outcome;
   const rank = ({ execution }: Finished): number =>
     WORST_FIRST.indexOf(coverage.verdictOfRun(execution).verdict);
-  const severity = ({ execution }: Finished): number => severityOf(execution.outcome, healthy);
+  const severity = ({ execution }: Finished): number => severityOf(execution.outcome);
   const [worst = first] = runs.toSorted((a, b) => rank(a) - rank(b) || severity(b) - severity(a));
 
   const otherRuns = endingsOf(runs).filter(

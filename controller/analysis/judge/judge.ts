@@ -91,7 +91,7 @@ export function judge({ root, header, executions, decisions, waivers }: Recorded
     strict: header.strict,
     basis: header.basis,
     findings: findingsOf(all),
-    questions: questionsOf(all, header.observations),
+    questions: questionsOf(all),
     executions: all.map((judged) => executionResult(judged, judged.healthy)),
     tests: header.tests?.map((test) => ({ name: test.name, healthy: test.healthy.id })),
     offer: policyOffer(all, coverage),

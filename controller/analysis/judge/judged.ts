@@ -46,9 +46,9 @@ export const isOpen = ({ verdict }: Judged): boolean =>
 
 export const replayCommand = (id: string): string => `heckler replay ${id}`;
 
-export function sentenceOf({ execution, verdict }: Judged, healthy: Execution): string {
+export function sentenceOf({ execution, verdict }: Judged): string {
   const { plan, outcome } = execution;
-  const { clause, customer, inventory } = describeOutcome(outcome, healthy.outcome);
+  const { clause, customer, inventory } = describeOutcome(outcome);
   if (verdict === 'healthy')
     return `With no fault, the customer gets ${customer}, leaving ${inventory}.`;
   if (verdict === 'inconclusive')
@@ -62,7 +62,7 @@ export function sentenceOf({ execution, verdict }: Judged, healthy: Execution): 
 export function executionResult(judged: Judged, healthy: Execution): ExecutionResult {
   const { execution, verdict, decision, cause } = judged;
   const { id, test, plan, calls, outcome, flaky, durationMs } = execution;
-  const { customer, inventory } = describeOutcome(outcome, healthy.outcome);
+  const { customer, inventory } = describeOutcome(outcome);
   return {
     id,
     test: test.result,
@@ -71,7 +71,7 @@ export function executionResult(judged: Judged, healthy: Execution): ExecutionRe
     harm: verdict === 'inconclusive' ? undefined : harmOf(outcome),
     faults: plan.map((fault) => faultResult(fault, hasFired(fault, execution))),
     calls: calls.filter(({ parent }) => parent !== null).map(callResult),
-    sentence: sentenceOf(judged, healthy),
+    sentence: sentenceOf(judged),
     customer,
     effects: inventory,
     failedChecks: test.failedChecks.length > 0 ? test.failedChecks : undefined,
@@ -92,11 +92,8 @@ function endingSentence(
   shown: Execution,
   healthy: Execution,
 ): string {
-  const { clause } = describeOutcome(outcome, healthy.outcome);
-  if (
-    test.result === shown.test.result &&
-    clause === describeOutcome(shown.outcome, healthy.outcome).clause
-  )
+  const { clause } = describeOutcome(outcome);
+  if (test.result === shown.test.result && clause === describeOutcome(shown.outcome).clause)
     return 'Another run ends much alike, but for some detail.';
   const what = isHealthyOutcome(outcome, healthy.outcome) ? 'the app recovers' : clause;
   return `In another run the test ${test.result === 'passed' ? 'passes' : 'fails'}, and ${what}.`;

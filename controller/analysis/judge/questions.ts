@@ -46,11 +46,10 @@ export function markQuestions(all: Judged[]): void {
 const wordingOf = (group: Group): OutcomeWording =>
   describeOutcome(
     group[0].execution.outcome,
-    group[0].healthy.outcome,
     uniqueBy(group, ({ outcome }) => outcome).map(({ execution }) => execution.outcome),
   );
 
-export function questionsOf(all: Judged[], observations: string[]): Question[] {
+export function questionsOf(all: Judged[]): Question[] {
   const groups = worstFirst(groupBy(all.filter(isOpen), ({ question = '' }) => question));
   const texts = distinctTexts(groups);
   return groups.map((group, index) => {
@@ -65,7 +64,7 @@ export function questionsOf(all: Judged[], observations: string[]): Question[] {
       harm: harmOf(execution.outcome),
       text: texts[index] ?? '',
       customer: described.customer,
-      effects: described.effects(observations),
+      effects: described.effects(),
       when: planClauses(plans.length > 0 ? plans : [execution.plan]),
       tests: testsOf(group),
       kinds: [...new Set(group.flatMap((judged) => judged.execution.plan.map(({ kind }) => kind)))],
@@ -116,7 +115,7 @@ export function findingsOf(all: Judged[]): Finding[] {
         first.verdict === 'inconclusive' ? ` ${outcome.crashed?.join(', ')} crashed.` : '';
       return {
         type: typeOf(first),
-        sentence: `${sentenceOf(first, first.healthy)}${crash}`,
+        sentence: `${sentenceOf(first)}${crash}`,
         ...(first.verdict !== 'inconclusive' && {
           harm: harmOf(outcome),
           title: titleOf(outcome),
@@ -135,7 +134,7 @@ export function findingsOf(all: Judged[]): Finding[] {
 
 function worstFirst(groups: Map<string, Group>): Group[] {
   const badness = (group: Group): number =>
-    severityOf(group[0].execution.outcome, group[0].healthy.outcome) +
+    severityOf(group[0].execution.outcome) +
     (group.some(isFailure) ? 10 : 0) +
     (group[0].verdict === 'forbidden' ? 1_000_000 : 0);
   return [...groups.values()]

@@ -1,75 +1,55 @@
 // Whether an outcome is one of those that a decision is about.
-import type { Subject } from '../../model/decision';
-import type { Difference, Essence, Harm } from '../../model/difference';
+import type { Decision, Subject } from '../../model/decision';
+import type { Essence, Harm } from '../../model/difference';
 import { fingerprint } from '../../model/fingerprint';
 import type { Outcome } from '../../model/outcome';
-import {
-  covers,
-  essenceOf,
-  harmOf,
-  isDifference,
-  outcomeId,
-  outlineOf,
-} from '../outcome/outcome-id';
-import { fitsSketch } from '../outcome/sketch';
+import { covers, essenceOf, harmOf, outlineOf } from '../outcome/outcome-id';
+import { resembles, showsAllOf } from '../outcome/sketch';
 
 export function subjectOf(outcome: Outcome): Subject {
-  return isDifference(outcome)
-    ? { type: 'essence', essence: essenceOf(outcome), harm: harmOf(outcome) }
-    : { type: 'inventory', inventory: outcome };
+  return { type: 'essence', essence: essenceOf(outcome), harm: harmOf(outcome) };
 }
 
 /** Of a decision about one outcome, the id of the question that it answered. */
 export function subjectId(subject: Subject): string {
-  if (subject.type === 'inventory') return outcomeId(subject.inventory);
   return fingerprint(subject.type === 'essence' ? subject.essence : subject);
 }
 
 /** A subject with what is worked out once, to set it against many outcomes. */
 export interface KeyedSubject {
   subject: Subject;
+  answer: Decision['answer'];
   id: string;
   outline?: string;
 }
 
-export const keyed = (subject: Subject): KeyedSubject => ({
+export const keyed = ({ subject, answer }: Decision): KeyedSubject => ({
   subject,
+  answer,
   id: subjectId(subject),
   outline: subject.type === 'essence' ? outlineOf(subject.essence) : undefined,
 });
 
 /** An outcome, ready to be set against many subjects. */
 export class OutcomeMatcher {
-  readonly id: string;
   readonly harm?: Harm;
-  private readonly seen?: { difference: Difference; essence: Essence; outline: string };
-  private readonly verdicts = new Map<string, boolean>();
+  private readonly essence: Essence;
+  private readonly outline: string;
 
-  /** An id alone serves in format 1. */
-  constructor(outcome: Outcome | string) {
-    this.id = typeof outcome === 'string' ? outcome : outcomeId(outcome);
-    if (typeof outcome === 'string' || !isDifference(outcome)) return;
-    const essence = essenceOf(outcome);
+  constructor(private readonly outcome: Outcome) {
     this.harm = harmOf(outcome);
-    this.seen = { difference: outcome, essence, outline: outlineOf(essence) };
+    this.essence = essenceOf(outcome);
+    this.outline = outlineOf(this.essence);
   }
 
-  fits(decided: KeyedSubject): boolean {
-    const verdict = this.verdicts.get(decided.id) ?? this.compare(decided);
-    this.verdicts.set(decided.id, verdict);
-    return verdict;
-  }
-
-  private compare({ subject, id, outline }: KeyedSubject): boolean {
-    const { seen, harm } = this;
-    if (!seen) return subject.type === 'inventory' && id === this.id;
+  fits({ subject, answer, outline }: KeyedSubject): boolean {
+    const { outcome, harm } = this;
     switch (subject.type) {
-      case 'inventory':
-        return false;
       case 'essence':
-        return outline === seen.outline && covers(subject.essence, seen.essence);
+        return outline === this.outline && covers(subject.essence, this.essence);
       case 'sketch':
-        return harm !== undefined && fitsSketch(subject.sketch, seen.difference);
+        if (answer === 'allow') return showsAllOf(subject.sketch, outcome);
+        return harm !== undefined && resembles(subject.sketch, outcome);
       case 'harm':
         return subject.harm === harm;
     }

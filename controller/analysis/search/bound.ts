@@ -8,14 +8,15 @@ import { fitsGlob } from '../identity/template';
 /** The fault kinds within the bound that can land on a call. */
 export function kindsFor(call: Call, bound: Bound): string[] {
   const { services, operations } = bound;
-  if (call.poll && bound.skipsPolls) return [];
+  // Of a read that is repeated until its answer changes, only the first is faulted.
+  if (call.poll) return [];
   if (services.length > 0 && !services.includes(call.from) && !services.includes(call.to))
     return [];
   if (operations.length > 0 && !operations.some((glob) => fitsOperation(glob, call))) return [];
   // Unread traffic is recorded only where the user opted in, whatever the protocols.
   const isChosen = traitsOf(call.protocol).unread || bound.protocols.includes(call.protocol);
   if (call.parent !== null && !isChosen) return [];
-  const isSpared = bound.sparesOutside && call.outside && !services.includes(call.to);
+  const isSpared = call.outside && !services.includes(call.to);
 
   return withFurtherErrors(bound.faults, call).filter((text) => {
     const { definition, interference, appliesToCall, isDefaultOn } = parseFault(text);

@@ -8,11 +8,11 @@ import { planId } from './plan';
 export function sparedHolds(
   pending: Plan[],
   executions: ReadonlyMap<string, Execution>,
-  { learnsPatience, shard, maxFaults }: Bound,
+  { prune, shard, maxFaults }: Bound,
   retained: Plan[],
 ): PrunedPlan[] {
   // What another shard learns could make these plans due after all, once the shards are merged.
-  if (!learnsPatience || shard) return [];
+  if (!prune || shard) return [];
   const kept = new Set(retained.map(planId));
   const searched = pending.filter((plan) => !kept.has(planId(plan)));
   return [

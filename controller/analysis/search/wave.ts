@@ -9,23 +9,19 @@ import { byRisk } from './risk';
 export interface WaveRules {
   /** The ids of the plans that go first, whatever their size. */
   retained: ReadonlySet<string>;
-  riskFirst: boolean;
   learnsPatience: boolean;
 }
 
 export function nextWave(
   pending: Plan[],
   executions: ReadonlyMap<string, Execution>,
-  { retained, riskFirst, learnsPatience }: WaveRules,
+  { retained, learnsPatience }: WaveRules,
 ): Plan[] {
   const isRetained = (plan: Plan): boolean => retained.has(planId(plan));
   const searched = pending.filter((plan) => !isRetained(plan));
   const fewest = searched.reduce((least, { length }) => Math.min(least, length), Infinity);
   const smallest = searched.filter(({ length }) => length === fewest);
-  const wave = [
-    ...pending.filter(isRetained),
-    ...(riskFirst ? byRisk(smallest, executions.values()) : smallest),
-  ];
+  const wave = [...pending.filter(isRetained), ...byRisk(smallest, executions.values())];
   return learnsPatience ? withoutFollowers(wave, executions) : wave;
 }
 

@@ -5,7 +5,6 @@ import { groupBy, uniqueBy } from '../../model/group';
 import type { Outcome } from '../../model/outcome';
 import { HEALTHY } from '../../model/plan';
 import type { RunHeader } from '../../model/run-header';
-import { isDifference } from '../outcome/outcome-id';
 
 export const healthyId = (testName?: string): string =>
   testName === undefined ? HEALTHY : `${HEALTHY}-${fingerprint(testName)}`;
@@ -61,7 +60,6 @@ function inSuccession(executions: Execution[]): Execution['calls'] {
 }
 
 function added(first: Outcome, second: Outcome): Outcome {
-  if (!isDifference(first) || !isDifference(second)) return first;
   const byName = groupBy([...first.counts, ...second.counts], ({ name }) => name);
   return {
     ...first,

@@ -12,7 +12,6 @@ import { shown } from '../../store/files';
 import { writeWaiver } from '../../store/waivers';
 import { currentRuns, judgeRun } from '../judged-runs';
 import { findDecision } from './find';
-import { formatToWrite } from './format';
 import { validInput } from './input';
 import { signedReason } from './signature';
 
@@ -87,7 +86,5 @@ export function waive(root: string, id: string, given: unknown): string {
       `No unwaived control "${id}" survived in the last run.`,
       'List them with `heckler questions`.',
     );
-  return shown(
-    writeWaiver(root, formatToWrite(root), { control: id, change: survivor.change, ...reasoned }),
-  );
+  return shown(writeWaiver(root, { control: id, change: survivor.change, ...reasoned }));
 }

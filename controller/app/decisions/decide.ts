@@ -18,7 +18,6 @@ import { judgeRun } from '../judged-runs';
 import { answerInput, kindsInput } from './answer-input';
 import { type Decided, decided } from './decided';
 import { findQuestion } from './find';
-import { refuseOtherFormat } from './format';
 import { validInput } from './input';
 import { sign } from './signature';
 
@@ -44,8 +43,15 @@ export function decide(root: string, given: unknown): Answered {
   const { question, answer, reason } = input;
   input.only?.forEach(parseFault);
   const { run, open } = findQuestion(root, question, answer);
-  refuseOtherFormat(root, run);
   const chosen = choose(open, input);
+
+  if (chosen.some(({ rough }) => rough)) {
+    throw new HecklerError(
+      'old-run',
+      'This question comes from a run that compared outcomes in an earlier way.',
+      'Use `heckler run` first, and answer the question that it asks.',
+    );
+  }
 
   const signature = sign(root, input);
   const record = (executions: [Execution, ...Execution[]]): Decision => {
@@ -57,7 +63,7 @@ export function decide(root: string, given: unknown): Answered {
       id: decisionId(answered),
       reason,
       change: input.change ?? changeFor(answered),
-      says: describeOutcome(outcome, run.healthy.outcome).clause,
+      says: describeOutcome(outcome).clause,
       rules: [],
       run: run.header.invocation,
     });

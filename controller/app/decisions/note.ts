@@ -2,7 +2,6 @@ import { z } from 'zod';
 import { NOTE_KINDS } from '../../model/decision';
 import { shown } from '../../store/files';
 import { writeNote } from '../../store/notes';
-import { formatToWrite } from './format';
 import { validInput } from './input';
 import { sign, signatureInput } from './signature';
 
@@ -15,5 +14,5 @@ const noteInput = z.object({
 /** Records what only the user knows, and returns the file that holds it. */
 export function recordNote(root: string, given: unknown): string {
   const note = validInput(noteInput, given);
-  return shown(writeNote(root, formatToWrite(root), { ...note, ...sign(root, note) }));
+  return shown(writeNote(root, { ...note, ...sign(root, note) }));
 }

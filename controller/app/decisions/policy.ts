@@ -7,7 +7,6 @@ import { subjectId } from '../../analysis/judge/subject';
 import { fitsOperation } from '../../analysis/search/bound';
 import { nearestSentence } from '../../analysis/wording/nearest';
 import { HARM_MEANINGS } from '../../analysis/wording/policies';
-import { featuresOf } from '../../config/format-1';
 import type { FaultScope, Subject } from '../../model/decision';
 import { HARMS } from '../../model/difference';
 import { readDecisions, writeDecision } from '../../store/decisions';
@@ -15,7 +14,6 @@ import { runFolders } from '../../store/runs';
 import { currentRuns } from '../judged-runs';
 import { answerInput, kindsInput } from './answer-input';
 import { type Decided, decided } from './decided';
-import { formatToWrite } from './format';
 import { validInput } from './input';
 import { changeDecision } from './reconsider';
 import { sign } from './signature';
@@ -34,13 +32,6 @@ export function decideHarm(root: string, given: unknown): Decided {
   const input = validInput(policyInput, given);
   const { harm, answer, reason, service, operation, only } = input;
   only?.forEach(parseFault);
-  if (!featuresOf(formatToWrite(root)).differences) {
-    throw new HecklerError(
-      'old-format',
-      'This project is in format 1, whose outcomes have no harm.',
-      '`heckler upgrade` converts it.',
-    );
-  }
   const faults = { service, operation, kinds: only && [...new Set(only)].sort() };
   const subject: Subject = { type: 'harm', harm, faults };
   const earlier = readDecisions(root).find((one) => subjectId(one.subject) === subjectId(subject));

@@ -67,8 +67,7 @@ export class Campaign {
     const { run } = this;
     const rules = {
       retained: new Set(run.header.retained.map(({ plan }) => planId(plan))),
-      riskFirst: this.context.config.features.quickSearch,
-      learnsPatience: run.header.bound.learnsPatience ?? false,
+      learnsPatience: run.header.bound.prune,
     };
     for (;;) {
       const { pending, pruned } = planRun(run.header, run.executions);
@@ -154,9 +153,7 @@ export class Campaign {
     const failures = [...this.newFailures].map((id) => run.executions.get(id) as Execution);
     this.newFailures.clear();
     for (const { id } of failures) this.repeated.add(id);
-    const doubtful = context.config.features.quickSearch
-      ? unconfirmed(failures, run.executions.values())
-      : failures;
+    const doubtful = unconfirmed(failures, run.executions.values());
     if (doubtful.length === 0 || !this.mayGoOn()) return;
     const text = `Running ${plural(doubtful.length, 'new failure')} again, in case of flakiness.`;
     context.emit({ type: 'step', text });

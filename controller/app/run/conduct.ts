@@ -33,7 +33,6 @@ import { surroundingsOf } from '../../store/surroundings';
 import { readWaivers } from '../../store/waivers';
 import { Campaign } from './campaign';
 import { Forecast } from './forecast';
-import { formatNotices } from './format-notice';
 import { resume, stoppedRuns } from './resume';
 import type { RetainedCase } from './retained';
 import { unreadParts } from './unread';
@@ -63,7 +62,6 @@ const INCIDENTAL: (keyof Config)[] = [
   'junit',
   'markdown',
   'out',
-  'lacks',
 ];
 
 export interface RunRequest {
@@ -72,15 +70,13 @@ export interface RunRequest {
   cases: RetainedCase[];
   narrowed?: boolean;
   notices?: string[];
-  /** Keeps the run and its failures apart from the project's, as if this folder were the project. */
-  storeIn?: string;
   offerToBlock?: OfferToBlock;
 }
 
 /** Starts the stacks, learns the healthy test, runs every plan that is due, and cleans up. */
 export async function conductRun(request: RunRequest, context: Context): Promise<StoredRun> {
   const { root, config } = context;
-  const { storeIn = root, narrowed } = request;
+  const { narrowed } = request;
   const isSearch = request.command === 'run';
   // Read before anything starts, so that a damaged file costs no time.
   const decisions = readDecisions(root);
@@ -105,7 +101,7 @@ export async function conductRun(request: RunRequest, context: Context): Promise
     const coverage = new Coverage(decisions, suite.healthy.execution, suite.tests);
     const header = {
       ...describeRun(request, config, worker.stack, suite, coverage),
-      unread: unreadParts(worker, suite.healthy.execution.calls, config),
+      unread: unreadParts(worker, suite.healthy.execution.calls),
       provenance: { ...provenance, ...optionsShown(config) },
       source,
       narrowed,
@@ -119,7 +115,7 @@ export async function conductRun(request: RunRequest, context: Context): Promise
       for (const text of unmatched) context.emit({ type: 'warning', text });
       header.notices.push(...unmatched);
     }
-    const stored = StoredRun.create(storeIn, header, suite.healthy, suite.testsHealthy);
+    const stored = StoredRun.create(root, header, suite.healthy, suite.testsHealthy);
     try {
       resume(stored, previous, coverage, context);
       if (dispatcher) await fleet.stop();
@@ -127,8 +123,7 @@ export async function conductRun(request: RunRequest, context: Context): Promise
       const executors =
         dispatcher?.executors(suite.learned) ??
         fleet.executors(suite.learned, () => forecast.remainingMs());
-      const storing = { ...context, root: storeIn };
-      const campaign = new Campaign(stored, coverage, executors, forecast, storing);
+      const campaign = new Campaign(stored, coverage, executors, forecast, context);
       const complete = await campaign.complete();
       removeLateSecrets(stored, config);
       stored.end({
@@ -173,7 +168,7 @@ function describeRun(
   suite: LearnedSuite,
   coverage: Coverage,
 ): Omit<RunHeader, 'id' | 'owner' | 'state' | 'provenance' | 'source'> {
-  const { learned, healthy, tests, notices } = suite;
+  const { learned, tests, notices } = suite;
   const bases = learned.map(({ reference }) => reference.basis);
   const isObserved = bases.includes('observations');
   const bound = boundOf(config);
@@ -193,7 +188,6 @@ function describeRun(
     subject: fingerprint([options, behaviourOfSuite(suite, bound)]),
     stack: stack.fingerprint,
     basis: isObserved ? 'observations' : bases.includes('stores') ? 'stores' : 'writes',
-    observations: isObserved ? Object.keys(healthy.evidence.observations) : [],
     retained: due
       .filter(
         ({ id, plan }) =>
@@ -214,7 +208,6 @@ function describeRun(
       ),
       ...notices.map((notice) => redactorFor(config).name(notice)),
       ...given,
-      ...formatNotices(config),
       ...(others.length > 0
         ? [
             `${plural(others.length, 'retained case')} of another test did not run: heckler replay ${others.join(' ')}`,

@@ -23,7 +23,7 @@ export class FindingEvents {
     if (!isSerious || this.told.has(topic)) return;
 
     this.told.add(topic);
-    const sentence = sentenceOf(judged, judged.healthy);
+    const sentence = sentenceOf(judged);
     this.emit({ type: 'finding', execution: execution.id, outcome, verdict, harm, sentence });
   }
 }

@@ -41,7 +41,7 @@ export class Forecast {
         mean ?? (ownHealthy(header, { testName: testOf(plan) }) ?? healthy).durationMs,
       patience: patienceIn(executions),
       holdLimitMs: this.holdLimitMs,
-      learnsPatience: header.bound.learnsPatience ?? false,
+      learnsPatience: header.bound.prune,
     });
   }
 }

@@ -2,7 +2,6 @@ import { faultResult } from '../../analysis/judge/judged';
 import { partsReached } from '../../analysis/judge/real-bound';
 import { failingWhenHealthy, seenOf } from '../../analysis/judge/seen';
 import { estimateMs } from '../../analysis/search/estimate';
-import { holdsOf } from '../../analysis/search/patience';
 import { planId, testOf } from '../../analysis/search/plan';
 import { exploreSuite } from '../../analysis/suite/explore-suite';
 import { ownHealthy } from '../../analysis/suite/healthy';
@@ -73,23 +72,19 @@ async function describePlans(
       pruned: pruned.map(({ plan }) => plan),
       blindSpots: healthy.execution.blindSpots,
       sightings: healthy.execution.sightings,
-      unread: unreadParts(worker, healthy.execution.calls, config),
+      unread: unreadParts(worker, healthy.execution.calls),
     },
     'to be faulted',
   );
 
-  const isTimed = config.features.quickSearch;
   const searchMs = estimateMs(pending, {
     durationOf: (plan) =>
       (ownHealthy({ tests }, { testName: testOf(plan) }) ?? healthy.execution).durationMs,
-    patience: isTimed
-      ? await timePatience(pending, healthy.execution, execute, context)
-      : new Map(),
-    holdLimitMs: isTimed ? toMs(config.holdLimit) : 0,
-    learnsPatience: bound.learnsPatience ?? false,
+    patience: await timePatience(pending, healthy.execution, execute, context),
+    holdLimitMs: toMs(config.holdLimit),
+    learnsPatience: bound.prune,
   });
   const totalMs = Math.round(startMs + searchMs / (config.workers === 'auto' ? 1 : config.workers));
-  const untimed = isTimed ? 0 : pending.flatMap(holdsOf).length;
   const reached = boundSentence(bound, partsReached(bound, pending.flat()));
   const descriptions = distinctPlanPhrases(pending);
   return {
@@ -108,8 +103,6 @@ async function describePlans(
       `${plural(pending.length, 'plan')} for ${reached}: about ${formatMs(totalMs)}.`,
       `${seen.sentence}.`,
       pruned.length > 0 && `They stand for ${pruned.length} more, ${whyPruned(pruned)}.`,
-      untimed > 0 &&
-        `${untimed} plans also wait for the caller's timeout, at most ${config.holdLimit} each.`,
       bound.maxFaults !== 1 && 'Plans with more faults depend on what these show.',
     ]
       .filter(Boolean)

@@ -1,5 +1,5 @@
 import type { Coverage } from '../../analysis/judge/coverage';
-import { formatOfOutcome, outcomeId } from '../../analysis/outcome/outcome-id';
+import { outcomeId } from '../../analysis/outcome/outcome-id';
 import { planId } from '../../analysis/search/plan';
 import type { Execution } from '../../model/execution';
 import { groupBy } from '../../model/group';
@@ -41,7 +41,7 @@ export class RetainedFailures {
     const failed = verdict === 'failed' || (verdict === 'forbidden' && !this.coverage.lists(id));
     const failure = { plan, outcome: outcomeId(outcome), flaky, run: this.invocation };
     const current = failureFile(this.root, failure);
-    if (failed) writeFailure(this.root, formatOfOutcome(outcome), failure);
+    if (failed) writeFailure(this.root, failure);
     else removeFailure({ file: current });
     for (const earlier of this.earlier.get(id) ?? []) {
       if (earlier.file !== current) removeFailure(earlier);

@@ -25,9 +25,7 @@ export function casesOfRun(
     ({ id }) => id,
   );
 
-  const narrowing = config.features.narrowing
-    ? narrowingOf(invocation, boundOf(config))
-    : undefined;
+  const narrowing = narrowingOf(invocation, boundOf(config));
   const cases = all.filter(({ plan }) => !narrowing || isWithin(plan, narrowing));
   const outside = all.length - cases.length;
   const foreign = readFailures(root).filter(({ run }) => testOf(run) !== test);

@@ -28,7 +28,7 @@ export function learnedTerms(
 
     // A forbidden hang may have been mended by a timeout on that one call.
     const isForbidden = decisions.some(({ answer }) => answer === 'forbid');
-    if (!run.header.bound.learnsPatience || isForbidden || holdsOf(plan).length === 0)
+    if (!run.header.bound.prune || isForbidden || holdsOf(plan).length === 0)
       return { wasNotHealed };
     const patience = patienceIn(run.executions);
     return { wasNotHealed, shortHold: shortHoldFor(plan, patience, toMs(config.holdLimit)) };

@@ -3,7 +3,6 @@ import { HecklerError } from '../../../wire/errors';
 import { commandText } from '../../config/command';
 import { configFileOf, loadConfig } from '../../config/load';
 import { canonical } from '../../model/fingerprint';
-import { NEWEST_FORMAT } from '../../model/format';
 import type { Invocation } from '../../model/invocation';
 
 /** Gives a text that is equal for invocations of one test, whether a flag or the config names it. */
@@ -18,8 +17,7 @@ export function testIdentities(root: string): (invocation: Invocation) => string
 
 function identityOf(root: string, invocation: Invocation): string {
   try {
-    // No format has a default test.
-    const { test = '', testService } = loadConfig(root, invocation, NEWEST_FORMAT);
+    const { test = '', testService } = loadConfig(root, invocation);
     const file = configFileOf(root, invocation);
     return canonical([commandText(test), testService, file && resolve(file)]);
   } catch (error) {

@@ -38,7 +38,7 @@ export interface ExecutionResult {
   /** The test that ran, when a suite was split. */
   testName?: string;
   verdict: Verdict;
-  /** Absent for the healthy outcome, and in format 1. */
+  /** Absent for the healthy outcome. */
   harm?: Harm;
   faults: FaultResult[];
   /** In the order that they started, without entry requests. */

@@ -22,7 +22,7 @@ export interface Finding {
 export interface Question {
   id: string;
   executions: string[];
-  /** Absent in format 1, and where the test fails though nothing else differs. */
+  /** Absent where the test fails though nothing else differs. */
   harm?: Harm;
   /** The outcome in business terms. No two questions have the same. */
   text: string;

@@ -20,7 +20,7 @@ export async function armSidecars(
   const { origins, jobTables, staggerMs, kept } = lateWork;
   const arming = {
     ...settings,
-    lateWork: settings.lateWork && { ...settings.lateWork, origins, jobTables, staggerMs },
+    lateWork: { ...settings.lateWork, origins, jobTables, staggerMs },
     exclude: [...settings.exclude, ...kept],
     addresses,
     noise,

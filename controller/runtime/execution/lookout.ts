@@ -62,8 +62,8 @@ export class Lookout {
 
   /** A given settle window is the user's word on how long work takes, and a fresh stack has no past. */
   get isOn(): boolean {
-    const { features, given, freshStack } = this.context.config;
-    return features.lateWork && !given.settle && !freshStack;
+    const { given, freshStack } = this.context.config;
+    return !given.settle && !freshStack;
   }
 
   async record(

@@ -10,10 +10,7 @@ import { endingOf, type ProcessOptions, runProcess } from './process';
 const TIME_LIMIT_MS = 30_000;
 const MOST_GAPS = 20;
 
-interface Context extends Omit<ProcessOptions, 'timeoutMs'> {
-  /** Whether to refuse one that is past the limits. */
-  limited: boolean;
-}
+type Context = Omit<ProcessOptions, 'timeoutMs'>;
 
 /** Reads every declared observation. One that fails gives a sentence in `failures`. */
 export async function readObservations(
@@ -25,7 +22,7 @@ export async function readObservations(
     Object.entries(declared).map(async ([name, observation]) => {
       try {
         const shaped = shape(name, observation, await read(observation, context));
-        if (context.limited && isTooLarge(shaped[0]?.[1])) throw new Error(TOO_MANY_RECORDS);
+        if (isTooLarge(shaped[0]?.[1])) throw new Error(TOO_MANY_RECORDS);
         return shaped;
       } catch (error) {
         context.signal.throwIfAborted();
@@ -43,7 +40,7 @@ async function read(
   context: Context,
 ): Promise<unknown> {
   const env = { ...process.env, ...context.env };
-  if (sql !== undefined) return query(sql, fill(database, env), env, context.limited);
+  if (sql !== undefined) return query(sql, fill(database, env), env);
   if (http !== undefined) {
     const response = await fetch(fill(http, env), {
       // A pooled connection may have been cut since, by a fault or a restart.
@@ -55,7 +52,7 @@ async function read(
       },
       signal: AbortSignal.any([context.signal, AbortSignal.timeout(TIME_LIMIT_MS)]),
     });
-    const body = await (context.limited ? limitedText(response) : response.text());
+    const body = await limitedText(response);
     if (!response.ok) throw new Error(`the reply was ${response.status} ${body.slice(0, 200)}`);
     return parseJson(body, 'the reply');
   }
@@ -68,12 +65,7 @@ async function read(
   return parseJson(ran.stdout, "the command's output");
 }
 
-async function query(
-  sql: string,
-  database: string,
-  env: NodeJS.ProcessEnv,
-  limited: boolean,
-): Promise<unknown> {
+async function query(sql: string, database: string, env: NodeJS.ProcessEnv): Promise<unknown> {
   const url = new URL(database);
   const published = env[urlVariable(url.hostname, Number(url.port || 5432))];
   if (published) url.host = new URL(published).host;
@@ -96,7 +88,7 @@ async function query(
     const rows: unknown[] = [];
     await new Promise((resolve, reject) => {
       const take = (row: unknown): void => {
-        if (limited && rows.length === RECORD_LIMIT) reject(new Error(TOO_MANY_RECORDS));
+        if (rows.length === RECORD_LIMIT) reject(new Error(TOO_MANY_RECORDS));
         else rows.push(row);
       };
       client.query(new Query(sql)).on('row', take).on('end', resolve).on('error', reject);

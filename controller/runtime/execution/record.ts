@@ -51,12 +51,7 @@ export async function recordExecution(
 async function exercise(parts: WorkerParts, plan: Plan, lessons: Lessons): Promise<Exercised> {
   const { sidecars, api } = parts;
   const execution = newExecutionMark();
-  const report = new TestReport(
-    execution,
-    () => firedFaults(sidecars, plan),
-    lessons.healthyReply,
-    parts.context.config.features.differences,
-  );
+  const report = new TestReport(execution, () => firedFaults(sidecars, plan), lessons.healthyReply);
   const troubles: string[] = [];
   let test: Recording['test'] = null;
   let atRest = false;
@@ -106,8 +101,7 @@ async function readStateBefore({
   stack,
 }: WorkerParts): Promise<Recording['declaredBefore']> {
   const { root, config, signal } = context;
-  const wanted = config.features.differences ? config.observations : {};
-  return (await readObservations(wanted, { cwd: root, env: stack.env, signal, limited: true }))
+  return (await readObservations(config.observations, { cwd: root, env: stack.env, signal }))
     .values;
 }
 
@@ -121,7 +115,6 @@ async function readState(
     cwd: root,
     env: stack.env,
     signal,
-    limited: config.features.differences,
   });
   return { declared: values, observationFailures: [...failures, ...report.refusals] };
 }

@@ -9,7 +9,6 @@ import { HecklerError } from '../../../wire/errors';
 import type { Stack } from '../../../wire/stack';
 import { argumentsOf } from '../../config/command';
 import { toMs } from '../../config/duration';
-import { unreadProtocolsOf } from '../../config/format-1';
 import type { Config } from '../../config/schema';
 import { learnStackSecrets } from '../../config/secrets';
 import type { Context } from '../context';
@@ -35,7 +34,6 @@ export function composeOptions({ root, config, signal, emit }: Context): Compose
     freshStack,
     allowExternalVolumes,
     blockOutside,
-    unreadProtocols: unreadProtocolsOf(config.format, config.protocols),
     readTls: config.tls,
     testCommand: config.test === undefined ? [] : argumentsOf(config.test),
     signal,

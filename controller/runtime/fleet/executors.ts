@@ -1,7 +1,6 @@
 import { interpretIfSettled } from '../../analysis/interpret/interpret';
 import type { Reference } from '../../analysis/interpret/reference';
 import { SeenValues } from '../../analysis/outcome/difference/novel-values';
-import { isDifference } from '../../analysis/outcome/outcome-id';
 import type { Recording } from '../../model/recording';
 import type { Worker } from '../execution/worker';
 import type { Executor } from '../executor';
@@ -21,7 +20,7 @@ export function executorOf(worker: Worker, reference: Reference): Executor {
     let finished = interpretIfSettled(plan, await record(), reference, worker.redactor, seen);
     if ('settleWith' in finished) {
       finished = finished.settleWith(await record());
-      if (isDifference(finished.execution.outcome)) seen.add(finished.execution.outcome);
+      seen.add(finished.execution.outcome);
     }
     for (const { execution } of [finished, ...(finished.repeats ?? [])]) {
       if (shortHold && execution.calls.some(({ ending }) => ending === 'hold-limit'))

@@ -1,6 +1,5 @@
 // Finds out whether a plan leaves the stack unwell. A fault that leaks one of a pool's ten slots
 // does so only at its tenth run, so a plan is run again and again.
-import { isDifference } from '../../analysis/outcome/outcome-id';
 import { callOf } from '../../analysis/search/plan';
 import type { Finished } from '../../model/execution';
 import type { Plan } from '../../model/plan';
@@ -90,7 +89,7 @@ export class Blame {
 
 export function asNotHealed({ execution, evidence, repeats }: Finished): Finished {
   const { outcome } = execution;
-  const marked = isDifference(outcome) ? { ...outcome, notHealed: true } : outcome;
+  const marked = { ...outcome, notHealed: true };
   return {
     execution: { ...execution, outcome: marked },
     evidence,

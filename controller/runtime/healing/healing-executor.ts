@@ -16,7 +16,6 @@ export function healingExecutor(
   checksEach = false,
 ): Executor {
   const execute: Executor = async (plan, terms) => (await executorFor(testOf(plan)))(plan, terms);
-  if (!context.config.features.healing) return execute;
   const stack: HealableStack = {
     execute,
     executeHealthy: async (test) => (await executorFor(test))([]),

@@ -29,13 +29,12 @@ import type { Recording } from '../../model/recording';
 import type { HealthySeries } from './healthy-series';
 
 export function noteIdle(series: HealthySeries, idle: CallShape[]): void {
-  if (series.context.config.features.lateWork) teach(series, { idle });
+  teach(series, { idle });
 }
 
 /** The first run of a test. The stack is watched for as long as late work may take. */
 export async function runWatched(series: HealthySeries): Promise<Recording> {
-  const { features, given } = series.context.config;
-  if (!features.lateWork) return series.runAgain();
+  const { given } = series.context.config;
   const { jobTables, idle, slowIdle } = lessonsOf(series);
   let { surveyedMs } = lessonsOf(series);
   if (given.settle) surveyedMs = 0;
@@ -51,7 +50,6 @@ export async function runWatched(series: HealthySeries): Promise<Recording> {
 
 /** Ends the watch. Runs the test again if what it has shown changes how calls are tied. */
 export async function learnLateWork(series: HealthySeries, first: Recording): Promise<Recording> {
-  if (!series.context.config.features.lateWork) return first;
   let latest = await learnJobTables(series, first);
   latest = await learnSlowPollers(series, latest);
   latest = await learnKeptDeliveries(series, latest);

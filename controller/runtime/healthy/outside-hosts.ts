@@ -11,10 +11,7 @@ export async function warnOfOutsideHosts(
   const hosts = outsideHosts(latest);
   if (hosts.length === 0 || series.lessons.blockOutside) return latest;
 
-  const consent = series.context.config.features.outsideConsent
-    ? ' Heckler sends none of them twice, unless --service names its host.'
-    : '';
-  const text = `The app calls hosts outside the stack, and will again in every execution: ${hosts.join(', ')}. Use --block-outside to refuse those calls.${consent}`;
+  const text = `The app calls hosts outside the stack, and will again in every execution: ${hosts.join(', ')}. Use --block-outside to refuse those calls. Heckler sends none of them twice, unless --service names its host.`;
   series.context.emit({ type: 'warning', text });
   if (await offerToBlock?.(hosts)) {
     series.teach({ blockOutside: true });

@@ -86,7 +86,7 @@ export class LateWait {
     });
     const records = withCallbacks(traffic.records);
     // Late work is meant to outlive the test, and has been waited for.
-    const awaited = this.arming.lateWork?.reachMs === undefined ? lateKeysIn(records) : new Set();
+    const awaited = this.arming.lateWork.reachMs === undefined ? lateKeysIn(records) : new Set();
     const outlivedTest = new Set([...traffic.outlivedTest].filter((key) => !awaited.has(key)));
     return { ...traffic, records, outlivedTest, trail, pendingWork };
   }
@@ -97,7 +97,7 @@ export class LateWait {
     const time = performance.now();
     const deadlineOf = (message: WaitingMessage): number => {
       if (message.wasDelivered) return message.dueAt + limitMs;
-      const patienceMs = this.arming.lateWork?.reachMs ?? patienceFor(message, lessons);
+      const patienceMs = this.arming.lateWork.reachMs ?? patienceFor(message, lessons);
       return Math.max(message.dueAt, clues.heardAt) + patienceMs;
     };
     const soon = unparked(clues.backlog, lessons).filter(({ dueAt }) => dueAt - time <= limitMs);
@@ -111,7 +111,7 @@ export class LateWait {
   }
 
   private requiredQuiet(): number {
-    if (this.arming.lateWork?.reachMs !== undefined) return 0;
+    if (this.arming.lateWork.reachMs !== undefined) return 0;
     const { records } = this.log;
     const { lingerMs = 0 } = this.lessons;
     const isFaulted = records.some(({ fault }) => fault);

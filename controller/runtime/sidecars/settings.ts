@@ -4,7 +4,6 @@ import type { CallPattern, SidecarSettings } from '../../../wire/arming';
 import { HecklerError, messageOf } from '../../../wire/errors';
 import { globPattern } from '../../analysis/identity/template';
 import { toMs } from '../../config/duration';
-import { secretPatterns } from '../../config/secrets';
 import type { Context } from '../context';
 
 /** The part of the sidecars' settings that the config alone decides. */
@@ -23,24 +22,13 @@ export async function sidecarSettings({ root, config }: Context): Promise<Config
     writes: config.writes.map(compile),
     reads: config.reads.map(compile),
     opaque: config.opaque,
-    exactReplies: config.features.differences,
-    exactSql: config.features.storedEffects,
-    apiNames: config.features.apiNames,
-    declineUpgrades: config.features.apiNames,
-    redisCommandTable: config.features.differences,
-    transactionFaults: config.features.redisTransactions,
-    tellsPolls: config.features.polls,
-    lateWork: config.features.lateWork
-      ? {
-          origins: [],
-          jobTables: [],
-          reachMs: config.given.settle ? toMs(config.settle) : undefined,
-        }
-      : undefined,
-    redact: secretPatterns(config),
-    errorReplies: config.features.apiNames
-      ? withApiError(config.errorReplies)
-      : config.errorReplies,
+    lateWork: {
+      origins: [],
+      jobTables: [],
+      reachMs: config.given.settle ? toMs(config.settle) : undefined,
+    },
+    redact: config.redact,
+    errorReplies: withApiError(config.errorReplies),
     protos:
       config.protos.length > 0
         ? await readProtos(

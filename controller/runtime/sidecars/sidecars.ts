@@ -23,8 +23,7 @@ const RENEWAL_MS = 1000;
 interface Armed {
   arming: Arming;
   log: TrafficLog;
-  /** Null when late work is not followed. */
-  late: LateWait | null;
+  late: LateWait;
   renewal: NodeJS.Timeout;
 }
 
@@ -65,7 +64,7 @@ export class Sidecars {
     const renew = (): void => this.bus.publish('orders', { type: 'poll', round: 'lease' });
     const renewal = setInterval(renew, RENEWAL_MS).unref();
     const log = new TrafficLog(arming.execution);
-    const late = arming.lateWork ? new LateWait(log, arming, lessons) : null;
+    const late = new LateWait(log, arming, lessons);
     this.armed = { arming, log, late, renewal };
     await this.rounds.ask({ type: 'arm', arming });
   }
@@ -87,7 +86,7 @@ export class Sidecars {
   }
 
   noteRestart(): void {
-    this.armed?.late?.clues.noteRestart();
+    this.armed?.late.clues.noteRestart();
   }
 
   /** What each sidecar sees in the queues of the stack's brokers, after emptying some. */
@@ -119,7 +118,7 @@ export class Sidecars {
     const faults = targets.filter(({ fault }) => fault).length;
     const holdsEnd = performance.now() + holdLimitMs * faults;
     const limitMs = Math.max(DRAIN_LIMIT_MS, comesToRest ? holdLimitMs : 0);
-    return this.quiet('marked', limitMs + settleMs, { holdsEnd, due: armed.late?.afterTest() });
+    return this.quiet('marked', limitMs + settleMs, { holdsEnd, due: armed.late.afterTest() });
   }
 
   /** Ends the execution on every sidecar that can be reached. Any other lets its lease run out. */
@@ -130,7 +129,7 @@ export class Sidecars {
     clearInterval(renewal);
     try {
       const traffic = log.close(await this.rounds.ask({ type: 'disarm' }));
-      return late?.completed(traffic) ?? traffic;
+      return late.completed(traffic);
     } catch (error) {
       if (!(error instanceof Silence)) throw error;
       return { ...log.close([]), troubles: [error.message] };
@@ -160,13 +159,13 @@ export class Sidecars {
   private hear({ execution, clues }: SentClues): void {
     for (const clue of clues) {
       if (execution === INTERLUDE) this.interlude.add(clue);
-      else if (execution === this.armed?.arming.execution) this.armed.late?.clues.add(clue);
+      else if (execution === this.armed?.arming.execution) this.armed.late.clues.add(clue);
     }
   }
 
   /** Lets a waiting entry request in once the other kind of work has settled. */
   private admitWhenQuiet(ticket: string, otherWork: 'marked' | 'unmarked'): void {
-    this.quiet(otherWork, ENTRY_WAIT_LIMIT_MS, { due: this.armed?.late?.beforeRequest() }).then(
+    this.quiet(otherWork, ENTRY_WAIT_LIMIT_MS, { due: this.armed?.late.beforeRequest() }).then(
       () => this.bus.publish('orders', { type: 'admit', ticket }),
       // If the bus fails, the sidecar's own limit ends the wait.
       () => undefined,
@@ -187,11 +186,11 @@ export class Sidecars {
     if (!armed) return false;
     let deadline = performance.now() + limitMs;
     while (this.armed === armed && performance.now() < deadline) {
-      const lateBefore = armed.late?.clues.lateCount;
+      const lateBefore = armed.late.clues.lateCount;
       const statuses = await this.poll();
       const waits = statuses.map((status) => timeToSettle(status[kind], armed.arming.settleMs));
       // A late call that began during the round is no longer due, and may be in no status yet.
-      if (armed.late?.clues.lateCount !== lateBefore) waits.push(BUSY_POLL_MS);
+      if (armed.late.clues.lateCount !== lateBefore) waits.push(BUSY_POLL_MS);
       const remaining = Math.max(...waits);
       const dueMs = due?.(statuses, remaining <= 0) ?? 0;
       if (remaining <= 0 && dueMs <= 0) return true;

@@ -4,7 +4,6 @@ import type { Redactor } from '../../../wire/redaction';
 import type { Stack } from '../../../wire/stack';
 import { NOT_READ, stateBlindSpots } from '../../analysis/state/blind-spots';
 import { stateChangesOf } from '../../analysis/state/changes';
-import { restoresByItself } from '../../config/restoring';
 import type { Recording, Traffic } from '../../model/recording';
 import type { Context } from '../context';
 import { Looks } from './looks';
@@ -30,8 +29,6 @@ export class Stores {
   }
 
   async find(): Promise<void> {
-    const { config } = this.context;
-    if (!config.features.storedEffects && !restoresByItself(config)) return;
     await this.stack.bus.subscribe('notices', (notice) => this.looks?.receive(notice));
     const sites = await this.stack.storeSites(isStoreProgram);
     for (const found of await Promise.all(sites.map(findStore))) {
@@ -55,7 +52,7 @@ export class Stores {
 
   /** Follows the changes from now until `read`. */
   watch(execution: string): void {
-    if (!this.context.config.features.storedEffects || this.readable.length === 0) return;
+    if (this.readable.length === 0) return;
     this.looks = new Looks(this.readable, this.stack.bus, execution);
   }
 
@@ -77,7 +74,6 @@ export class Stores {
 
   /** Sentences for the user, given a healthy run. */
   notices(healthy: Traffic): string[] {
-    if (!this.context.config.features.storedEffects) return [...this.said];
     const protocols = STORE_KINDS.map(({ protocol }) => protocol);
     return [...this.said, ...stateBlindSpots(healthy, protocols, this.found)];
   }

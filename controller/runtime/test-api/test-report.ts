@@ -18,12 +18,11 @@ export class TestReport implements Reported {
     readonly execution: string,
     readonly firedFaults: () => Promise<Plan>,
     private readonly healthyReply: CheckInput['reply'],
-    private readonly limited: boolean,
   ) {}
 
   observe(observations: Record<string, unknown>): void {
     for (const [name, value] of Object.entries(observations)) {
-      if (this.limited && isTooLarge(value))
+      if (isTooLarge(value))
         this.refusals.push(`The observation "${name}" failed: ${TOO_MANY_RECORDS}`);
       else this.observations[name] = value;
     }

@@ -9,7 +9,7 @@ import type { Reporter } from '../../app/run/publish';
 import { replay } from '../../app/run/replay';
 import { runTest } from '../../app/run/run';
 import { workForQueue } from '../../app/run/work';
-import { upgrade } from '../../app/upgrade/upgrade';
+import { upgrade } from '../../app/upgrade';
 import type { Invocation } from '../../model/invocation';
 import type { RunResult } from '../../model/result/run';
 import type { OfferToBlock } from '../../runtime/context';
@@ -68,14 +68,14 @@ export function addRunCommands(program: Command): void {
 
   const upgradeCommand = program
     .command('upgrade')
-    .description('convert a project of format 1: replay each decision, and rewrite those that hold')
-    .option('--test <command>', 'run this shell command in place of the recorded one');
+    .description('rewrite the files in heckler/ in the newest format')
+    .option('--test <command>', 'record this shell command in place of the recorded one');
   const upgradeFlags = addFlags(upgradeCommand, {
     Stack: STACK_FLAGS,
     Executions: EXECUTION_FLAGS,
   });
-  action<{ test?: string }>(upgradeCommand, async (call) => {
-    const done = await upgrade(call, withShellTest(upgradeFlags(), call.options.test));
+  action<{ test?: string }>(upgradeCommand, (call) => {
+    const done = upgrade(call.root, withShellTest(upgradeFlags(), call.options.test));
     const next = 'heckler run';
     return { json: { ...done, next }, lines: [...upgradeLines(done), command(`Next: ${next}`)] };
   });

@@ -150,8 +150,7 @@ export class HttpRelay {
     const { tap } = this.link;
     const { framing } = this.requests;
     // Between executions too, since a pooled connection outlives them.
-    const declines = framing.upgrade && (!tap.settings || tap.settings.declineUpgrades);
-    const bytes = (declines && withoutUpgradeOffer(received)) || received;
+    const bytes = (framing.upgrade && withoutUpgradeOffer(received)) || received;
     const exchange = (this.latest = new HttpExchange(
       framing,
       framing.upgrade && bytes === received,
@@ -160,13 +159,11 @@ export class HttpRelay {
 
     const request = (exchange.request = new MessageCapture(new HttpHead(bytes)));
     const head = describeRequest(request.head, exchange.upgrade);
-    if (tap.settings.apiNames) {
-      const body = bodyMayNameCall(head.operation, request.head.get)
-        ? this.requests.peek(Number(request.head.get('content-length')))
-        : NO_BODY;
-      if (!body) return this.guard(new WithheldRequest(this, exchange, request).nameAndBegin(head));
-      exchange.api = nameAfterApi(head, request.head.get, body);
-    }
+    const body = bodyMayNameCall(head.operation, request.head.get)
+      ? this.requests.peek(Number(request.head.get('content-length')))
+      : NO_BODY;
+    if (!body) return this.guard(new WithheldRequest(this, exchange, request).nameAndBegin(head));
+    exchange.api = nameAfterApi(head, request.head.get, body);
     const admission = tap.admit(head);
     if (admission || tap.needsBody(head)) {
       return this.guard(new WithheldRequest(this, exchange, request).begin(head, admission));

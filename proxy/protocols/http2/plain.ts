@@ -39,7 +39,6 @@ export class PlainDialect implements Dialect {
   }
 
   name(head: CallHead, request: Inflow): Promise<void> | void {
-    if (!this.settings.apiNames) return;
     const nameBy = (body: Buffer): void => {
       this.api = nameAfterApi(head, this.head.get, body);
     };

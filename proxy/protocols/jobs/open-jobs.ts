@@ -43,9 +43,9 @@ export class OpenJobs {
   private readonly byReceipt = new Map<string, OpenJob>();
   private readonly dueAgain = new Set<OpenJob>();
 
-  /** Null unless late work is being followed. */
+  /** Null until the sidecar is first armed. */
   static of({ settings }: Tap): OpenJobs | null {
-    if (!settings?.lateWork) return null;
+    if (!settings) return null;
     const jobs = BY_EXECUTION.get(settings) ?? new OpenJobs();
     BY_EXECUTION.set(settings, jobs);
     return jobs;

@@ -17,7 +17,7 @@ export class MysqlTransaction {
    * The head of the session's next call. Pools roll back whatever connection is returned to them,
    * and drivers commit their set-up, so ending a transaction is a call only if something is at stake.
    */
-  follow({ briefOperation: operation, isCall, write, transaction }: Meaning): CallHead | null {
+  follow({ operation, isCall, write, transaction }: Meaning): CallHead | null {
     if (!isCall) return null;
     const commitsItself = (this.status & (AUTOCOMMIT | IN_TRANSACTION)) === AUTOCOMMIT;
     if (!commitsItself) this.id ??= randomUUID();

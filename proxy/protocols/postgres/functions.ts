@@ -1,7 +1,6 @@
 // The functions that a read may call. Each is named in full, since an app's own function, which may
 // write, can share a prefix with them.
-import type { Meaning } from '../sql/meaning';
-import { BASIC_WORDS, SHARED_WORDS, wordsOf } from '../sql/read-words';
+import { SHARED_WORDS, wordsOf } from '../sql/read-words';
 
 const COMMONEST = wordsOf(`
   date_trunc to_char unnest generate_series row_number rank array_agg string_agg bool_and bool_or
@@ -41,11 +40,3 @@ const OF_EXTENSIONS = wordsOf(`
   geography geometry st_distancesphere st_dwithin st_makeenvelope st_makepoint st_point st_setsrid`);
 
 export const READ_WORDS = new Set([...SHARED_WORDS, ...COMMONEST, ...BUILT_IN, ...OF_EXTENSIONS]);
-
-const FEW_READ_WORDS = new Set([...BASIC_WORDS, ...COMMONEST]);
-
-/** Without `SidecarSettings.exactSql`, any but the commonest functions makes a statement a write. */
-export function withFewReads(meaning: Meaning): Meaning {
-  const write = meaning.openers?.some((word) => !FEW_READ_WORDS.has(word)) ?? true;
-  return { ...meaning, write };
-}

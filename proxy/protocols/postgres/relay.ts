@@ -53,7 +53,7 @@ export class PostgresRelay extends Conversation {
         if (message.type === FROM_SERVER.backendKeyData) registerSession(message.body, this);
         if (message.type === FROM_SERVER.copyBothResponse)
           throw new Unreadable('PostgreSQL replication');
-        if (this.link.tap.settings?.lateWork) await this.seeJobs(message);
+        if (this.link.tap.settings) await this.seeJobs(message);
         await this.pipeline.received(message);
       }
       this.notify();

@@ -21,11 +21,7 @@ export class Result {
   private size = 0;
   private error?: PostgresMessage;
 
-  constructor(
-    private readonly portal: Portal,
-    /** See `SidecarSettings.exactSql`. */
-    private readonly exact: boolean,
-  ) {}
+  constructor(private readonly portal: Portal) {}
 
   add(message: PostgresMessage): void {
     this.size += message.size;
@@ -46,7 +42,7 @@ export class Result {
     const capture = captureJson({ command, rows: sample.rows }, size, sample.secrets);
     // The server answers the COMMIT of an aborted transaction with this tag, and with no error.
     const { transaction, write } = query.meaning;
-    if (this.exact && command === 'ROLLBACK' && transaction === 'closes' && write) {
+    if (command === 'ROLLBACK' && transaction === 'closes' && write) {
       return { ...capture, result: 'ROLLBACK', class: 'client-error' };
     }
     return { ...capture, result: 'OK', class: 'success' };
@@ -56,10 +52,7 @@ export class Result {
     const { query, resultFormats = [] } = this.portal;
     const fields = new FieldReader(body);
     const values = fields.list(() => fields.value());
-    this.sample.add(
-      query.columns,
-      showValues(values, query.columnTypes, this.exact ? resultFormats : []),
-    );
+    this.sample.add(query.columns, showValues(values, query.columnTypes, resultFormats));
   }
 }
 

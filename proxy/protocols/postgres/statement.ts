@@ -1,7 +1,6 @@
 import type { Conversation } from '../ordered/conversation';
 import { Exchange } from '../ordered/exchange';
 import { MOST_PARAMETERS } from '../sql/text';
-import { withFewReads } from './functions';
 import { type Claim, claimOf, withQueueing } from './jobs';
 import { FROM_CLIENT } from './message-types';
 import { encode, type PostgresMessage } from './messages';
@@ -38,21 +37,20 @@ export class Statement {
     }
     const { query, parameters, parameterFormats = [], size } = portal;
     if (!query.meaning.isCall) return;
-    const exact = settings.exactSql ?? false;
-    let head = transaction.follow(exact ? query.meaning : withFewReads(query.meaning));
-    if (exact) head.operation = query.meaning.briefOperation;
     const first = parameters.slice(0, MOST_PARAMETERS);
-    const shown = showValues(first, query.parameterTypes, exact ? parameterFormats : []);
-    const jobTables = settings.lateWork?.jobTables;
-    if (jobTables) {
-      const inTransaction = transaction.isOpen;
-      head = withQueueing(head, { sql: query.sql, parameters: shown, jobTables, inTransaction });
-    }
-    const claim = jobTables && claimOf(conversation, portal, jobTables);
+    const shown = showValues(first, query.parameterTypes, parameterFormats);
+    const { jobTables } = settings.lateWork;
+    const head = withQueueing(transaction.follow(query.meaning), {
+      sql: query.sql,
+      parameters: shown,
+      jobTables,
+      inTransaction: transaction.isOpen,
+    });
+    const claim = claimOf(conversation, portal, jobTables);
     if (!claim?.isOnlyForWorkers) {
       this.exchange = Exchange.begin(conversation, head, query.capture(shown, size), refusal);
     }
-    if (this.exchange) this.result = new Result(portal, exact);
+    if (this.exchange) this.result = new Result(portal);
     else this.claim = claim;
   }
 

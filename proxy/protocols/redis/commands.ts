@@ -47,9 +47,8 @@ export const isCall = ([name]: RedisCommand): boolean => !HOUSEKEEPING.has(name)
 export const mayBlock = ([name]: RedisCommand): boolean => BLOCKING.has(name);
 
 /** A command that is not known to be a read, as a script is not, may write. */
-export function mayWrite([name, ...args]: RedisCommand, byTable: boolean): boolean {
+export function mayWrite([name, ...args]: RedisCommand): boolean {
   if (READS.has(name) || name.endsWith('_RO')) return false;
-  if (!byTable) return true;
   const option = WRITE_ONLY_WITH[name];
   if (option) return args.some((arg) => option.test(arg));
   const lowered = name.toLowerCase();

@@ -1,4 +1,3 @@
-import type { SidecarSettings } from '../../../wire/arming';
 import { QUEUE } from '../../../wire/protocols/redis';
 import { isSecretName, REDACTED } from '../../../wire/redaction';
 import type { CallHead, Capture, ReplyCapture } from '../../recording/tap';
@@ -22,11 +21,11 @@ export class RedisRequest {
   /** It names a secret, which its reply may therefore hold. */
   secret = false;
 
-  add(command: RedisCommand, size: number, settings: SidecarSettings | null): this {
+  add(command: RedisCommand, size: number): this {
     this.size += size;
     if (!isCall(command)) return this;
     this.key ??= firstKey(command);
-    this.write ||= mayWrite(command, settings?.redisCommandTable ?? false);
+    this.write ||= mayWrite(command);
     this.secret ||= command.slice(1).some(namesSecret);
     if (this.room <= 0) return this;
     const args = redactCommand(command, this.secrets);

@@ -81,7 +81,7 @@ export class RedisRelay extends Conversation {
       replies.take();
       await jobs.deliver(repeat);
       replies.send(repeat.bytes);
-    } else if (this.link.tap.settings?.lateWork) await jobs.noteReply(sent, reader);
+    } else if (this.link.tap.settings) await jobs.noteReply(sent, reader);
     await replies.pass();
   }
 
@@ -129,7 +129,7 @@ export class RedisRelay extends Conversation {
   private beginCommand(turn: Turn, command: RedisCommand, size: number): void {
     const { settings } = this.link.tap;
     if (!settings || !isCall(command) || turn.name === 'EXEC') return;
-    const request = new RedisRequest().add(command, size, settings);
+    const request = new RedisRequest().add(command, size);
     const exchange = this.beginCall(turn, request, request.head(turn.name), [turn.sent]);
     if (!exchange) turn.repeat = this.jobs.repeatFor(turn.sent);
     if (exchange?.fate === 'deliver' && mayBlock(command)) {
@@ -150,15 +150,15 @@ export class RedisRelay extends Conversation {
       if (name !== 'EXEC' || !settings) return;
       const { request, commands } = transaction;
       const exchange = this.beginCall(turn, request, request.head(name), commands);
-      if (exchange && settings.transactionFaults) transaction.executedBy(exchange);
+      if (exchange) transaction.executedBy(exchange);
       return;
     }
     turn.transaction = transaction;
-    transaction.request.add(command, size, settings);
+    transaction.request.add(command, size);
     if (transaction.commands.length < MOST_COMMANDS_KEPT) transaction.commands.push(turn.sent);
     transaction.stepwise &&= this.turns.first === turn;
-    if (transaction.stepwise && settings?.transactionFaults && isCall(command)) {
-      const request = new RedisRequest().add(command, size, settings);
+    if (transaction.stepwise && settings && isCall(command)) {
+      const request = new RedisRequest().add(command, size);
       this.beginCall(turn, request, request.queuingHead(name), []);
     }
   }

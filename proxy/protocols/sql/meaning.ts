@@ -29,14 +29,11 @@ export interface SqlDialect {
 }
 
 export interface Meaning {
+  /** A statement that is too long loses its list of columns before its table. */
   operation: string;
-  /** The same, but a statement that is too long loses its list of columns before its table. */
-  briefOperation: string;
   /** False for housekeeping. */
   isCall: boolean;
   write: boolean;
-  /** Where only a function could make it a write: the words that stand before a parenthesis. */
-  openers?: string[];
   /** Set when the SQL does nothing but open or close a transaction. */
   transaction?: 'opens' | 'closes';
 }
@@ -49,11 +46,9 @@ export function meaningOf(tokens: Token[], dialect: SqlDialect): Meaning {
   const queries = work.filter((statement) => !OPENS.test(statement) && !INERT.test(statement));
   const modifies = queries.some((query) => !READS.test(query) || MODIFIES.test(query));
   return {
-    operation: clip(text, LONGEST_OPERATION),
-    briefOperation: clip(withoutLongColumnList(text), LONGEST_OPERATION),
+    operation: clip(withoutLongColumnList(text), LONGEST_OPERATION),
     isCall: work.length > 0,
     write: modifies || queries.some((query) => mayCallWriter(query, dialect)),
-    openers: modifies ? undefined : queries.flatMap(openersIn),
     transaction: OPENS.test(only) ? 'opens' : CLOSES.test(only) ? 'closes' : undefined,
   };
 }

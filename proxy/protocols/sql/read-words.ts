@@ -3,7 +3,7 @@
 export const wordsOf = (text: string): string[] => text.trim().split(/\s+/);
 
 /** Keywords, types and the commonest functions. */
-export const BASIC_WORDS = wordsOf(`
+const BASIC_WORDS = wordsOf(`
   select from where join on using and or not in exists any all some as by over filter group values
   lateral union intersect except case when then else between like ilike having distinct limit offset
   materialized explain copy cast row array numeric decimal varchar char timestamp count sum min max

@@ -53,7 +53,7 @@ test.each([
 ])('a request that offers %j is an ordinary call', async (offer) => {
   const dependency = await rawServer();
   const stack = await proxied(dependency.port);
-  await stack.arm({ declineUpgrades: true, fault: 'corrupt' });
+  await stack.arm({ fault: 'corrupt' });
   const { client, server } = await bothEnds(stack.port, dependency);
   client.send(get('/price', offer));
   await server.hears('\r\n\r\n');
@@ -89,7 +89,7 @@ test('a call whose body comes after its head is named by its API, and its errors
     response.end('{"errors":[{"message":"no"}]}'),
   );
   const stack = await proxied(port, { sidecars: 2 });
-  await stack.arm({ apiNames: true });
+  await stack.arm();
   const client = await rawClient(stack.port);
   const text = post(
     '/graphql',

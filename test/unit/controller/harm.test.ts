@@ -96,7 +96,7 @@ test.each(OUTCOMES)('%j is %s', (changes, harm, sentence) => {
 });
 
 test('harms are ordered, with money first', () => {
-  const severity = (changes) => severityOf(differenceOf(changes), differenceOf({}));
+  const severity = (changes) => severityOf(differenceOf(changes));
   const worstFirst = OUTCOMES.toReversed().toSorted(([a], [b]) => severity(b) - severity(a));
   expect(worstFirst).toEqual(OUTCOMES);
   expect(severity({ charges: 0 })).toBeGreaterThan(severity({ mails: 2 }));

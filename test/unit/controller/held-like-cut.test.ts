@@ -72,7 +72,7 @@ test.each([
 
 test("a request's other holds wait until every request has had its first", () => {
   const pending = [planOf('timeout', 'a', 2), planOf('timeout', 'b', 1), planOf('timeout', 'b', 2)];
-  const rules = { retained: new Set(), riskFirst: false, learnsPatience: true };
+  const rules = { retained: new Set(), learnsPatience: true };
   expect(nextWave(pending, searched({ a: {} }), rules)).toEqual([pending[1]]);
   const rest = [pending[0], pending[2]];
   expect(nextWave(rest, searched({ a: {}, b: {} }), rules)).toEqual(rest);

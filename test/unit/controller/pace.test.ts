@@ -19,7 +19,7 @@ const CALLS = [
 const KINDS = ['error', 'reset', 'timeout', 'reply-lost'];
 const PLANS = CALLS.flatMap((one) => KINDS.map((kind) => [{ kind, path: [one] }]));
 const HEALTHY = new Map([['healthy', { plan: [], calls: CALLS }]]);
-const RULES = { retained: new Set(), riskFirst: true, learnsPatience: true };
+const RULES = { retained: new Set(), learnsPatience: true };
 const nameOf = ([{ kind, path }]) => `${kind} ${path[0].operation}`;
 
 describe('the order of plans', () => {

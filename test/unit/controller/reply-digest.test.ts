@@ -1,26 +1,21 @@
-import fc from 'fast-check';
-import { replyDigest } from '../../../controller/analysis/interpret/replies';
-import { learnVolatility } from '../../../controller/analysis/outcome/format-1/volatility';
+import { learnVolatility, replyDigest } from '../../../controller/analysis/interpret/replies';
 
 const answered = (body) => ({
   name: { id: 'one', to: 'stock', operation: 'GET /items' },
-  record: { reply: { class: 'success', headers: [], body } },
+  record: { reply: { class: 'success', headers: [], body: JSON.stringify(body) } },
 });
 
-test("a reply's digest does not depend on the replies before it", () => {
-  const body = fc.oneof(fc.constantFrom('{"left":1}', '{"left":2}', ''), fc.json());
-  const property = fc.property(fc.array(body), (bodies) => {
-    const shared = learnVolatility({}, {});
-    const alone = bodies.map((it) => replyDigest(answered(it), learnVolatility({}, {})));
-    expect(bodies.map((it) => replyDigest(answered(it), shared))).toEqual(alone);
-  });
-  fc.assert(property, { seed: 11, numRuns: 50 });
+test('fresh ids and times do not change a digest, and other content does', () => {
+  const digestOf = (id, at, name) => replyDigest(answered({ id, at, name }), new Set());
+  const usual = digestOf('it_3f9a2c', '2026-01-02T10:00:00Z', 'cap');
+  expect(digestOf('it_77b01d', '2026-01-02T10:00:07Z', 'cap')).toBe(usual);
+  expect(digestOf('it_3f9a2c', '2026-01-02T10:00:00Z', 'hat')).not.toBe(usual);
 });
 
-test('the same reply has another digest once its field is known to vary', () => {
-  const [one, two] = [1, 2].map((left) => answered(JSON.stringify({ left })));
-  const steady = learnVolatility({}, {});
-  const varying = { ...steady, volatile: ['stock GET /items.left'] };
-  expect(replyDigest(two, steady)).not.toBe(replyDigest(one, steady));
-  expect(replyDigest(one, varying)).toBe(replyDigest(two, varying));
+test('a field counts until the healthy runs have shown that it varies', () => {
+  const [one, two] = [1, 2].map((left) => answered({ left, name: 'cap' }));
+  expect(replyDigest(two, new Set())).not.toBe(replyDigest(one, new Set()));
+  const varying = new Set(learnVolatility([one], [two]));
+  expect(replyDigest(two, varying)).toBe(replyDigest(one, varying));
+  expect(replyDigest(answered({ name: 'cap' }), varying)).not.toBe(replyDigest(one, varying));
 });

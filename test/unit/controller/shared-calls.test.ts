@@ -2,7 +2,7 @@ import { shareCalls } from '../../../controller/analysis/suite/sharing';
 
 const BOUND = {
   ...{ faults: ['error'], protocols: ['http'], maxFaults: 1, prune: true },
-  ...{ services: [], operations: [], skipsPolls: true },
+  ...{ services: [], operations: [] },
 };
 
 /** Each request is the entry's operation, and then those of the calls that it causes. */

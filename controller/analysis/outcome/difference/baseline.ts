@@ -2,7 +2,6 @@
 import type { Redactor } from '../../../../wire/redaction';
 import type { Difference } from '../../../model/difference';
 import type { ControlRun } from '../../../model/execution';
-import { fingerprint } from '../../../model/fingerprint';
 import {
   asTables,
   type Compared,
@@ -25,7 +24,6 @@ import {
 import { asIfFailed, asIfSucceeded } from './pretence';
 
 export interface DifferenceBaseline {
-  format: 2;
   lens: Lens;
   /** The healthy runs. They are not redacted, so they never leave this process. */
   samples: Snapshot[];
@@ -96,7 +94,7 @@ export function findDifference(
         ...(swapped === 'success' ? asIfSucceeded(difference) : difference),
         counts: [],
       });
-      return { change, rejected, pretends, outcome: fingerprint(essenceOf(pretends)) };
+      return { change, rejected, pretends };
     },
   );
   return {

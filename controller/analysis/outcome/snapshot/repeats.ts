@@ -7,6 +7,7 @@ import { isOwnIdKey } from '../values/pairing';
 
 const KEY_HEADER = /idempoten|dedup|^(paypal|repeatability)-request-id$/i;
 const KEY_FIELD = /(idempoten|dedup)\w*[_-]?(key|id|token)$/i;
+const KEY_MENTION = /idempoten|dedup|(client|request)[_-]?token/i;
 const AWS_KEY_FIELD = /^Client(Request)?Token$/;
 /** A shorter id may be a count or a flag. */
 const SHORTEST_ID = 6;
@@ -20,7 +21,13 @@ export const isSafeToRepeat = (record: CallRecord): boolean =>
 /** Whether a caller that has lost the reply may send it again, and trust the next reply. */
 export function isSafeToRetry(record: CallRecord): boolean {
   if (idempotencyKeysOf(record).length > 0) return true;
-  const { overwrites, seesFirstTry } = traitsOf(record.protocol).idempotence;
+  const { idempotence, statements } = traitsOf(record.protocol);
+  const { operations, overwrites, seesFirstTry, byKey } = idempotence;
+  const { operation, query = '', request } = record;
+  // An upsert may add to what is there.
+  if (operations?.test(operation) && (statements?.isRepeatable(record) ?? true)) return true;
+  const texts = [query, request.body, ...request.headers.map(([name]) => name)];
+  if (byKey && texts.some((text) => KEY_MENTION.test(text))) return true;
   return overwrites?.test(record.operation) === true && !seesFirstTry?.(record);
 }
 

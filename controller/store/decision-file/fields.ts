@@ -1,24 +1,8 @@
-// What a decision's file is in either format.
-import type { Document } from 'yaml';
+// The fields that a decision's file has in every format.
 import { z } from 'zod';
 import { NORMALISER_VERSION } from '../../analysis/identity/name';
-import {
-  ANSWERS,
-  type Decision,
-  MUST_CHANGE,
-  type NewDecision,
-  type Reasoned,
-} from '../../model/decision';
-import { reasoned, type SharedFile } from '../shared-file';
-
-export interface DecisionFile {
-  /** Sets `edited`, and leaves the rest as it is written. */
-  read(shared: SharedFile): Decision;
-  text(decision: NewDecision): string;
-  retire(document: Document, decision: Decision, index: number, retired: Reasoned): void;
-}
-
-export const HEADING = ' To change your mind, edit `answer` or delete this file.';
+import { ANSWERS, MUST_CHANGE } from '../../model/decision';
+import { reasoned } from '../shared-file';
 
 export const answerFields = {
   formatVersion: z.int(),

@@ -1,7 +1,6 @@
-// Plans as format 1 writes them: each call once, by id, with its readable parts.
+// Plans as format 1 wrote them: each call once, by id, with its readable parts.
 import { z } from 'zod';
 import { PROTOCOL_TRAITS } from '../../../wire/protocols';
-import { callOf } from '../../analysis/search/plan';
 import type { CallPath } from '../../model/call';
 import type { Plan } from '../../model/plan';
 import { damaged } from '../files';
@@ -29,23 +28,6 @@ export const storedFaults = z
 
 type StoredCalls = z.output<typeof storedCalls>;
 type StoredFaults = z.output<typeof storedFaults>;
-
-export function callsToStore(plans: Plan[]): StoredCalls {
-  const entries = plans.flat().flatMap(({ path }) =>
-    path.map(({ id, discriminator, ...step }, depth) => [
-      id,
-      {
-        parent: path[depth - 1]?.id,
-        ...step,
-        ...(Object.keys(discriminator).length > 0 && { discriminator }),
-      },
-    ]),
-  );
-  return Object.fromEntries(entries) as StoredCalls;
-}
-
-export const faultsToStore = (plan: Plan): StoredFaults =>
-  plan.map((fault) => ({ call: callOf(fault).id, kind: fault.kind, test: fault.test }));
 
 export function restorePlan(faults: StoredFaults, calls: StoredCalls, file: string): Plan {
   const pathTo = (id: string, depth: number): CallPath => {

@@ -1,3 +1,4 @@
+// A decision's file, of format 2 or later.
 import { type Document, isPair, isScalar, isSeq, visit, type YAMLMap, type YAMLSeq } from 'yaml';
 import { z } from 'zod';
 import { NORMALISER_VERSION } from '../../analysis/identity/name';
@@ -7,23 +8,19 @@ import { type Essence, HARMS } from '../../model/difference';
 import { isRecord } from '../../model/fingerprint';
 import { storedInvocation } from '../invocation';
 import { reasoned, type SharedFile, sharedText } from '../shared-file';
-import {
-  answerFields,
-  type DecisionFile,
-  filterFields,
-  HEADING,
-  normaliser,
-  storedRules,
-} from './decision-file';
-import { casesToStore, orNone, restoreCases, storedCases } from './format-2-cases';
+import { answerFields, filterFields, normaliser, storedRules } from './fields';
+import { casesToStore, orNone, restoreCases, storedCases } from './cases';
+
+const HEADING = ' To change your mind, edit `answer` or delete this file.';
 
 const essence = z.looseObject({
   requests: z.array(z.looseObject({ request: z.string(), got: z.string() })).optional(),
 });
 
 const sketch = z.strictObject({
-  failed: z.boolean(),
-  records: z.record(z.string(), z.enum(['fewer', 'as-many', 'more'])),
+  failed: z.boolean().optional(),
+  errors: z.array(z.enum(['client-error', 'server-error', 'nothing'])).optional(),
+  records: z.record(z.string(), z.union([z.enum(['fewer', 'as-many', 'more']), z.int().min(0)])),
 });
 
 const schema = z
@@ -48,20 +45,20 @@ const schema = z
   .refine(({ policy, harm }) => !policy || harm, 'a policy needs a harm');
 
 /** The values of these keys are written on one line, and so is each item of these lists. */
-const INLINE_KEYS = ['run', 'policy', 'records', 'failedChecks', 'kinds', 'crashed', 'unreported'];
+const INLINE_KEYS = [
+  'run',
+  'policy',
+  'records',
+  'errors',
+  'failedChecks',
+  'kinds',
+  'crashed',
+  'unreported',
+];
 const INLINE_ITEMS = ['under', 'after', 'faults', 'reply', 'effects'];
 
-export const FORMAT_2: DecisionFile = {
-  read,
-  text,
-  retire(document, { cases }, index, retired) {
-    if (!isSeq(document.get('retired'))) document.set('retired', document.createNode([]));
-    const id = planId(cases[index]?.plan ?? []);
-    document.addIn(['retired'], document.createNode({ case: id, ...retired }));
-  },
-};
-
-function read({ as, file }: SharedFile): Decision {
+/** Sets `edited`, and leaves the rest as it is written. */
+export function readDecisionFile({ as, file }: SharedFile): Decision {
   const stored = as(schema);
   const { id, answer, signed = answer, reason, by, agent, at, change, says, rules, run } = stored;
   const retired = new Map(stored.retired.map(({ case: id, ...why }) => [id, why]));
@@ -85,10 +82,10 @@ function restoreSubject({ harm, outcome, resembles, policy }: z.output<typeof sc
 function subjectToStore(subject: Subject): object {
   if (subject.type === 'harm') return { harm: subject.harm, policy: subject.faults };
   if (subject.type === 'essence') return { harm: subject.harm, outcome: subject.essence };
-  return { resembles: subject.type === 'sketch' ? subject.sketch : undefined };
+  return { resembles: subject.sketch };
 }
 
-function text(decision: NewDecision): string {
+export function decisionText(decision: NewDecision): string {
   const { id, answer, reason, by, agent, at, change, says, subject, cases, rules, run } = decision;
   const hasOptions = Object.values(run).some((part) => !isRecord(part) || Object.keys(part).length);
   const data = {
@@ -102,7 +99,7 @@ function text(decision: NewDecision): string {
     normaliser: NORMALISER_VERSION > 1 ? NORMALISER_VERSION : undefined,
     run: hasOptions ? run : undefined,
   };
-  return sharedText(2, data, layOut);
+  return sharedText(data, layOut);
 }
 
 function layOut(document: Document): void {

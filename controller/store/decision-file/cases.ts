@@ -1,4 +1,4 @@
-// Cases as format 2 writes them: one line for each faulted call, beneath the calls that lead to it.
+// Cases in a decision's file: one line for each faulted call, beneath the calls that lead to it.
 //
 //   - under:
 //       - test → shop http POST /checkout
@@ -16,7 +16,7 @@ import type { DecidedCase } from '../../model/decision';
 import { canonical } from '../../model/fingerprint';
 import { groupBy } from '../../model/group';
 import type { Fault } from '../../model/plan';
-import { testResult } from './decision-file';
+import { testResult } from './fields';
 
 const PROTOCOLS = PROTOCOL_TRAITS.map(({ name }) => name);
 const CALL = new RegExp(`^(.+?) → (.+?) (${PROTOCOLS.join('|')}) (.*)$`, 's');
