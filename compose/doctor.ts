@@ -9,8 +9,9 @@ import { requireCompose } from './project/command';
 import type { ComposeProject } from './project/files';
 import { layOut } from './project/layout';
 import { isTcp, type Model } from './project/model';
+import { planMounts, sharingWarnings } from './project/private-mounts';
 import { resolveProject } from './project/resolve';
-import { findDataCopies, refuseExternalVolumes, storageWarnings } from './project/storage';
+import { refuseExternalVolumes } from './project/storage';
 import { portTaken } from './stack/failures';
 import { Forwarder } from './stack/forwarder';
 import { keptName } from './stack/names';
@@ -65,7 +66,7 @@ export async function diagnose(
   if (model) {
     const app = model;
     await check('Services', async () => checkServices(app));
-    await check('Storage', async () => checkStorage(app, project.root), 'warning');
+    await check('Storage', async () => checkStorage(app, project), 'warning');
     await check('Host ports', () => checkPorts(app, project.root, engine), 'warning');
   }
   if (engine) await check('Interception', () => checkInterception(progress));
@@ -82,9 +83,9 @@ function checkServices(model: Model): string | string[] {
   return orElse(warnings, `all can be wrapped: ${model.active.join(', ')}`);
 }
 
-function checkStorage(model: Model, root: string): string | string[] {
+function checkStorage(model: Model, { root, shareMounts }: ComposeProject): string | string[] {
   refuseExternalVolumes(model, model.active);
-  const warnings = storageWarnings(model, model.active, findDataCopies(model), root);
+  const warnings = sharingWarnings(model, model.active, planMounts(model, root, shareMounts), root);
   return orElse(warnings, 'nothing writable is shared with your own stack');
 }
 

@@ -27,7 +27,7 @@ export interface ProjectDescription {
 /** The Compose override that wraps a project. Needs no engine. */
 export async function renderOverride(project: ComposeProject): Promise<string> {
   const { model } = await resolveProject(project);
-  return overrideFor(plainWrapping(project.root, model, stableName(project.root))).yaml;
+  return overrideFor(plainWrapping(project, model, stableName(project.root))).yaml;
 }
 
 /** The services that the project starts. Needs no engine. */

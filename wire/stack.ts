@@ -68,6 +68,8 @@ export interface Stack {
   readonly isKept?: boolean;
   /** The ports of the services that run a program which `isServer` accepts. */
   storeSites(isServer: (program: string) => boolean): Promise<StoreSite[]>;
+  /** The private bind mounts that have come to differ from the user's own. */
+  divergedMounts?(): Promise<string[]>;
   /** How to run the test with these extra variables: on the host, or as a service. */
   launchTest(command: string[], env: Record<string, string>, options?: LaunchOptions): Launch;
   /** What the service that runs the test would run by itself, if there is such a service. */

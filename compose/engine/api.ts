@@ -44,6 +44,8 @@ export interface EngineTraits {
   /** Its networks lie in a namespace of their own, from which the host cannot be reached. */
   isRootless: boolean;
   isPodman: boolean;
+  /** It runs in a virtual machine, whose bind mounts let every user of a container write. */
+  isVirtual: boolean;
 }
 
 /**
@@ -80,11 +82,14 @@ export class Engine {
   async traits(): Promise<EngineTraits> {
     const [{ Os, Arch, Components }, info] = await Promise.all([
       this.ask((client) => client.version()),
-      this.ask<{ SecurityOptions?: string[] }>((client) => client.info()),
+      this.ask<{ SecurityOptions?: string[]; OperatingSystem?: string }>((client) => client.info()),
     ]);
     const isRootless = info.SecurityOptions?.includes('name=rootless') ?? false;
     const isPodman = Components?.some(({ Name }) => Name.startsWith('Podman')) ?? false;
-    return { platform: `${Os}/${Arch}`, isRootless, isPodman };
+    const isVirtual =
+      process.platform !== 'linux' ||
+      (info.OperatingSystem === 'Docker Desktop' && !process.env.WSL_DISTRO_NAME);
+    return { platform: `${Os}/${Arch}`, isRootless, isPodman, isVirtual };
   }
 
   ask<T>(request: (client: Dockerode) => Promise<T>): Promise<T> {

@@ -73,7 +73,7 @@ export async function* outputOf(stream: Readable, tty: boolean): AsyncGenerator<
   }
 }
 
-async function wholeOutput(stream: Readable, tty: boolean): Promise<string> {
+export async function wholeOutput(stream: Readable, tty: boolean): Promise<string> {
   let text = '';
   for await (const piece of outputOf(stream, tty)) text += piece;
   return text.trimEnd();

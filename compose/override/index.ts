@@ -2,7 +2,7 @@ import { BUS } from '../project/layout';
 import { privateNetworks } from './networks';
 import { hookChanges, replicaService, serviceChanges } from './service';
 import { BUS_PASSWORD, busService, sidecarService } from './sidecar';
-import { copierService, privateVolumes } from './storage';
+import { copierServices, privateVolumes } from './storage';
 import type { Wrapping } from './wrapping';
 import { toYaml, type YamlFields } from './yaml';
 
@@ -14,7 +14,7 @@ export interface Override {
 
 /** The Compose file that, after the user's own, turns their stack into a private, wrapped one. */
 export function overrideFor(wrapping: Wrapping): Override {
-  const { model, members, copies, project } = wrapping;
+  const { model, members, project } = wrapping;
   const variables: Record<string, string> = {};
   const services: YamlFields = {};
   for (const [name, service] of Object.entries(model.services)) {
@@ -28,13 +28,10 @@ export function overrideFor(wrapping: Wrapping): Override {
     if (member.replica > 1) services[member.name] = replicaService(wrapping, member, variables);
     if (member.sidecar) services[member.sidecar] = sidecarService(wrapping, member, member.sidecar);
   }
-  for (const copy of copies) {
-    if (copy.kind === 'folder') services[copy.name] = copierService(wrapping, copy);
-  }
   const bus = busService(wrapping);
   const override = {
     name: project,
-    services: { ...services, [BUS]: bus.service },
+    services: { ...services, ...copierServices(wrapping), [BUS]: bus.service },
     networks: { ...privateNetworks(wrapping), ...bus.networks },
     volumes: privateVolumes(wrapping),
   };

@@ -6,9 +6,10 @@ import {
   type Model,
   type Mount,
 } from '../project/model';
+import { privateMountsOf } from '../project/private-mounts';
 import { ownNetworking } from './networks';
 import { MOVED, sysctls } from './sidecar';
-import { copiersFor, copiesFor, privateMounts } from './storage';
+import { copiersFor, withPrivateMounts } from './storage';
 import { containerName, type Wrapping } from './wrapping';
 import { REMOVE, Replace, Variable, type YamlFields } from './yaml';
 
@@ -30,9 +31,9 @@ export function serviceChanges(wrapping: Wrapping, name: string, member?: StackM
 }
 
 function mounts(wrapping: Wrapping, service: ComposeService, added: Mount[]): Replace | undefined {
-  if (added.length + copiesFor(wrapping, service).length === 0) return undefined;
+  if (added.length + privateMountsOf(wrapping, service).length === 0) return undefined;
   const isKept = ({ target }: Mount): boolean => !added.some((other) => other.target === target);
-  return new Replace([...privateMounts(wrapping, service).filter(isKept), ...added]);
+  return new Replace([...withPrivateMounts(wrapping, service).filter(isKept), ...added]);
 }
 
 /** Compose 5.5 hands a `pre_start` hook its service's `network_mode` without resolving `service:`. */

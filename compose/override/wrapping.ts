@@ -1,7 +1,7 @@
 import type { EngineTraits } from '../engine/api';
 import type { StackMember } from '../project/layout';
 import type { Model, Mount } from '../project/model';
-import type { DataCopy } from '../project/storage';
+import type { MountPlan } from '../project/private-mounts';
 
 /** What has one service trust the run's authority. */
 export interface TrustChanges {
@@ -13,7 +13,9 @@ export interface TrustChanges {
 export interface Wrapping {
   model: Model;
   members: StackMember[];
-  copies: DataCopy[];
+  mounts: MountPlan;
+  /** Where the engine keeps the volume of each private mount, by the mount's name, once it exists. */
+  mountpoints?: Record<string, string>;
   /** The private stack's name. */
   project: string;
   /** Where its private copies of single files are. */

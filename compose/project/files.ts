@@ -9,6 +9,8 @@ export interface ComposeProject {
   files: string[];
   profiles: string[];
   envFiles: string[];
+  /** Bind mounts, or paths inside them, that stay the user's own. */
+  shareMounts?: string[];
 }
 
 const NAMES = ['compose.yaml', 'compose.yml', 'docker-compose.yml', 'docker-compose.yaml'];

@@ -13,8 +13,8 @@ export interface Mount {
   source?: string;
   target: string;
   read_only?: boolean;
-  volume?: { nocopy?: boolean };
-  bind?: { selinux?: string };
+  volume?: { nocopy?: boolean; subpath?: string };
+  bind?: { selinux?: string; create_host_path?: boolean };
 }
 
 /** A service's use of a secret or a config. */

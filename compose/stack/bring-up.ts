@@ -7,7 +7,6 @@ import {
   removeContainer,
   type Container,
 } from '../engine/containers';
-import { copiersFor } from '../override/storage';
 import { editedSince } from '../project/edits';
 import { BUS, sidecarAround, type StackMember } from '../project/layout';
 import { hasStaticAddress } from '../project/model';
@@ -144,11 +143,7 @@ export class BringUp {
   }
 
   private async start(members: StackMember[], flags: string[], limit: AbortSignal): Promise<void> {
-    this.copy.copyDataFiles();
-    const services = members.flatMap(({ name, definition }) => [
-      name,
-      ...copiersFor(this.copy.wrapping, definition),
-    ]);
+    const services = members.map(({ name }) => name);
     await this.up(services, limit, { flags });
   }
 

@@ -4,12 +4,12 @@ import type { Launch, LaunchOptions, Stack, StackEvents, StackOptions } from '..
 import type { StoreSite } from '../../wire/store-site';
 import { control, isRunning, lastLog, removeContainer } from '../engine/containers';
 import { pruneSidecarImages } from '../image/prune';
-import { copiersFor } from '../override/storage';
 import type { ComposeProject } from '../project/files';
 import { BUS } from '../project/layout';
-import { mountedPaths, storageWarnings } from '../project/storage';
+import { mountedPaths, sharingWarnings } from '../project/private-mounts';
 import { BringUp } from './bring-up';
 import { provideImages, provideOwnImages, removeOldImages } from './images';
+import { PrivateMounts } from './mounts/private-mounts';
 import { runOverdueChecks } from './overdue-checks';
 import type { PrivateCopy } from './private-copy';
 import { noteProviders } from './providers';
@@ -60,6 +60,7 @@ export class ComposeStack implements Stack {
   private readonly bringUp: BringUp;
   private readonly watch: Watch;
   private readonly stores: StoreSites;
+  private readonly mounts: PrivateMounts;
   private started = false;
   private used: boolean;
   private readonly stopping = new AbortController();
@@ -80,6 +81,7 @@ export class ComposeStack implements Stack {
     this.used = terms.inherited;
     this.reach = new Reach(copy.engine, terms.guest, options.freePorts);
     this.stores = new StoreSites(copy, options.signal);
+    this.mounts = new PrivateMounts(copy, options);
     this.trust = new StackTrust(copy, options);
     this.bringUp = new BringUp(copy, this.reach, this.trust, this.warn, options.progress);
     this.watch = new Watch(copy, this.bringUp.readiness.lasting, this.warn);
@@ -95,7 +97,7 @@ export class ComposeStack implements Stack {
   }
 
   get hostPaths(): string[] {
-    return mountedPaths(this.copy.wrapping.model, this.copy.wrapping.copies);
+    return mountedPaths(this.copy.wrapping.model, this.copy.wrapping.mounts);
   }
 
   get isKept(): boolean {
@@ -105,15 +107,17 @@ export class ComposeStack implements Stack {
   /** Cleans up if it fails, and keeps the first error. */
   async start(): Promise<this> {
     const { copy, options } = this;
-    const { model, members, copies } = copy.wrapping;
+    const { model, members, mounts } = copy.wrapping;
     const { testService, progress } = options;
     const services = [...new Set(members.map(({ service }) => service))];
     const withTest = testService ? [...services, testService] : services;
     try {
-      storageWarnings(model, withTest, copies, options.root).forEach(this.warn);
+      sharingWarnings(model, withTest, mounts, options.root).forEach(this.warn);
       copy.writeOverride();
       noteProviders(copy);
       await provideOwnImages(copy, options);
+      if (this.terms.inherited) await this.mounts.dropEdited();
+      await this.mounts.provide();
       // A new stack's sidecars start while the app is being built.
       if (!this.terms.inherited) this.startSidecars().catch(() => {});
       this.fingerprint = await provideImages(copy, withTest, options);
@@ -148,6 +152,10 @@ export class ComposeStack implements Stack {
     return this.stores.find(isServer);
   }
 
+  divergedMounts(): Promise<string[]> {
+    return this.mounts.diverged();
+  }
+
   async testServiceCommand(): Promise<{ entrypoint: string[]; command: string[] } | undefined> {
     const { testService } = this.options;
     return testService === undefined ? undefined : commandOfService(this.copy, testService);
@@ -159,7 +167,10 @@ export class ComposeStack implements Stack {
     const recreating = this.used && chosen.length > 0;
     const suspect = afterTrouble || this.watch.disturbed;
     this.used = true;
-    if (recreating) await discard(this.copy, chosen);
+    if (recreating) {
+      await discard(this.copy, this.mounts, chosen);
+      await this.mounts.provide();
+    }
     if (recreating || suspect) {
       await this.inTime((limit) => this.bringUp.revive(suspect, limit));
       await this.takeStock();
@@ -242,10 +253,7 @@ export class ComposeStack implements Stack {
   /** A kept stack may hold services that have since been removed, or left out by a profile. */
   private async removeStrangers(): Promise<void> {
     const { wrapping, engine } = this.copy;
-    const wanted = wrapping.members.flatMap(({ name, sidecar, definition }) => [
-      ...[name, sidecar],
-      ...copiersFor(wrapping, definition),
-    ]);
+    const wanted = wrapping.members.flatMap(({ name, sidecar }) => [name, sidecar]);
     for (const [service, { Id }] of await this.copy.containers()) {
       if (service !== BUS && !wanted.includes(service)) await removeContainer(engine, Id);
     }

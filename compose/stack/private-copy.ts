@@ -1,12 +1,4 @@
-import {
-  chmodSync,
-  chownSync,
-  copyFileSync,
-  existsSync,
-  mkdirSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createPrivateFolder } from '../../host/private-folder';
 import type { Engine } from '../engine/api';
@@ -32,6 +24,8 @@ export function makeFolder(root: string, folder: string): void {
 /** The user's project with our override on top, under its own name. */
 export class PrivateCopy {
   readonly invocation: ComposeInvocation;
+  /** See `Wrapping.mountpoints`. */
+  readonly mountpoints: Record<string, string> = {};
   private readonly file: string;
   private variables: Record<string, string> = {};
   private trustChanges: Wrapping['trust'];
@@ -62,6 +56,7 @@ export class PrivateCopy {
     const { yaml, variables } = overrideFor({
       ...this.wrapping,
       freeAddresses,
+      mountpoints: this.mountpoints,
       trust: this.trustChanges,
     });
     this.variables = variables;
@@ -79,19 +74,6 @@ export class PrivateCopy {
   freeAddresses(): void {
     writeFileSync(join(this.wrapping.folder, FREE_ADDRESSES_FILE), '');
     this.writeOverride();
-  }
-
-  /** Copies the datastores that are single files, which no volume can stand in for. */
-  copyDataFiles(): void {
-    for (const { kind, name, source } of this.wrapping.copies) {
-      const copy = join(this.wrapping.folder, name);
-      if (kind !== 'file' || existsSync(copy)) continue;
-      copyFileSync(source, copy);
-      const { uid, gid } = statSync(source);
-      // The service's user must be able to write it. Its folder keeps the host's other users out.
-      if (process.getuid?.() === 0) chownSync(copy, uid, gid);
-      else chmodSync(copy, 0o666);
-    }
   }
 
   compose(command: string[], signal: AbortSignal, env?: Record<string, string>): Promise<Output> {

@@ -1,7 +1,6 @@
-import { rmSync } from 'node:fs';
-import { join } from 'node:path';
 import { isFinished, removeContainer } from '../engine/containers';
-import { copiersFor, copiesFor } from '../override/storage';
+import { privateMountsOf } from '../project/private-mounts';
+import type { PrivateMounts } from './mounts/private-mounts';
 import type { PrivateCopy } from './private-copy';
 import { removeVolume, resourcesOf } from './removal';
 
@@ -9,7 +8,11 @@ import { removeVolume, resourcesOf } from './removal';
  * Removes these services with their data, so that they start afresh. One-shot services that depend
  * on them go too: a new database needs its migrations again.
  */
-export async function discard(copy: PrivateCopy, services: string[]): Promise<void> {
+export async function discard(
+  copy: PrivateCopy,
+  mounts: PrivateMounts,
+  services: string[],
+): Promise<void> {
   const { engine, wrapping } = copy;
   const containers = await copy.containers();
   const chosen = new Set(wrapping.members.filter(({ service }) => services.includes(service)));
@@ -21,25 +24,22 @@ export async function discard(copy: PrivateCopy, services: string[]): Promise<vo
       }
     }
   }
-  const names = [...chosen].flatMap(({ name, definition }) => [
-    name,
-    ...copiersFor(wrapping, definition),
-  ]);
-  const ids = new Set(names.flatMap((name) => containers.get(name)?.Id ?? []));
+  const ids = new Set([...chosen].flatMap(({ name }) => containers.get(name)?.Id ?? []));
   await Promise.all([...ids].map((id) => removeContainer(engine, id)));
 
-  const data = [...chosen].flatMap(({ definition }) => [
-    ...(definition.volumes ?? []).map(({ source }) => source),
-    ...copiesFor(wrapping, definition).map(({ name }) => name),
-  ]);
+  const data = [...chosen].flatMap(({ definition }) =>
+    (definition.volumes ?? []).map(({ source }) => source),
+  );
   for (const { Name } of (await resourcesOf(engine, wrapping.project)).volumes) {
     if (data.some((key) => Name === `${wrapping.project}_${key}`)) await removeVolume(engine, Name);
   }
   const inUse = wrapping.members
     .filter((member) => !chosen.has(member))
-    .flatMap(({ definition }) => copiesFor(wrapping, definition));
-  for (const file of wrapping.copies) {
-    if (!data.includes(file.name) || inUse.includes(file)) continue;
-    rmSync(join(wrapping.folder, file.name), { force: true });
-  }
+    .flatMap(({ definition }) => privateMountsOf(wrapping, definition));
+  const own = new Set(
+    [...chosen].flatMap(({ definition }) => privateMountsOf(wrapping, definition)),
+  );
+  await Promise.all(
+    [...own].filter((mount) => !inUse.includes(mount)).map((mount) => mounts.drop(mount)),
+  );
 }

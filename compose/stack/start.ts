@@ -5,11 +5,13 @@ import { Engine } from '../engine/api';
 import { sidecarImageTag } from '../image';
 import { VALUE_PREFIX } from '../override/service';
 import type { Wrapping } from '../override/wrapping';
+import type { ComposeProject } from '../project/files';
 import { layOut, requireService } from '../project/layout';
 import type { Model } from '../project/model';
+import { planMounts } from '../project/private-mounts';
 import { resolveProject } from '../project/resolve';
 import { secretSourcesOf } from '../project/secret-sources';
-import { findDataCopies, refuseExternalVolumes } from '../project/storage';
+import { refuseExternalVolumes } from '../project/storage';
 import { ComposeStack, type ComposeOptions } from './compose-stack';
 import { imageLabels } from './images';
 import { findKept, FREE_PORTS_LABEL, holdKept, KEPT_OWNER, keptIsBusy } from './kept';
@@ -55,7 +57,7 @@ export async function removeKeptStack(
 
 /** The wrapping of a project before any option has a say. */
 export function plainWrapping(
-  root: string,
+  { root, shareMounts }: ComposeProject,
   model: Model,
   project: string,
   testService?: string,
@@ -63,7 +65,7 @@ export function plainWrapping(
   return {
     model,
     members: layOut(model, testService),
-    copies: findDataCopies(model),
+    mounts: planMounts(model, root, shareMounts),
     project,
     folder: stackFolder(root, project),
     labels: {},
@@ -80,7 +82,7 @@ async function start(options: ComposeOptions, keep: boolean): Promise<ComposeSta
   const { root, testService } = options;
   const { files, model } = await resolveProject(options);
   options.learnSecrets?.(secretSourcesOf(model));
-  const plain = plainWrapping(root, model, uniqueName(root), testService);
+  const plain = plainWrapping(options, model, uniqueName(root), testService);
   check(plain, options);
   const engine = await Engine.connect();
   await removeLeftovers(engine, root, options.progress);

@@ -31,11 +31,13 @@ export async function whyShared(
 }
 
 async function sharedPlaceOf(
-  { engine, wrapping }: PrivateCopy,
+  { engine, wrapping, mountpoints }: PrivateCopy,
   { Type, Name: name = '', Source }: EngineMount,
 ): Promise<string | null> {
   if (Type === 'tmpfs') return null;
-  if (Type !== 'volume') return isWithin(Source, wrapping.folder) ? null : `in ${Source}`;
+  const ownPlaces = [wrapping.folder, ...Object.values(mountpoints)];
+  if (ownPlaces.some((place) => isWithin(Source, place))) return null;
+  if (Type !== 'volume') return `in ${Source}`;
 
   const { services, volumes } = wrapping.model;
   const isExternal = Object.values(volumes).some((known) => known.external && known.name === name);

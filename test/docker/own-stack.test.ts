@@ -102,8 +102,7 @@ describeWith(['docker'], "beside the developer's running stack", () => {
     const expected = ['db=2', 'file=2', 'journal=1', 'migrations=2'];
     const result = await run(['--free-ports', '--fresh-stack'], 'node', 'check.js', ...expected);
     expect(verdicts(result)).toEqual(['healthy', 'failed']);
-    expect(result.notices.join('\n')).toMatch(/db works on a private copy of \.\/data\/db/);
-    expect(result.notices.join('\n')).toMatch(/app can write to \.\/data\/uploads/);
+    expect(result.notices.join('\n')).not.toMatch(/can write to/);
     expect(await leftovers(root)).toEqual([]);
     expect(readdirSync(join(root, '.heckler', 'stacks'))).toEqual([]);
   }, 240_000);

@@ -20,9 +20,9 @@ export async function chooseMode({ mode, local }: Config): Promise<Stack['kind']
 
 export function composeProject(
   root: string,
-  { files, profiles, envFiles }: Config,
+  { files, profiles, envFiles, shareMounts }: Config,
 ): ComposeProject {
-  return { root, files, profiles, envFiles };
+  return { root, files, profiles, envFiles, shareMounts };
 }
 
 export function composeOptions({ root, config, signal, emit }: Context): ComposeOptions {

@@ -2,6 +2,7 @@
 import { TEST_CALLER } from '../../../wire/call';
 import { HecklerError } from '../../../wire/errors';
 import { lastLines } from '../../../wire/last-lines';
+import type { Stack } from '../../../wire/stack';
 import { SUGGEST_RESET } from '../../model/advice';
 import { MISSELECTIONS } from '../../analysis/wording/suite';
 import { commandText } from '../../config/command';
@@ -69,7 +70,7 @@ export async function recordHealthy(
     fail(
       'leaked-state',
       'The healthy test passed once and then failed, so state leaks from one run into the next.',
-      SUGGEST_RESET,
+      SUGGEST_RESET + (await suspectMounts(worker.stack)),
     );
   }
   if (test.code !== 0 && worker.stack.portsMoved && !reachedStack(recording))
@@ -78,7 +79,7 @@ export async function recordHealthy(
     fail(
       'healthy-test-failed',
       `The test ${endingOf(test)} with no fault injected.`,
-      `Make it pass against the healthy app first.${suspectTls(worker.stack.extendedFiles)}`,
+      `Make it pass against the healthy app first.${await suspectMounts(worker.stack)}${suspectTls(worker.stack.extendedFiles)}`,
       test.output,
       await withItsCalls(worker, lessons, recording),
     );
@@ -96,6 +97,13 @@ async function withItsCalls(
   if (failed.records.length > 0 || !reachedStack(failed)) return failed;
   const again = await worker.record([], { ...lessons, assumeMarked: true });
   return again.test?.code === failed.test?.code ? again : failed;
+}
+
+/** A test and an app that pass files to each other need the same folder. */
+async function suspectMounts(stack: Stack): Promise<string> {
+  const paths = (await stack.divergedMounts?.()) ?? [];
+  if (paths.length === 0) return '';
+  return ` The app has a private version of ${paths.join(', ')}, which now differs from yours. If the test and the app exchange files there, pass --share-mounts ${paths.join(',')}, or name only the folder inside that they use.`;
 }
 
 /** A file that is read as one certificate, for a pin or a signature, may not bear a second. */

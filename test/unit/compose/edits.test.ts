@@ -11,7 +11,11 @@ function edited(file, { image = 'node:24-slim', afterStart = true } = {}) {
   writeFileSync(path, '');
   const started = statSync(path).ctimeMs + (afterStart ? -1 : 1);
   const service = { image, volumes: [{ type: 'bind', source, target: '/app' }] };
-  return editedSince({ model: { volumes: {} }, copies: [] }, service, started);
+  return editedSince(
+    { model: { volumes: {} }, mounts: { private: [], shared: [] } },
+    service,
+    started,
+  );
 }
 
 test('a bind-mounted file that changed after the start is an edit', () => {

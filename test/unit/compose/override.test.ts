@@ -23,7 +23,12 @@ function wrap(services, { model = {}, testService = undefined, ...wrapping } = {
   const { yaml, variables } = overrideFor({
     model: whole,
     members: layOut(whole, testService),
-    ...{ project: 'p', folder: '/stacks/p', copies: [], labels: { owner: 'me' } },
+    ...{
+      project: 'p',
+      folder: '/stacks/p',
+      mounts: { private: [], shared: [] },
+      labels: { owner: 'me' },
+    },
     ...{ sidecarImage: 'sidecar', imagePrefix: 'built', imageLabels: {} },
     ...wrapping,
   });
@@ -190,18 +195,18 @@ describe("the developer's stack", () => {
     expect(services['heckler-sidecar-web'].external_links).toContain('p-sidecar-db:db');
   });
 
-  test("keeps a datastore's files, which every service sees in one private copy", () => {
-    const mount = { type: 'bind', source: '/dev/data', target: '/data' };
-    const copies = [{ name: 'copy', source: '/dev/data', kind: 'folder' }];
+  test('sees the same private copy as the others do, which a printed override makes by itself', () => {
+    const mount = { type: 'bind', source: '/own/data', target: '/data' };
+    const mounts = { private: [{ name: 'copy', source: '/own/data', kind: 'folder' }], shared: [] };
     const { services } = wrap(
       { db: { volumes: [mount] }, backup: { volumes: [mount] } },
-      { copies },
+      { mounts, standalone: true },
     );
     for (const { volumes, depends_on } of [services.db, services.backup]) {
       expect(volumes.only).toMatchObject([{ type: 'volume', source: 'copy', target: '/data' }]);
       expect(depends_on.only.copy.condition).toBe('service_completed_successfully');
     }
-    expect(services.copy.volumes[0]).toMatchObject({ source: '/dev/data', read_only: true });
+    expect(services.copy.volumes[0]).toMatchObject({ source: '/own/data', read_only: true });
   });
 });
 

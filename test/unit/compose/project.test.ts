@@ -1,6 +1,7 @@
-import { basename, join } from 'node:path';
+import { basename, join, relative, resolve } from 'node:path';
 import { findFiles } from '../../../compose/project/files';
-import { findDataCopies, refuseExternalVolumes } from '../../../compose/project/storage';
+import { planMounts } from '../../../compose/project/private-mounts';
+import { refuseExternalVolumes } from '../../../compose/project/storage';
 import { projectOf } from '../../support/compose';
 
 const found = (root, rest = {}) =>
@@ -42,30 +43,62 @@ describe('bind mounts', () => {
     'redis.conf': '',
   });
 
+  const bind = (source, target = '/app', rest = {}) => ({
+    type: 'bind',
+    source: resolve(root, source),
+    target,
+    ...rest,
+  });
+  const plan = (volumes, { image = 'node', share = [], declared = {} } = {}) =>
+    planMounts({ services: { one: { image, volumes } }, volumes: declared }, root, share).private;
+  const sources = (...args) => plan(...args).map(({ source }) => relative(root, source));
+
   test.each([
-    ['postgres:15', 'plain', '/anywhere', 'folder'],
-    ['postgres:15', 'not-yet', '/var/lib/postgresql/data', 'absent'],
-    ['my-own-build', 'plain', '/var/lib/mysql', 'folder'],
-    ['my-own-build', 'pg', '/srv', 'folder'],
-    ['node', 'lite', '/app', 'folder'],
-    ['node', 'lite/app.sqlite3', '/app.db', 'file'],
-    ['node', 'plain', '/app', undefined],
-    ['postgres:15', 'plain', '/docker-entrypoint-initdb.d', undefined],
-    ['redis:7', 'redis.conf', '/redis.conf', undefined],
-  ])('%s with %s at %s is copied as: %s', (image, source, target, kind) => {
-    const volumes = [{ type: 'bind', source: join(root, source), target }];
-    expect(findDataCopies({ services: { one: { image, volumes } }, volumes: {} })[0]?.kind).toBe(
-      kind,
+    ['postgres:15', 'plain', '/anywhere', 'folder', true],
+    ['postgres:15', 'not-yet', '/var/lib/postgresql/data', 'absent', true],
+    ['my-own-build', 'plain', '/var/lib/mysql', 'folder', true],
+    ['my-own-build', 'pg', '/srv', 'folder', true],
+    ['node', 'lite', '/app', 'folder', false],
+    ['node', 'lite/app.sqlite3', '/app.db', 'file', false],
+    ['postgres:15', 'plain', '/docker-entrypoint-initdb.d', 'folder', false],
+    ['redis:7', 'redis.conf', '/redis.conf', 'file', false],
+  ])(
+    "%s with %s at %s gets a private %s; a datastore's: %s",
+    (image, source, target, kind, isDatastore) => {
+      expect(plan([bind(source, target)], { image })).toMatchObject([{ kind, isDatastore }]);
+    },
+  );
+
+  test('stay as they are when read-only, or a socket or a device', () => {
+    const mounts = [
+      bind('plain', '/a', { read_only: true }),
+      bind('/var/run/app.sock'),
+      bind('/dev/null'),
+    ];
+    expect(plan(mounts)).toEqual([]);
+  });
+
+  test("that overlap share one private version, apart from a datastore's", () => {
+    expect(sources([bind('plain'), bind('.'), bind('redis.conf'), bind('pg')])).toEqual(['', 'pg']);
+    expect(sources([bind('plain'), bind('.', '/all', { read_only: true })])).toEqual(['']);
+  });
+
+  test('are shared by either of their paths, and a database only by its own', () => {
+    const mounts = [bind('.'), bind('plain', '/plain'), bind('pg', '/pg')];
+    expect(sources(mounts, { share: ['.'] })).toEqual(['pg']);
+    expect(sources(mounts, { share: ['/app', './pg/'] })).toEqual([]);
+    expect(() => plan([bind('plain')], { share: ['plian'] })).toThrow(
+      'plian, which no service mounts',
     );
   });
 
   test('include a volume that is one in disguise', () => {
-    const source = join(root, 'pg');
-    const copies = findDataCopies({
-      services: { db: { volumes: [{ type: 'volume', source: 'data', target: '/srv' }] } },
-      volumes: { data: { driver_opts: { type: 'none', o: 'bind', device: source } } },
-    });
-    expect(copies).toMatchObject([{ source, kind: 'folder' }]);
+    const declared = {
+      data: { driver_opts: { type: 'none', o: 'bind', device: join(root, 'pg') } },
+    };
+    expect(sources([{ type: 'volume', source: 'data', target: '/srv' }], { declared })).toEqual([
+      'pg',
+    ]);
   });
 });
 
