@@ -1,3 +1,4 @@
+import { problemsOfTitle } from '../support/titles';
 import { entriesIn, savedScores } from './entries';
 import { readLabels } from './labels';
 import { replay } from './replay';
@@ -9,10 +10,21 @@ test('every saved score has its tape, and every tape its score', () => {
   expect(names.sort()).toEqual(Object.keys(savedScores()).sort());
 });
 
-test.each(entriesIn())('$name is analysed no worse than its saved score', async (entry) => {
-  const { result } = await replay(readTape(entry.tape));
-  const score = scoreOf(result, readLabels(entry.labels));
-  expect(regressions(score, savedScores()[entry.name])).toEqual([]);
+describe.each(entriesIn())('$name', ({ name, tape, labels }) => {
+  let result;
+  beforeAll(async () => ({ result } = await replay(readTape(tape))));
+
+  test('is analysed no worse than its saved score', () => {
+    expect(regressions(scoreOf(result, readLabels(labels)), savedScores()[name])).toEqual([]);
+  });
+
+  test('has titles that are short and plain', () => {
+    const titles = [
+      ...result.questions.filter(({ harm }) => harm).map(({ text }) => text),
+      ...result.findings.flatMap(({ title }) => title ?? []),
+    ];
+    expect(titles.flatMap(problemsOfTitle)).toEqual([]);
+  });
 });
 
 test.each([

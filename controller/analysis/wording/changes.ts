@@ -47,21 +47,6 @@ export function fieldsPhrase(record: unknown): string {
     .join(', ');
 }
 
-/** A bare figure, or one in `usd`, may well count cents, and would mislead in a sentence. */
-export const amountOf = ({ money }: EffectDifference): string | undefined =>
-  money !== undefined && /^\D|[A-Z]$/.test(money) ? money : undefined;
-
-/** `mail "Receipt"`, `2 × order`, `charge of $10` */
-export function effectPhrase(effect: EffectDifference): string {
-  const { noun, which, count, type } = effect;
-  const money = amountOf(effect);
-  const [found] = isRecord(which) ? Object.values(which) : [which];
-  const marker = noun.includes(showValue(found)) ? undefined : found;
-  const times = count > 1 && type !== 'doubled' ? `${count} × ` : '';
-  const amount = money !== undefined && type !== 'missing' ? ` of ${money}` : '';
-  return `${times}${noun}${marker === undefined ? '' : ` ${showValue(marker)}`}${amount}`;
-}
-
 /** What the page and `heckler show` list beneath an effect. */
 export function effectDetails({
   type,

@@ -1,8 +1,35 @@
 // A difference in one short sentence: the harm first, and only what differs from the healthy run.
 import type { Difference, Harm, RequestDifference } from '../../model/difference';
 import { harmOfDifference } from '../outcome/difference/harm';
+import { wordsIn } from './plain';
 import { listOf } from './quantities';
-import { type Detail, RequestWording } from './request';
+import { RequestWording, type Room } from './request';
+
+/** A title has at most 25 words. Its harm takes two, and one is kept for a question's id. */
+const MOST_WORDS_IN_CLAUSE = 22;
+
+/** `full` is for a title that would read like another's, and names more of the effects. */
+export type Detail = 'brief' | 'full';
+
+const room = (named: number, details: boolean, request: boolean): Room => ({
+  named,
+  details,
+  request,
+});
+
+/** The first in which the clause is short enough is taken. */
+const LEANER = [
+  room(3, true, true),
+  room(2, true, true),
+  room(1, true, true),
+  room(2, false, true),
+  room(1, false, true),
+  room(1, false, false),
+];
+const ROOMS: Record<Detail, Room[]> = {
+  brief: LEANER,
+  full: [room(6, true, true), ...[6, 4, 3, 2, 1].map((n) => room(n, true, false)), ...LEANER],
+};
 
 export const HARM_TITLES: Record<Harm, string> = {
   doubled: 'Doubled',
@@ -35,19 +62,19 @@ export function harmClause(
   detail: Detail = 'brief',
   asked = [difference],
 ): string {
-  const { requests, crashed, notHealed, stillQueued, unreported } = difference;
+  const clauses = ROOMS[detail].map((room) => wordsIn(clauseWithin(room, difference, asked)));
+  const fitting = clauses.find(({ length }) => length <= MOST_WORDS_IN_CLAUSE);
+  return fitting?.join(' ') ?? `${clauses.at(-1)?.slice(0, MOST_WORDS_IN_CLAUSE).join(' ')}…`;
+}
+
+function clauseWithin(room: Room, difference: Difference, asked: Difference[]): string {
+  const { crashed, notHealed, stillQueued, unreported, internal } = difference;
   const harmed = harmedIn(difference);
   const variants = asked.flatMap((one) => harmedIn(one) ?? []);
-  const isNamed = asked.length > 1 || difference.requestCount > 1;
-  const told = detail === 'full' ? requests : requests.filter((request) => request === harmed);
-  const ofRequests = told.map((request) =>
-    new RequestWording(
-      request,
-      request === harmed ? variants : [request],
-      isNamed,
-      detail,
-    ).clause(),
-  );
+  const request = room.request && (asked.length > 1 || difference.requestCount > 1);
+  const ofRequests = harmed
+    ? [new RequestWording(harmed, variants, { ...room, request }).clause()]
+    : [];
   const ofApp = [
     notHealed && 'the app stays broken once the fault is over',
     crashed && `${listOf(crashed)} ${crashed.length > 1 ? 'die' : 'dies'}`,
@@ -55,8 +82,12 @@ export function harmClause(
   ].filter((clause) => typeof clause === 'string');
   const isAboutApp = harmed?.harm !== harmOfDifference(difference);
   const clauses = isAboutApp ? [...ofApp, ...ofRequests] : [...ofRequests, ...ofApp];
+  if (clauses.length === 0 && internal?.length) {
+    const names = listOf(internal.map(({ name }) => name));
+    clauses.push(`the only difference is in ${names}, which no customer was seen to meet`);
+  }
   if (clauses.length === 0) clauses.push('every reply and effect is as usual');
-  if (unreported) clauses.push(`the test did not report ${listOf(unreported)}`);
+  if (unreported && room.named > 2) clauses.push(`the test did not report ${listOf(unreported)}`);
   return clauses.join('; ');
 }
 
