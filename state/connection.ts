@@ -1,16 +1,19 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Environment, StoreSite } from '../wire/store-site';
 import type { Credentials } from './credentials';
 import type { Store, StoreKind } from './store';
 import { TooLarge, TooManyChanges } from './tracking/limits';
 
 const MOST_LOGINS = 10;
+const ELECTION_LIMIT_MS = 20_000;
 const WORK_LIMIT_MS = 60_000;
 
 /** The one connection to a store, made again when the store has been restarted. */
 export class StoreConnection {
   private constructor(
     private store: Store | null,
-    private readonly reopen: () => Promise<Store>,
+    /** One for each server that holds the data. */
+    private readonly openers: (() => Promise<Store>)[],
   ) {}
 
   /** Tries each login that the stack reveals. If none works, the first one's error says why. */
@@ -19,7 +22,7 @@ export class StoreConnection {
     for (const credentials of await loginsFor(kind, site)) {
       const open = (): Promise<Store> => kind.open(site.address, credentials);
       try {
-        return new StoreConnection(await open(), open);
+        return new StoreConnection(await open(), [open]);
       } catch (error) {
         errors.push(error);
       }
@@ -37,10 +40,31 @@ export class StoreConnection {
     }
   }
 
+  /** From now on, it leads to whichever of the two connections' servers takes the writes. */
+  async absorb(other: StoreConnection): Promise<void> {
+    this.openers.push(...other.openers);
+    await Promise.all([this.close(), other.close()]);
+  }
+
   async close(): Promise<void> {
     const { store } = this;
     this.store = null;
     await store?.close();
+  }
+
+  /** A copy may lag behind, so it is never read. During an election there are only copies. */
+  private async reopen(): Promise<Store> {
+    const [only, ...others] = this.openers;
+    if (only && others.length === 0) return only();
+    for (const deadline = Date.now() + ELECTION_LIMIT_MS; Date.now() < deadline; await sleep(200)) {
+      for (const open of this.openers) {
+        const store = await open().catch(() => null);
+        const membership = await store?.membership?.().catch(() => null);
+        if (store && membership?.isCopy === false) return store;
+        await store?.close();
+      }
+    }
+    throw new Error('none of its servers takes writes');
   }
 
   private async attempt<T>(work: (store: Store) => Promise<T>): Promise<T> {

@@ -17,6 +17,8 @@ export interface Table {
   idField?: string;
   /** Its rows are unrelated, and each is named by its `idField`. */
   isKeyspace?: boolean;
+  /** An extension made it, to hold some of the rows of the table whose name it bears. */
+  isPart?: boolean;
   /** Changes whenever the rows do. Null where the store cannot tell. */
   version: string | null;
   /** Changes whenever rows that were read earlier would no longer fit. */
@@ -31,6 +33,8 @@ export interface Table {
 /** What puts one table back: first the removals, then the insertions. */
 export interface Repair<T extends Table = Table> {
   table: T;
+  /** The same table at the snapshot, if it was there. */
+  original?: T;
   remove: StoredRow[];
   insert: StoredRow[];
 }
@@ -39,6 +43,37 @@ export interface Repair<T extends Table = Table> {
 export interface TouchedRows {
   keys: Set<string>;
   rows: StoredRow[];
+}
+
+/** The rows that may have been written since a listing, and how many others there are. */
+export interface RewrittenRows {
+  rows: StoredRow[];
+  otherCount: number;
+}
+
+/** A database, a schema, a table or the like, which an app may create while it serves a request. */
+export interface StoreObject {
+  /** Unique within the store. */
+  id: string;
+  /** `schema acme`. Absent for what only supports others, as an index or a type does. */
+  noun?: string;
+  /** The ids of the objects that it is part of. */
+  within: string[];
+}
+
+/** A transaction that has written, or a lock that a session has asked for by name. */
+export interface Hold {
+  /** The same for as long as one session has it. */
+  id: string;
+  /** `open transaction on accounts`, `lock 42`. */
+  noun: string;
+}
+
+/** A server's place among those that keep copies of the same data. */
+export interface Membership {
+  /** The same for all of them. */
+  group: string;
+  isCopy: boolean;
 }
 
 /** The next value of each sequence or auto-increment column. */
@@ -52,14 +87,30 @@ export interface ServerFacts {
   bytes: number;
 }
 
-/** An open store. Only `restore` and `rewind` write. */
-export interface Store<T extends Table = Table> {
+/** A file on the server's own machine, and text in it that another machine's would lack. */
+export interface Witness {
+  path: string;
+  text: string;
+}
+
+/** An open store. Only `restore`, `drop` and `rewind` write. */
+export interface Store<T extends Table = Table, O extends StoreObject = StoreObject> {
   describe(): Promise<ServerFacts>;
+  witness?(): Promise<Witness>;
   tables(): Promise<T[]>;
+  /** As text, for a store whose `describe` gives what is on disk, which may be compressed. */
+  sizeOf?(table: T): Promise<{ rows: number; bytes: number }>;
   /** In batches, and in much the same order each time. */
   rows(table: T): AsyncIterable<StoredRow[]>;
   /** Since the same table was listed `earlier`. Null where only reading every row can tell. */
   touchedRows?(table: T, earlier: T): Promise<TouchedRows | null>;
+  /** The same, for a store that can tell which rows are new but not which are gone. */
+  rewrittenRows?(table: T, earlier: T): Promise<RewrittenRows | null>;
+  /** As of the latest `tables`. */
+  objects?(): Promise<O[]>;
+  drop?(objects: O[]): Promise<void>;
+  holds?(): Promise<Hold[]>;
+  membership?(): Promise<Membership | null>;
   counters?(): Promise<Counters>;
   /** Gives up soon on a lock, since a fault can leave a transaction open. */
   restore(repairs: Repair<T>[]): Promise<void>;
@@ -73,7 +124,10 @@ export interface StoreKind {
   protocol: string;
   /** An app must create its tables before it can use them. */
   hasSchema?: boolean;
-  /** Matches the name of its server's process. */
+  /** The port that it usually listens on, and the scheme of its clients' URLs. */
+  port: number;
+  scheme: RegExp;
+  /** Matches the usual names of its server's process. */
   program: RegExp;
   /** Harmless first bytes, to which its server gives an answer like no other's. */
   probe: Buffer;
@@ -84,5 +138,7 @@ export interface StoreKind {
 }
 
 export const BATCH_ROWS = 1000;
+export const BATCH_BYTES = 16 * 2 ** 20;
 export const CONNECT_LIMIT_MS = 15_000;
 export const LOCK_LIMIT_MS = 1000;
+export const HOST_NAME_FILE = '/proc/sys/kernel/hostname';

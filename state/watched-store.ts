@@ -1,20 +1,40 @@
 import type { ChangedRow } from '../wire/changed-row';
 import type { StoreConnection } from './connection';
-import type { StoreKind } from './store';
+import type { Membership, StoreKind } from './store';
 import { MOST_CHANGES, TooManyChanges } from './tracking/limits';
-import { Tracker } from './tracking/tracker';
+import { Holds } from './tracking/holds';
+import { type RestoreTerms, Tracker } from './tracking/tracker';
 
 /** A store of the stack: snapshot, diff and restore. One call at a time. */
 export class WatchedStore {
+  /** The services whose servers hold its data: its own, and those of its copies. */
+  readonly servers: string[];
+  readonly holds?: Holds = new Holds(() =>
+    this.connection.use(async (store) => (await store.holds?.()) ?? []),
+  );
   private tracker: Tracker | null = null;
 
   constructor(
     readonly service: string,
     readonly kind: StoreKind,
     /** Why its data may be somebody's own. Null for Heckler's private copy. */
-    readonly whyShared: string | null,
+    public whyShared: string | null,
     private readonly connection: StoreConnection,
-  ) {}
+  ) {
+    this.servers = [service];
+  }
+
+  membership(): Promise<Membership | null> {
+    return this.connection.use(async (store) => (await store.membership?.()) ?? null);
+  }
+
+  /** Takes over a server that holds the same data. */
+  async absorb(other: WatchedStore): Promise<void> {
+    this.servers.push(...other.servers);
+    this.whyShared ??= other.whyShared;
+    await this.connection.absorb(other.connection);
+    await other.close();
+  }
 
   /** Whether tables had been created or altered between the snapshot and the last diff. */
   get hasNewTables(): boolean {
@@ -35,6 +55,7 @@ export class WatchedStore {
   async snapshot(): Promise<void> {
     const tracker = await this.connection.use((store) => Tracker.start(store));
     await this.tracker?.discard();
+    await this.holds?.acceptAsUsual();
     this.tracker = tracker;
   }
 
@@ -44,9 +65,15 @@ export class WatchedStore {
   }
 
   /** The only way to a write, and so the place that keeps writes from anybody's own data. */
-  async restore({ counters } = { counters: true }): Promise<{ undidSomething: boolean }> {
+  async restore({
+    counters = true,
+    ...terms
+  }: RestoreTerms & { counters?: boolean } = {}): Promise<{ undidSomething: boolean }> {
     if (this.whyShared !== null) throw new Error(`it is left alone, because ${this.whyShared}`);
-    const restored = await this.connection.use((store) => this.started().restore(store));
+    // It may yet be committed, or block the next execution. Only its own session can end it safely.
+    const [held] = this.holds?.latest.length ? await this.holds.unusual() : [];
+    if (held) throw new Error(`a session has kept its ${held}`);
+    const restored = await this.connection.use((store) => this.started().restore(store, terms));
     if (counters) await this.connection.use((store) => this.started().rewind(store));
     return restored;
   }

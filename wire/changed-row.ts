@@ -3,6 +3,10 @@ export interface ChangedRow {
   /** For a row of a keyspace, its key. */
   table: string;
   isKey: boolean;
+  /** It is no row but a schema or a table itself, and `table` is its noun: `schema acme`. */
+  kind?: 'structure';
+  /** For what is no row: its table is then a family of paths, such as uploads/*.png. */
+  thing?: 'file' | 'folder' | 'object';
   idField?: string;
   /** The same for every change to this row, and unique within the store. */
   rowId: string;

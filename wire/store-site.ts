@@ -10,6 +10,8 @@ export interface StoreSite {
   service: string;
   /** The port that the service's process listens on. */
   port: number;
+  /** The one by which the other services know it, where that is another. */
+  declaredPort?: number;
   /** Leads to that port past the sidecar, so that nothing sent there is recorded or faulted. */
   address: Address;
   /** The service's own variables and command line. They hold secrets, and stay in memory. */

@@ -12,7 +12,7 @@ function environmentOf({ Config }: Container): Environment {
   return Object.fromEntries((Config.Env ?? []).map((entry) => entry.split(/=(.*)/s, 2)));
 }
 
-/** The ports of the services that run a store's server, and the tunnels to them. */
+/** The ports of the running services, any of which may be a store's, and the tunnels to them. */
 export class StoreSites {
   private readonly tunnels: StoreTunnel[] = [];
 

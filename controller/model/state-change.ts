@@ -9,6 +9,15 @@ export interface StateChange {
   table: string;
   /** It is a key, and the row is `{ key, value, expiresAt }`. */
   isKey?: boolean;
+  /**
+   * It is no row, and `table` is its noun. `structure`: `schema acme`. `hold`, which a session has
+   * not let go of: `open transaction on accounts`, `lock 42`.
+   */
+  kind?: 'structure' | 'hold';
+  /** For what is no row: its table is then a family of paths, such as uploads/*.png. */
+  thing?: 'file' | 'folder' | 'object';
+  /** It is a queue's own record: jobs were seen to pass through its table or its family of keys. */
+  ofQueue?: boolean;
   /** The primary key's column, if it is a single one. */
   idField?: string;
   before: Record<string, unknown> | null;

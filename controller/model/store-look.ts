@@ -12,6 +12,8 @@ export interface StoreLook {
 export interface Restoring {
   /** `rows-only` lets sequences run on, for an app or a dependency that remembers ids. */
   method: 'in-place' | 'rows-only' | 'recreate';
+  /** The app makes some tables only once, so new ones are emptied and not dropped. */
+  keepsNewTables?: boolean;
   /** How long the app goes on preparing its stores once its ports are open. */
   startUpMs: number;
 }

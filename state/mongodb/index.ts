@@ -1,6 +1,8 @@
 import { inUrls, inVariables } from '../credentials';
 import type { StoreKind } from '../store';
 
+const SCHEME = /^mongodb$/;
+
 const OP_MSG = 2013;
 
 /** An OP_MSG that holds `{ ping: 1, $db: 'admin' }`. */
@@ -13,6 +15,8 @@ const PING = Buffer.from(
 
 export const mongodb: StoreKind = {
   protocol: 'mongodb',
+  port: 27017,
+  scheme: SCHEME,
   program: /^mongod$/,
   probe: PING,
   recognises: (answer) => answer.length >= 16 && answer.readInt32LE(12) === OP_MSG,
@@ -22,7 +26,7 @@ export const mongodb: StoreKind = {
       user: env.MONGO_INITDB_ROOT_USERNAME ?? env.MONGODB_ROOT_USER ?? 'root',
       password: env.MONGO_INITDB_ROOT_PASSWORD ?? env.MONGODB_ROOT_PASSWORD,
     };
-    return [root, ...inUrls(sources, /^mongodb$/), ...inVariables(sources, /MONGO|DB_/), {}];
+    return [root, ...inUrls(sources, SCHEME), ...inVariables(sources, /MONGO|DB_/), {}];
   },
   open: async (address, credentials) =>
     (await import('./server')).MongodbServer.open(address, credentials),

@@ -1,8 +1,8 @@
 import { type Collection, type Db, MongoClient, MongoServerError } from 'mongodb';
 import type { Address } from '../../wire/store-site';
 import type { Credentials } from '../credentials';
-import { BATCH_ROWS, CONNECT_LIMIT_MS, LOCK_LIMIT_MS } from '../store';
-import type { Repair, StoredRow, ServerFacts, Store, Table } from '../store';
+import { BATCH_ROWS, CONNECT_LIMIT_MS, HOST_NAME_FILE, LOCK_LIMIT_MS } from '../store';
+import type { Membership, Repair, StoredRow, ServerFacts, Store, Table, Witness } from '../store';
 import { decode, documentOf, keyOf } from './values';
 
 interface MongodbTable extends Table {
@@ -16,6 +16,8 @@ const DEFAULTS = { port: 27017, dbPath: '/data/db' };
 const HASH_LIMIT_MS = 500;
 
 export class MongodbServer implements Store<MongodbTable> {
+  private wasPrimary = false;
+
   private constructor(private readonly client: MongoClient) {}
 
   static async open({ host, port }: Address, credentials: Credentials): Promise<MongodbServer> {
@@ -54,7 +56,25 @@ export class MongodbServer implements Store<MongodbTable> {
     };
   }
 
+  async witness(): Promise<Witness> {
+    const { system } = await this.client.db('admin').command({ hostInfo: 1 });
+    return { path: HOST_NAME_FILE, text: system.hostname.split(':')[0] };
+  }
+
+  async membership(): Promise<Membership | null> {
+    const {
+      setName,
+      hosts = [],
+      ismaster,
+    } = await this.client.db('admin').command({ isMaster: 1 });
+    if (!setName) return null;
+    this.wasPrimary ||= ismaster;
+    return { group: JSON.stringify([setName, hosts.toSorted()]), isCopy: !ismaster };
+  }
+
   async tables(): Promise<MongodbTable[]> {
+    if (this.wasPrimary && (await this.membership())?.isCopy)
+      throw new Error('it has stepped down');
     const tables: MongodbTable[] = [];
     for (const db of await this.databases()) {
       const listing = db.listCollections({}, { nameOnly: true, authorizedCollections: true });

@@ -1,11 +1,15 @@
 import { inUrls, inVariables } from '../credentials';
 import type { StoreKind } from '../store';
 
+const SCHEME = /^(mysql|mariadb)/;
+
 const PROTOCOL_VERSION = 10;
 
 export const mysql: StoreKind = {
   protocol: 'mysql',
   hasSchema: true,
+  port: 3306,
+  scheme: SCHEME,
   program: /^(mysqld|mariadbd)$/,
   // COM_QUIT. The server speaks first, but on its other port, the X protocol's, it may not.
   probe: Buffer.from('0100000001', 'hex'),
@@ -18,7 +22,7 @@ export const mysql: StoreKind = {
     return [
       { user: 'root', password: env.MARIADB_ROOT_PASSWORD ?? env.MYSQL_ROOT_PASSWORD },
       ...inVariables({ ...sources, clientEnvs: [env] }, /^(MYSQL|MARIADB)_$/),
-      ...inUrls(sources, /^(mysql|mariadb)/),
+      ...inUrls(sources, SCHEME),
       ...inVariables(sources, /MYSQL|MARIADB|DB_|DATABASE_|DATASOURCE_/),
     ];
   },

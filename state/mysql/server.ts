@@ -1,12 +1,13 @@
 import { once } from 'node:events';
-import { type Connection, createConnection } from 'mysql2';
+import { type Connection, createConnection, type RowDataPacket } from 'mysql2';
 import { codeOf } from '../../wire/errors';
 import type { Address } from '../../wire/store-site';
 import type { Credentials } from '../credentials';
 import { batchesOf, type SqlColumn, type SqlTable, sqlTable } from '../sql-table';
-import { BATCH_ROWS, CONNECT_LIMIT_MS, LOCK_LIMIT_MS } from '../store';
-import type { Counters, Repair, StoredRow, ServerFacts, Store } from '../store';
-import { insert, quoted, remove, selectAll, valueOf } from './statements';
+import { BATCH_BYTES, BATCH_ROWS, CONNECT_LIMIT_MS, HOST_NAME_FILE, LOCK_LIMIT_MS } from '../store';
+import type { Counters, Hold, Membership, Repair, ServerFacts } from '../store';
+import type { Store, StoredRow, StoreObject, Witness } from '../store';
+import { insert, quoted, remove, selectAll, sizeOf, valueOf } from './statements';
 
 /** The versioned comment is MySQL 8's alone, which otherwise caches AUTO_INCREMENT for a day. */
 const SESSION = `
@@ -27,12 +28,32 @@ const COLUMNS = `
   SELECT table_schema, table_name, column_name, data_type, column_key, extra
   FROM information_schema.columns WHERE ${OWN_SCHEMAS} ORDER BY ordinal_position`;
 
+const OBJECTS = `
+  SELECT 'database', table_schema, NULL
+  FROM (SELECT schema_name AS table_schema FROM information_schema.schemata) s WHERE ${OWN_SCHEMAS}
+  UNION ALL
+  SELECT IF(table_type = 'VIEW', 'view', 'table'), table_schema, table_name
+  FROM information_schema.tables WHERE ${OWN_SCHEMAS} AND table_type <> 'TEMPORARY'`;
+
+const TRANSACTIONS = `
+  SELECT trx_id, 'open transaction' FROM information_schema.innodb_trx
+  WHERE trx_query IS NULL AND trx_rows_modified + trx_rows_locked > 0`;
+
+const NAMED_LOCKS = `
+  SELECT CONCAT(owner_thread_id, ' ', object_name), CONCAT('lock ', object_name)
+  FROM performance_schema.metadata_locks
+  WHERE object_type = 'USER LEVEL LOCK' AND lock_status = 'GRANTED'`;
+
+interface MysqlObject extends StoreObject {
+  dropping: string;
+}
+
 const STATEMENTS_IN_A_QUERY = 100;
 
 const sqlNameOf = (schema: string, name: string): string => `${quoted(schema)}.${quoted(name)}`;
 
 /** MySQL or MariaDB, with all the databases that the user can see. */
-export class MysqlServer implements Store<SqlTable> {
+export class MysqlServer implements Store<SqlTable, MysqlObject> {
   /** An open transaction kept a counter from being set back, and may never end. */
   private wasBlocked = false;
 
@@ -71,6 +92,10 @@ export class MysqlServer implements Store<SqlTable> {
     return { port: Number(port), dataPaths: [folder], bytes: Number(bytes) };
   }
 
+  async witness(): Promise<Witness> {
+    return { path: HOST_NAME_FILE, text: String(await this.query('SELECT @@hostname')) };
+  }
+
   async tables(): Promise<SqlTable[]> {
     const names = await this.query<[string, string]>(
       `SELECT table_schema, table_name FROM ${OWN_TABLES}`,
@@ -89,12 +114,58 @@ export class MysqlServer implements Store<SqlTable> {
 
   async *rows(table: SqlTable): AsyncIterable<StoredRow[]> {
     let batch: StoredRow[] = [];
+    let bytes = 0;
     for await (const cells of this.connection.query(selectAll(table)).stream()) {
-      if (batch.push(JSON.stringify(cells)) < BATCH_ROWS) continue;
+      const row = JSON.stringify(cells);
+      bytes += row.length;
+      if (batch.push(row) < BATCH_ROWS && bytes < BATCH_BYTES) continue;
       yield batch;
-      batch = [];
+      [batch, bytes] = [[], 0];
     }
     yield batch;
+  }
+
+  async sizeOf(table: SqlTable): Promise<{ rows: number; bytes: number }> {
+    const [[rows, bytes] = []] = await this.query<string[]>(sizeOf(table));
+    return { rows: Number(rows), bytes: Number(bytes) };
+  }
+
+  async objects(): Promise<MysqlObject[]> {
+    const listed = await this.query<[string, string, string | null]>(OBJECTS);
+    return listed.map(([type, schema, name]) => {
+      const id = name === null ? quoted(schema) : sqlNameOf(schema, name);
+      const within = name === null ? [] : [quoted(schema)];
+      return {
+        id,
+        noun: `${type} ${name ?? schema}`,
+        within,
+        dropping: `DROP ${type} IF EXISTS ${id}`,
+      };
+    });
+  }
+
+  async drop(objects: MysqlObject[]): Promise<void> {
+    for (const { dropping } of objects) await this.query(dropping);
+  }
+
+  async holds(): Promise<Hold[]> {
+    const holds: Hold[] = [];
+    for (const query of [TRANSACTIONS, NAMED_LOCKS]) {
+      const found = await this.query<[string, string]>(query).catch(ifRefused);
+      holds.push(...found.map(([id, noun]) => ({ id, noun })));
+    }
+    return holds;
+  }
+
+  /** A replica's group is its source's id. */
+  async membership(): Promise<Membership> {
+    const status = { sql: 'SHOW REPLICA STATUS', rowsAsArray: false };
+    const [[replica]] = await this.connection.promise().query<RowDataPacket[]>(status);
+    const source: unknown = replica?.Source_Server_Id ?? replica?.Master_Server_Id;
+    return {
+      group: String(source ?? (await this.query('SELECT @@server_id'))),
+      isCopy: Boolean(replica),
+    };
   }
 
   async counters(): Promise<Counters> {
@@ -167,4 +238,10 @@ export class MysqlServer implements Store<SqlTable> {
       () => true,
     );
   }
+}
+
+/** The server answered, but the user lacks the privilege, or it keeps no such list. */
+function ifRefused(error: unknown): never[] {
+  if (codeOf(error)?.startsWith('ER_')) return [];
+  throw error;
 }

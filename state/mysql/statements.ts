@@ -26,6 +26,11 @@ export function selectAll({ sql, columns }: SqlTable): string {
   return `SELECT ${columns.map(textOf).join()} FROM ${sql} ${order}`;
 }
 
+export function sizeOf({ sql, columns }: SqlTable): string {
+  const widths = columns.map(({ name }) => `IFNULL(LENGTH(${quoted(name)}), 0)`);
+  return `SELECT COUNT(*), SUM(${widths.join(' + ')}) FROM ${sql}`;
+}
+
 /** With no primary key, rows may be equal, and just one of them must go. */
 export function remove({ sql, columns }: SqlTable, row: StoredRow): string {
   const byKey = keyCellsOf(row, columns).map(

@@ -1,12 +1,16 @@
 import { inUrls, inVariables } from '../credentials';
 import type { StoreKind } from '../store';
 
+const SCHEME = /^postgres/;
+
 /** An SSLRequest is answered with one letter, before any login. */
 const SSL_REQUEST = Buffer.from('0000000804d2162f', 'hex');
 
 export const postgres: StoreKind = {
   protocol: 'postgres',
   hasSchema: true,
+  port: 5432,
+  scheme: SCHEME,
   program: /^(postgres|postmaster):?$/,
   probe: SSL_REQUEST,
   recognises: (answer) => /^[SN]$/.test(answer.toString('latin1')),
@@ -16,7 +20,7 @@ export const postgres: StoreKind = {
     return [
       { user: env.POSTGRES_USER ?? 'postgres', password, database: env.POSTGRES_DB },
       { user: 'postgres', password: env.POSTGRESQL_POSTGRES_PASSWORD ?? password },
-      ...inUrls(sources, /^postgres/),
+      ...inUrls(sources, SCHEME),
       ...inVariables(sources, /^PG$|POSTGRES|DB_|DATABASE_|DATASOURCE_/),
     ];
   },

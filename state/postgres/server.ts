@@ -3,8 +3,10 @@ import { codeOf } from '../../wire/errors';
 import type { Address } from '../../wire/store-site';
 import type { Credentials } from '../credentials';
 import { CONNECT_LIMIT_MS } from '../store';
-import type { Counters, Repair, StoredRow, ServerFacts, Store } from '../store';
-import { PostgresDatabase, type PostgresTable } from './database';
+import type { Counters, Hold, Membership, Repair, RewrittenRows } from '../store';
+import type { ServerFacts, Store, StoredRow, Witness } from '../store';
+import { HOLDS, tablesLockedBy } from './catalog';
+import { PostgresDatabase, type PostgresObject, type PostgresTable } from './database';
 
 const DATABASES = `
   SELECT datname FROM pg_database
@@ -13,14 +15,23 @@ const DATABASES = `
 /** A user who may not see `data_directory` gets no row for it. */
 const SETTINGS = `SELECT name, setting FROM pg_settings WHERE name IN ('port', 'data_directory')`;
 
-/** Stays the same until a transaction that has written, in any database, ends. */
-const TRANSACTIONS = 'SELECT txid_current_snapshot()::text';
+/** The first stays the same until a transaction that has written, in any database, ends. */
+const TRANSACTIONS = `
+  SELECT txid_current_snapshot()::text, pg_postmaster_start_time()::text,
+    (txid_snapshot_xmin(txid_current_snapshot()) % 4294967296)::text`;
+
+/** It says when the server started, and as which process. Only a superuser may read it. */
+const PID_FILE = `
+  SELECT current_setting('data_directory') || '/postmaster.pid', pg_read_file('postmaster.pid')`;
+
+const MEMBERSHIP =
+  'SELECT system_identifier::text, pg_is_in_recovery()::text FROM pg_control_system()';
 
 /** The server listens a moment before it takes logins. */
 const STARTING_UP = '57P03';
 
 /** A server's databases as one store. Each needs a connection of its own. */
-export class PostgresServer implements Store<PostgresTable> {
+export class PostgresServer implements Store<PostgresTable, PostgresObject> {
   private readonly databases = new Map<string, PostgresDatabase>();
   private latest?: { transactions: string; tables: PostgresTable[] };
 
@@ -54,18 +65,63 @@ export class PostgresServer implements Store<PostgresTable> {
     };
   }
 
+  async witness(): Promise<Witness> {
+    const [[path = '', text = ''] = []] = await this.first.select(PID_FILE);
+    return { path, text };
+  }
+
   async tables(): Promise<PostgresTable[]> {
-    const transactions = String(await this.first.select(TRANSACTIONS));
+    const [[transactions = '', life = '', horizon = ''] = []] =
+      await this.first.selectOften(TRANSACTIONS);
     if (this.latest?.transactions === transactions) return this.latest.tables;
-    const tables = (await this.inEach((database) => database.tables())).flat();
+    const listed = await this.inEach((database) => database.tables());
+    const tables = listed.flat().map((table) => ({ ...table, listedAt: { life, horizon } }));
     this.latest = { transactions, tables };
     return tables;
   }
 
   rows(table: PostgresTable): AsyncIterable<StoredRow[]> {
-    const database = this.databases.get(table.database);
-    if (!database) throw new Error(`the database ${table.database} is gone`);
-    return database.rows(table);
+    return this.databaseOf(table).rows(table);
+  }
+
+  sizeOf(table: PostgresTable): Promise<{ rows: number; bytes: number }> {
+    return this.databaseOf(table).sizeOf(table);
+  }
+
+  rewrittenRows(table: PostgresTable, earlier: PostgresTable): Promise<RewrittenRows | null> {
+    return this.databaseOf(table).rewrittenRows(table, earlier);
+  }
+
+  async objects(): Promise<PostgresObject[]> {
+    return [...this.databases.values()].flatMap(({ objects }) => objects);
+  }
+
+  async drop(objects: PostgresObject[]): Promise<void> {
+    for (const { database } of objects.filter(({ dropping }) => !dropping)) {
+      await this.forget(database);
+      await this.first.dropDatabase(database);
+    }
+    await this.inEach((it) => it.drop(objects.filter(({ database }) => database === it.name)));
+  }
+
+  async holds(): Promise<Hold[]> {
+    const holds: Hold[] = [];
+    for (const [id = '', database = '', detail] of await this.first.selectOften(HOLDS)) {
+      if (id.startsWith('lock')) holds.push({ id, noun: `lock ${detail}` });
+      else {
+        const tables = await this.databases.get(database)?.select(tablesLockedBy(Number(detail)));
+        holds.push({
+          id,
+          noun: `open transaction${tables?.length ? ` on ${tables.join(', ')}` : ''}`,
+        });
+      }
+    }
+    return holds;
+  }
+
+  async membership(): Promise<Membership> {
+    const [[group = '', isCopy] = []] = await this.first.select(MEMBERSHIP);
+    return { group, isCopy: isCopy === 'true' };
   }
 
   async counters(): Promise<Counters> {
@@ -87,13 +143,25 @@ export class PostgresServer implements Store<PostgresTable> {
     await Promise.all([...this.databases.values()].map((database) => database.close()));
   }
 
+  private databaseOf({ database: name }: PostgresTable): PostgresDatabase {
+    const database = this.databases.get(name);
+    if (!database) throw new Error(`the database ${name} is gone`);
+    return database;
+  }
+
+  private async forget(name: string): Promise<void> {
+    await this.databases.get(name)?.close();
+    this.databases.delete(name);
+  }
+
   private async inEach<T>(work: (database: PostgresDatabase) => Promise<T>): Promise<T[]> {
     const present: PostgresDatabase[] = [];
-    for (const [name] of await this.first.select<[string]>(DATABASES)) {
+    for (const [name] of await this.first.selectOften<[string]>(DATABASES)) {
       const database = this.databases.get(name) ?? (await this.connect(name));
       this.databases.set(name, database);
       present.push(database);
     }
+    for (const [name, it] of this.databases) if (!present.includes(it)) await this.forget(name);
     return Promise.all(present.map(work));
   }
 }

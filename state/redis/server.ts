@@ -3,7 +3,16 @@ import { Redis } from 'ioredis';
 import type { Address } from '../../wire/store-site';
 import type { Credentials } from '../credentials';
 import { BATCH_ROWS, CONNECT_LIMIT_MS } from '../store';
-import type { Repair, StoredRow, ServerFacts, Store, Table, TouchedRows } from '../store';
+import type {
+  Membership,
+  Repair,
+  StoredRow,
+  ServerFacts,
+  Store,
+  Table,
+  TouchedRows,
+  Witness,
+} from '../store';
 import { bytesOf, changesUnannounced, decode, hasExpired, isStanding, keyOf } from './keys';
 import { insertion, KEYS_SCRIPT, removal, SCAN_SCRIPT } from './keys';
 import { type LogPoint, WriteLog } from './write-log';
@@ -59,6 +68,17 @@ export class RedisServer implements Store<RedisTable> {
       dataPaths: await this.dataPaths().catch(() => null),
       bytes: Number(info.get('used_memory_dataset')),
     };
+  }
+
+  async witness(): Promise<Witness> {
+    const info = await this.info('server');
+    const text = posix.basename(info.get('executable') ?? '');
+    return { path: `/proc/${info.get('process_id')}/cmdline`, text };
+  }
+
+  async membership(): Promise<Membership> {
+    const info = await this.info('replication');
+    return { group: info.get('master_replid') ?? '', isCopy: info.get('role') === 'slave' };
   }
 
   async tables(): Promise<RedisTable[]> {

@@ -50,7 +50,7 @@ function rowsWith(sign: number, difference: RowBalance): StoredRow[] {
   );
 }
 
-function tally(difference: RowBalance, row: StoredRow, count: number): void {
+export function tally(difference: RowBalance, row: StoredRow, count: number): void {
   const sum = (difference.get(row) ?? 0) + count;
   if (sum === 0) difference.delete(row);
   else difference.set(row, sum);

@@ -2,9 +2,21 @@ import type { ChangedRow } from '../../wire/changed-row';
 import type { StoredRow, Table } from '../store';
 import { addedIn, type RowBalance, removedIn } from './difference';
 
-/** Pairs each row that is gone with the new row that has its key, if there is one. */
+interface Versions {
+  before?: StoredRow;
+  after?: StoredRow;
+}
+
 export function changedRows(table: Table, step: RowBalance): ChangedRow[] {
-  const pairs = new Map<string, { before?: StoredRow; after?: StoredRow }>();
+  return [...pairedRows(table, step)].flatMap(([rowId, rows]) => {
+    if (rows.before && !rows.after && table.hasExpired?.(rows.before)) return [];
+    return changedRow(table, rowId, rows);
+  });
+}
+
+/** Pairs each row that is gone with the new row that has its key, if there is one. */
+export function pairedRows(table: Table, step: RowBalance): Map<string, Versions> {
+  const pairs = new Map<string, Versions>();
   const place = (side: 'before' | 'after', rows: StoredRow[]): void => {
     // Where there is no primary key, equal rows are told apart by counting them.
     const seen = new Map<string, number>();
@@ -17,13 +29,13 @@ export function changedRows(table: Table, step: RowBalance): ChangedRow[] {
   };
   place('before', removedIn(step));
   place('after', addedIn(step));
+  return pairs;
+}
 
-  return [...pairs].flatMap(([rowId, rows]) => {
-    if (rows.before && !rows.after && table.hasExpired?.(rows.before)) return [];
-    const before = rows.before === undefined ? null : table.decode(rows.before);
-    const after = rows.after === undefined ? null : table.decode(rows.after);
-    const { idField, isKeyspace: isKey = false } = table;
-    const name = isKey && idField ? String((after ?? before)?.[idField]) : table.name;
-    return { table: name, isKey, idField, rowId, before, after };
-  });
+export function changedRow(table: Table, rowId: string, rows: Versions): ChangedRow {
+  const before = rows.before === undefined ? null : table.decode(rows.before);
+  const after = rows.after === undefined ? null : table.decode(rows.after);
+  const { idField, isKeyspace: isKey = false } = table;
+  const name = isKey && idField ? String((after ?? before)?.[idField]) : table.name;
+  return { table: name, isKey, idField, rowId, before, after };
 }

@@ -6,7 +6,7 @@ import { MongoClient } from 'mongodb';
 import { createConnection } from 'mysql2/promise';
 import { Client } from 'pg';
 import { startComposeStack } from '../../compose';
-import { findStore, isStoreProgram } from '../../state';
+import { findStore } from '../../state';
 import { composeOptions, projectOf } from '../support/compose';
 import { type Figure, median } from './rounds';
 
@@ -106,7 +106,7 @@ async function figuresOf(name, { db, connect, targetMs }): Promise<Figure[]> {
   const root = projectOf({ 'compose.yaml': JSON.stringify({ services: { db, user } }) });
   const stack = await startComposeStack(composeOptions(root));
   try {
-    const found = await Promise.all((await stack.storeSites(isStoreProgram)).map(findStore));
+    const found = await Promise.all((await stack.storeSites(() => true)).map(findStore));
     const { store } = found.find((one) => one?.type === 'store');
     const app = await connect(new URL(stack.env.HECKLER_URL_DB).host);
     const small = await measure(store, app, ROWS);

@@ -25,13 +25,14 @@ export function stateChangesOf(
   const queues = traffic.records.filter(({ enqueues }) => enqueues).flatMap(tablesWrittenBy);
   // Only the net change counts, since which steps a look happens to catch is a matter of timing.
   return [...histories.values()].flatMap((steps) => {
-    const [{ store, table, isKey, idField, before, entry }] = steps;
+    const [{ store, table, isKey, kind, idField, before, entry }] = steps;
     const { after } = steps.at(-1) as CausedRow;
     if (canonical(before) === canonical(after)) return [];
     const change: StateChange = {
       store,
-      table: isKey ? redact(scrub(table)) : table,
+      table: isKey || kind ? redact(scrub(table)) : table,
       isKey,
+      kind,
       idField,
       before,
       after,

@@ -1,7 +1,5 @@
+import { whyBrokerShared } from '../../../state';
 import type { Stack } from '../../../wire/stack';
-
-/** RabbitMQ runs in Erlang's machine. */
-const isBrokerProgram = (program: string): boolean => /^(beam(\.smp)?|lavinmq)$/.test(program);
 
 /** Tells the brokers that are Heckler's private copies from those that may hold somebody's work. */
 export class BrokerPrivacy {
@@ -23,11 +21,8 @@ export class BrokerPrivacy {
   }
 
   private async whyShared(broker: string): Promise<string | null> {
-    const sites = await this.stack.storeSites(isBrokerProgram);
+    const sites = await this.stack.storeSites(() => true);
     const site = sites.find(({ service }) => service === broker);
-    if (!site?.programs.some(isBrokerProgram)) return 'it may only lead to a broker elsewhere';
-    const folder = site.env.RABBITMQ_MNESIA_DIR ?? site.env.RABBITMQ_MNESIA_BASE;
-    const usual = this.stack.kind === 'compose' ? ['/var/lib/rabbitmq', '/bitnami'] : null;
-    return site.whyShared(folder ? [folder] : usual);
+    return whyBrokerShared(site, this.stack.kind === 'compose');
   }
 }

@@ -27,6 +27,7 @@ export class Looks {
     private readonly stores: WatchedStore[],
     private readonly bus: Bus,
     private readonly execution: string,
+    private readonly fronts: string[] = [],
   ) {}
 
   receive(notice: Notice): void {
@@ -47,7 +48,8 @@ export class Looks {
   }
 
   private isLateWrite({ to, write, endedAt }: CallRecord): boolean {
-    return write && endedAt > this.repliedAt && this.stores.some(({ service }) => service === to);
+    const isToStore = this.fronts.includes(to) || this.stores.some(({ service }) => service === to);
+    return write && endedAt > this.repliedAt && isToStore;
   }
 
   /** Resolves after a look that began after this call. Callers share one that has yet to begin. */

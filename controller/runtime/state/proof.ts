@@ -10,6 +10,8 @@ import type { StartingState } from './starting-state';
 export class RestoreProof {
   private hasRun = false;
   private hasStartedOver = false;
+  /** How many tables there were after each healthy run whose new ones have been seen made again. */
+  private readonly provenTableCounts = new Set<number>();
 
   constructor(private readonly state: StartingState) {}
 
@@ -28,11 +30,12 @@ export class RestoreProof {
 
     // Before any test had run, only the app's own start-up can have left something to undo.
     const undidStartUp = isFirst && state.hasUndone && fails(recording);
-    const hasNewTables = state.restored.some((store) => store.hasNewTables);
-    if (!this.hasStartedOver && (hasNewTables || undidStartUp)) {
-      await this.startOver(hasNewTables ? 'tables' : 'anything');
+    if (!this.hasStartedOver && (undidStartUp || (state.hasNewTables && fails(recording)))) {
+      await this.startOver(state.hasNewTables ? 'tables' : 'anything');
       recording = await record();
     }
+    if (state.hasNewTables && !fails(recording))
+      recording = await this.tryDropping(record, recording);
     if (!passedBefore && !isFirst && fails(recording)) return this.tryRowsOnly(record, recording);
     while (passedBefore && fails(recording) && state.restoring.method !== 'recreate') {
       await this.tryNextWay();
@@ -46,6 +49,28 @@ export class RestoreProof {
   private get rewindsCounters(): boolean {
     const { restoring, restored } = this.state;
     return restoring.method === 'in-place' && restored.some(({ kind }) => kind.hasSchema);
+  }
+
+  /**
+   * Tables that the test's requests create are made again once they have been dropped. Those that
+   * are not, the app makes only once: late in its start-up, or when it first needs them.
+   */
+  private async tryDropping(
+    record: () => Promise<Recording>,
+    passed: Recording,
+  ): Promise<Recording> {
+    const { state } = this;
+    if (state.restoring.keepsNewTables) return passed;
+    const tables = await state.tableCountNow();
+    if (this.provenTableCounts.has(tables)) return passed;
+    const again = await record();
+    if (!fails(again) && state.hasNewTables && (await state.tableCountNow()) === tables) {
+      this.provenTableCounts.add(tables);
+      return again;
+    }
+    state.restoring = { ...state.restoring, keepsNewTables: true };
+    await this.startOver('tables', tables);
+    return record();
   }
 
   /** A suite's later test may just not pass alone, so it gets only the way that costs little. */
@@ -73,9 +98,9 @@ export class RestoreProof {
     }
   }
 
-  private startOver(until: 'tables' | 'anything'): Promise<void> {
+  private startOver(until: 'tables' | 'anything', tables?: number): Promise<void> {
     this.hasStartedOver = true;
-    return this.state.startOver(until);
+    return this.state.startOver(until, tables);
   }
 }
 

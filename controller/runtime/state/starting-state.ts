@@ -44,6 +44,14 @@ export class StartingState {
     return this.stores.readable.filter(({ whyShared }) => whyShared === null);
   }
 
+  get hasNewTables(): boolean {
+    return this.restored.some((store) => store.hasNewTables);
+  }
+
+  async tableCountNow(): Promise<number> {
+    return (await outlineOf(this.stores.readable)).tableCount;
+  }
+
   /** Finds the stores, and waits until the app has prepared them. `taught` is another stack's. */
   startUp(taught?: Restoring): Promise<void> {
     return (this.startedUp ??= this.findAndWait(taught));
@@ -100,16 +108,18 @@ export class StartingState {
    * The snapshot may have come too early. Starts the stack again, and waits about as long as the
    * last one has lived: for the tables that it has by now, or else for whatever may happen.
    */
-  async startOver(until: 'tables' | 'anything'): Promise<void> {
+  async startOver(until: 'tables' | 'anything', tables = 0): Promise<void> {
     const ms = Math.min(performance.now() - this.readyAt, LONGEST_GUESS_MS) + GUESS_MARGIN_MS;
-    const { tableCount } = await outlineOf(this.stores.readable);
+    const tableCount = await this.tableCountNow();
     const text = 'Starting the stack again, to let the app finish preparing its stores.';
     this.context.emit({ type: 'step', text });
     await this.stack.prepare({ afterTrouble: false, afresh: true });
     const startUpMs = await this.wait(
-      until === 'tables' ? { tables: tableCount, tablesLimitMs: ms } : { leastMs: ms },
+      until === 'tables'
+        ? { tables: Math.max(tables, tableCount), tablesLimitMs: ms }
+        : { leastMs: ms },
     );
-    this.restoring = { method: 'in-place', startUpMs };
+    this.restoring = { ...this.restoring, method: 'in-place', startUpMs };
     this.hasSnapshot = this.isUsed = false;
   }
 
@@ -156,6 +166,7 @@ export class StartingState {
   }
 
   private async snapshot(): Promise<string[]> {
+    await this.stores.joinCopies();
     const troubles = await this.stores.each((store) => store.snapshot());
     this.hasSnapshot = troubles.length === 0;
     return troubles;
@@ -164,12 +175,19 @@ export class StartingState {
   /** Resolves to why it failed, if it did. */
   private async restore(): Promise<string | undefined> {
     const counters = this.restoring.method !== 'rows-only';
+    const { keepsNewTables } = this.restoring;
     const failures = await Promise.all(
       this.restored.map((store) =>
-        store.restore({ counters }).then(
-          ({ undidSomething }) => void (this.hasUndone ||= undidSomething),
-          (error) => `${store.service} could not be restored in place (${messageOf(error)})`,
-        ),
+        store
+          .restore({
+            counters,
+            keepsNewTables,
+            isUnprompted: (row) => !this.stores.prompted.include(store.service, row),
+          })
+          .then(
+            ({ undidSomething }) => void (this.hasUndone ||= undidSomething),
+            (error) => `${store.service} could not be restored in place (${messageOf(error)})`,
+          ),
       ),
     );
     return failures.find((failure) => failure !== undefined);

@@ -1,4 +1,4 @@
-import { findStore, isStoreProgram, STORE_KINDS, type WatchedStore } from '../../../state';
+import { findStore, joinCopies, STORE_KINDS, type WatchedStore } from '../../../state';
 import { messageOf } from '../../../wire/errors';
 import type { Redactor } from '../../../wire/redaction';
 import type { Stack } from '../../../wire/stack';
@@ -6,13 +6,19 @@ import { NOT_READ, stateBlindSpots } from '../../analysis/state/blind-spots';
 import { stateChangesOf } from '../../analysis/state/changes';
 import type { Recording, Traffic } from '../../model/recording';
 import type { Context } from '../context';
+import { Fronts } from './fronts';
+import { leftHeld } from './held';
 import { Looks } from './looks';
+import { PromptedWrites } from './prompted-writes';
 
 type StoresRead = Pick<Recording, 'stateChanges' | 'storesRead' | 'troubles'>;
 
 /** The stores of one stack: which there are, what changes in them, and what is out of sight. */
 export class Stores {
   readable: WatchedStore[] = [];
+  readonly fronts = new Fronts();
+  readonly prompted = new PromptedWrites();
+  private hasSeenFault = false;
   private readonly found: string[] = [];
   private readonly said = new Set<string>();
   private looks: Looks | null = null;
@@ -30,7 +36,7 @@ export class Stores {
 
   async find(): Promise<void> {
     await this.stack.bus.subscribe('notices', (notice) => this.looks?.receive(notice));
-    const sites = await this.stack.storeSites(isStoreProgram);
+    const sites = await this.stack.storeSites(() => true);
     for (const found of await Promise.all(sites.map(findStore))) {
       if (found?.type === 'unreadable') this.giveUpOn(found.service, found.reason);
       if (found?.type !== 'store') continue;
@@ -39,6 +45,11 @@ export class Stores {
       this.readable.push(found.store);
       if (whyShared) this.say(`${service} is left alone, and only read, because ${whyShared}.`);
     }
+  }
+
+  /** Call this once the app is ready, since it may be the app that makes its servers a set. */
+  async joinCopies(): Promise<void> {
+    this.readable = await joinCopies(this.readable);
   }
 
   /** One that cannot be read is given up at first. Later, its next look spoils the execution. */
@@ -53,29 +64,42 @@ export class Stores {
   /** Follows the changes from now until `read`. */
   watch(execution: string): void {
     if (this.readable.length === 0) return;
-    this.looks = new Looks(this.readable, this.stack.bus, execution);
+    this.looks = new Looks(this.readable, this.stack.bus, execution, this.fronts.services);
   }
 
-  async read(traffic: Traffic): Promise<StoresRead> {
+  async read(seen: Traffic): Promise<StoresRead> {
     const { looks: watching, context, redactor } = this;
     this.looks = null;
     if (!watching) return { troubles: [] };
     const { looks, failures } = await watching.finish();
+    this.fronts.learn(this.readable, seen);
+    const traffic = this.fronts.bypassed(seen);
+    this.prompted.note(traffic);
+    this.hasSeenFault ||= seen.records.some(({ fault }) => fault);
+    const held = await Promise.all(
+      this.readable.map((store) =>
+        leftHeld(store, traffic, !this.hasSeenFault).catch(
+          (error) => (failures.set(store, error), []),
+        ),
+      ),
+    );
     const troubles = await this.troublesOf(failures);
     this.hasBeenRead = true;
     redactor.learn(looks.flatMap(({ rows }) => rows.map(({ before, after }) => [before, after])));
-    const storesRead = this.readable.map(({ service }) => service);
+    const storesRead = [...this.readable.map(({ service }) => service), ...this.fronts.services];
     const changes = stateChangesOf(looks, traffic, context.config.bookkeeping, (key) =>
       redactor.firstPass.text(key),
     );
-    const stateChanges = changes.filter(({ store }) => storesRead.includes(store));
+    const stateChanges = [...changes, ...held.flat()].filter(({ store }) =>
+      storesRead.includes(store),
+    );
     return { stateChanges, storesRead, troubles };
   }
 
   /** Sentences for the user, given a healthy run. */
   notices(healthy: Traffic): string[] {
     const protocols = STORE_KINDS.map(({ protocol }) => protocol);
-    return [...this.said, ...stateBlindSpots(healthy, protocols, this.found)];
+    return [...this.said, ...stateBlindSpots(this.fronts.bypassed(healthy), protocols, this.found)];
   }
 
   /** Tells the user at once, and again beside the result. */

@@ -73,7 +73,7 @@ export async function startPostgres(password) {
 }
 
 /** Debian's MariaDB, with the database, user and password that the MySQL container has. */
-export async function startMariadb() {
+export async function startMariadb(moreSql = '') {
   const cwd = scratch();
   const port = await freePort();
   const login = { user: 'app', password: 'app-password', database: 'app' };
@@ -83,7 +83,7 @@ export async function startMariadb() {
     join(cwd, 'init.sql'),
     `CREATE DATABASE app;
     CREATE USER app@'127.0.0.1' IDENTIFIED BY 'app-password';
-    GRANT ALL ON app.* TO app@'127.0.0.1';\n`,
+    GRANT ALL ON app.* TO app@'127.0.0.1';\n${moreSql}\n`,
   );
   const args = [
     ...common,

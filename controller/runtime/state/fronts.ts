@@ -1,0 +1,52 @@
+// A pooler such as PgBouncer takes the app's calls and repeats them to the server behind it.
+import type { CallPattern } from '../../../wire/arming';
+import type { CallShape } from '../../../wire/call';
+import { globPattern } from '../../analysis/identity/template';
+import type { Traffic } from '../../model/recording';
+
+interface KnownStore {
+  service: string;
+  servers?: string[];
+  kind: { protocol: string };
+}
+
+/** The other services through which the app reaches each store: its copies and its poolers. */
+export class Fronts {
+  private readonly storeBehind = new Map<string, string>();
+
+  get services(): string[] {
+    return [...this.storeBehind.keys()];
+  }
+
+  /** What they say to their store only repeats a call of the app's, so it is no call itself. */
+  get repeats(): CallPattern[] {
+    return [...this.storeBehind].map(([front, store]) => ({
+      from: globPattern(front),
+      to: globPattern(store),
+    }));
+  }
+
+  /** A pooler is called in its store's protocol, and calls that one store in it and no other. */
+  learn(stores: KnownStore[], { records, sightings }: Traffic): void {
+    const calls = [...records.filter(({ delivery }) => !delivery), ...sightings];
+    const found = stores.map(({ service }) => service);
+    for (const { service, servers = [], kind } of stores) {
+      for (const copy of servers.slice(1)) this.storeBehind.set(copy, service);
+      const alike = calls.filter(({ protocol }) => protocol === kind.protocol);
+      for (const callee of new Set(alike.map(({ to }) => to))) {
+        const onward = alike.filter(({ from }) => from === callee);
+        const isPooler = onward.length > 0 && onward.every(({ to }) => to === service);
+        if (isPooler && !found.includes(callee)) this.storeBehind.set(callee, service);
+      }
+    }
+  }
+
+  /** The same traffic, as if the app had called each store itself. */
+  bypassed(traffic: Traffic): Traffic {
+    const direct = <Call extends CallShape>(calls: Call[]): Call[] =>
+      calls
+        .filter(({ from, to }) => this.storeBehind.get(from) !== to)
+        .map((call) => ({ ...call, to: this.storeBehind.get(call.to) ?? call.to }));
+    return { ...traffic, records: direct(traffic.records), sightings: direct(traffic.sightings) };
+  }
+}

@@ -1,0 +1,23 @@
+import type { WatchedStore } from '../../../state';
+import { entryKeyOf } from '../../../wire/late-work';
+import { scrub } from '../../analysis/identity/template';
+import type { Traffic } from '../../model/recording';
+import type { StateChange } from '../../model/state-change';
+
+/**
+ * The transactions and locks that a faulted execution has left with a store's sessions, as changes
+ * made by the request that the fault hit. What a healthy one leaves is the app's habit.
+ */
+export async function leftHeld(
+  { service: store, holds }: WatchedStore,
+  { records }: Traffic,
+  isStackUnfaulted: boolean,
+): Promise<StateChange[]> {
+  if (isStackUnfaulted) await holds?.acceptAsUsual();
+  const faulted = records.findLast(({ fault }) => fault);
+  if (!faulted) return [];
+  const entryKey = entryKeyOf(faulted.key);
+  return ((await holds?.unusual()) ?? []).map((name) => {
+    return { store, table: scrub(name), kind: 'hold', before: null, after: { name }, entryKey };
+  });
+}
