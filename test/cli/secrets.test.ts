@@ -1,5 +1,6 @@
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { copyProject, heckler, scratch } from '../support/heckler';
 import { hidings, labelled, MARKER, reveals, wrapped } from '../support/hiding';
@@ -40,6 +41,7 @@ function written() {
 }
 const leaking = () => written().filter((file) => reveals(readFileSync(join(root, file), 'utf8')));
 
+const tape = join(scratch(), 'tape');
 let result;
 beforeAll(async () => {
   writeFileSync(env.TEXTS_FILE, JSON.stringify(plantedTexts()));
@@ -47,7 +49,7 @@ beforeAll(async () => {
     mkdirSync(join(root, file, '..'), { recursive: true });
     writeFileSync(join(root, file), text);
   }
-  result = await json(['run', '--', ...TEST]);
+  result = await json(['run', '--', ...TEST], { HECKLER_TAPE: tape });
 });
 
 const faultsOf = ({ executions }) => executions.slice(1).map(({ faults }) => faults[0]);
@@ -59,6 +61,12 @@ test('calls that differ only in a secret are each faulted', () => {
       .sort(),
   ).toEqual(['GET /keys/:id', 'GET /keys/[redacted]', 'POST /notes']);
   expect(result.executions.map(({ verdict }) => verdict)).not.toContain('inconclusive');
+});
+
+test('a tape has the recordings, with made-up values for their secrets', () => {
+  const lines = gunzipSync(readFileSync(tape)).toString().split('\n');
+  expect(lines.filter((line) => line.includes('POST /notes')).length).toBeGreaterThan(2);
+  expect(lines.filter(reveals).map((line) => line.match(/.{0,80}PLANTED.{0,40}/g))).toEqual([]);
 });
 
 test('a token that turns into another is noticed, and each other token is its own question', () => {

@@ -9,6 +9,7 @@ const MOST_WORDS_QUOTED = 7;
 /** Markup, data or a statement, which only the evidence shows. */
 const CODE =
   /[<>{}[\]"\\\n]|&#?\w+;|\b(select\b.*\bfrom|insert into|update\b.*\bset|delete from)\b/i;
+const REDACTION = /\[redacted( \w+)?\]/g;
 const WRITE_STATEMENT = /^(?:(?:insert|replace)\b.*?\binto|update|delete\s+from)\s+[`"]?([\w.]+)/i;
 
 export const wordsIn = (text: string): string[] => text.split(/\s+/).filter(Boolean);
@@ -20,7 +21,7 @@ export function plainValue(value: unknown): string | undefined {
   if (typeof value !== 'string') return undefined;
   const description = /^<((?:an?|the|\d+) [^<>]+)>$/.exec(value)?.[1];
   const text = description ?? value;
-  if (CODE.test(text) || text.length > LONGEST_QUOTE) return undefined;
+  if (CODE.test(text.replace(REDACTION, '')) || text.length > LONGEST_QUOTE) return undefined;
   if (wordsIn(text).length > MOST_WORDS_QUOTED) return undefined;
   return description ?? `"${text}"`;
 }
