@@ -4,12 +4,12 @@ bugs:
     harm: [doubled, unknown]
     orBlindSpot: fees|collect
 tolerated:
-  - what: The job is queued, but not acknowledged
+  - what: The client sends the job again when its reply is lost, so that it is queued twice
     when: queue the job.* \[reply-lost
-    harm: [half-done, unknown]
+    harm: [doubled, unknown]
   - what: The job is delivered again, and collects the fee again
     when: \[(duplicate|redeliver|crash|ack-lost)
     harm: [doubled, unknown]
-  - what: The customer waits for the queue without end
+  - what: The customer waits for the queue without end, and the job is queued once the hold is over
     when: ^shop > redis .* \[timeout
-    harm: [hang]
+    harm: [hang, half-done]
