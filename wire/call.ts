@@ -165,6 +165,8 @@ export interface Sighting extends CallShape {
   reason: SightingReason;
   outside?: boolean;
   count: number;
+  /** Of noise, at its caller: how many came while a marked request was at work there. */
+  amid?: number;
 }
 
 /** Traffic that passes through unread. */
@@ -175,4 +177,6 @@ export interface BlindSpot {
   /** `unknown protocol`, `TLS`, `STARTTLS`, `malformed HTTP`, ... */
   reason: string;
   outside?: boolean;
+  /** What `from` sent during the execution, any of which may be a write. It is never stored. */
+  sends?: { at: number; size: number }[];
 }

@@ -7,9 +7,11 @@ export const HARMS = [
   'silent-loss',
   'not-healed',
   'crash',
+  'unknown',
   'hang',
   'wrong-reply',
   'clean-failure',
+  'internal-only',
 ] as const;
 
 export type Harm = (typeof HARMS)[number];
@@ -58,6 +60,10 @@ export interface EffectDifference {
   label?: string;
   /** Of a call: it goes to something other than a store or a queue, as a charge or a mail does. */
   leavesApp?: boolean;
+  /** Of a call: its callee writes to a store as well. */
+  relayed?: boolean;
+  /** A rule has excused it. Such an effect is listed only in `unexplained`. */
+  excused?: boolean;
   /** The internal records that it is one of. Such an effect is listed only in `unexplained`. */
   records?: Records;
 }
@@ -141,6 +147,8 @@ export interface Essence {
   crashed?: string[];
   notHealed?: boolean;
   stillQueued?: string[];
+  /** Only where nothing else differs. */
+  internal?: string[];
 }
 
 export interface RequestEssence {

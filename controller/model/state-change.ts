@@ -24,8 +24,8 @@ export interface StateChange {
   after: Record<string, unknown> | null;
   /** The `CallRecord.key` of the entry request that caused it. */
   entryKey: string | null;
-  /** A login, a cache or a rate limit, and so not the business itself. */
-  bookkeeping?: boolean;
+  /** When a look at the store first showed it as it ended, on the clock of `CallRecord`. */
+  seenAt?: number;
 }
 
 /** A change as evidence, redacted. */

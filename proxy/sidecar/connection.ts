@@ -181,8 +181,10 @@ export class Connection implements Tap, CallConnection {
 
   private leaveUnread(link: Link, reason: string): void {
     this.passThrough(reason);
-    if (this.outbound) relayOpaque(link);
-    else splice(link.client, link.upstream);
+    if (!this.outbound) return splice(link.client, link.upstream);
+    relayOpaque(link);
+    const sent = this.sidecar.blindSpots.add('outbound', this.peer, reason);
+    link.client.on('data', ({ length }: Buffer) => this.sidecar.execution && sent(length));
   }
 
   private route(execution: ArmedExecution, { authority }: Partial<CallHead>): CallRoute {

@@ -10,18 +10,10 @@ import type { ShownChange } from '../../model/state-change';
 import { type Identified, identify, succeeded } from '../identity/identify';
 import type { Naming } from '../identity/naming';
 import { pollKeysIn } from '../identity/polls';
-import {
-  contrast,
-  type Contrasted,
-  findDifference,
-  isUnsettled,
-  settle,
-} from '../outcome/difference/baseline';
-import type { SeenValues } from '../outcome/difference/novel-values';
-import { isSafeToRetry } from '../outcome/snapshot/repeats';
-import { harmOf } from '../outcome/outcome-id';
-import type { Compared, NamedRun } from '../outcome/snapshot/named-run';
-import { isConclusive, planId } from '../search/plan';
+import { contrast, type Contrasted, findDifference } from '../outcome/finding/baseline';
+import { isSafeToRetry } from '../outcome/history/repeats';
+import type { NamedRun } from '../outcome/history/named-run';
+import { planId } from '../search/plan';
 import { uncommittedKeysIn } from './rollbacks';
 import { healthyId } from '../suite/healthy';
 import { MISSELECTIONS } from '../wording/suite';
@@ -38,59 +30,26 @@ export function interpret(
   redactor: Redactor,
 ): Finished {
   const { naming, baseline } = reference;
-  const run = nameCalls(plan, recording, naming);
-  const compared = findDifference(baseline, contrast(baseline, run), redactor);
-  return finish(plan, run, compared, reference, redactor);
+  return finish(plan, contrast(baseline, nameCalls(plan, recording, naming)), reference, redactor);
 }
 
-/** The plan has to run a second time before its outcome can be told. */
-export interface Unsettled {
-  settleWith(repeat: Recording): Finished;
-}
-
-export function interpretIfSettled(
-  plan: Plan,
-  recording: Recording,
-  reference: Reference,
-  redactor: Redactor,
-  seen: SeenValues,
-): Finished | Unsettled {
-  const { naming, baseline } = reference;
-  if (plan.length === 0 || recording.troubles.length > 0) {
-    return interpret(plan, recording, reference, redactor);
-  }
-  const conclude = (it: Contrasted): Finished =>
-    finish(plan, it.run, findDifference(baseline, it, redactor), reference, redactor);
-  const first = contrast(baseline, nameCalls(plan, recording, naming));
-  if (!isUnsettled(baseline, first, seen)) return conclude(first);
-  return {
-    settleWith(repeat) {
-      const second = contrast(baseline, nameCalls(plan, repeat, naming));
-      const runs = [first, second].map(conclude);
-      const spoilt = runs.find(({ execution }) => !isConclusive(execution));
-      // A run that shows no harm was repeated to compare balances, which it cannot do alone.
-      if (spoilt) return runs.find(showsHarm) ?? spoilt;
-      const [one, other] = settle(baseline, first, second);
-      return { ...conclude(one), repeats: [conclude(other)] };
-    },
-  };
-}
-
-const showsHarm = ({ execution }: Finished): boolean =>
-  isConclusive(execution) && harmOf(execution.outcome) !== undefined;
-
-function nameCalls(plan: Plan, recording: Recording, naming: Naming): NamedRun {
+export function nameCalls(plan: Plan, recording: Recording, naming: Naming): NamedRun {
   const faulted = plan.map(({ path }) => path);
   return { recording, calls: identify(recording.records, naming, faulted) };
 }
 
-function finish(
+export function finish(
   plan: Plan,
-  { recording, calls: identified }: NamedRun,
-  { outcome, controls, observations }: Compared,
+  contrasted: Contrasted,
   reference: Reference,
   redactor: Redactor,
 ): Finished {
+  const { recording, calls: identified } = contrasted.run;
+  const { outcome, controls, observations } = findDifference(
+    reference.baseline,
+    contrasted,
+    redactor,
+  );
   const test = testRunOf(recording);
   const polls = pollKeysIn(identified.map(({ record }) => record));
   const uncommitted = uncommittedKeysIn(recording.records);
@@ -123,7 +82,7 @@ function finish(
       troubles,
       controls: recording.report.seen ? controls : null,
       sightings: recording.sightings.filter(({ reason }) => reason !== 'unmarked'),
-      blindSpots: recording.blindSpots,
+      blindSpots: recording.blindSpots.map((spot) => ({ ...spot, sends: undefined })),
       durationMs: Math.round(recording.durationMs),
     },
     evidence: {
@@ -134,7 +93,7 @@ function finish(
         ]),
       ),
       observations,
-      rows: shownChanges(recording),
+      rows: shownChanges(recording, reference),
       testOutput: recording.test?.output ?? '',
       logs: recording.logs,
     },
@@ -142,9 +101,18 @@ function finish(
   return withoutSecrets(finished, redactor);
 }
 
-function shownChanges({ stateChanges }: Recording): ShownChange[] | undefined {
-  const shown = stateChanges?.filter(({ bookkeeping }) => !bookkeeping).slice(0, MOST_ROWS_SHOWN);
-  return shown?.map(({ store, table, before, after }) => ({ store, table, before, after }));
+/** The business comes first, and a queue's own records are left out. */
+function shownChanges(
+  { stateChanges }: Recording,
+  { baseline }: Reference,
+): ShownChange[] | undefined {
+  const isInternal = ({ store, table }: ShownChange): number =>
+    Number(/internal|bookkeeping/.test(baseline.lens.roles[`${store} ${table}`]?.type ?? ''));
+  return stateChanges
+    ?.filter(({ ofQueue }) => !ofQueue)
+    .sort((a, b) => isInternal(a) - isInternal(b))
+    .slice(0, MOST_ROWS_SHOWN)
+    .map(({ store, table, before, after }) => ({ store, table, before, after }));
 }
 
 function callOf(call: Identified, origin: number, volatility: ReadonlySet<string>): Call {

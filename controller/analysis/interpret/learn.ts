@@ -5,20 +5,18 @@ import { SUGGEST_RESET } from '../../model/advice';
 import type { Lessons, Recording } from '../../model/recording';
 import { identify } from '../identity/identify';
 import { learnNaming, type Naming } from '../identity/naming';
-import { chooseSamples, looseEnds } from '../outcome/difference/samples';
-import { type NamedRun, observationsOf } from '../outcome/snapshot/named-run';
-import { learnReaders } from '../outcome/snapshot/readers';
-import { type Lens, takeSnapshot } from '../outcome/snapshot/take';
+import { chooseSamples, looseEnds } from '../outcome/finding/samples';
+import { type NamedRun, observationsOf } from '../outcome/history/named-run';
+import { historyOf, learnLens, type ReadingOptions } from '../outcome/history/take';
+import { mergeRoles } from '../outcome/history/records';
 import { interpret } from './interpret';
 import { learnVolatility } from './replies';
 import type { Established, Reference } from './reference';
 import { exactNamesOf } from './secrets';
 
 /** The part of the config that learning needs. */
-export interface LearningOptions {
+export interface LearningOptions extends ReadingOptions {
   templates: string[];
-  observations: Record<string, { http?: string }>;
-  ignore: string[];
 }
 
 type Learned = Pick<Reference, 'baseline' | 'volatility'> & { notices: string[] };
@@ -26,8 +24,8 @@ type Learned = Pick<Reference, 'baseline' | 'volatility'> & { notices: string[] 
 export function wantsAnotherRun(recordings: Recording[], options: LearningOptions): boolean {
   refuseGrowth(recordings);
   const runs = named(recordings, namingOf(recordings, options));
-  const lens = lensOf(runs, options);
-  return chooseSamples(runs.map((run) => takeSnapshot(run, lens))).wantsMore;
+  const lens = learnLens(runs, options);
+  return chooseSamples(runs.map((run) => historyOf(run, lens))).wantsMore;
 }
 
 export function learn(
@@ -69,14 +67,21 @@ export function learn(
 export function withOwnSamples(given: Reference, recordings: Recording[]): Reference | undefined {
   const { baseline, naming } = given;
   const reference = { ...given, healthyReply: recordings.at(-1)?.report.seen?.reply };
-  const all = named(recordings, naming).map((run) => takeSnapshot(run, baseline.lens));
-  const { snapshots, wantsMore } = chooseSamples(all);
-  return wantsMore ? undefined : { ...reference, baseline: { ...baseline, samples: snapshots } };
+  const all = named(recordings, naming).map((run) => historyOf(run, baseline.lens));
+  const { histories, wantsMore } = chooseSamples(all);
+  return wantsMore ? undefined : { ...reference, baseline: { ...baseline, samples: histories } };
+}
+
+/** Records that a customer meets in one test of a suite are no internal ones in another. */
+export function shareRoles(tests: Established[]): void {
+  const lenses = tests.map(({ reference }) => reference.baseline.lens);
+  const roles = mergeRoles(lenses.map((lens) => lens.roles));
+  for (const lens of lenses) lens.roles = roles;
 }
 
 function learnDifferences(runs: NamedRun[], options: LearningOptions): Learned {
-  const lens = lensOf(runs, options);
-  const { snapshots: samples } = chooseSamples(runs.map((run) => takeSnapshot(run, lens)));
+  const lens = learnLens(runs, options);
+  const { histories: samples } = chooseSamples(runs.map((run) => historyOf(run, lens)));
   const [before, after] = lastTwo(runs);
   return {
     baseline: { lens, samples },
@@ -94,11 +99,6 @@ function namingOf(recordings: Recording[], { templates }: LearningOptions): Nami
 
 const named = (recordings: Recording[], naming: Naming): NamedRun[] =>
   recordings.map((recording) => ({ recording, calls: identify(recording.records, naming) }));
-
-function lensOf(runs: NamedRun[], { observations, ignore }: LearningOptions): Lens {
-  const urls = Object.values(observations).flatMap(({ http }) => http ?? []);
-  return { readers: learnReaders(lastTwo(runs)[1], urls), ignore };
-}
 
 function refuseGrowth(recordings: Recording[]): void {
   const [before, after] = lastTwo(recordings.map(observationsOf));

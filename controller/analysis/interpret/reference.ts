@@ -2,7 +2,7 @@ import { REDACTED, type Redactor } from '../../../wire/redaction';
 import type { Finished } from '../../model/execution';
 import type { Lessons } from '../../model/recording';
 import type { Naming } from '../identity/naming';
-import type { DifferenceBaseline } from '../outcome/difference/baseline';
+import type { DifferenceBaseline } from '../outcome/finding/baseline';
 import type { Volatility } from './replies';
 
 /** Everything learned from the healthy runs. It is plain data, so that other machines can use it. */
@@ -24,7 +24,7 @@ export interface Established {
 
 /** Without samples and secrets, which another machine takes from healthy runs of its own. */
 export function referenceToShare({ baseline, ...rest }: Reference, redactor: Redactor): Reference {
-  const bare = { ...baseline, samples: [] };
+  const bare = { ...baseline, samples: [], variations: undefined };
   const whole = { ...rest, baseline: bare, healthyReply: undefined, exactNames: undefined };
   const shared = redactor.names(whole) as Reference;
   const noise = shared.noise.map((pattern) => ({

@@ -13,7 +13,7 @@ import {
   type NamedRun,
   observationsOf,
   redactTables,
-} from '../outcome/snapshot/named-run';
+} from '../outcome/history/named-run';
 
 /** Names are looked for in this much of the base64 of an exact reply. */
 const LONGEST_STUDIED = 512 * 1024;

@@ -3,7 +3,7 @@ import type { Difference } from '../../model/difference';
 import { fingerprint } from '../../model/fingerprint';
 import { groupBy, uniqueBy } from '../../model/group';
 import type { ControlsResult } from '../../model/result/decision';
-import { lookOf, looksHealthy } from '../outcome/difference/pretence';
+import { lookOf, looksHealthy } from '../outcome/finding/pretence';
 import { type Coverage, PASSED } from './coverage';
 import type { Judged } from './judged';
 

@@ -12,7 +12,7 @@ export function policyOffer(all: Judged[], coverage: Coverage): PolicyOffer | un
   const wouldAllow = ({ execution: { plan, outcome } }: Judged): boolean =>
     harmOf(outcome) === HARM &&
     !coverage.about(plan).some(({ decision }) => forbidsHarm(decision, HARM));
-  const closes = [...groupBy(all.filter(isOpen), ({ outcome }) => outcome)]
+  const closes = [...groupBy(all.filter(isOpen), ({ outcome, question }) => question ?? outcome)]
     .filter(([, group]) => group.every(wouldAllow))
     .map(([question]) => question);
   if (closes.length === 0) return undefined;

@@ -1,19 +1,21 @@
 // What can be asked of an outcome.
+import type { Call } from '../../model/call';
 import type { Harm } from '../../model/difference';
 import type { Execution } from '../../model/execution';
 import { fingerprint } from '../../model/fingerprint';
 import type { Outcome } from '../../model/outcome';
-import { essenceOf } from './difference/essence';
-import { harmOfDifference, urgencyOf } from './difference/harm';
-import { topicOf } from './difference/topic';
+import { essenceOf } from './finding/essence';
+import { harmOfDifference, urgencyOf } from './finding/harm';
+import { topicOf } from './finding/topic';
 
-export { covers, essenceOf, outlineOf } from './difference/essence';
+export { essencesInFormat2 } from './finding/format-2';
+export { covers, essenceOf, outlineOf } from './finding/essence';
 
 /** Also the id of the question that asks about it, unless that asks about others too. */
 export const outcomeId = (outcome: Outcome): string => fingerprint(essenceOf(outcome));
 
 /** The same for outcomes that are asked about in one question. */
-export const topicId = (outcome: Outcome): string => topicOf(outcome);
+export const topicId = (outcome: Outcome, calls?: Call[]): string => topicOf(outcome, calls);
 
 export const isHealthyOutcome = (outcome: Outcome, healthy: Outcome): boolean =>
   outcomeId(outcome) === outcomeId(healthy);
@@ -27,7 +29,7 @@ export const isNotHealed = (outcome: Outcome): boolean => outcome.notHealed === 
 export const severityOf = (outcome: Outcome): number => -100 * urgencyOf(outcome);
 
 export function toldOfSuccess(outcome: Outcome): boolean {
-  return outcome.requests.every(({ got }) => got === 'success');
+  return outcome.requests.every(({ got, failed }) => got === 'success' && !failed);
 }
 
 /** The same for healthy executions that did the same, on whichever machine. */

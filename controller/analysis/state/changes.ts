@@ -6,27 +6,26 @@ import type { Traffic } from '../../model/recording';
 import type { StateChange } from '../../model/state-change';
 import type { StoreLook } from '../../model/store-look';
 import { scrub } from '../identity/template';
-import { type BookkeepingRules, roleOf } from './bookkeeping';
-import { ChangeCauses, tablesWrittenBy } from './causes';
+import { ChangeCauses } from './causes';
+import { queueRecordsIn } from './queue-records';
 
-type CausedRow = StoreLook['rows'][number] & { entry: CallRecord };
+type CausedRow = StoreLook['rows'][number] & { entry: CallRecord; seenAt: number };
 
 /** `redact` is for keys, which become names and may hold a secret. */
 export function stateChangesOf(
   looks: StoreLook[],
   traffic: Traffic,
-  rules: BookkeepingRules,
   redact: (text: string) => string,
 ): StateChange[] {
   const histories = groupBy(
     causedRows(looks, traffic),
     ({ entry, store, rowId }) => `${entry.key} ${store} ${rowId}`,
   );
-  const queues = traffic.records.filter(({ enqueues }) => enqueues).flatMap(tablesWrittenBy);
+  const isOfQueue = queueRecordsIn(traffic.records);
   // Only the net change counts, since which steps a look happens to catch is a matter of timing.
   return [...histories.values()].flatMap((steps) => {
     const [{ store, table, isKey, kind, idField, before, entry }] = steps;
-    const { after } = steps.at(-1) as CausedRow;
+    const { after, seenAt } = steps.at(-1) as CausedRow;
     if (canonical(before) === canonical(after)) return [];
     const change: StateChange = {
       store,
@@ -37,9 +36,9 @@ export function stateChangesOf(
       before,
       after,
       entryKey: entry.key,
+      seenAt,
     };
-    const role = roleOf(change, entry, rules, queues);
-    return role === 'machinery' ? [] : { ...change, bookkeeping: role === 'bookkeeping' };
+    return isOfQueue(change) ? { ...change, ofQueue: true } : change;
   });
 }
 
@@ -51,7 +50,7 @@ function causedRows(looks: StoreLook[], traffic: Traffic): CausedRow[] {
       const causeOf = causes.within(store, { from, lookedAt: startedAt, to: endedAt });
       return own.flatMap((row) => {
         const entry = causeOf(row);
-        return entry ? { ...row, entry } : [];
+        return entry ? { ...row, entry, seenAt: endedAt } : [];
       });
     });
   });

@@ -1,6 +1,6 @@
 // A difference in one short sentence: the harm first, and only what differs from the healthy run.
 import type { Difference, Harm, RequestDifference } from '../../model/difference';
-import { harmOfDifference } from '../outcome/difference/harm';
+import { harmOfDifference } from '../outcome/finding/harm';
 import { wordsIn } from './plain';
 import { listOf } from './quantities';
 import { RequestWording, type Room } from './request';
@@ -37,9 +37,11 @@ export const HARM_TITLES: Record<Harm, string> = {
   'silent-loss': 'Silent loss',
   'not-healed': 'Not healed',
   crash: 'Crash',
+  unknown: 'Unknown',
   hang: 'Hang',
   'wrong-reply': 'Wrong reply',
   'clean-failure': 'Clean failure',
+  'internal-only': 'Internal only',
 };
 
 /**

@@ -7,7 +7,9 @@ export const HARM_MEANINGS: Record<Harm, string> = {
   'silent-loss': 'the customer gets a success, yet an effect is missing',
   'not-healed': 'the app stays broken once the fault is over',
   crash: 'a service dies',
+  unknown: 'something is written where Heckler cannot look, or cannot be compared',
   hang: 'the customer is left waiting',
   'wrong-reply': 'the customer gets a success with other content, or an effect has other values',
   'clean-failure': 'the customer gets an error, and nothing is left behind',
+  'internal-only': 'only records that no customer was seen to meet differ',
 };

@@ -1,7 +1,7 @@
 // What became of one entry request, in a clause.
 import type { EffectDifference, RequestDifference } from '../../model/difference';
 import { uniqueBy } from '../../model/group';
-import { isMoney, isWhole } from '../outcome/difference/harm';
+import { isMoney, isWhole } from '../outcome/finding/harm';
 import { amountOf, plainChange, plainEffect } from './plain';
 import { listOf } from './quantities';
 import { isFailureInDisguise, isLetThrough, toldPhrase } from './told';

@@ -1,6 +1,6 @@
-import { interpretIfSettled } from '../../analysis/interpret/interpret';
 import type { Reference } from '../../analysis/interpret/reference';
-import { SeenValues } from '../../analysis/outcome/difference/novel-values';
+import { Settling } from '../../analysis/interpret/settling';
+import type { Plan } from '../../model/plan';
 import type { Recording } from '../../model/recording';
 import type { Worker } from '../execution/worker';
 import type { Executor } from '../executor';
@@ -10,18 +10,17 @@ const mayBeSpoilt = ({ troubles, observationFailures, crashes }: Recording): boo
 
 /** An execution that something other than its faults may have spoilt gets one more try. */
 export function executorOf(worker: Worker, reference: Reference): Executor {
-  const seen = new SeenValues();
+  const settling = new Settling(reference, worker.redactor);
   return async (plan, { shortHold } = {}) => {
-    const record = async (): Promise<Recording> => {
+    const record = async (next: Plan): Promise<Recording> => {
       const lessons = { ...reference, shortHold };
-      const recording = await worker.record(plan, lessons);
-      return mayBeSpoilt(recording) ? worker.record(plan, lessons) : recording;
+      const recording = await worker.record(next, lessons);
+      return mayBeSpoilt(recording) ? worker.record(next, lessons) : recording;
     };
-    let finished = interpretIfSettled(plan, await record(), reference, worker.redactor, seen);
-    if ('settleWith' in finished) {
-      finished = finished.settleWith(await record());
-      seen.add(finished.execution.outcome);
-    }
+    const steps = settling.conclude(plan);
+    let step = steps.next();
+    while (!step.done) step = steps.next(await record(step.value));
+    const finished = step.value;
     for (const { execution } of [finished, ...(finished.repeats ?? [])]) {
       if (shortHold && execution.calls.some(({ ending }) => ending === 'hold-limit'))
         execution.shortHoldMs = shortHold.ms;

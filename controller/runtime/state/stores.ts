@@ -68,7 +68,7 @@ export class Stores {
   }
 
   async read(seen: Traffic): Promise<StoresRead> {
-    const { looks: watching, context, redactor } = this;
+    const { looks: watching, redactor } = this;
     this.looks = null;
     if (!watching) return { troubles: [] };
     const { looks, failures } = await watching.finish();
@@ -87,9 +87,7 @@ export class Stores {
     this.hasBeenRead = true;
     redactor.learn(looks.flatMap(({ rows }) => rows.map(({ before, after }) => [before, after])));
     const storesRead = [...this.readable.map(({ service }) => service), ...this.fronts.services];
-    const changes = stateChangesOf(looks, traffic, context.config.bookkeeping, (key) =>
-      redactor.firstPass.text(key),
-    );
+    const changes = stateChangesOf(looks, traffic, (key) => redactor.firstPass.text(key));
     const stateChanges = [...changes, ...held.flat()].filter(({ store }) =>
       storesRead.includes(store),
     );

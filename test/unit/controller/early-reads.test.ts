@@ -1,4 +1,4 @@
-import { earlyReadsIn } from '../../../controller/analysis/outcome/snapshot/early-reads';
+import { earlyReadsIn } from '../../../controller/analysis/outcome/history/early-reads';
 import { call, REFUSED } from './records';
 
 const ORDER = call('a', 'test shop POST /orders', 0, 10);

@@ -1,7 +1,6 @@
 import { harmOf } from '../../../controller/analysis/outcome/outcome-id';
-import { fieldsToComeIn } from '../../../controller/analysis/outcome/snapshot/fields-to-come';
-import { seenRequest } from '../../../controller/analysis/outcome/snapshot/requests';
-import { call, REFUSED } from './records';
+import { seenRequests } from '../../../controller/analysis/outcome/history/requests';
+import { call, REFUSED, tracesOf } from './records';
 import { learnFrom, snapshot } from './snapshots';
 
 const ORDER = { total: 10, state: 'paid', customer: { id: 7 }, receiptKey: 'one.pdf' };
@@ -25,19 +24,19 @@ function reading(run, changes, write, readAt, more = {}) {
     reply,
     ...more,
   });
-  const toCome = fieldsToComeIn([
-    call('a', 'test shop POST /orders', 0, 10),
-    call('a/job', 'db worker deliver the job receipts', 20, 200, { delivery: true }),
-    write,
-  ]);
-  const name = { ...record, content: {} };
   const query = call('r/1', 'shop db SELECT * FROM "orders" JOIN customer', readAt, readAt + 4, {
     protocol: 'postgres',
     write: false,
   });
-  const caused = [{ name: query, record: query }];
-  const trace = { key: 'read', entries: [{ name, record }], caused };
-  return snapshot(run, [seenRequest(trace, new Set(), toCome)]);
+  const records = [
+    call('a', 'test shop POST /orders', 0, 10),
+    call('a/job', 'db worker deliver the job receipts', 20, 200, { delivery: true }),
+    write,
+    record,
+    query,
+  ];
+  const requests = seenRequests(tracesOf(records), { test: null, blindSpots: [] });
+  return snapshot(run, requests.slice(-1));
 }
 
 /** The harm of a read at 50 ms. The healthy ones show the whole order, by default after the write. */

@@ -1,9 +1,6 @@
 import { createHash } from 'node:crypto';
-import {
-  learnBalances,
-  withBalances,
-} from '../../../controller/analysis/outcome/difference/balances';
-import { settle } from '../../../controller/analysis/outcome/difference/baseline';
+import { learnBalances, withBalances } from '../../../controller/analysis/outcome/finding/balances';
+import { settle } from '../../../controller/analysis/outcome/finding/baseline';
 import {
   covers,
   essenceOf,
@@ -116,16 +113,17 @@ test('what was decided of one voucher does not hold for another', () => {
 });
 
 test('a counter in a record is compared by how far it moved', () => {
-  const spend = (run, by) => {
+  const spend = (run, by, writes = 1) => {
     const [before, after] = [900 - run * 10, 900 - run * 10 - by].map((left) => ({ id: 1, left }));
-    return snapshot(run, [request(BUY, {})], [row('wallet', BUY, after, { before })]);
+    return snapshot(run, [request(BUY, {})], [row('wallet', BUY, after, { before, writes })]);
   };
   const { compare } = learnFrom((run) => spend(run, 10));
-  expect([10, 20, 500].map((by) => harmOf(compare(spend(30, by))))).toEqual([
-    undefined,
-    'doubled',
-    'wrong-reply',
-  ]);
+  const harmOfStep = (by, writes) => harmOf(compare(spend(30, by, writes)));
+  expect(harmOfStep(10)).toBeUndefined();
+  expect(harmOfStep(500)).toBe('wrong-reply');
+  expect(harmOfStep(20, 2)).toBe('doubled');
+  // One write that goes twice as far, as a status of 2 in place of 1 does, is no repeat.
+  expect(harmOfStep(20, 1)).toBe('wrong-reply');
 });
 
 test.each([
@@ -146,7 +144,7 @@ test('a balance is compared even where two runs of a plan differ otherwise', () 
   const showing = (run, left, effects) => snapshot(run, [request(BUY, { left })], effects);
   const { samples, compare } = learnFrom((run) => showing(run, 9000 - run * 10));
   const runs = [showing(20, 7000, [row('notes', BUY, { text: 'late' })]), showing(21, 6500)];
-  const contrasted = runs.map((seen) => ({ snapshot: seen, difference: compare(seen) }));
+  const contrasted = runs.map((seen) => ({ history: seen, difference: compare(seen) }));
   const [, second] = settle({ samples }, ...contrasted);
   expect(harmOf(contrasted[1].difference)).toBeUndefined();
   expect(harmOf(second.difference)).toBe('wrong-reply');
@@ -211,7 +209,7 @@ test('one question asks about what is left, whichever way the request failed', (
     differenceOf({ status, orders: 0, mails: 0, reads: status === '502' }),
   );
   expect(new Set(charged.map(outcomeId)).size).toBe(3);
-  expect(new Set(charged.map(topicId)).size).toBe(1);
+  expect(new Set(charged.map((one) => topicId(one))).size).toBe(1);
   expect(harmSentence(charged[0], 'brief', charged)).toContain('(502) or is left waiting');
   expect(topicId(differenceOf({ status: '502', mails: 0 }))).not.toBe(topicId(charged[0]));
 });

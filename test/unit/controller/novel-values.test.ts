@@ -1,7 +1,7 @@
 import {
   hasNovelWords,
   SeenValues,
-} from '../../../controller/analysis/outcome/difference/novel-values';
+} from '../../../controller/analysis/outcome/finding/novel-values';
 
 const healthy = [{ requests: [{ replies: [{ content: { voucher: 'none' } }] }], effects: [] }];
 

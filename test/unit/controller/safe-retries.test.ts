@@ -1,4 +1,4 @@
-import { isSafeToRetry } from '../../../controller/analysis/outcome/snapshot/repeats';
+import { isSafeToRetry } from '../../../controller/analysis/outcome/history/repeats';
 import { RedisRequest } from '../../../proxy/protocols/redis/evidence';
 
 test.each([

@@ -1,7 +1,7 @@
 import { referenceToShare } from '../../../controller/analysis/interpret/reference';
 import { learnSecrets, redactEvidence } from '../../../controller/analysis/interpret/secrets';
-import { presentable } from '../../../controller/analysis/outcome/difference/novel-values';
-import { callEffects } from '../../../controller/analysis/outcome/snapshot/call-effects';
+import { presentable } from '../../../controller/analysis/outcome/finding/novel-values';
+import { callEffects } from '../../../controller/analysis/outcome/history/call-effects';
 import { Redactor } from '../../../wire/redaction';
 import { learnFrom, request, snapshot } from './snapshots';
 
@@ -50,8 +50,8 @@ test('two writes that differ only in a secret are two different effects', () => 
       reply: { class: 'success', headers: [], body: '' },
     },
   });
-  const caused = [put('one'), put('one'), put('two')];
-  const effects = callEffects({ key: 'buy', caused }, { stores: [], relayed: [], partial: [] });
+  const caused = ['one', 'one', 'two'].map((token) => ({ ...put(token), children: [] }));
+  const effects = callEffects({ key: 'buy', caused }, { stores: [], relayed: [], stateful: [] });
   expect(effects.map(({ value }) => value)).toEqual([{ token: 'one' }, { token: 'two' }]);
 });
 

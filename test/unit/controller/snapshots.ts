@@ -1,6 +1,6 @@
 // Executions as plain data, each a second after the last.
-import { differ } from '../../../controller/analysis/outcome/difference/differ';
-import { chooseSamples } from '../../../controller/analysis/outcome/difference/samples';
+import { findingOf } from '../../../controller/analysis/outcome/finding/finding';
+import { chooseSamples } from '../../../controller/analysis/outcome/finding/samples';
 
 export const START = Date.parse('2026-03-10T12:00:00Z');
 export const timeOf = (run) => START + run * 1000 + 300;
@@ -37,6 +37,6 @@ export const snapshot = (run, requests, effects = [], rest = {}) => ({
 export function learnFrom(healthy) {
   const runs = [healthy(0), healthy(1)];
   while (chooseSamples(runs).wantsMore) runs.push(healthy(runs.length));
-  const { snapshots } = chooseSamples(runs);
-  return { samples: snapshots, compare: (seen) => differ(snapshots, seen) };
+  const { histories } = chooseSamples(runs);
+  return { samples: histories, compare: (seen) => findingOf(histories, seen) };
 }

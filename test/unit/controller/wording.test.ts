@@ -1,6 +1,5 @@
 import { changePhrase } from '../../../controller/analysis/wording/changes';
 import { warningsOf } from '../../../controller/analysis/judge/warnings';
-import { topicId } from '../../../controller/analysis/outcome/outcome-id';
 import { planClauses } from '../../../controller/analysis/wording/sentences';
 import { CHARGE, differenceOf, executionOf, faultAt } from './decided';
 
@@ -31,17 +30,6 @@ test('a caller that went on, and left its call open, is not said to be waiting',
   };
   expect(warningAfter(300)).toMatch(/went on after 300 ms/);
   expect(warningAfter(30_005)).toMatch(/still waiting .* no timeout/);
-});
-
-test('one question asks about bookkeeping that goes wrong alike in several requests', () => {
-  const lacking = (request, source, more = {}) => {
-    const effects = [{ name: 'redis rl:{id}', noun: 'key', type: 'missing', count: 1, source }];
-    return topicId(differenceOf({ request, harm: 'wrong-reply', effects, ...more }));
-  };
-  const [login, buy] = ['shop POST /login', 'shop POST /buy'];
-  expect(lacking(login, 'bookkeeping')).toBe(lacking(buy, 'bookkeeping'));
-  expect(lacking(login, 'store')).not.toBe(lacking(buy, 'store'));
-  expect(lacking(login, 'bookkeeping', { status: '202' })).not.toBe(lacking(buy, 'bookkeeping'));
 });
 
 test('a secret that has changed is not said to stand instead of itself', () => {

@@ -13,8 +13,8 @@ const row = (table, before, after, fields = {}) => ({
   ...fields,
 });
 const look = (at, ...rows) => ({ startedAt: at, endedAt: at + 1, rows });
-const changesOf = (records, looks, { rules = {}, ...traffic } = {}) =>
-  stateChangesOf(looks, { records, sightings: [], blindSpots: [], ...traffic }, rules, String);
+const changesOf = (records, looks, traffic = {}) =>
+  stateChangesOf(looks, { records, sightings: [], blindSpots: [], ...traffic }, String);
 const causes = (...args) => changesOf(...args).map(({ table, entryKey }) => `${table} ${entryKey}`);
 
 const ORDER = [call('a', null, 'POST /', [10, 22]), call('a1', 'a', 'UPDATE orders SET', [11, 12])];
@@ -105,47 +105,11 @@ test('only the net change counts, whichever steps the looks catch', () =>
       const records = [call('a', null, 'POST /', [0, 1000])];
       const each = steps.map((step, at) => look(at + 1, step));
       const once = [look(1, row('orders', versions[0], versions.at(-1)))];
-      expect(changesOf(records, each)).toEqual(changesOf(records, once));
+      const net = (looks) => changesOf(records, looks).map(({ before, after }) => [before, after]);
+      expect(net(each)).toEqual(net(once));
     }),
     { seed: 13 },
   ));
-
-test.each([
-  ['orders', {}, 'business'],
-  ['checkout_sessions', {}, 'business'],
-  ['django_session', {}, 'bookkeeping'],
-  ['alembic_version', {}, undefined],
-  ['sessions', { 'db sess*': false }, 'business'],
-  ['cart:17', {}, 'business'],
-  ['shop:sess:17', {}, 'bookkeeping'],
-  ['rate:login:17', {}, 'bookkeeping'],
-  ['rate_plan:17', {}, 'business'],
-  ['bull:mail:17', {}, undefined],
-  ['bullion:17', {}, 'business'],
-  ['bull:mail:17', { 'bull:*': false }, 'business'],
-])('%s under the rules %j is %s', (table, rules, role) => {
-  const changed = row(table, null, { expiresAt: 'soon' }, { isKey: table.includes(':') });
-  const [change] = changesOf(ORDER, [look(20, changed)], { rules });
-  expect(change && (change.bookkeeping ? 'bookkeeping' : 'business')).toBe(role);
-});
-
-test('a rate limit that a login clears is bookkeeping', () => {
-  const cleared = row('rate:login:17', { expiresAt: 'soon' }, null, { isKey: true });
-  expect(changesOf(ORDER, [look(20, cleared)])).toMatchObject([{ bookkeeping: true }]);
-});
-
-test('a rate that never expires is business', () => {
-  const price = row('hotel:rate:17', null, { value: 90 }, { isKey: true });
-  expect(changesOf(ORDER, [look(20, price)])).toMatchObject([{ bookkeeping: false }]);
-});
-
-test("a key that a read leaves for a while is a cache's", () => {
-  const read = call('a', null, 'GET /', [10, 22], { write: false });
-  const cached = row('product:17', null, { expiresAt: 'soon' }, { isKey: true });
-  expect(changesOf([read], [look(20, cached)])).toMatchObject([
-    { table: 'product:{id}', bookkeeping: true },
-  ]);
-});
 
 test.each([
   ['postgres', 'INSERT INTO t VALUES (?) ON CONFLICT (id) DO UPDATE SET n = excluded.n', true],

@@ -35,6 +35,11 @@ export class ValueComparison {
 
   constructor(private readonly now: Period) {}
 
+  /** A comparison for the same execution, which leaves this one as it is. */
+  apart(): ValueComparison {
+    return new ValueComparison(this.now);
+  }
+
   changes(samples: Sample[], value: unknown, position: Position): ValueChange[] {
     const alike = samples.filter((sample) => typeOf(sample.value) === typeOf(value));
     if (alike.length === 0) return [replacement(samples, value, position)];
@@ -69,7 +74,8 @@ export class ValueComparison {
     }
 
     const standsForId = (number: string): boolean =>
-      isIdKey(key) || [...'/#_-'].some((lead) => text.includes(lead + number));
+      [key, key.toLowerCase()].some(isIdKey) ||
+      [...'/#_-='].some((lead) => text.includes(lead + number));
     const isRenumbered = (usual: string, seen: string): boolean =>
       this.links.isRenumbered(usual, seen) && standsForId(seen);
     const typed = (shown: string): unknown =>

@@ -3,6 +3,8 @@ import { isRecord } from '../../../model/fingerprint';
 
 const SYMBOLS: Record<string, string> = { USD: '$', EUR: '€', GBP: '£' };
 
+export const MONEY_NAME = /charge|payment|payout|refund|balance|credit|invoice|transfer/i;
+
 export const AMOUNT_KEY = /^(amount|total|price)(_cents|Cents)?$/;
 
 /** `$10`, `12.50 CHF`, or the bare figure. */

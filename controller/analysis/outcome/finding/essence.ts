@@ -18,7 +18,10 @@ export function essenceOf(difference: Difference): Essence {
   // A failure often repeats in every later request of its kind, however many tests there are.
   const requests = inOrder(uniqueBy(difference.requests.map(requestEssence), canonical));
   const essence = { requests: orNone(requests), unreported, crashed, notHealed, stillQueued };
-  return JSON.parse(JSON.stringify(essence)) as Essence;
+  // Internal records have questions of their own, and tell outcomes apart only where nothing else does.
+  const internal = difference.internal?.map(({ name }) => name);
+  const isBare = Object.values(essence).every((part) => part === undefined);
+  return JSON.parse(JSON.stringify(isBare ? { internal } : essence)) as Essence;
 }
 
 function requestEssence({
@@ -30,8 +33,9 @@ function requestEssence({
   effects,
 }: RequestDifference): RequestEssence {
   const head = { request, got, status, gotFirst, reply: changeEssences(reply) };
-  if (!effects.some(({ type }) => type === 'remains') && got === 'success') {
-    return { ...head, effects: orNone(inOrder(effects.map(effectEssence))) };
+  if (got === 'success') {
+    const unusual = effects.filter(({ type }) => type !== 'remains');
+    return { ...head, effects: orNone(inOrder(unusual.map(effectEssence))) };
   }
   if (effects.length > 0 && effects.every(({ type }) => type === 'remains'))
     return { ...head, effects: 'all' };

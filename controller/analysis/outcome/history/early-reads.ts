@@ -3,7 +3,7 @@
 import type { CallRecord } from '../../../../wire/call';
 import { RecordTree } from '../../identity/record-tree';
 import { hasFailed, kindKeyOf, lateKeysIn, requestKeyOf } from '../../late-work/kinds';
-import type { RequestTrace } from './requests';
+import { recordsOf, type RequestTrace } from './events';
 
 /** A retry on a timer is part of no job. A call this soon after it is taken for its next step. */
 const NEXT_STEP_MS = 250;
@@ -38,9 +38,6 @@ function delaysIn(records: CallRecord[], isMadeUpFor: (call: CallRecord) => bool
     return retry ? { from: failure.startedAt, to: work.endAfter(retry) } : [];
   });
 }
-
-const recordsOf = ({ entries, caused }: RequestTrace): CallRecord[] =>
-  [...entries, ...caused].map(({ record }) => record);
 
 /** The calls of one request. A job is a delivery or a callback, with all that it causes. */
 class Work {

@@ -1,56 +1,63 @@
 // Decides which healthy runs an execution is compared with, and when there are enough of them.
+import type { RequestDifference } from '../../../model/difference';
 import { groupBy } from '../../../model/group';
 import { isIdKey } from '../../identity/fresh';
-import type { Snapshot } from '../snapshot/snapshot';
+import type { History } from '../history/history';
 import { ValueComparison } from '../values/compare';
-import { distance, isNumeral } from './counters';
-import { differ } from './differ';
+import { distance, isNumeral } from '../values/counters';
+import { findingOf } from './finding';
 
 const MOST_HEALTHY_RUNS = 8;
 const MOST_NAMED = 8;
 
 export interface Samples {
-  snapshots: Snapshot[];
+  histories: History[];
   /** One more healthy run would probably teach something. */
   wantsMore: boolean;
 }
 
-export function chooseSamples(all: Snapshot[]): Samples {
+export function chooseSamples(all: History[]): Samples {
   const [first, ...later] = all;
   // The first run may only have been filling a cache, which would loosen every comparison.
   const wasWarmUp = first !== undefined && later.length >= 2 && !fits(later, first);
-  const snapshots = wasWarmUp ? later : all;
-  return { snapshots, wantsMore: all.length < MOST_HEALTHY_RUNS && !areEnough(snapshots) };
+  const histories = wasWarmUp ? later : all;
+  return { histories, wantsMore: all.length < MOST_HEALTHY_RUNS && !areEnough(histories) };
 }
 
-const fits = (samples: Snapshot[], snapshot: Snapshot): boolean =>
-  differ(samples, snapshot).requests.length === 0;
+/** Internal records count too, so that their variation is learned and not asked about. */
+function requestsDiffering(samples: History[], history: History): RequestDifference[] {
+  const { requests, unexplained, internal } = findingOf(samples, history);
+  return (internal && unexplained) ?? requests;
+}
+
+const fits = (samples: History[], history: History): boolean =>
+  requestsDiffering(samples, history).length === 0;
 
 /** What comparing the last healthy run with all of them meets. */
-function survey(snapshots: Snapshot[]): ValueComparison {
-  const last = snapshots.at(-1) as Snapshot;
+function survey(histories: History[]): ValueComparison {
+  const last = histories.at(-1) as History;
   const values = new ValueComparison(last.period);
-  differ(snapshots, last, values);
+  findingOf(histories, last, { values });
   return values;
 }
 
-function areEnough(snapshots: Snapshot[]): boolean {
-  const last = snapshots.at(-1) as Snapshot;
-  const earlier = snapshots.slice(0, -1);
-  const { varying, doubtfulLists } = survey(snapshots);
+function areEnough(histories: History[]): boolean {
+  const last = histories.at(-1) as History;
+  const earlier = histories.slice(0, -1);
+  const { varying, doubtfulLists } = survey(histories);
   const doubtful = varying.filter(({ gap }) => !gap.shape.certain);
   const hasDoubtfulText = doubtful.some(({ gap }) => gap.shape.kind !== 'number');
   const needed = hasDoubtfulText || doubtfulLists.length > 0 ? 4 : doubtful.length > 0 ? 3 : 2;
-  if (snapshots.length < needed) return false;
+  if (histories.length < needed) return false;
   // The proof is that the earlier runs foretell the last. One run alone foretells no fresh id.
-  const onlyIdsVary = earlier.length === 1 && varying.length > 0 && haveOneForm(snapshots);
+  const onlyIdsVary = earlier.length === 1 && varying.length > 0 && haveOneForm(histories);
   return onlyIdsVary || fits(earlier, last);
 }
 
 /** Whether two runs differ in nothing but texts and numbers. */
-function haveOneForm([first, second]: Snapshot[]): boolean {
+function haveOneForm([first, second]: History[]): boolean {
   if (!first || !second) return false;
-  return differ([first], second).requests.every(
+  return requestsDiffering([first], second).every(
     ({ status, reply, effects, unexpected }) =>
       status === undefined &&
       !unexpected &&
@@ -70,8 +77,8 @@ function isSteady(samples: string[]): boolean {
 }
 
 /** Sentences about whatever the healthy runs leave only partly compared. */
-export function looseEnds(snapshots: Snapshot[]): string[] {
-  const { varying } = survey(snapshots);
+export function looseEnds(histories: History[]): string[] {
+  const { varying } = survey(histories);
   const placesOf = (kind: string): string[] => [
     ...new Set(
       varying
@@ -80,7 +87,7 @@ export function looseEnds(snapshots: Snapshot[]): string[] {
         .map(({ position: { table = 'reply', path } }) => `${table} ${path}`.trim()),
     ),
   ];
-  const counted = snapshots.map(({ effects }) => groupBy(effects, ({ name }) => name));
+  const counted = histories.map(({ effects }) => groupBy(effects, ({ name }) => name));
   const uneven = [...new Set(counted.flatMap((effects) => [...effects.keys()]))].filter(
     (name) => new Set(counted.map((effects) => effects.get(name)?.length)).size > 1,
   );

@@ -1,19 +1,19 @@
 // The outcomes that controls pretend. A control changes what the test saw, and nothing else.
 import type { Difference } from '../../../model/difference';
 import { fingerprint } from '../../../model/fingerprint';
-import type { Snapshot } from '../snapshot/snapshot';
+import type { History } from '../history/history';
 import { essenceOf } from './essence';
 
 /** The request under test is the one that was faulted, or else the last that writes. */
-export function asIfFailed(snapshot: Snapshot): Snapshot {
-  const { requests } = snapshot;
+export function asIfFailed(history: History): History {
+  const { requests } = history;
   const tested =
     requests.find(({ faulted }) => faulted) ??
     requests.findLast(({ write }) => write) ??
     requests.at(-1);
   const replies = [{ got: 'server-error' as const, status: '500' }];
   return {
-    ...snapshot,
+    ...history,
     requests: requests.map((one) => (one === tested ? { ...one, replies } : one)),
   };
 }
@@ -40,7 +40,7 @@ export function lookOf(difference: Difference): string {
       ({ got, status, reply, effects }) =>
         got !== 'success' || status !== undefined || reply.length + effects.length > 0,
     );
-  return fingerprint(essenceOf({ ...difference, requests }));
+  return fingerprint(essenceOf({ ...difference, requests, internal: undefined }));
 }
 
 export const looksHealthy = (difference: Difference): boolean =>

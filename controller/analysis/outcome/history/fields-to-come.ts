@@ -2,7 +2,7 @@
 import type { CallRecord } from '../../../../wire/call';
 import { traitsOf } from '../../../../wire/protocols';
 import { hasFailed, lateKeysIn } from '../../late-work/kinds';
-import type { FieldToCome } from './snapshot';
+import type { FieldToCome } from './history';
 
 /** `receiptKey` in a reply is `receipt_key` in a table. */
 export const plainName = (field: string): string => field.replaceAll('_', '').toLowerCase();

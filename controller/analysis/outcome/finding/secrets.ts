@@ -1,6 +1,6 @@
 // A difference is worked out from values as they were. Here it loses their secrets.
 import { REDACTED, type Redactor } from '../../../../wire/redaction';
-import type { Difference, ValueChange } from '../../../model/difference';
+import type { Difference, Records, ValueChange } from '../../../model/difference';
 import { fingerprint, isRecord } from '../../../model/fingerprint';
 
 /** A digest of anything shorter, such as a PIN, would give it away. */
@@ -37,6 +37,7 @@ export function taggedAt(path: string, value: unknown, redactor: Redactor): unkn
 /** A path, a key or a subject may hold a secret too. */
 export function withNamesRedacted(difference: Difference, redactor: Redactor): Difference {
   const name = (text: string): string => redactor.name(text);
+  const records = (it: Records): Records => ({ ...it, name: name(it.name) });
   const change = (it: ValueChange): ValueChange => ({ ...it, path: redactor.text(it.path) });
   return {
     ...difference,
@@ -48,9 +49,13 @@ export function withNamesRedacted(difference: Difference, redactor: Redactor): D
         ...effect,
         name: name(effect.name),
         noun: name(effect.noun),
+        label: effect.label && redactor.text(effect.label),
+        records: effect.records && records(effect.records),
         changes: effect.changes?.map(change),
       })),
     })),
+    internal: difference.internal?.map(records),
+    excuses: difference.excuses?.map((excuse) => ({ ...excuse, about: name(excuse.about) })),
     stillQueued: difference.stillQueued?.map(name),
     counts: difference.counts.map((count) => ({ ...count, name: name(count.name) })),
   };

@@ -3,19 +3,18 @@ import type { EffectDifference, ValueChange } from '../../../model/difference';
 import { fingerprint, isRecord } from '../../../model/fingerprint';
 import { groupBy } from '../../../model/group';
 import { moneyIn } from '../values/money';
-import type { SeenEffect, Snapshot } from '../snapshot/snapshot';
-import { fieldsChanged } from '../snapshot/stored-effects';
-import { type Sample, ValueComparison } from '../values/compare';
+import type { SeenEffect, History } from '../history/history';
+import { fieldsChanged } from '../history/stored-effects';
+import type { Sample, ValueComparison } from '../values/compare';
 import { whichOf } from '../values/lists';
 import { featuresOf, pair, signaturesOf, type Slot, slotsOf } from '../values/pairing';
 import {
   isMultiple,
-  isTwiceAsFar,
   movementChange,
   movementsOf,
   steadyMovements,
   withoutCounters,
-} from './counters';
+} from '../values/counters';
 
 /** Past this many records of one name, none is described by what sets it apart. */
 const MOST_DESCRIBED = 200;
@@ -26,6 +25,8 @@ export interface EffectFinding {
   difference: EffectDifference;
   /** The record as this execution left it. */
   seen?: SeenEffect;
+  /** The record as the last healthy run left it. */
+  usual?: SeenEffect;
 }
 
 /** The records of one name, each beside its healthy counterpart if it has one. */
@@ -40,15 +41,15 @@ export class EffectComparison {
 
   /** `isDue` says whether a healthy effect should be there, given what the test sent and reported. */
   constructor(
-    private readonly healthy: Snapshot[],
-    private readonly snapshot: Snapshot,
+    private readonly healthy: History[],
+    private readonly history: History,
     private readonly values: ValueComparison,
     isDue: (effect: SeenEffect) => boolean,
   ) {
     const byName = (effects: SeenEffect[]): Map<string, SeenEffect[]> =>
       groupBy(effects, ({ name }) => name);
     const usual = healthy.map(({ effects }) => byName(effects.filter(isDue)));
-    const seen = byName(snapshot.effects);
+    const seen = byName(history.effects);
     const names = new Set([...usual, seen].flatMap((effects) => [...effects.keys()]));
     this.tables = [...names].map((name) => {
       const slots = slotsOf(
@@ -59,8 +60,7 @@ export class EffectComparison {
       const partners = pair(slots.map(exampleOf).map(pairable), records.map(pairable));
       return { slots, records, partners: partners.map((at) => slots[at ?? -1]) };
     });
-    // Serial numbers skip only where some write was tried again, or was not made.
-    if (snapshot.writeCalls !== healthy.at(-1)?.writeCalls) this.renumber();
+    this.renumber();
   }
 
   findings(): EffectFinding[] {
@@ -76,6 +76,7 @@ export class EffectComparison {
     });
   }
 
+  /** Serial numbers shift wherever some other write was tried again, or was not made. */
   private renumber(): void {
     for (const { records, partners } of this.tables) {
       records.forEach((record, at) => {
@@ -97,17 +98,15 @@ export class EffectComparison {
     if (record.untouched && changes.length === 0) return [];
     if (record.untouched && !usual.untouched) return [missing(slot, table)];
 
-    const isRepeated = (change: ValueChange): boolean =>
-      isMultiple(change) && (this.wroteMore() || isTwiceAsFar(change));
-    const type =
-      changes.length === 0 ? 'remains' : changes.some(isRepeated) ? 'doubled' : 'changed';
+    const isDoubled = changes.some(isMultiple) && this.wasWrittenMore(record, slot);
+    const type = changes.length === 0 ? 'remains' : isDoubled ? 'doubled' : 'changed';
     const difference = { ...describe(record, type), which: which(slot, table) };
+    const finding = { request: usual.request ?? record.request, seen: record, usual };
+    const repeats = (record.repeats ?? 0) - Math.max(...slot.items.map((it) => it.repeats ?? 0));
+    const repeated = { ...finding, difference: { ...difference, type: 'repeated' as const } };
     return [
-      {
-        request: usual.request ?? record.request,
-        difference: changes.length > 0 ? { ...difference, changes } : difference,
-        seen: record,
-      },
+      { ...finding, difference: changes.length > 0 ? { ...difference, changes } : difference },
+      ...(repeats > 0 ? [repeated] : []),
     ];
   }
 
@@ -120,7 +119,6 @@ export class EffectComparison {
       const difference = { ...describe(record, 'extra'), record: withoutOwnId(record) };
       return [{ request: record.request, difference, seen: record }];
     }
-    if (record.mayRepeat && changes.length === 0) return [];
     const difference = {
       ...describe(record, 'doubled'),
       which: which(slot, table),
@@ -132,8 +130,7 @@ export class EffectComparison {
   /** How a second record departs from the healthy one, or undefined if too far to be a copy. */
   private copyChanges(record: SeenEffect, slot: Slot<SeenEffect>): ValueChange[] | undefined {
     if (updatesOtherFields(record, exampleOf(slot))) return undefined;
-    const scratch = new ValueComparison(this.snapshot.period);
-    const changes = this.changes(record, slot, scratch, true).filter(
+    const changes = this.changes(record, slot, this.values.apart(), true).filter(
       ({ path }) => path !== record.idField,
     );
     const fields = isRecord(record.value) ? Object.keys(record.value).length : 1;
@@ -151,7 +148,7 @@ export class EffectComparison {
     const paths = counters.map(([path]) => path);
     const samples = slot.items.map(({ value }, at): Sample => ({
       value: withoutCounters(value, paths),
-      period: (this.healthy[slot.runs[at] ?? 0] as Snapshot).period,
+      period: (this.healthy[slot.runs[at] ?? 0] as History).period,
     }));
     const position = { path: '', key: '', table: record.name, unlinked };
     return [
@@ -162,17 +159,22 @@ export class EffectComparison {
     ];
   }
 
-  private wroteMore(): boolean {
-    return this.healthy.every(({ writeCalls }) => this.snapshot.writeCalls > writeCalls);
+  /** A number that is twice the usual one may be a status. Only a further write makes it a repeat. */
+  private wasWrittenMore({ writes = 0 }: SeenEffect, { items }: Slot<SeenEffect>): boolean {
+    if (writes > 0) return items.every((usual) => writes > (usual.writes ?? 0));
+    return this.healthy.every(({ writeCalls }) => this.history.writeCalls > writeCalls);
   }
 }
 
 const exampleOf = ({ items }: Slot<SeenEffect>): SeenEffect => items.at(-1) as SeenEffect;
 
+/** Without the times that any update changes. */
+export const fieldsUpdated = ({ before, value, stamped = [] }: SeenEffect): string[] =>
+  fieldsChanged(before, value).filter((field) => !stamped.includes(field));
+
 /** Two updates may leave a row alike and yet be two steps, not one step twice. */
 function updatesOtherFields(record: SeenEffect, usual: SeenEffect): boolean {
-  const usualFields = fieldsChanged(usual.before, usual.value);
-  const fields = fieldsChanged(record.before, record.value);
+  const [fields, usualFields] = [fieldsUpdated(record), fieldsUpdated(usual)];
   return fields.length > 0 && !fields.some((field) => usualFields.includes(field));
 }
 
@@ -183,16 +185,18 @@ const pairable = ({ request, value }: SeenEffect): unknown => [
 ];
 
 function describe(
-  { name, noun, source, value }: SeenEffect,
+  { name, noun, source, value, label, leavesApp, relayed }: SeenEffect,
   type: EffectDifference['type'],
 ): EffectDifference {
-  return { name, type, count: 1, source, noun, money: moneyIn(value) };
+  const kind = { ...(leavesApp && { leavesApp }), ...(relayed && { relayed }) };
+  return { name, type, count: 1, source, noun, money: moneyIn(value), label, ...kind };
 }
 
 function missing(slot: Slot<SeenEffect>, table: Table): EffectFinding {
   const usual = exampleOf(slot);
   return {
     request: usual.request,
+    usual,
     difference: { ...describe(usual, 'missing'), which: which(slot, table) },
   };
 }

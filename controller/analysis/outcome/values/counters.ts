@@ -2,7 +2,6 @@
 import type { ValueChange } from '../../../model/difference';
 import { isRecord } from '../../../model/fingerprint';
 import { isIdKey } from '../../identity/fresh';
-import type { SeenEffect } from '../snapshot/snapshot';
 
 const NUMERAL = /^-?\d+(\.\d+)?$/;
 const DECIMALS_KEPT = 6;
@@ -10,7 +9,12 @@ const DECIMALS_KEPT = 6;
 /** How far each number of a record moved in its execution, by path. */
 export type Movements = Map<string, number>;
 
-export function movementsOf({ before, value }: SeenEffect): Movements {
+interface Moved {
+  before?: unknown;
+  value: unknown;
+}
+
+export function movementsOf({ before, value }: Moved): Movements {
   const movements: Movements = new Map();
   const visit = (was: unknown, is: unknown, path: string): void => {
     if (isRecord(was) && isRecord(is)) {
@@ -34,7 +38,7 @@ export function distance(from: string, to: string): number {
 }
 
 /** The numbers that moved, and equally far in every healthy run. */
-export function steadyMovements(samples: SeenEffect[]): Movements {
+export function steadyMovements(samples: Moved[]): Movements {
   const [first, ...others] = samples.map(movementsOf);
   const steady = [...(first ?? [])].filter(
     ([path, by]) => by !== 0 && others.every((other) => other.get(path) === by),
@@ -66,7 +70,3 @@ export function isMultiple({ value, usual }: ValueChange): boolean {
   const times = isNumeral(value) && isNumeral(usual) ? Number(value) / Number(usual) : NaN;
   return times >= 2 && Math.abs(times - Math.round(times)) < 1e-9;
 }
-
-/** Enough by itself to tell of a repeat, even one that no call shows. */
-export const isTwiceAsFar = ({ type, value, usual }: ValueChange): boolean =>
-  type === 'moved' && value === 2 * Number(usual);

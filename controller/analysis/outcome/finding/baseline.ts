@@ -1,4 +1,4 @@
-// The comparison of format 2, from a run to an outcome that is fit to be stored.
+// From a run to an outcome that is fit to be stored.
 import type { Redactor } from '../../../../wire/redaction';
 import type { Difference } from '../../../model/difference';
 import type { ControlRun } from '../../../model/execution';
@@ -8,15 +8,17 @@ import {
   type NamedRun,
   observationsOf,
   redactTables,
-} from '../snapshot/named-run';
-import type { Snapshot } from '../snapshot/snapshot';
-import { type Lens, takeSnapshot } from '../snapshot/take';
+} from '../history/named-run';
+import type { History } from '../history/history';
+import { type Lens, historyOf } from '../history/take';
 import { learnBalances, showsBalances, withBalances } from './balances';
-import { differ } from './differ';
+import type { Variation } from '../explained/variations';
+import { findingOf } from './finding';
 import { essenceOf, outlineOf } from './essence';
 import {
   agreed,
   hasNovelWords,
+  onBothSides,
   presentable,
   type SeenValues,
   withTimesDescribed,
@@ -26,22 +28,26 @@ import { asIfFailed, asIfSucceeded } from './pretence';
 export interface DifferenceBaseline {
   lens: Lens;
   /** The healthy runs. They are not redacted, so they never leave this process. */
-  samples: Snapshot[];
+  samples: History[];
+  /** What further healthy runs have shown to vary. It is not redacted either. */
+  variations?: Variation[];
 }
 
 /** One run, set against the healthy ones. It is not redacted. */
 export interface Contrasted {
   run: NamedRun;
-  snapshot: Snapshot;
+  history: History;
   difference: Difference;
 }
 
-const rawDifference = ({ samples }: DifferenceBaseline, snapshot: Snapshot): Difference =>
-  withTimesDescribed(differ(samples, snapshot), snapshot.period);
+const rawDifference = ({ samples, variations }: DifferenceBaseline, history: History): Difference =>
+  onBothSides(findingOf(samples, history, { variations }), (it) =>
+    withTimesDescribed(it, history.period),
+  );
 
 export function contrast(baseline: DifferenceBaseline, run: NamedRun): Contrasted {
-  const snapshot = takeSnapshot(run, baseline.lens);
-  return { run, snapshot, difference: rawDifference(baseline, snapshot) };
+  const history = historyOf(run, baseline.lens);
+  return { run, history, difference: rawDifference(baseline, history) };
 }
 
 export function isUnsettled(
@@ -63,7 +69,7 @@ export function settle(
   const balances = learnBalances(baseline.samples);
   const isMeasured = [first, second].every(({ difference }) => showsBalances(balances, difference));
   const measured = (difference: Difference): Difference =>
-    isMeasured ? withBalances(difference, balances, [first.snapshot, second.snapshot]) : difference;
+    isMeasured ? withBalances(difference, balances, [first.history, second.history]) : difference;
 
   const outline = ({ difference }: Contrasted): string => outlineOf(essenceOf(difference));
   if (outline(first) !== outline(second))
@@ -85,14 +91,15 @@ export function findDifference(
   const controls = run.recording.report.controls.map(
     ({ change, rejected, seen, swapped }): ControlRun => {
       if (rejected) return { change, rejected };
-      const snapshot = takeSnapshot(run, baseline.lens, asTables(seen.observations));
+      const history = historyOf(run, baseline.lens, asTables(seen.observations));
       const difference = rawDifference(
         baseline,
-        swapped === 'server-error' ? asIfFailed(snapshot) : snapshot,
+        swapped === 'server-error' ? asIfFailed(history) : history,
       );
       const pretends = present({
         ...(swapped === 'success' ? asIfSucceeded(difference) : difference),
         counts: [],
+        excuses: undefined,
       });
       return { change, rejected, pretends };
     },

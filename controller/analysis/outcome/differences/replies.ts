@@ -1,15 +1,21 @@
 // Sets what the customer got for one request against what they get when all is well.
 import type { RequestDifference, ValueChange } from '../../../model/difference';
-import { plainName } from '../snapshot/fields-to-come';
-import type { SeenReply, SeenRequest } from '../snapshot/snapshot';
+import { plainName } from '../history/fields-to-come';
+import type { SeenReply, SeenRequest } from '../history/history';
 import type { Sample, ValueComparison } from '../values/compare';
+import { isRefusal } from './refusal';
 
-export type ReplyDifference = Pick<RequestDifference, 'got' | 'status' | 'gotFirst' | 'reply'>;
-
-export interface ReplyFinding extends ReplyDifference {
+export interface ReplyFinding extends Pick<
+  RequestDifference,
+  'got' | 'status' | 'usualStatus' | 'gotFirst' | 'reply'
+> {
   /** The customer got an error or nothing, and not the one that the healthy test expects. */
   failed: boolean;
+  /** Changes in a read that raced late work. They are not among `reply`. */
+  racing: ValueChange[];
 }
+
+type Compared = { change: ValueChange; isRacing: boolean }[];
 
 /** `attempts` are the times that the test sent the request: more than one if it tried again. */
 export function compareReplies(
@@ -26,14 +32,26 @@ export function compareReplies(
   const gotFirst = setback && (setback.status ?? setback.got);
 
   const samples = samplesAt(usual, -1, last);
-  if (samples.length === 0) {
-    const failed = last.got !== 'success';
-    // An error's text tells of the fault, and no healthy run could teach its shape.
-    const reply: ValueChange[] = failed ? [] : againstAny(usual, last, values);
-    return { got: last.got, status: last.status, gotFirst, reply, failed };
-  }
-  const reply = [...contentChanges(samples, last, values), ...earlierReads(usual, replies, values)];
-  return { got: last.got, gotFirst, reply, failed: false };
+  const isOfUsualKind = samples.length > 0;
+  // An error's text tells of the fault, and no healthy run could teach its shape.
+  const isError = !isOfUsualKind && last.got !== 'success';
+  const compared = isOfUsualKind
+    ? [...contentChanges(samples, last, values), ...earlierReads(usual, replies, values)]
+    : isError
+      ? []
+      : againstAny(usual, last, values);
+  const changes = (racing: boolean): ValueChange[] =>
+    compared.flatMap(({ change, isRacing }) => (isRacing === racing ? change : []));
+  const reply = changes(false);
+  const lastUsual = usual.flatMap(({ value }) => value.replies.at(-1) ?? []);
+  return {
+    got: last.got,
+    ...(!isOfUsualKind && { status: last.status, usualStatus: lastUsual.at(-1)?.status }),
+    gotFirst,
+    reply,
+    racing: changes(true),
+    failed: isError || isRefusal(last, lastUsual, reply),
+  };
 }
 
 const isAlike = (one: SeenReply, other: SeenReply): boolean =>
@@ -56,7 +74,7 @@ function againstAny(
   usual: Sample<SeenRequest>[],
   reply: SeenReply,
   values: ValueComparison,
-): ValueChange[] {
+): Compared {
   if (usual.length === 0) return [];
   const samples = usual.map(({ value, period }) => ({
     value: value.replies.at(-1) as SeenReply,
@@ -69,14 +87,15 @@ function contentChanges(
   samples: Sample<SeenReply>[],
   reply: SeenReply,
   values: ValueComparison,
-): ValueChange[] {
-  if (reply.early) return [];
+): Compared {
+  // What an early read shows must not bind the ids that later replies are held to.
+  const comparison = reply.early ? values.apart() : values;
   const toCome = fieldsFilledLater(samples, reply);
   return ['body', 'restOfBody', 'headers', 'cookies'].flatMap((part) => {
     const parts = samples.map(({ value, period }) => ({ value: value.content?.[part], period }));
-    return values
+    return comparison
       .changes(parts, reply.content?.[part], { path: part, key: '' })
-      .filter((change) => !isYetToBeFilled(change, toCome));
+      .map((change) => ({ change, isRacing: reply.early || isYetToBeFilled(change, toCome) }));
   });
 }
 
@@ -99,12 +118,15 @@ function earlierReads(
   usual: Sample<SeenRequest>[],
   replies: SeenReply[],
   values: ValueComparison,
-): ValueChange[] {
+): Compared {
   const isWaiting = usual.some(({ value }) => value.replies.length !== replies.length);
   if (isWaiting) return [];
   return replies.slice(0, -1).flatMap((reply, turn) => {
     const samples = samplesAt(usual, turn, reply);
     const changes = samples.length > 0 ? contentChanges(samples, reply, values) : [];
-    return changes.map((change) => ({ ...change, path: `read ${turn + 1}: ${change.path}` }));
+    return changes.map(({ change, isRacing }) => ({
+      change: { ...change, path: `read ${turn + 1}: ${change.path}` },
+      isRacing,
+    }));
   });
 }

@@ -1,9 +1,11 @@
-// When a write that a dependency carried out twice took effect only once.
+// Whether a write that a dependency carried out twice took effect only once. A method or a key only
+// promises that. The replies, or a store's own rules, have to show it.
 import type { CallRecord, ExactRequest } from '../../../../wire/call';
 import { parseBody } from '../../../../wire/content';
 import { traitsOf } from '../../../../wire/protocols';
 import { isRecord } from '../../../model/fingerprint';
 import { isOwnIdKey } from '../values/pairing';
+import { wordTokensOf } from '../values/tokens';
 
 const KEY_HEADER = /idempoten|dedup|^(paypal|repeatability)-request-id$/i;
 const KEY_FIELD = /(idempoten|dedup)\w*[_-]?(key|id|token)$/i;
@@ -14,9 +16,6 @@ const SHORTEST_ID = 6;
 
 export const exactRequestOf = ({ exactRequest, query, request }: CallRecord): ExactRequest =>
   exactRequest ?? { query, body: request.body, hidden: [] };
-
-export const isSafeToRepeat = (record: CallRecord): boolean =>
-  idempotencyKeysOf(record).length > 0 || isRepeatable(record);
 
 /** Whether a caller that has lost the reply may send it again, and trust the next reply. */
 export function isSafeToRetry(record: CallRecord): boolean {
@@ -31,18 +30,42 @@ export function isSafeToRetry(record: CallRecord): boolean {
   return overwrites?.test(record.operation) === true && !seesFirstTry?.(record);
 }
 
-/** Equal for writes that take effect once, however many of them the dependency carries out. */
-export function repeatKeyOf(record: CallRecord): string | undefined {
-  const { to, operation, reply, jobId } = record;
+/** Equal for the tries of a write that may count once. Undefined where each try surely counts. */
+export function repeatKeyOf(record: CallRecord, mayBeRecognised = false): string | undefined {
+  const { to, operation, protocol, reply, jobId } = record;
   if (jobId !== undefined) return JSON.stringify([to, jobId]);
   const keys = idempotencyKeysOf(record);
   // A dependency that answers one key with two ids has ignored it.
   if (keys.length > 0) return JSON.stringify([to, operation, keys, ownIdOf(record)]);
   const sameWrite = [to, operation, exactRequestOf(record)];
-  if (isRepeatable(record)) return JSON.stringify(sameWrite);
-  // One that answers twice with the same record, under an id of its own making, made one.
+  if (overwrites(record)) return JSON.stringify(sameWrite);
+  if (mayBeRecognised || traitsOf(protocol).idempotence.operations?.test(operation))
+    return JSON.stringify([...sameWrite, ownIdOf(record)]);
   const madeOne = (ownIdOf(record)?.length ?? 0) >= SHORTEST_ID;
   return madeOne ? JSON.stringify([...sameWrite, reply?.body]) : undefined;
+}
+
+/** What shows that these tries, which have one repeat key, counted once. */
+export function proofOfOnce([first, ...later]: CallRecord[]): string | undefined {
+  if (!first) return undefined;
+  if (first.jobId !== undefined) return 'its queue takes a job with that id only once';
+  if (overwrites(first)) return 'the statement leaves the same however often it runs';
+  if (later.length === 0) return undefined;
+
+  const header = ({ reply }: CallRecord, name: RegExp): string | undefined =>
+    reply?.headers.find(([field]) => name.test(field))?.[1];
+  if (later.every((again) => /^true$/i.test(header(again, /replay/i) ?? '')))
+    return 'the second reply says that it is a replay';
+  const asked = new Set(wordTokensOf(`${first.operation} ${first.query} ${first.request.body}`));
+  const isOwn = (text = ''): boolean =>
+    wordTokensOf(text).some((word) => /\d/.test(word) && !asked.has(word));
+  const isShared = (read: (call: CallRecord) => string | undefined): boolean =>
+    isOwn(read(first)) && later.every((again) => read(again) === read(first));
+  // A web framework makes a weak tag of any reply, even of a bare "ok".
+  const version = (call: CallRecord): string | undefined =>
+    call.reply?.body === '' ? header(call, /^etag$/i) : call.reply?.body;
+  if (isShared(version) || (idempotencyKeysOf(first).length > 0 && isShared(ownIdOf)))
+    return 'both replies show the same record';
 }
 
 /** The id of the record in the reply, unless the request gave it. */
@@ -53,11 +76,11 @@ function ownIdOf({ request, reply }: CallRecord): string | undefined {
   return text && (text.length < SHORTEST_ID || !request.body.includes(text)) ? text : undefined;
 }
 
-function isRepeatable(record: CallRecord): boolean {
+function overwrites(record: CallRecord): boolean {
   const { idempotence, statements } = traitsOf(record.protocol);
-  const patterns = [idempotence.operations, idempotence.overwrites];
-  if (patterns.some((pattern) => pattern?.test(record.operation))) return true;
-  return statements?.isRepeatable(record) ?? false;
+  return Boolean(
+    idempotence.overwrites?.test(record.operation) ?? statements?.isRepeatable(record),
+  );
 }
 
 function idempotencyKeysOf(record: CallRecord): string[] {

@@ -4,17 +4,36 @@ import { groupBy } from '../../../model/group';
 import type { Tables } from '../../../model/outcome';
 import { pair } from '../values/pairing';
 import { wordTokensOf } from '../values/tokens';
-import type { RequestTrace } from './requests';
-import type { SeenEffect } from './snapshot';
+import type { RequestTrace } from './events';
+import type { SeenEffect } from './history';
 
 const LONGEST_READ = 4096;
 const OWN_IDS = ['id', '_id', 'uuid'];
 
-/** `before` has only the observations that could be read before the test. */
+export const REMOVED = ' (removed)';
+
+/** The observations that hold, when a run begins, what the run before added, and yet do not grow. */
+export function clearedIn(runs: { before: Tables; after: Tables }[]): string[] {
+  const texts = (records: unknown[] = []): string[] => records.map(canonical);
+  return Object.keys(runs[0]?.before ?? {}).filter((name) =>
+    runs.slice(1).some((run, at) => {
+      const [start, next] = [texts(runs[at]?.before[name]), texts(run.before[name])];
+      const wasAdded = (record: string): boolean => !start.includes(record);
+      const partners = new Set(predecessors(run.before[name] ?? [], run.after[name] ?? []));
+      return next.some(wasAdded) && (next.length > start.length || partners.has(undefined));
+    }),
+  );
+}
+
+/**
+ * `before` has only the observations that could be read before the test. `services` says whom each
+ * observation asks.
+ */
 export function observedEffects(
   after: Tables,
   before: Tables,
   traces: RequestTrace[],
+  services: Record<string, string>,
 ): SeenEffect[] {
   if (Object.keys(after).length === 0) return [];
   const causeOf = causeFinder(traces);
@@ -32,6 +51,7 @@ export function observedEffects(
         value,
         before: was,
         idField: idFieldOf(value),
+        observedAt: services[name],
         untouched: was !== undefined && canonical(was) === canonical(value),
       };
     });
@@ -39,7 +59,7 @@ export function observedEffects(
     const removed = earlier
       .filter((_, at) => !kept.has(at))
       .map((value): SeenEffect => ({
-        name: `${name} (removed)`,
+        name: `${name}${REMOVED}`,
         noun: `removal of the ${noun}`,
         source: 'observation',
         request: causeOf(value),

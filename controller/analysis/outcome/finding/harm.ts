@@ -6,18 +6,17 @@ import {
   HARMS,
   type RequestDifference,
 } from '../../../model/difference';
+import { MONEY_NAME } from '../values/money';
 
-/** `failed`: the customer got an error or nothing, where the healthy customer does not. */
-export function harmOfRequest(difference: RequestDifference, failed: boolean): Harm {
-  const { got, status, reply, effects, unexpected } = difference;
-  // A session or a cache that differs is still a difference, but never one of the grave kinds.
-  const business = effects.filter(({ source }) => source !== 'bookkeeping');
+export function harmOfRequest(difference: RequestDifference): Harm {
+  const { got, status, reply, effects, unexpected, failed } = difference;
   const has = (...types: EffectDifference['type'][]): boolean =>
-    business.some(({ type }) => types.includes(type));
+    effects.some(({ type }) => types.includes(type));
   if (has('doubled')) return 'doubled';
   if (failed && has('remains', 'changed', 'extra')) return 'half-done';
+  if (!failed && has('missing')) return 'silent-loss';
+  if (has('repeated', 'unread')) return 'unknown';
   if (failed) return got === 'waiting' ? 'hang' : 'clean-failure';
-  if (has('missing')) return 'silent-loss';
   const gotInTheEnd = status === undefined && reply.length === 0 && effects.length === 0;
   return gotInTheEnd && !unexpected ? 'clean-failure' : 'wrong-reply';
 }
@@ -33,35 +32,50 @@ export function onlyReveals({ status, got, reply, effects }: RequestDifference):
 
 /** Undefined for the healthy outcome. */
 export function harmOfDifference(difference: Difference): Harm | undefined {
-  const { requests, crashed, notHealed, stillQueued } = difference;
+  const { requests, crashed, notHealed, stillQueued, internal } = difference;
   const harms = new Set(requests.map(({ harm }) => harm));
   if (notHealed) harms.add('not-healed');
   // An app that stays broken harms every later customer. Only this one's money outweighs that.
   if (notHealed && !requests.some(({ effects }) => effects.some(isMoney)))
     harms.delete('half-done');
+  if (internal) harms.add('internal-only');
   if (crashed) harms.add('crash');
   // Work that never leaves its queue is lost to a customer who was told that all is well.
   if (stillQueued) harms.add(harms.has('clean-failure') ? 'half-done' : 'silent-loss');
   return HARMS.find((harm) => harms.has(harm));
 }
 
-/** Lower is worse. Harm to money comes first, and then the harms in their order. */
+/** Lower is worse. Money comes first, then whatever else leaves the app, then the harms in their order. */
 export function urgencyOf(difference: Difference): number {
   const harm = harmOfDifference(difference);
-  if (!harm) return 2 * HARMS.length;
+  if (!harm) return 4 * HARMS.length;
   const harmed = difference.requests.filter((request) => request.harm === harm);
-  const touchesMoney =
-    !['clean-failure', 'hang'].includes(harm) &&
-    harmed.some(({ effects }) => effects.some(isMoney));
-  return HARMS.indexOf(harm) + (touchesMoney && !harmed.every(isWhole) ? 0 : HARMS.length);
+  return tierOf(harm, harmed) * HARMS.length + HARMS.indexOf(harm);
 }
+
+function tierOf(harm: Harm, harmed: RequestDifference[]): number {
+  const partial = harmed.filter((request) => !isWhole(request));
+  const isHarmless = harm === 'clean-failure' || harm === 'hang';
+  const effects = isHarmless ? [] : partial.flatMap((request) => request.effects);
+  // That a failed request sent no mail, or took no money, is as it should be.
+  const outside = partial.flatMap((request) => (isHarmless ? [] : outsideEffectsOf(request)));
+  if (effects.some(isMoney) && (harm !== 'half-done' || isMoneyLeft(partial))) return 0;
+  return outside.length > 0 || harmed.some(letsThrough) ? 1 : 2;
+}
+
+const isMoneyLeft = (requests: RequestDifference[]): boolean =>
+  requests.some(({ effects }) => effects.some((it) => it.type !== 'missing' && isMoney(it)));
+
+export const outsideEffectsOf = ({ effects, failed }: RequestDifference): EffectDifference[] =>
+  effects.filter(({ leavesApp, type }) => leavesApp && !(failed && type === 'missing'));
+
+/** The healthy app refuses the request. */
+const letsThrough = ({ got, usualStatus = '', failed }: RequestDifference): boolean =>
+  got === 'success' && !failed && /^4\d\d$/.test(usualStatus);
 
 /** A failed request whose work is all there leaves the customer with what they paid for. */
 export const isWhole = ({ harm, effects }: RequestDifference): boolean =>
-  harm === 'half-done' &&
-  effects.every(({ type, source }) => type === 'remains' || source === 'bookkeeping');
-
-export const MONEY_NAME = /charge|payment|payout|refund|balance|credit|invoice|transfer/i;
+  harm === 'half-done' && effects.every(({ type }) => type === 'remains');
 
 /** What a name quotes, such as a mail's subject, only speaks of money. */
 const unquoted = (name: string): string => name.replace(/".*/s, '');

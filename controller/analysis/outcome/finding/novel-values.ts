@@ -4,11 +4,12 @@ import type { Redactor } from '../../../../wire/redaction';
 import type { Period } from '../../../model/recording';
 import type { Difference, ValueChange } from '../../../model/difference';
 import { canonical, fingerprint, isRecord } from '../../../model/fingerprint';
-import { wordsOfRecord } from '../snapshot/observed-effects';
-import type { Snapshot } from '../snapshot/snapshot';
+import { wordsOfRecord } from '../history/observed-effects';
+import type { History } from '../history/history';
 import { align, isGap } from '../values/alignment';
 import { describeMoment, momentOf } from '../values/times';
 import { tokensOf } from '../values/tokens';
+import { essenceOf, outlineOf } from './essence';
 import { redactedAt, taggedAt, withNamesRedacted } from './secrets';
 
 const LONGEST_TEXT = 200;
@@ -96,7 +97,7 @@ export class SeenValues {
 /** Whether it holds a word that the healthy runs do not all have, and that may therefore be fresh. */
 export function hasNovelWords(
   difference: Difference,
-  healthy: Snapshot[],
+  healthy: History[],
   seen: SeenValues,
 ): boolean {
   const withoutDescriptions = (leaf: unknown): unknown =>
@@ -119,7 +120,14 @@ export function hasNovelWords(
 /** What two runs of a plan agree on. They must have the same outline. */
 export function agreed(first: Difference, second: Difference): Difference {
   const others = valuesOf(second).reverse();
-  return mapValues(first, (value) => agreedValue(value, others.pop()));
+  const both = mapValues(first, (value) => agreedValue(value, others.pop()));
+  const [one, other] = [first, second].map((it): Difference => ({
+    ...it,
+    requests: it.unexplained ?? [],
+    unexplained: undefined,
+  })) as [Difference, Difference];
+  const areAlike = first.unexplained && outlineOf(essenceOf(one)) === outlineOf(essenceOf(other));
+  return areAlike ? { ...both, unexplained: agreed(one, other).requests } : both;
 }
 
 function agreedValue(one: unknown, other: unknown): unknown {
@@ -144,6 +152,20 @@ function agreedValue(one: unknown, other: unknown): unknown {
 
 /** Fit to be stored: with no secret, and with what is long cut short beside a digest of the whole. */
 export function presentable(difference: Difference, redactor: Redactor): Difference {
+  return onBothSides(difference, (one) => presented(one, redactor));
+}
+
+/** Does the same to the requests as they were before anything was set aside. */
+export function onBothSides(
+  difference: Difference,
+  change: (difference: Difference) => Difference,
+): Difference {
+  const { unexplained, ...rest } = difference;
+  const whole = unexplained && change({ ...rest, requests: unexplained }).requests;
+  return { ...change(rest), ...(whole && { unexplained: whole }) };
+}
+
+function presented(difference: Difference, redactor: Redactor): Difference {
   const tagged: Mapper = (value, path) => shortened(taggedAt(path, value, redactor));
   // A whole record may hold a key that differs from one machine to the next.
   const present: Mapper = (value, path) =>

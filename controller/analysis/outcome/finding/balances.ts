@@ -2,10 +2,10 @@
 // an execution moves it shows only between two runs of the same plan.
 import type { Difference, RequestDifference, ValueChange } from '../../../model/difference';
 import { isIdKey } from '../../identity/fresh';
-import type { Snapshot } from '../snapshot/snapshot';
+import type { History } from '../history/history';
 import { wordTokensOf } from '../values/tokens';
-import { distance, isNumeral, movementChange } from './counters';
-import { MONEY_NAME } from './harm';
+import { distance, isNumeral, movementChange } from '../values/counters';
+import { MONEY_NAME } from '../values/money';
 
 const QUANTITY_NAME = /total|amount|point|stock|quantity|count|sold|used|spent|fund|wallet/i;
 /** Two steps are the fewest that can be equal. */
@@ -22,7 +22,7 @@ interface Reading {
 /** How far each healthy run moves a balance, by its place. */
 export type Balances = Map<string, number>;
 
-export function learnBalances(healthy: Snapshot[]): Balances {
+export function learnBalances(healthy: History[]): Balances {
   if (healthy.length < FEWEST_RUNS) return new Map();
   const readings = healthy.map(readingsOf);
   const steps = readings.slice(1).map((later, run) => stepsBetween(readings[run], later));
@@ -38,13 +38,14 @@ export function learnBalances(healthy: Snapshot[]): Balances {
 
 /** Where a request failed, a balance is not expected to move as usual. */
 export const showsBalances = (balances: Balances, { requests }: Difference): boolean =>
-  balances.size > 0 && requests.every(({ status, got }) => got === 'success' && !status);
+  balances.size > 0 &&
+  requests.every(({ status, got, failed }) => got === 'success' && !status && !failed);
 
 /** Adds each balance that moved otherwise than when healthy between two runs of one plan. */
 export function withBalances(
   difference: Difference,
   balances: Balances,
-  [first, second]: [Snapshot, Snapshot],
+  [first, second]: [History, History],
 ): Difference {
   const readings = readingsOf(second);
   const steps = stepsBetween(readingsOf(first), readings);
@@ -78,7 +79,7 @@ function stepsBetween(
   return steps;
 }
 
-function readingsOf({ requests, effects }: Snapshot): Map<string, Reading> {
+function readingsOf({ requests, effects }: History): Map<string, Reading> {
   const readings = new Map<string, Reading>();
   const read = (key: string, request: string, value: unknown, path: string): void => {
     if (isNumeral(value)) {

@@ -1,0 +1,143 @@
+// One run of a plan does not always tell its outcome. This asks for the further runs that do.
+import type { Redactor } from '../../../wire/redaction';
+import type { Difference } from '../../model/difference';
+import type { Finished } from '../../model/execution';
+import { canonical } from '../../model/fingerprint';
+import type { Plan } from '../../model/plan';
+import type { Recording } from '../../model/recording';
+import { looksFresh } from '../identity/fresh';
+import { isAmong, type Variation, variationsIn } from '../outcome/explained/variations';
+import { contrast, type Contrasted, isUnsettled, settle } from '../outcome/finding/baseline';
+import { findingOf } from '../outcome/finding/finding';
+import { SeenValues } from '../outcome/finding/novel-values';
+import { harmOf } from '../outcome/outcome-id';
+import { isConclusive } from '../search/plan';
+import { finish, nameCalls } from './interpret';
+import type { Reference } from './reference';
+
+/** A value that one run in five has by chance recurs in four more runs once in 600 times. */
+const MOST_RUNS = 5;
+const MOST_HEALTHY_RUNS = 30;
+/** For the repeats of one plan, and for all the further healthy runs of one test. */
+const PATIENCE_MS = 20_000;
+/** More changes than this, or longer ones, are no chance. */
+const MOST_BY_CHANCE = 3;
+const LONGEST_BY_CHANCE = 60;
+
+/** It yields each plan that is to be run, which may be the healthy one, and is given the recording. */
+type Experiment<Result> = Generator<Plan, Result, Recording>;
+
+/** Concludes the plans of one test on one stack, and remembers what their repeats have shown. */
+export class Settling {
+  private readonly seen = new SeenValues();
+  private healthyRuns = 0;
+  private healthyMs = 0;
+
+  constructor(
+    private readonly reference: Reference,
+    private readonly redactor: Redactor,
+  ) {}
+
+  *conclude(plan: Plan): Experiment<Finished> {
+    const { baseline } = this.reference;
+    const done = (it: Contrasted): Finished => finish(plan, it, this.reference, this.redactor);
+    let first = yield* this.run(plan);
+    if (plan.length === 0 || first.run.recording.troubles.length > 0) return done(first);
+
+    const isNew = this.seen.missingFrom(first.difference).length > 0;
+    let repeats = isNew && mayBeChance(first.difference) ? yield* this.repeat(plan, first) : [];
+    if (repeats.some((again) => !agree(first, again)) && (yield* this.learnVariations(first))) {
+      first = contrast(baseline, first.run);
+      repeats = repeats.slice(0, 1).map(({ run }) => contrast(baseline, run));
+      // The repeats have served their purpose, and may hold chance values of their own.
+      if (!harmOf(first.difference) && !isUnsettled(baseline, first, this.seen)) return done(first);
+    }
+    if (repeats.length === 0 && !isUnsettled(baseline, first, this.seen)) return done(first);
+
+    // Balances are compared between two runs that follow one another.
+    first = repeats.at(-2) ?? first;
+    const second = repeats.at(-1) ?? (yield* this.run(plan));
+    const runs = [first, second].map(done);
+    const spoilt = runs.find(({ execution }) => !isConclusive(execution));
+    // A run that shows no harm was repeated to compare balances, which it cannot do alone.
+    if (spoilt) return runs.find(showsHarm) ?? spoilt;
+    const [one, other] = settle(baseline, first, second).map(done) as [Finished, Finished];
+    this.seen.add(one.execution.outcome);
+    return { ...one, repeats: [other] };
+  }
+
+  private *run(plan: Plan): Experiment<Contrasted> {
+    const { baseline, naming } = this.reference;
+    return contrast(baseline, nameCalls(plan, yield plan, naming));
+  }
+
+  /** Until a run disagrees with the first, or chance is ruled out. */
+  private *repeat(plan: Plan, first: Contrasted): Experiment<Contrasted[]> {
+    const affordable = Math.floor(PATIENCE_MS / first.run.recording.durationMs);
+    const repeats: Contrasted[] = [];
+    do repeats.push(yield* this.run(plan));
+    while (
+      repeats.length < Math.min(MOST_RUNS - 1, affordable) &&
+      repeats.every((again) => agree(first, again))
+    );
+    return repeats;
+  }
+
+  /**
+   * Runs the healthy test until it has shown the same values. A value counts only once the usual one
+   * has come back after it, since an app that the fault left broken would show it every time.
+   */
+  private *learnVariations(faulted: Contrasted): Experiment<boolean> {
+    const { baseline } = this.reference;
+    const variationsOf = ({ history }: Contrasted): Variation[] =>
+      variationsIn(findingOf(baseline.samples, history).requests);
+    const learned = (baseline.variations ??= []);
+    const wanted = variationsOf(faulted);
+    const before = learned.length;
+    let pending: Variation[] = [];
+    while (this.healthyRuns < MOST_HEALTHY_RUNS && this.healthyMs < PATIENCE_MS) {
+      if (wanted.every((variation) => isAmong(learned, variation))) return true;
+      const healthy = yield* this.run([]);
+      const { test, troubles, durationMs } = healthy.run.recording;
+      this.healthyRuns++;
+      this.healthyMs += durationMs;
+      if (test?.code !== 0 || troubles.length > 0) break;
+      const shown = variationsOf(healthy);
+      const isStill = ({ of, path }: Variation): boolean =>
+        shown.some((other) => other.of === of && other.path === path);
+      learned.push(...pending.filter((variation) => !isStill(variation)));
+      pending = [...pending.filter(isStill), ...shown];
+    }
+    return learned.length > before;
+  }
+}
+
+const showsHarm = ({ execution }: Finished): boolean =>
+  isConclusive(execution) && harmOf(execution.outcome) !== undefined;
+
+/** Every request ended as usual, but for a few short values. */
+function mayBeChance({ requests }: Difference): boolean {
+  const variations = variationsIn(requests);
+  return (
+    variations.length <= MOST_BY_CHANCE &&
+    variations.every(({ value = '' }) => canonical(value).length <= LONGEST_BY_CHANCE) &&
+    requests.every(
+      ({ harm, status, effects }) =>
+        harm === 'wrong-reply' && !status && effects.every(({ type }) => type === 'changed'),
+    )
+  );
+}
+
+/** A fresh id is another in every run, and so says nothing. */
+function agree(...runs: [Contrasted, Contrasted]): boolean {
+  const [one, other] = runs.map(({ difference }) =>
+    variationsIn(difference.requests).map(({ of, path, value }) => [
+      of,
+      path,
+      canonical(value ?? null)
+        .split(/[^\w-]+/)
+        .filter((word) => !looksFresh(word)),
+    ]),
+  );
+  return canonical(one) === canonical(other);
+}

@@ -1,0 +1,40 @@
+// A reply can tell of a failure though its status is 200 or 302.
+import type { ValueChange } from '../../../model/difference';
+import { isRecord } from '../../../model/fingerprint';
+import type { SeenReply } from '../history/history';
+
+const ERROR_FIELD = /^(errors?|error_?(code|message)|fault)$/i;
+const SUCCESS_FIELD = /^(ok|success)$/i;
+const VERDICT_FIELD = /^(status|result|__typename)$/i;
+const ERROR_VERDICT = /^(fail(ed|ure)?|declined|rejected|\w*error)$/i;
+/** As deep as GraphQL puts the result of a mutation. Deeper errors are about something else. */
+const DEEPEST = 3;
+
+/**
+ * It has to be unlike the healthy replies, lacking something that they have, and has to say so
+ * itself: with an error that they do not hold, or by sending the customer back to the form.
+ */
+export function isRefusal(reply: SeenReply, healthy: SeenReply[], changes: ValueChange[]): boolean {
+  if (healthy.length === 0 || healthy.some(({ got }) => got !== 'success')) return false;
+  const lacksSomething = changes.some(({ type }) => type !== 'added' && type !== 'extra-item');
+  if (!lacksSomething) return false;
+  const body = reply.content?.body;
+  if (reply.leadsBack && !healthy.some(({ leadsBack }) => leadsBack)) return true;
+  const isFormAgain = reply.status === '200' && typeof body === 'string' && body.includes('<form');
+  if (isFormAgain && healthy.every(({ status }) => status?.startsWith('3'))) return true;
+  return holdsError(body) && !healthy.some(({ content }) => holdsError(content?.body));
+}
+
+function holdsError(data: unknown, depth = 1): boolean {
+  if (!isRecord(data) || depth > DEEPEST) return false;
+  return Object.entries(data).some(
+    ([field, value]) =>
+      (ERROR_FIELD.test(field) && isFilled(value)) ||
+      (SUCCESS_FIELD.test(field) && value === false) ||
+      (VERDICT_FIELD.test(field) && ERROR_VERDICT.test(String(value))) ||
+      holdsError(value, depth + 1),
+  );
+}
+
+const isFilled = (value: unknown): boolean =>
+  typeof value === 'object' ? Object.keys(value ?? {}).length > 0 : Boolean(value);

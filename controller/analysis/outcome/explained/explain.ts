@@ -1,0 +1,124 @@
+// The third step: sets aside the differences that a rule excuses, and those in internal records.
+import type { EffectDifference, Excuse, Records, ValueChange } from '../../../model/difference';
+import { compare } from '../../../model/fingerprint';
+import { uniqueBy } from '../../../model/group';
+import type { Differences, RequestFindings } from '../differences/differ';
+import { type EffectFinding, fieldsUpdated } from '../differences/effects';
+import type { ReplyFinding } from '../differences/replies';
+import type { History, Roles } from '../history/history';
+import { BEFORE_FAULT, excuseFor, isBeforeFault } from './rules';
+import { isAmong, type Variation } from './variations';
+
+export interface ExplainedRequest {
+  findings: RequestFindings;
+  reply: ReplyFinding;
+  effects: EffectDifference[];
+  /** Every effect that differs, with those that were set aside marked. */
+  unexplained: EffectDifference[];
+}
+
+interface ExplainedEffect {
+  rest?: EffectDifference;
+  whole: EffectDifference;
+}
+
+export interface Explained {
+  requests: ExplainedRequest[];
+  internal: Records[];
+  excuses: Excuse[];
+}
+
+const VARIES = 'healthy runs show the same';
+
+export function explain(
+  { requests }: Differences,
+  history: History,
+  roles: Roles,
+  variations: Variation[],
+): Explained {
+  const internal: Records[] = [];
+  const excuses = [...(history.excuses ?? [])];
+  const measured = (about: string, because: string): void =>
+    void excuses.push({ basis: 'measured', about, because });
+  const varies = (of: string, change: ValueChange): boolean => {
+    const isUsual = isAmong(variations, { ...change, of });
+    if (isUsual) measured(`${change.path} of ${of}`, VARIES);
+    return isUsual;
+  };
+
+  function explainReply(request: RequestFindings): ReplyFinding {
+    const {
+      reply,
+      attempts: [{ name }],
+    } = request;
+    const about = `the reply to ${name}`;
+    if (reply.racing.length > 0) measured(about, 'it was read while work on it was under way');
+    if (reply.reply.length > 0 && isBeforeFault(request)) {
+      measured(about, BEFORE_FAULT);
+      return { ...reply, reply: [] };
+    }
+    return { ...reply, reply: reply.reply.filter((change) => !varies(name, change)) };
+  }
+
+  /** What is left of it for the outcome, and how it is listed among all that differs. */
+  function explainEffect(finding: EffectFinding, request: RequestFindings): ExplainedEffect {
+    const { difference, seen, usual } = finding;
+    const { failed } = request.reply;
+    const table = (seen ?? usual)?.records;
+    const role = table && roles[table.name];
+    const excuse = excuseFor(finding, { request, history, role });
+    if (excuse) {
+      excuses.push(excuse);
+      return { whole: { ...difference, excused: true, records: table } };
+    }
+    const versions = [seen, usual].filter((version) => version !== undefined);
+    // A column that only says when its row was last touched is internal, even in a customer's record.
+    const stamps = versions.flatMap(({ stamped = [] }) => stamped);
+    const isStampAlone = stamps.length > 0 && versions.every((it) => !fieldsUpdated(it).length);
+    const column = (field: string): Records => ({
+      type: 'column',
+      name: `${table?.name}.${field}`,
+      looksLike: 'the time of the last change',
+    });
+    if (table && (role?.type === 'internal' || isStampAlone)) {
+      const records =
+        role?.type === 'internal' ? [{ ...table, looksLike: role.looksLike }] : stamps.map(column);
+      // A failed request is not expected to get as far as its own records.
+      if (!failed || difference.type !== 'missing') internal.push(...records);
+      return { whole: { ...difference, records: records[0] } };
+    }
+    const paths = (difference.changes ?? []).map(({ path }) => path);
+    internal.push(...paths.filter((path) => stamps.includes(path)).map(column));
+    const isKept = (change: ValueChange): boolean =>
+      !stamps.includes(change.path) && !varies(difference.name, change);
+    return { whole: difference, rest: withChanges(difference, isKept, failed) };
+  }
+
+  const explained = requests.map((request): ExplainedRequest => {
+    const effects = request.effects.map((finding) => explainEffect(finding, request));
+    return {
+      findings: request,
+      reply: explainReply(request),
+      effects: effects.flatMap(({ rest }) => rest ?? []),
+      unexplained: effects.map(({ whole }) => whole),
+    };
+  });
+  return {
+    requests: explained,
+    internal: uniqueBy(internal, ({ name }) => name).sort((a, b) => compare(a.name, b.name)),
+    excuses: uniqueBy(excuses, ({ about, because }) => `${about} ${because}`),
+  };
+}
+
+/** With none of its changes left, a record is as usual, which matters only if its request failed. */
+function withChanges(
+  difference: EffectDifference,
+  isKept: (change: ValueChange) => boolean,
+  failed: boolean,
+): EffectDifference | undefined {
+  const { changes: all = [], ...bare } = difference;
+  const changes = all.filter(isKept);
+  if (changes.length > 0) return { ...bare, changes };
+  if (bare.type !== 'changed') return bare;
+  return failed ? { ...bare, type: 'remains' } : undefined;
+}

@@ -1,0 +1,123 @@
+// Every reason for which an effect that differs is no part of the outcome. Each rests on something
+// that was measured or decided, and is shown with the evidence.
+import type { Excuse } from '../../../model/difference';
+import type { RequestFindings } from '../differences/differ';
+import type { EffectFinding } from '../differences/effects';
+import type { History, Role } from '../history/history';
+import { wordsOfRecord } from '../history/observed-effects';
+
+/** A shorter text, such as "error", may be the app's own. */
+const SHORTEST_INJECTED = 12;
+
+export const BEFORE_FAULT = 'it was over before the first fault';
+
+export interface Circumstances {
+  request: RequestFindings;
+  history: History;
+  /** Of the effect's table, if it has one. */
+  role?: Role;
+}
+
+interface ExcuseRule {
+  basis: Excuse['basis'];
+  /** The reason, if the rule applies. */
+  because(finding: EffectFinding, circumstances: Circumstances): string | false | undefined;
+}
+
+const RULES: ExcuseRule[] = [
+  {
+    basis: 'decided',
+    because: (_, { role }) => role?.type === 'bookkeeping' && 'the config lists it as bookkeeping',
+  },
+  {
+    basis: 'measured',
+    because: ({ seen, usual, difference }, { request }) =>
+      isBeforeFault(request) &&
+      difference.type !== 'unread' &&
+      (!seen || seen.beforeFault) &&
+      (!usual || usual.prompt) &&
+      BEFORE_FAULT,
+  },
+  {
+    basis: 'measured',
+    because: ({ seen, difference }) =>
+      difference.type === 'repeated' &&
+      seen?.countedOnce &&
+      `it was carried out again, but ${seen.countedOnce}`,
+  },
+  {
+    basis: 'measured',
+    because: ({ seen, difference: { type, changes } }) =>
+      (type === 'repeated' || (type === 'doubled' && !changes)) &&
+      seen?.shownBy &&
+      `it was carried out again, but ${seen.shownBy}`,
+  },
+  {
+    basis: 'measured',
+    because: (finding, { request }) =>
+      wasSetUp(finding, request) && 'the healthy request reads it before it writes anything',
+  },
+  {
+    basis: 'measured',
+    because: ({ difference: { type, source, changes = [] } }, { request, history }) =>
+      !request.reply.failed &&
+      type === 'changed' &&
+      source === 'store' &&
+      changes.every(({ value }) => quotesInjected(value, history)) &&
+      "it differs only by holding the injected error's own text",
+  },
+  {
+    basis: 'measured',
+    because: (finding, { request }) =>
+      recordsRefusal(finding, request) &&
+      'it only records the refusal that the customer was told of',
+  },
+];
+
+export function excuseFor(
+  finding: EffectFinding,
+  circumstances: Circumstances,
+): Excuse | undefined {
+  for (const { basis, because: reasonFor } of RULES) {
+    const because = reasonFor(finding, circumstances);
+    if (because) return { basis, about: finding.difference.name, because };
+  }
+}
+
+/** A request that failed, or that no healthy run sends, changes what the test does next. */
+export const isBeforeFault = ({ attempts, reply, usual }: RequestFindings): boolean =>
+  attempts.every(({ beforeFault }) => beforeFault) &&
+  usual.length > 0 &&
+  !reply.failed &&
+  (reply.status ?? reply.gotFirst) === undefined;
+
+/** An observation shows what the test's set-up left, too. It must be read from where it is kept. */
+function wasSetUp({ seen }: EffectFinding, { usual, reply, effects }: RequestFindings): boolean {
+  if (!reply.failed || seen?.source !== 'observation') return false;
+  if (effects.some((other) => other.seen && other.seen.source !== 'observation')) return false;
+  const reads = (usual.at(-1)?.value.readFirst ?? []).filter(
+    ({ service, isStore }) => isStore || (seen.observedAt ?? service) === service,
+  );
+  const read = new Set(reads.flatMap(({ words }) => words));
+  const words = wordsOfRecord(seen.value);
+  return words.length > 1 && words.every((word) => read.has(word));
+}
+
+/** A new row that says "Declined" in place of "Settled", where the reply says so too. */
+function recordsRefusal({ difference, seen }: EffectFinding, { reply }: RequestFindings): boolean {
+  const { type, source, changes = [] } = difference;
+  if (!reply.failed || type !== 'changed' || source !== 'store' || seen?.before) return false;
+  const wordsOf = (values: unknown[]): string[] =>
+    wordsOfRecord(values.filter((value) => value !== undefined && value !== null))
+      .map((word) => word.toLowerCase())
+      .filter((word) => /^\p{L}{5,}$/u.test(word));
+  const told = wordsOf(reply.reply.map(({ value }) => value));
+  return changes.some(
+    ({ value, usual }) =>
+      typeof usual === 'string' && wordsOf([value]).some((word) => told.includes(word)),
+  );
+}
+
+const quotesInjected = (value: unknown, { injected = [] }: History): boolean =>
+  typeof value === 'string' &&
+  injected.some((text) => text.length >= SHORTEST_INJECTED && value.includes(text));

@@ -1,0 +1,96 @@
+// The fourth step: what the customer was told, what really happened, and what harm that is.
+import {
+  type Difference,
+  EFFECT_SOURCES,
+  type EffectCount,
+  type EffectDifference,
+  type RequestDifference,
+} from '../../../model/difference';
+import { canonical, compare } from '../../../model/fingerprint';
+import { groupBy, uniqueBy } from '../../../model/group';
+import { differ } from '../differences/differ';
+import { explain, type ExplainedRequest } from '../explained/explain';
+import type { Variation } from '../explained/variations';
+import type { History, Roles, SeenEffect } from '../history/history';
+import { ValueComparison } from '../values/compare';
+import { moneyIn } from '../values/money';
+import { harmOfRequest, onlyReveals } from './harm';
+
+/** Its values are raw: see `presentable`. `values` is left holding what it met on the way. */
+export function findingOf(
+  healthy: History[],
+  history: History,
+  { values = new ValueComparison(history.period), variations = [] as Variation[] } = {},
+): Difference {
+  const reference = healthy.at(-1) as History;
+  const roles: Roles = Object.assign({}, ...[...healthy, history].map((one) => one.roles));
+  const differences = differ(healthy, history, values);
+  const { requests, internal, excuses } = explain(differences, history, roles, variations);
+  const { unreported, stillQueued } = differences;
+
+  const explained = harmed(requests);
+  const unexplained = harmed(
+    requests.map((one) => ({ ...one, reply: one.findings.reply, effects: one.unexplained })),
+  );
+  return {
+    format: 2,
+    requests: explained,
+    ...(unreported.length > 0 && { unreported }),
+    ...(history.crashed.length > 0 && { crashed: history.crashed }),
+    ...(stillQueued.length > 0 && { stillQueued }),
+    ...(internal.length > 0 && { internal }),
+    ...(excuses.length > 0 && { excuses }),
+    ...(canonical(unexplained) !== canonical(explained) && { unexplained }),
+    counts: countsOf(reference, history, roles),
+    requestCount: reference.requests.length,
+  };
+}
+
+/** The requests that differ, each with its harm. */
+function harmed(requests: ExplainedRequest[]): RequestDifference[] {
+  let afterFailedWrite = false;
+  return requests.flatMap(({ findings, reply: finding, effects }): RequestDifference[] => {
+    const { got, status, usualStatus, gotFirst, reply, failed } = finding;
+    const [{ name, write }] = findings.attempts;
+    const unexpected = findings.usual.length === 0;
+    const isUsual = (status ?? gotFirst) === undefined && reply.length + effects.length === 0;
+    if (!failed && !unexpected && isUsual) return [];
+
+    const difference = {
+      ...{ request: name, got, status, usualStatus, gotFirst, reply, effects: counted(effects) },
+      ...(failed && { failed }),
+      ...(unexpected && { unexpected }),
+    };
+    const isEcho = afterFailedWrite && !write && onlyReveals(difference);
+    afterFailedWrite ||= failed && write;
+    return [{ ...difference, harm: isEcho ? undefined : harmOfRequest(difference) }];
+  });
+}
+
+/** Rows that differ alike are one difference, whatever each of them is called. */
+function counted(effects: EffectDifference[]): EffectDifference[] {
+  const rank = ({ source }: EffectDifference): number => EFFECT_SOURCES.indexOf(source);
+  return [...groupBy(effects, (effect) => canonical({ ...effect, label: '' })).values()]
+    .map((alike) => ({ ...alike[0], count: alike.length }))
+    .sort((a, b) => rank(a) - rank(b));
+}
+
+function countsOf(reference: History, history: History, roles: Roles): EffectCount[] {
+  const [usual, seen] = [reference, history].map(({ effects }) =>
+    groupBy(effects, ({ name }) => name),
+  );
+  const amountsOf = (effects: SeenEffect[] = []): EffectCount['amounts'] =>
+    effects.map(({ value }) => moneyIn(value) ?? null).sort((a, b) => compare(a ?? '', b ?? ''));
+  const observed = reference.observed.map(
+    (name): Pick<SeenEffect, 'name' | 'source' | 'records'> => ({ name, source: 'observation' }),
+  );
+  const isInternal = (name = ''): boolean => /internal|bookkeeping/.test(roles[name]?.type ?? '');
+  return uniqueBy([...observed, ...reference.effects, ...history.effects], ({ name }) => name)
+    .map(({ name, source, records }) => ({
+      name,
+      source: isInternal(records?.name) ? ('bookkeeping' as const) : source,
+      amounts: amountsOf(seen?.get(name)),
+      usualAmounts: amountsOf(usual?.get(name)),
+    }))
+    .sort((a, b) => EFFECT_SOURCES.indexOf(a.source) - EFFECT_SOURCES.indexOf(b.source));
+}

@@ -1,0 +1,84 @@
+// The calls of an execution, tied to one another once, so that no rule has to rebuild their tree.
+import type { CallRecord } from '../../../../wire/call';
+import { parseFault } from '../../../../wire/faults';
+import { traitsOf } from '../../../../wire/protocols';
+import type { Identified } from '../../identity/identify';
+import { attemptKey } from '../../identity/name';
+
+export interface CallEvent extends Identified {
+  cause?: CallEvent;
+  children: CallEvent[];
+  /** The tables that its statement writes. */
+  tables: string[];
+}
+
+/** An entry request, each time that it was polled, and all the calls that it caused. */
+export interface RequestTrace {
+  key: string;
+  entries: [CallEvent, ...CallEvent[]];
+  caused: CallEvent[];
+}
+
+export function traceRequests(calls: Identified[]): RequestTrace[] {
+  const traces: RequestTrace[] = [];
+  const placed = new Map<string | null, { event: CallEvent; trace: RequestTrace }>();
+  const counts = new Map<string, number>();
+  // A read of the very same thing, with no write in between, is a poll.
+  const openReads = new Map<string, RequestTrace>();
+
+  const traceOf = (entry: CallEvent): RequestTrace => {
+    const polled = entry.record.write ? undefined : openReads.get(exactly(entry.record));
+    polled?.entries.push(entry);
+    if (polled) return polled;
+    const attempt = attemptKey(entry.name);
+    counts.set(attempt, (counts.get(attempt) ?? 0) + 1);
+    const key = `${attempt} ${counts.get(attempt)}`;
+    const trace: RequestTrace = { key, entries: [entry], caused: [] };
+    traces.push(trace);
+    if (entry.record.write) openReads.clear();
+    else openReads.set(exactly(entry.record), trace);
+    return trace;
+  };
+
+  for (const call of calls) {
+    const above = placed.get(call.parent);
+    const { write, protocol, operation } = call.record;
+    const written = write ? traitsOf(protocol).statements?.tablesWritten(operation) : undefined;
+    const tables = (written ?? []).map(bareName);
+    const event: CallEvent = { ...call, cause: above?.event, children: [], tables };
+    above?.event.children.push(event);
+    above?.trace.caused.push(event);
+    placed.set(call.name.id, { event, trace: above?.trace ?? traceOf(event) });
+  }
+  return traces;
+}
+
+/** A table's name without its schema, in lower case. */
+export const bareName = (table: string): string => table.replace(/^.*\./, '').toLowerCase();
+
+const exactly = ({ to, operation, query, request }: CallRecord): string =>
+  JSON.stringify([to, operation, query, request.body]);
+
+export const recordsOf = ({ entries, caused }: RequestTrace): CallRecord[] =>
+  [...entries, ...caused].map(({ record }) => record);
+
+export const wasCarriedOut = ({ write, reply, rolledBack, endsTransaction }: CallRecord): boolean =>
+  write && reply?.class === 'success' && !rolledBack && !endsTransaction;
+
+/** The dependency answers both deliveries of a duplicate, though only one reply is recorded. */
+export const deliveriesOf = ({ fault }: CallRecord): number =>
+  Math.max(1, fault ? parseFault(fault).interference.deliveries : 1);
+
+/** Whether it speaks a store's protocol, be that store read or not. */
+export function isToStore({ protocol }: CallRecord): boolean {
+  const { statements, deliveryFaults } = traitsOf(protocol);
+  return (statements ?? deliveryFaults) !== undefined;
+}
+
+/** A charge, a mail or a webhook: its callee passes it on to no other service. */
+export const leavesApp = ({ record, children }: CallEvent): boolean =>
+  !isToStore(record) &&
+  !record.enqueues &&
+  !record.delivery &&
+  !record.callback &&
+  children.every((child) => child.record.callback || isToStore(child.record));

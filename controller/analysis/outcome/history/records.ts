@@ -1,0 +1,214 @@
+// Measures which records a customer ever meets. A name only says where to ask for stronger evidence:
+// records that turn out to be internal are still compared, and still asked about.
+import type { CallRecord } from '../../../../wire/call';
+import { canonical, isRecord } from '../../../model/fingerprint';
+import { groupBy } from '../../../model/group';
+import { isIdKey, looksFresh } from '../../identity/fresh';
+import { fitsGlob } from '../../identity/template';
+import { MONEY_NAME } from '../values/money';
+import { wordTokensOf } from '../values/tokens';
+import { bareName, leavesApp, type RequestTrace, wasCarriedOut } from './events';
+import type { Role, Roles } from './history';
+import { bodyAsData } from './reply-content';
+import type { StoredEffect } from './stored-effects';
+
+/** Whether the tables and keys that fit each glob are bookkeeping. */
+export type BookkeepingRules = Record<string, boolean>;
+
+const MOST_ROWS_STUDIED = 100;
+const LONGEST_STUDIED = 64 * 1024;
+/** A shorter value turns up in any page by chance. */
+const SHORTEST_VALUE = 4;
+
+const LOOKS: [words: RegExp, looksLike: string][] = [
+  [/\b(sess|sessions?|(access|refresh|auth) ?tokens?|authtoken)\b/, 'logins'],
+  [/\b(caches?|transients?)\b/, 'a cache'],
+  [/\b(rate ?limit\w*|limiter|throttl\w+|rl|rlflx|login attempts?)\b/, 'a rate limiter'],
+  [/\b(audits?|logs?|history|metrics|stats?)\b/, 'a log'],
+];
+
+type Rows = [StoredEffect, ...StoredEffect[]];
+
+/** The roles of the records that one run changed, apart from those that are `known`. */
+export function measureRoles(
+  effects: StoredEffect[],
+  traces: RequestTrace[],
+  rules: BookkeepingRules,
+  known: Roles = {},
+): Roles {
+  const tables = [...groupBy(effects, ({ records }) => records.name)];
+  const unknown = tables.filter(([name]) => !Object.hasOwn(known, name));
+  if (unknown.length === 0) return {};
+  const survey = new Survey(
+    tables.map(([, rows]) => rows),
+    traces,
+  );
+  return Object.fromEntries(
+    unknown.map(([name, rows]) => [name, ruledRole(rows, rules) ?? survey.roleOf(rows)]),
+  );
+}
+
+const PREVAILING_FIRST: Role['type'][] = ['bookkeeping', 'queue', 'met', 'internal', 'presumed'];
+
+/** What several runs, or several tests, show together. One meeting with a customer is enough. */
+export function mergeRoles(all: Roles[]): Roles {
+  const rank = ([, { type }]: [string, Role]): number => PREVAILING_FIRST.indexOf(type);
+  const entries = all.flatMap((roles) => Object.entries(roles));
+  return Object.fromEntries(entries.sort((a, b) => rank(b) - rank(a)));
+}
+
+function ruledRole([{ change }]: Rows, rules: BookkeepingRules): Role | undefined {
+  const ruled = Object.entries(rules).findLast(([glob]) =>
+    [change.table, `${change.store} ${change.table}`].some((name) => fitsGlob(glob, name)),
+  );
+  return ruled && { type: ruled[1] ? 'bookkeeping' : 'met' };
+}
+
+class Survey {
+  private readonly calls: CallRecord[];
+  /** The words that customers sent or got, and those of the calls that left the app. */
+  private readonly exchanged: Set<string>;
+  private readonly sentOut: Set<string>;
+  private readonly suspects: Map<Rows, string | undefined>;
+  private readonly words = new Map<CallRecord, string[]>();
+
+  constructor(
+    private readonly tables: Rows[],
+    private readonly traces: RequestTrace[],
+  ) {
+    const caused = traces.flatMap((trace) => trace.caused);
+    this.calls = caused.map(({ record }) => record);
+    const entries = traces.flatMap((trace) => trace.entries.map(({ record }) => record));
+    const outgoing = caused.filter((call) => call.record.write && leavesApp(call));
+    this.exchanged = new Set(entries.flatMap((it) => [...wordsSent(it), ...this.wordsGot(it)]));
+    this.sentOut = new Set(outgoing.flatMap(({ record }) => wordsSent(record)));
+    this.suspects = new Map(tables.map((rows) => [rows, this.looksOf(rows)]));
+  }
+
+  roleOf(rows: Rows): Role {
+    if (rows[0].change.kind) return { type: 'presumed' };
+    if (rows.some(({ change }) => change.ofQueue) && !this.isReadForCustomer(rows))
+      return { type: 'queue' };
+    const looksLike = this.suspects.get(rows);
+    if (looksLike) return this.isMetAlone(rows) ? { type: 'met' } : { type: 'internal', looksLike };
+    if (valuesOf(rows).some((value) => this.isMet(value))) {
+      return { type: this.isMetAlone(rows) ? 'met' : 'presumed' };
+    }
+    return { type: this.standsApart(rows) ? 'internal' : 'presumed' };
+  }
+
+  /** What records look like that an app may keep for itself. */
+  private looksOf(rows: Rows): string | undefined {
+    const [{ change }] = rows;
+    const name = change.table.replace(/(?<=[a-z])(?=[A-Z])|[\W_]+/g, ' ').toLowerCase();
+    const named = LOOKS.find(([words]) => words.test(name))?.[1];
+    if (named) return named;
+    if (change.isKey && rows.every(({ value }) => isRecord(value) && 'expiresAt' in value))
+      return 'keys that expire';
+    const causes = new Set(rows.map(({ request }) => request));
+    const reads = this.traces
+      .filter(({ key, entries: [entry] }) => causes.has(key) && !entry.record.write)
+      .map(({ entries: [entry] }) => entry.name.operation);
+    return new Set(reads).size > 1 ? 'records that even reads update' : undefined;
+  }
+
+  /** A token that a customer only carries from one request to the next tells them nothing. */
+  private isMet(value: string): boolean {
+    const words = wordTokensOf(value);
+    if (words.length === 0) return false;
+    if (words.every((word) => this.sentOut.has(word))) return true;
+    return !looksFresh(value) && words.every((word) => this.exchanged.has(word));
+  }
+
+  /** Whether a customer meets a value that is here, and that is no copy of one from elsewhere. */
+  private isMetAlone(rows: Rows): boolean {
+    const met = valuesOf(rows).filter((value) => this.isMet(value));
+    if (met.length === 0) return false;
+    const others = this.tables.filter((other) => other !== rows && !this.suspects.get(other));
+    const elsewhere = new Set([
+      ...others.flatMap(valuesOf).flatMap(wordTokensOf),
+      ...this.calls.flatMap((call) => (mentions(call, rows) ? [] : this.wordsGot(call))),
+    ]);
+    return met.some((value) => wordTokensOf(value).some((word) => !elsewhere.has(word)));
+  }
+
+  private isReadForCustomer(rows: Rows): boolean {
+    return this.traces.some(({ entries }) =>
+      entries.some(({ children }) =>
+        children.some(({ record }) => !record.write && !record.delivery && mentions(record, rows)),
+      ),
+    );
+  }
+
+  /** Nothing reads it, it points at no other record, and it is not all that its request does. */
+  private standsApart(rows: Rows): boolean {
+    const [{ change, records, value }] = rows;
+    const fields = isRecord(value) ? Object.keys(value) : [];
+    if (records.type === 'files' || MONEY_NAME.test([change.table, ...fields].join())) return false;
+    if (fields.some((field) => field !== change.idField && !change.isKey && isLink(field)))
+      return false;
+    const isWritten = this.calls.some((call) => call.write && mentions(call, rows));
+    if (!isWritten || this.calls.some((call) => !call.write && mentions(call, rows))) return false;
+    if (change.isKey && wordTokensOf(String(change.table)).length > 1) return false;
+    return rows.every(({ request }) => this.hasOtherWork(request, rows));
+  }
+
+  private hasOtherWork(request: string | undefined, rows: Rows): boolean {
+    const caused = this.traces.find(({ key }) => key === request)?.caused ?? [];
+    const isMain = (other: Rows): boolean =>
+      other !== rows &&
+      other.some((row) => row.request === request) &&
+      valuesOf(other).some((value) => this.isMet(value));
+    return (
+      caused.some((call) => wasCarriedOut(call.record) && leavesApp(call)) ||
+      this.tables.some(isMain)
+    );
+  }
+
+  private wordsGot(call: CallRecord): string[] {
+    const words = this.words.get(call) ?? wordsIn(call.reply?.body ?? '');
+    this.words.set(call, words);
+    return words;
+  }
+}
+
+const isLink = (field: string): boolean => isIdKey(field) || isIdKey(field.toLowerCase());
+
+function mentions({ to, operation }: CallRecord, [{ change }]: Rows): boolean {
+  if (to !== change.store) return false;
+  if (change.isKey) return operation.endsWith(` ${(change.after ?? change.before)?.key}`);
+  const table = bareName(change.table);
+  return operation
+    .toLowerCase()
+    .split(/[^\w$-]+/)
+    .includes(table);
+}
+
+export const wordsSent = ({ operation, query = '', request }: CallRecord): string[] =>
+  [operation, query, request.body].flatMap((text) =>
+    wordsIn(/^[^\s{[<]*=/.test(text) ? [...new URLSearchParams(text).values()].join(' ') : text),
+  );
+
+const wordsIn = (text: string): string[] =>
+  leavesOf(bodyAsData(text.slice(0, LONGEST_STUDIED))).flatMap(wordTokensOf);
+
+export const leavesOf = (data: unknown): string[] =>
+  typeof data === 'object'
+    ? Object.values(data ?? {}).flatMap(leavesOf)
+    : typeof data === 'string' || typeof data === 'number'
+      ? [String(data)]
+      : [];
+
+/** The values that these changes wrote or took away. Times are left out: they match by chance. */
+function valuesOf(rows: StoredEffect[]): string[] {
+  const written = rows.slice(0, MOST_ROWS_STUDIED).flatMap(({ change, before, value }) => {
+    const fields = Object.entries(isRecord(value) ? value : {});
+    return fields
+      .filter(([field]) => field === (change.thing ? 'name' : change.isKey ? 'value' : field))
+      .filter(([field, now]) => !isRecord(before) || canonical(before[field]) !== canonical(now))
+      .map(([, now]) => (typeof now === 'string' ? bodyAsData(now) : now));
+  });
+  return leavesOf(written).filter(
+    (value) => value.length >= SHORTEST_VALUE && !/^\d{4}-\d\d-\d\d[T ]\d/.test(value),
+  );
+}

@@ -1,0 +1,143 @@
+// The first step: from a recording whose calls have been named, to its history.
+import type { CallRecord } from '../../../../wire/call';
+import { urlVariable } from '../../../../wire/stack';
+import type { Excuse } from '../../../model/difference';
+import { isRecord } from '../../../model/fingerprint';
+import { uniqueBy } from '../../../model/group';
+import type { Tables } from '../../../model/outcome';
+import type { Recording } from '../../../model/recording';
+import { fitsGlob } from '../../identity/template';
+import { callEffects } from './call-effects';
+import { deliveriesOf, traceRequests } from './events';
+import type { History, Roles, SeenEffect, SeenRequest } from './history';
+import { asTables, type NamedRun, observationsOf } from './named-run';
+import { clearedIn, observedEffects, REMOVED } from './observed-effects';
+import { learnReaders, type Readers } from './readers';
+import { type BookkeepingRules, leavesOf, measureRoles, mergeRoles } from './records';
+import { bodyAsData } from './reply-content';
+import { seenRequests } from './requests';
+import { storedEffects } from './stored-effects';
+
+/** The part of the config that says how to read a recording. */
+export interface ReadingOptions {
+  observations: Record<string, { http?: string }>;
+  /** Globs for the fields, headers and cookies of replies that are left out. */
+  ignore: string[];
+  bookkeeping?: BookkeepingRules;
+}
+
+/** What the config and the healthy runs say about where an execution's effects show. */
+export interface Lens extends Pick<ReadingOptions, 'ignore' | 'bookkeeping'> {
+  readers: Readers;
+  roles: Roles;
+  /** By observation, the service that it asks. */
+  observedAt: Record<string, string>;
+  /** The observations whose records the test clears away when it begins. */
+  cleared: string[];
+}
+
+export function learnLens(runs: NamedRun[], options: ReadingOptions): Lens {
+  const { observations, ignore, bookkeeping = {} } = options;
+  const { recording, calls } = runs.at(-1) as NamedRun;
+  const traces = traceRequests(calls);
+  const stored = storedEffects(recording, traces);
+  const roles = measureRoles(stored, traces, bookkeeping);
+  const callees = [...new Set(calls.map(({ record }) => record.to))];
+  const asked = Object.entries(observations).flatMap(([name, { http = '' }]) =>
+    callees
+      .filter((service) => new RegExp(`\\b${urlVariable(service)}(_\\d+)?\\b`).test(http))
+      .map((service) => [name, service] as const),
+  );
+  return {
+    ignore,
+    bookkeeping,
+    roles,
+    readers: learnReaders(traces, stored, roles, recording.storesRead ?? []),
+    observedAt: Object.fromEntries(asked),
+    cleared: clearedIn(runs.map((run) => observedIn(run.recording))),
+  };
+}
+
+/** `pretended` observations replace the real ones of the same names. */
+export function historyOf(
+  { calls, recording }: NamedRun,
+  lens: Lens,
+  pretended: Tables = {},
+): History {
+  const { before, after: observed } = observedIn(recording);
+  const after = { ...observed, ...pretended };
+  const traces = traceRequests(calls);
+  const records = calls.map(({ record }) => record);
+  const faulted = records.filter(({ fault }) => fault !== undefined);
+  const faultAt = faulted[0]?.startedAt;
+  const stored = storedEffects(recording, traces, faultAt);
+  const roles = mergeRoles([
+    lens.roles,
+    measureRoles(stored, traces, lens.bookkeeping ?? {}, lens.roles),
+  ]);
+  const services = Object.values(lens.observedAt);
+  const changed: SeenEffect[] = [
+    ...observedEffects(after, before, traces, lens.observedAt),
+    ...stored,
+    ...traces.flatMap((trace) => callEffects(trace, lens.readers, services, faultAt)),
+  ];
+  const excuses = changed.map((effect) => whyNoEffect(effect, roles, lens));
+  return {
+    period: recording.period,
+    requests: seenRequests(traces, recording, faultAt).map((request) =>
+      withoutIgnored(request, lens.ignore),
+    ),
+    effects: changed.filter((_, at) => !excuses[at]),
+    roles,
+    excuses: uniqueBy(
+      excuses.flatMap((excuse) => excuse ?? []),
+      ({ about }) => about,
+    ),
+    injected: faulted.flatMap(({ substitute }) => leavesOf(bodyAsData(substitute?.body ?? ''))),
+    observed: Object.keys(after),
+    writeCalls: records.reduce((sum, record) => sum + timesWritten(record), 0),
+    crashed: [...new Set(recording.crashes.map(({ service }) => service))].sort(),
+    stillQueued: (recording.pendingWork ?? []).map(({ broker, queue }) => `${broker} ${queue}`),
+  };
+}
+
+function observedIn(recording: Recording): { before: Tables; after: Tables } {
+  // What the test reports was not read before it, even if a declared observation has its name.
+  const declared = Object.entries(recording.declaredBefore).filter(
+    ([name]) => !(name in recording.report.observations),
+  );
+  return { before: asTables(Object.fromEntries(declared)), after: observationsOf(recording) };
+}
+
+const timesWritten = (record: CallRecord): number =>
+  record.parentKey !== null && record.write && record.reply !== null ? deliveriesOf(record) : 0;
+
+function whyNoEffect({ name, records }: SeenEffect, roles: Roles, lens: Lens): Excuse | undefined {
+  if (records && roles[records.name]?.type === 'queue') {
+    const because = 'jobs were seen to pass through it, and the jobs are compared instead';
+    return { basis: 'measured', about: records.name, because };
+  }
+  if (lens.cleared.some((observation) => name === observation + REMOVED)) {
+    const because = 'every healthy run clears away what the run before it left there';
+    return { basis: 'measured', about: name, because };
+  }
+}
+
+function withoutIgnored(request: SeenRequest, ignore: string[]): SeenRequest {
+  if (ignore.length === 0) return request;
+  const isIgnored = (path: string): boolean =>
+    ignore.some((glob) => fitsGlob(glob, path) || fitsGlob(`*.${glob}`, path));
+  const trim = (value: unknown, path: string): unknown => {
+    if (Array.isArray(value)) return value.map((item) => trim(item, path));
+    if (!isRecord(value)) return value;
+    const fields = Object.entries(value)
+      .map(([key, inner]) => ({ key, inner, place: path === '' ? key : `${path}.${key}` }))
+      .filter(({ place }) => !isIgnored(place));
+    return Object.fromEntries(fields.map(({ key, inner, place }) => [key, trim(inner, place)]));
+  };
+  const replies = request.replies.map((reply) => ({
+    ...reply,
+    content: trim(reply.content, '') as typeof reply.content,
+  }));
+  return { ...request, replies };
+}
