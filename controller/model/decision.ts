@@ -45,9 +45,12 @@ export interface Sketch {
   records: Record<string, number | 'fewer' | 'as-many' | 'more'>;
 }
 
-/** The outcomes that a decision is about. One about a harm is a policy, and lists no cases. */
+/**
+ * The outcomes that a decision is about. One about a harm is a policy, and lists no cases.
+ * `format` marks an essence that the comparison of format 2 gave.
+ */
 export type Subject =
-  | { type: 'essence'; essence: Essence; harm?: Harm }
+  | { type: 'essence'; essence: Essence; harm?: Harm; format?: 2 }
   | { type: 'sketch'; sketch: Sketch }
   | { type: 'harm'; harm: Harm; faults: FaultScope };
 

@@ -31,7 +31,10 @@ export function upgradeDecision(decision: Decision, given: Invocation['flags'] =
   const { format } = openSharedFile(file);
   if (format === NEWEST_FORMAT) return false;
   if (format > 1) {
-    editShared(file, (document) => document.set('formatVersion', NEWEST_FORMAT));
+    editShared(file, (document) => {
+      document.set('formatVersion', NEWEST_FORMAT);
+      if (document.has('outcome')) document.set('decidedIn', format);
+    });
     return true;
   }
   const comments = readText(file)

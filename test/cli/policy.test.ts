@@ -83,14 +83,14 @@ test.each([
   expect(existsSync(join(searched.root, 'heckler'))).toBe(false);
 });
 
-test('a policy needs no run, but it does need format 2', async () => {
+test('a policy needs no run, and stands beside decisions of format 1', async () => {
   const [fresh, old] = [kiosk(), kiosk()];
   cpSync(join(repository, 'test/fixtures/format-1/heckler'), join(old.root, 'heckler'), {
     recursive: true,
   });
   const args = [...CLEAN, 'allow', ...SIGNED];
   expect(await fresh.json('decide', args)).toMatchObject({ code: 0, next: 'heckler run' });
-  expect((await old.json('decide', args)).error.next).toContain('heckler upgrade');
+  expect((await old.json('decide', args)).code).toBe(0);
 });
 
 test('review offers the policy first, and Enter declines it', async () => {

@@ -21,7 +21,7 @@ const filesOf = (root) =>
 const SUMMARY = ['summary', '--no-suite'];
 const FAILED = 'e7f3eccc75';
 
-test('files of format version 1 are read, and judged as they were', async () => {
+test('files of format version 1 are read, with their outcomes migrated', async () => {
   const root = sample();
   const [questions, summary, shown, verified] = await Promise.all(
     [['questions', '--json'], SUMMARY, ['show', FAILED], ['verify']].map((args) =>
@@ -31,7 +31,7 @@ test('files of format version 1 are read, and judged as they were', async () => 
   expect(questions.json).toMatchObject({
     status: 'failed',
     // The second was decided, but its case is retired.
-    questions: [{ id: '80b0a8d999', executions: [FAILED] }, { id: '2c800f2820' }],
+    questions: [{ harm: 'half-done', executions: [FAILED] }, { harm: 'clean-failure' }],
     controls: { survived: 0, waived: 3 },
   });
   expect(questions.json.headline).toContain('1 had an allowed outcome');
@@ -73,7 +73,7 @@ describe.each([
 ])('a stored %s', (_kind, pattern, [command, ...args]) => {
   test.each([
     ['damaged-file', (text) => `{"${text}`],
-    ['newer-file', (text) => text.replace(/(formatVersion"?: ?)1/, (_, key) => `${key}3`)],
+    ['newer-file', (text) => text.replace(/(formatVersion"?: ?)1/, (_, key) => `${key}99`)],
   ])('is named as a %s, and nothing is touched', async (error, spoil) => {
     const root = sample();
     const [path, text] = Object.entries(filesOf(root)).find(([path]) => pattern.test(path));

@@ -1,4 +1,3 @@
-import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { authorityNamed, certify, filesWithKeys } from '../support/certificates';
 import { copyProject, heckler } from '../support/heckler';
@@ -29,13 +28,9 @@ describeWith(['openssl', 'python:stripe'], "Stripe's SDKs over HTTPS", () => {
     expect(stderr).toContain('try --no-tls: the app reads certs/ca.pem with');
   });
 
-  test.each([
-    ['--no-tls', ['--no-tls'], ''],
-    ['format 1', [], 'format: 1\n'],
-  ])('with %s they pass unread', async (_, flags, config) => {
+  test('with --no-tls they pass unread', async () => {
     const root = checkout();
-    appendFileSync(join(root, 'heckler.yaml'), config);
-    const { code, stderr } = await heckler(root, ['run', '--list', ...flags]);
+    const { code, stderr } = await heckler(root, ['run', '--list', '--no-tls']);
     expect([code, stderr]).toEqual([2, expect.stringContaining('books → stripe:443: TLS\n')]);
   });
 });

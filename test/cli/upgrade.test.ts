@@ -1,141 +1,97 @@
-import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+// The samples were written by the releases themselves, about the kiosk.
+import { cpSync, existsSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { heckler, startHeckler, until } from '../support/heckler';
-import { CHARGE, executionOf, kiosk, TEXT, verdictsOf } from '../support/kiosk';
+import { heckler, repository } from '../support/heckler';
+import { executionOf, kiosk, verdictsOf } from '../support/kiosk';
 
 const FAULTS = ['--faults', 'error,reply-lost'];
-const UPGRADE = ['upgrade', '--mode', 'local'];
-const REPAIRED = [CHARGE, { ...TEXT, tries: 2 }];
+const ALLOWED = 'heckler/decisions/phone-post-texts-52efa46a27.yaml';
 
-const filesOf = (root) =>
-  Object.fromEntries(
-    readdirSync(join(root, 'heckler'), { recursive: true })
-      .filter((path) => path.includes('.'))
-      .map((path) => [path, readFileSync(join(root, 'heckler', path), 'utf8')]),
-  );
-
-function copyOf(original) {
+function withSample(format) {
   const app = kiosk();
-  for (const path of ['heckler', '.heckler', 'heckler.yaml', 'steps.json'])
-    cpSync(join(original.root, path), join(app.root, path), { recursive: true });
-  return app;
+  cpSync(join(repository, `test/fixtures/format-${format}`), app.root, { recursive: true });
+  renameSync(join(app.root, 'private'), join(app.root, '.heckler'));
+  return { ...app, read: (path) => readFileSync(join(app.root, path), 'utf8') };
 }
 
-const decide = async (app, run, plan, answer, ...more) => {
-  const signed = ['--reason', `Why ${plan}`, '--by', `author of ${plan}`];
-  const { decision } = await app.json('decide', [
-    executionOf(run, plan).question,
-    answer,
-    ...signed,
-    ...more,
-  ]);
-  return decision;
-};
+function edit(app, path, change) {
+  writeFileSync(join(app.root, path), change(app.read(path)));
+}
 
-describe('a project of format 1', () => {
-  let old, app, decisions, upgraded;
+const decisionsOf = async (app) => (await app.json('summary', ['--no-suite'])).decisions;
 
-  beforeAll(async () => {
-    old = kiosk();
-    old.configure({ format: 1 });
-    const run = await old.json('run', ['--faults', 'error,reset,reply-lost']);
-    decisions = {
-      clean: await decide(old, run, 'bank error', 'allow'),
-      charged: await decide(old, run, 'bank reply-lost', 'forbid'),
-      repaired: await decide(old, run, 'phone error', 'forbid', '--only', 'error'),
-      outlived: await decide(old, run, 'phone reset', 'allow'),
-    };
-    await old.json('retire', [executionOf(run, 'bank reset').id, '--reason', 'Why retired']);
-    await old.json('widen', [decisions.clean.id, '--service', 'bank', '--reason', 'Why widened']);
-    await old.json('note', ['request', 'Sell snacks']);
-    writeFileSync(join(old.root, decisions.clean.file), '# A remark.\n', { flag: 'a' });
-    old.steps(REPAIRED);
+test.each([1, 2])('an upgrade from format %i keeps what each decision says', async (format) => {
+  const app = withSample(format);
+  const files = readdirSync(join(app.root, 'heckler'), { recursive: true })
+    .filter((path) => path.endsWith('.yaml'))
+    .map((path) => join('heckler', path));
+  for (const file of files) edit(app, file, (text) => `${text}# A remark.\n`);
+  const before = await decisionsOf(app);
+  expect(before.map(({ by, reason }) => `${by}: ${reason}`)).toEqual(
+    Array(2).fill('example: A scripted example.'),
+  );
 
-    app = copyOf(old);
-    upgraded = (await heckler(app.root, [...UPGRADE, '--json'])).json;
+  expect(await app.json('upgrade')).toMatchObject({ code: 0, upgraded: true });
+  for (const file of files) expect(app.read(file)).toMatch(/^formatVersion: 3$[^]*# A remark/m);
+  expect(await decisionsOf(app)).toEqual(before);
+  expect(await app.json('upgrade')).toMatchObject({ code: 0, upgraded: false });
+});
+
+test('`format: 1` is refused with the step that mends it', async () => {
+  const app = withSample(1);
+  const config = app.read('heckler.yaml');
+  edit(app, 'heckler.yaml', (text) => `format: 1 # old\n${text}`);
+  expect((await app.json('run')).error.message).toMatch(/line 1: format: .*`heckler upgrade`/);
+  expect((await heckler(app.root, ['upgrade', '--mode', 'local'])).code).toBe(0);
+  expect(app.read('heckler.yaml')).toBe(config);
+});
+
+test('decisions of format 2 cover the same outcomes, before and after an upgrade', async () => {
+  const app = withSample(2);
+  const expected = { 'bank error': 'allowed', 'phone error': 'forbidden' };
+  const replay = async () => verdictsOf(await app.json('run', ['--faults', 'error']));
+  expect(await replay()).toMatchObject(expected);
+  await app.json('upgrade');
+  expect(await replay()).toMatchObject(expected);
+});
+
+describe('a decision of format 1', () => {
+  test('that forbids holds, though a policy allows its harm', async () => {
+    const app = withSample(1);
+    edit(app, ALLOWED, (text) => text.replace('answer: allow', 'answer: forbid'));
+    await app.json('decide', ['--harm', 'silent-loss', 'allow', '--reason', 'Any']);
+    expect(verdictsOf(await app.json('run', FAULTS))['phone error']).toBe('forbidden');
   });
 
-  test('keeps every id, reason, author and comment, and lists what no longer holds', () => {
-    const entry = ({ id }) => upgraded.decisions.find((decision) => decision.id === id);
-    expect(entry(decisions.clean)).toMatchObject({ became: [decisions.clean.id], lapsed: [] });
-    expect(entry(decisions.charged)).toMatchObject({ sketched: false });
-    expect(entry(decisions.repaired)).toMatchObject({ sketched: true });
-    const { became, lapsed, keptIn } = entry(decisions.outlived);
-    expect([became, lapsed]).toMatchObject([[], [{ lapse: 'no-longer-occurs' }]]);
+  test('that allows covers what it showed, and is asked again where more is found', async () => {
+    const app = withSample(1);
+    expect(verdictsOf(await app.json('run', FAULTS))['phone error']).toBe('allowed');
 
-    const read = (root, file) => readFileSync(join(root, file), 'utf8');
-    expect(read(app.root, keptIn)).toBe(read(old.root, decisions.outlived.file));
-    expect(read(app.root, decisions.clean.file)).toMatch(/Why widened.*Why retired.*# A remark/s);
-    for (const { file, reason, by, at } of [decisions.clean, decisions.charged, decisions.repaired])
-      expect(read(app.root, file)).toContain(`reason: ${reason}\nby: ${by}\nat: ${at}`);
-    expect(read(app.root, 'heckler.yaml')).toBe(
-      read(old.root, 'heckler.yaml').replace('format: 1\n', ''),
-    );
+    edit(app, ALLOWED, (text) => text.replace(/^ {4}Charge:\n/m, '$&      - amount: 5\n'));
+    const run = await app.json('run', FAULTS);
+    const { verdict, question } = executionOf(run, 'phone error');
+    expect(verdict).toBe('question');
+    expect(run.questions.find(({ id }) => id === question)).toBeDefined();
   });
 
-  test('has the same verdicts afterwards, and a relapse is still forbidden', async () => {
-    const summary = await app.json('summary');
-    expect(summary).toMatchObject({ request: ['Sell snacks'], openQuestions: [] });
-
-    const relapsed = copyOf(app);
-    relapsed.steps([CHARGE, TEXT]);
-    const run = await relapsed.json('run', FAULTS);
-    expect(verdictsOf(run)).toEqual({
-      'bank error': 'allowed',
-      'bank reply-lost': 'forbidden',
-      'phone error': 'forbidden',
-      'phone reply-lost': 'recovered',
-    });
-    expect(executionOf(run, 'phone error').harm).toBe('silent-loss');
-    expect(run.notices.join()).not.toMatch(/format 1|Not read/);
-  });
-
-  test('needs no second upgrade, until a branch brings an old file', async () => {
-    const merged = copyOf(app);
-    expect((await heckler(merged.root, UPGRADE)).stdout).toContain('newest format already');
-    const { file } = decisions.outlived;
-    cpSync(join(old.root, file), join(merged.root, file));
-    expect((await merged.json('run')).error).toMatchObject({ code: 'mixed-formats' });
-  });
-
-  test('is as it was when the upgrade is killed in its replays', async () => {
-    const killed = copyOf(old);
-    const { child, output, done } = startHeckler(killed.root, UPGRADE);
-    await until(() => /format 2\.[^]*\[1\//.test(output.stderr));
-    child.kill('SIGKILL');
-    await done;
-    expect(filesOf(killed.root)).toEqual(filesOf(old.root));
-    expect(await killed.json('questions')).toEqual(await old.json('questions'));
-  });
-
-  test('is finished by the next upgrade when that is killed among its writes', async () => {
-    const torn = copyOf(old);
-    const changes = Object.fromEntries([
-      ...Object.keys(filesOf(old.root)).map((path) => [join('heckler', path), null]),
-      ...Object.entries(filesOf(app.root)).map(([path, text]) => [join('heckler', path), text]),
-    ]);
-    const journal = join(torn.root, 'heckler/upgrading.json');
-    writeFileSync(journal, JSON.stringify({ formatVersion: 2, changes }));
-    writeFileSync(join(torn.root, decisions.clean.file), changes[decisions.clean.file]);
-
-    expect((await torn.json('run')).error.code).toBe('unfinished-upgrade');
-    expect((await heckler(torn.root, UPGRADE)).code).toBe(0);
-    expect(existsSync(journal)).toBe(false);
-    expect(filesOf(torn.root)).toEqual(filesOf(app.root));
+  test('can be changed without an upgrade', async () => {
+    const app = withSample(1);
+    await app.json('decide', ['52efa46a27', 'forbid', '--reason', 'On reflection']);
+    expect(app.read(ALLOWED)).toMatch(/answer: forbid\nreason: On reflection[^]*service: phone/);
   });
 });
 
-test('an allowance is not carried over to a harm that it never showed, and a failure stays', async () => {
-  const app = kiosk();
-  const observations = { Text: { command: 'curl -sS "$HECKLER_URL_PHONE"' } };
-  app.configure({ format: 1, observations, faults: ['error', 'reply-lost'], services: ['bank'] });
-  const run = await app.json('run', ['--', 'sh', 'buy.sh', '--fail']);
-  expect(run.questions).toHaveLength(1);
-  await decide(app, run, 'bank reply-lost', 'allow', '--only', 'reply-lost');
+test('a question of a run of format 1 is answered only after a new run', async () => {
+  const app = withSample(1);
+  const [{ id }] = (await app.json('questions')).questions;
+  expect((await app.json('decide', [id, 'forbid', '--reason', 'No'])).error.code).toBe('old-run');
+});
 
-  const { stdout } = await heckler(app.root, UPGRADE);
-  expect(stdout).toMatch(/Why bank reply-lost\n.*\[reply-lost\]: .* harm that was not shown/);
-  const { questions } = await app.json('questions');
-  expect(questions.map(({ harm }) => harm)).toEqual(['half-done', 'clean-failure']);
-  expect(verdictsOf(await app.json('replay'))).toMatchObject({ 'bank error': 'failed' });
+test('an upgrade to format 2 that was killed among its writes is finished', async () => {
+  const app = withSample(1);
+  const journal = join(app.root, 'heckler/upgrading.json');
+  writeFileSync(journal, JSON.stringify({ formatVersion: 2, changes: { [ALLOWED]: null } }));
+  expect((await app.json('run')).error.code).toBe('unfinished-upgrade');
+  expect((await app.json('upgrade')).code).toBe(0);
+  expect([journal, join(app.root, ALLOWED)].filter(existsSync)).toEqual([]);
 });

@@ -38,12 +38,13 @@ test('a run, and each command that reads or answers it', async () => {
   expectFields('retire', await heckler(0, root, 'retire', failed.executions[0], ...SIGNED));
 });
 
-test('released decisions give the same verdicts, in a run and a replay', async () => {
+test('released decisions still allow and forbid, in a run and a replay', async () => {
   const root = stand();
   cpSync(fixture('decided'), join(root, 'heckler/decisions'), { recursive: true });
   expectReleasedRun('runs', 'decided', await heckler(1, root, 'run'));
   const replay = await heckler(1, root, 'replay');
   expectReleasedRun('runs', 'replayed', replay);
+  expect(replay.executions.find(({ id }) => id === 'c9bf9983f0').verdict).toBe('allowed');
   expectFields('replay', replay);
 });
 

@@ -80,7 +80,7 @@ test('stored files of format 1 open, and are judged as they were', async () => {
   const root = withSamples();
   expect(await heckler(0, root, 'questions')).toMatchObject({
     status: 'failed',
-    questions: [{ id: '80b0a8d999', executions: ['e7f3eccc75'] }, { id: '2c800f2820' }],
+    questions: [{ executions: ['e7f3eccc75'] }, { executions: ['3a7b71829c'] }],
     controls: { survived: 0, waived: 3 },
   });
   expect(await heckler(0, root, 'verify')).toMatchObject({ verified: true });

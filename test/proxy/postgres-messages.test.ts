@@ -38,5 +38,6 @@ testParsing({
     ['TABLE d', { sql: 'TABLE d', params: [] }, '42P01'],
     ['COPY a FROM STDIN', { sql: 'COPY a FROM STDIN', params: [] }, 'OK'],
     ['TABLE e', { sql: 'TABLE e', params: [] }, '42501'],
+    ['deliver a message on news', { data: '' }, 'TAKEN'],
   ],
 });

@@ -4,6 +4,7 @@ import { Client } from 'pg';
 import { withRollbacks } from '../../controller/analysis/interpret/rollbacks';
 import { READ_WORDS } from '../../proxy/protocols/postgres/functions';
 import { scratch } from '../support/heckler';
+import { kept } from '../support/kept';
 import { CALLEE, expectTransparent, proxied, resplit } from '../support/proxied';
 import { describeWith } from '../support/requires';
 import { essence, testFaults, uniqueName } from './ordered/contract';
@@ -235,17 +236,18 @@ describeWith([postgresProgram('initdb'), 'openssl'], 'PostgreSQL', () => {
     const { calls, tally } = await expectTransparent(server.port, workload);
     expect(calls.map(({ operation, write, reply }) => [operation, write, reply.result])).toEqual([
       ['LISTEN news; NOTIFY news, ?', true, 'OK'],
+      ['deliver a message on news', false, 'TAKEN'],
       ['INSERT INTO orders (name, password) VALUES (?, ?) RETURNING *', true, 'OK'],
       ['SELECT n FROM generate_series(?, ?) n', false, 'OK'],
       ['SELECT ?::text AS long, ? / ?', false, 'OK'],
       ['SELECT ? / ?', false, '22012'],
     ]);
-    expect(JSON.parse(calls[1].request.body).params).toEqual(['Zoë', '[redacted]']);
-    expect(JSON.parse(calls[1].reply.body)).toEqual({
+    expect(JSON.parse(calls[2].request.body).params).toEqual(['Zoë', '[redacted]']);
+    expect(JSON.parse(calls[2].reply.body)).toEqual({
       command: 'INSERT 0 1',
       rows: [{ name: 'Zoë', password: '[redacted]' }],
     });
-    expect(JSON.stringify(calls)).not.toContain(PASSWORD);
+    expect(JSON.stringify(calls.map(kept))).not.toContain(PASSWORD);
     expect(tally.blindSpots).toEqual([]);
   });
 

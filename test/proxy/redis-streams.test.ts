@@ -87,12 +87,17 @@ describeWith(['redis-server'], 'a Redis stream with a consumer group', () => {
 
   test('an entry is tied to the transaction that added it', async () => {
     const { calls } = await callsOf('MULTI', 'INCR total', 'XADD gifts * gift 7', 'EXEC', READ_NEW);
-    expect(calls.at(-1)).toMatchObject({ parentKey: calls[0].key, attribution: 'message' });
+    const { key } = calls.find(({ operation }) => operation.startsWith('EXEC'));
+    expect(calls.at(-1)).toMatchObject({ parentKey: key, attribution: 'message' });
   });
 
   test('a transaction that does more than acknowledge is a call', async () => {
     const { tree } = await callsOf('MULTI', 'XACK gifts mailers 1-1', 'INCR total', 'EXEC');
-    expect(tree).toEqual(['entry > EXEC gifts']);
+    expect(tree).toEqual([
+      'entry > QUEUE XACK gifts',
+      'entry > QUEUE INCR total',
+      'entry > EXEC gifts',
+    ]);
   });
 
   test.each([2, 3])(

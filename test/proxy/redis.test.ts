@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import Redis from 'ioredis';
 import { until } from '../support/heckler';
+import { kept } from '../support/kept';
 import { dial, expectTransparent, proxied } from '../support/proxied';
 import { describeWith } from '../support/requires';
 import { received, testFaults, testParsing, uniqueName } from './ordered/contract';
@@ -142,6 +143,7 @@ describeWith(['redis-server'], 'Redis', () => {
       ['GET long', false, 'OK'],
       ['LPOP a', true, 'WRONGTYPE'],
       ['PUBLISH news', true, 'OK'],
+      ['deliver a message on news', false, 'TAKEN'],
     ]);
     expect(JSON.parse(calls[2].reply.body).value).toEqual([
       'name',
@@ -149,7 +151,7 @@ describeWith(['redis-server'], 'Redis', () => {
       'password',
       '[redacted]',
     ]);
-    expect(JSON.stringify(calls)).not.toContain('hunter2');
+    expect(JSON.stringify(calls.map(kept))).not.toContain('hunter2');
   });
 
   test.each([2, 3])('RESP%i replies stay paired through subscriptions', async (version) => {

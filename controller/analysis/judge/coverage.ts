@@ -54,7 +54,7 @@ export class Coverage {
       for (const decided of decision.cases.filter(({ retired }) => !retired)) {
         const plan = this.rebind(decided.plan);
         bound.cases.set(planId(plan), { ...decided, plan, storedId: planId(decided.plan) });
-        const keys = [plan, decided.plan].map(caseKey);
+        const keys = [planId(plan), caseKey(plan), caseKey(decided.plan)];
         for (const key of new Set(keys)) keyedCases.push({ key, bound, cases: [decided] });
       }
       return bound;
@@ -136,7 +136,7 @@ export class Coverage {
   }
 
   private precedents(plan: Plan): Precedent[] {
-    const listing = this.byCase.get(caseKey(plan)) ?? [];
+    const listing = [planId(plan), caseKey(plan)].flatMap((key) => this.byCase.get(key) ?? []);
     const reaching = this.general.filter(({ decision }) => reaches(decision, plan));
     return [...listing, ...reaching.map((bound) => ({ bound, cases: bound.decision.cases }))];
   }

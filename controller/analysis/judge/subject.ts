@@ -5,6 +5,7 @@ import { fingerprint } from '../../model/fingerprint';
 import type { Outcome } from '../../model/outcome';
 import { covers, essenceOf, harmOf, outlineOf } from '../outcome/outcome-id';
 import { resembles, showsAllOf } from '../outcome/sketch';
+import { hasDigests, withDigestsOf } from '../privacy/digests';
 
 export function subjectOf(outcome: Outcome): Subject {
   return { type: 'essence', essence: essenceOf(outcome), harm: harmOf(outcome) };
@@ -46,6 +47,8 @@ export class OutcomeMatcher {
     const { outcome, harm } = this;
     switch (subject.type) {
       case 'essence':
+        if (hasDigests(subject.essence))
+          return covers(subject.essence, withDigestsOf(subject.essence, this.essence));
         return outline === this.outline && covers(subject.essence, this.essence);
       case 'sketch':
         if (answer === 'allow') return showsAllOf(subject.sketch, outcome);

@@ -36,6 +36,9 @@ export function showsAllOf(sketch: Sketch, difference: Difference): boolean {
   if (canonical([...errors].sort()) !== canonical(sketch.errors)) return false;
 
   const isCounted = (name: string): boolean => Object.hasOwn(sketch.records, name);
+  const isUnlisted = ({ name, source, amounts }: EffectCount): boolean =>
+    source === 'observation' && amounts.length > 0 && !isCounted(name);
+  if (counts.some(isUnlisted)) return false;
   const isGone = (name: string): boolean =>
     counts.every((count) => count.name !== name || count.amounts.length === 0);
   const wasShown = ({ name, type, source }: EffectDifference): boolean => {

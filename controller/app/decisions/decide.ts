@@ -6,6 +6,8 @@ import { fitsFault } from '../../analysis/judge/fault-scope';
 import { changeFor } from '../../analysis/judge/must-change';
 import { subjectOf } from '../../analysis/judge/subject';
 import { outcomeId } from '../../analysis/outcome/outcome-id';
+import { concealOutcome, concealPlan } from '../../analysis/privacy/conceal';
+import { PrivateData } from '../../analysis/privacy/private-data';
 import { callOf } from '../../analysis/search/plan';
 import { describeOutcome } from '../../analysis/wording/outcomes';
 import { listOf, plural } from '../../analysis/wording/quantities';
@@ -56,14 +58,19 @@ export function decide(root: string, given: unknown): Answered {
   const signature = sign(root, input);
   const record = (executions: [Execution, ...Execution[]]): Decision => {
     const [{ outcome }] = executions;
-    const cases = executions.map(({ plan, test }) => ({ plan, test }));
-    const answered = { answer, ...signature, subject: subjectOf(outcome), cases };
+    const shown = [run.healthy, ...executions];
+    const data = new PrivateData(
+      shown.map((execution) => ({ execution, evidence: run.evidence(execution.id) })),
+    );
+    const cases = executions.map(({ plan, test }) => ({ plan: concealPlan(plan, data), test }));
+    const subject = concealOutcome(subjectOf(outcome), data);
+    const answered = { answer, ...signature, subject, cases };
     return writeDecision(root, {
       ...answered,
       id: decisionId(answered),
       reason,
       change: input.change ?? changeFor(answered),
-      says: describeOutcome(outcome).clause,
+      says: describeOutcome(concealOutcome(outcome, data)).clause,
       rules: [],
       run: run.header.invocation,
     });

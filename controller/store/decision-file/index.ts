@@ -29,6 +29,8 @@ const schema = z
     /** The answer that `by` and `at` belong to. */
     signed: z.enum(ANSWERS).optional(),
     harm: z.enum(HARMS).optional(),
+    /** The format in which `outcome` was decided, where that is not the file's own. */
+    decidedIn: z.literal(2).optional(),
     outcome: essence.optional(),
     resembles: sketch.optional(),
     policy: z.strictObject(filterFields).optional(),
@@ -73,15 +75,22 @@ export function readDecisionFile({ as, file }: SharedFile): Decision {
   };
 }
 
-function restoreSubject({ harm, outcome, resembles, policy }: z.output<typeof schema>): Subject {
+function restoreSubject(stored: z.output<typeof schema>): Subject {
+  const { formatVersion, decidedIn = formatVersion, harm, outcome, resembles, policy } = stored;
   if (policy && harm) return { type: 'harm', harm, faults: policy };
   if (resembles) return { type: 'sketch', sketch: resembles };
-  return { type: 'essence', essence: outcome as Essence, harm };
+  return {
+    type: 'essence',
+    essence: outcome as Essence,
+    harm,
+    ...(decidedIn === 2 && { format: 2 }),
+  };
 }
 
 function subjectToStore(subject: Subject): object {
   if (subject.type === 'harm') return { harm: subject.harm, policy: subject.faults };
-  if (subject.type === 'essence') return { harm: subject.harm, outcome: subject.essence };
+  if (subject.type === 'essence')
+    return { harm: subject.harm, decidedIn: subject.format, outcome: subject.essence };
   return { resembles: subject.sketch };
 }
 

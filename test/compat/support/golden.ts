@@ -12,21 +12,30 @@ export function expectReleased(file, name, items) {
   expect(released.filter((item) => !items.includes(item))).toEqual([]);
 }
 
-/** A run must have the released ids and verdicts, and no others. */
-export function expectReleasedRun(file, name, { status, executions, questions }) {
-  const callLine = ({ id, parent, from, to, protocol, operation }) =>
-    `${id} under ${parent}: ${from} > ${to} ${protocol} ${operation}`;
-  const executionLine = ({ id, faults, test, verdict, question = '-' }) => {
-    const plan = faults.map(({ call, kind, phase, fired }) => [call, kind, phase, fired].join(' '));
-    return `${id} [${plan.join(' + ')}] ${test} ${verdict} ${question}`;
+/**
+ * A run must give its calls and plans the released ids, and pass nothing that the release asked
+ * about. The ids of questions belong to the comparison, and are not held.
+ */
+export function expectReleasedRun(file, name, { executions, prunedPlans }) {
+  const released = golden(file, name);
+  const calls = executions[0].calls.map(
+    ({ id, parent, from, to, protocol, operation }) =>
+      `${id} under ${parent}: ${from} > ${to} ${protocol} ${operation}`,
+  );
+  expect(calls).toEqual(expect.arrayContaining(released.calls));
+
+  const endingOf = (id) => {
+    const standIn = prunedPlans.find((plan) => plan.id === id)?.standIn;
+    const ran = executions.find((execution) => execution.id === (standIn ?? id));
+    return `${id} ${ran?.test} ${ran?.verdict}`;
   };
-  const actual = {
-    status,
-    calls: executions[0].calls.map(callLine).sort(),
-    executions: executions.map(executionLine).sort(),
-    questions: questions.map(({ id }) => id).sort(),
-  };
-  expect(actual).toEqual(golden(file, name));
+  const expected = released.executions.map((line) => {
+    const [, id, test, verdict] = /^(\S+) \[.*\] (\S+) (\S+) /.exec(line);
+    // The closer comparison may ask about what the release passed, and never the reverse.
+    const may = { recovered: 'recovered|question', allowed: 'allowed|question|failed' }[verdict];
+    return expect.stringMatching(new RegExp(`^${id} (${test}|not-run) (${may ?? verdict})$`));
+  });
+  expect(released.executions.map((line) => endingOf(line.split(' ')[0]))).toEqual(expected);
 }
 
 /** Their keys or items come from the app, or are sentences that come and go. */

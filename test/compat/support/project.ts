@@ -12,7 +12,7 @@ export const fixture = (...path) => join(__dirname, '..', 'fixtures', ...path);
 const made = [];
 afterAll(() => made.splice(0).map((folder) => rmSync(folder, { recursive: true, force: true })));
 
-/** A format-1 project with Heckler installed, made of these folders laid over each other. */
+/** A project with Heckler installed and a note of format 1, made of these folders laid over each other. */
 export function project(...folders) {
   const outer = mkdtempSync(join(tmpdir(), 'heckler-compat-'));
   made.push(outer);

@@ -1,5 +1,5 @@
 import { until } from '../../support/heckler';
-import { keyOf, service, sighted } from './service';
+import { fixedWindow, keyOf, service, sighted } from './service';
 
 const LONG = 600_000;
 const trace = (id, span = '1') => ({
@@ -101,7 +101,7 @@ describe('by trace context', () => {
 
   test('holds after the settle window, and keeps out what noise caused', async () => {
     const app = await service();
-    const mark = await app.arm({ settleMs: 0, noise: [{ operation: 'GET /health' }] });
+    const mark = await app.arm({ ...fixedWindow(0), noise: [{ operation: 'GET /health' }] });
     await (await app.enter('/a', { mark, headers: trace('a') })).reply();
     await app.call('/untraced');
     await app.call('/traced', trace('a'));
@@ -133,7 +133,7 @@ describe('by inference', () => {
     [0, 0],
   ])('with a settle window of %d ms takes %d call after the reply', async (settleMs, count) => {
     const app = await service();
-    const mark = await app.arm({ settleMs });
+    const mark = await app.arm(fixedWindow(settleMs));
     await (await app.enter('/checkout', { mark })).reply();
     await app.call('/mail');
     expect((await app.disarm()).calls).toHaveLength(count);
@@ -144,7 +144,7 @@ describe('by inference', () => {
     ['stops extending it at the hold limit', 0, 1],
   ])('%s', async (_, holdLimitMs, count) => {
     const app = await service({ handle: ({ url }, reply) => url === '/slow' || reply.end() });
-    const mark = await app.arm({ settleMs: 0, holdLimitMs });
+    const mark = await app.arm({ ...fixedWindow(0), holdLimitMs });
     const entry = await app.enter('/checkout', { mark });
     app.call('/slow').catch(() => {});
     await until(() => app.received.length === 1);

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from 'node:zlib';
 import { CAPTURE_LIMIT } from '../../../wire/call';
+import { kept } from '../../support/kept';
 import { proxied } from '../../support/proxied';
 import { bothEnds, get, ok, post, rawServer, withoutMark } from '../../support/raw-http';
 
@@ -16,7 +17,7 @@ async function record(request, reply, settings = {}) {
   await client.closes();
   expect(client.text === reply).toBe(true);
   const { calls, tally } = await stack.disarm();
-  return { ...calls[0], tally, published: JSON.stringify([calls, tally.sightings]) };
+  return { ...calls[0], tally, published: JSON.stringify([calls.map(kept), tally.sightings]) };
 }
 
 const replyTo = async (bytes, fields) =>

@@ -10,7 +10,7 @@ const LONG = JSON.stringify({ filler: 'x'.repeat(200_000), password: 'hunter2' }
 const bodyOf = ({ exactReply }) => Buffer.from(exactReply.body, 'base64').toString();
 
 /** The records of the entry requests that `send` makes to the server at `port`. */
-async function entriesOf(port, send, settings = { exactReplies: true }) {
+async function entriesOf(port, send, settings = {}) {
   const rig = new Rig();
   const entry = await rig.through('app', 'inbound', port, { service: null });
   await rig.arm({ assumeMarked: true, ...settings });
@@ -47,7 +47,7 @@ test('so is an HTTP/2 reply', async () => {
 test('an RPC gives its message as JSON', async () => {
   const item = { sku: 'A'.repeat(100_000), count: 2 };
   const send = (entry) => rpc(clientOf(entry), 'Charge', item);
-  const [entry] = await entriesOf((await startTill()).port, send, { exactReplies: true, protos });
+  const [entry] = await entriesOf((await startTill()).port, send, { protos });
   expect(JSON.parse(bodyOf(entry))).toEqual(item);
 });
 
@@ -65,11 +65,11 @@ test('replies that differ only past the limit differ in their digests', async ()
   expect(other.restDigest).not.toBe(first.restDigest);
 });
 
-test('only an entry request has one, and only when asked', async () => {
+test('only an entry request has one', async () => {
   const { port } = await httpDependency();
-  expect((await entriesOf(port, download, {}))[0]).not.toHaveProperty('exactReply');
+  expect((await entriesOf(port, download))[0]).toHaveProperty('exactReply');
   const stack = await proxied(port);
-  await stack.arm({ exactReplies: true });
+  await stack.arm();
   await download(stack.port);
   expect((await stack.disarm()).calls[0]).not.toHaveProperty('exactReply');
 });

@@ -1,13 +1,15 @@
 import { until } from '../../support/heckler';
 import { bothEnds, get, ok, rawServer } from '../../support/raw-http';
-import { keyOf, service, sighted } from './service';
+import { fixedWindow, keyOf, service, sighted } from './service';
 
 /** A connection opened during a marked request, which has since been answered and has settled. */
 async function opened(settings = {}) {
   const app = await service();
   const dependency = await rawServer();
   const port = await app.through('app', 'outbound', dependency.port, { service: 'mail' });
-  const entry = await app.enter('/checkout', { mark: await app.arm({ settleMs: 0, ...settings }) });
+  const entry = await app.enter('/checkout', {
+    mark: await app.arm({ ...fixedWindow(0), ...settings }),
+  });
   const ends = await bothEnds(port, dependency);
   await until(async () => (await app.status()).marked.inFlight === 2);
   await entry.reply();

@@ -44,7 +44,7 @@ test('disarming cuts what is held, records it as unfinished, and gives one tally
     tally: { execution, recorded: 2, dropped: 0 },
   });
   expect(await client.closes()).toBe('reset');
-  expect(await stack.status()).toMatchObject({ execution: null, holding: 0, fired: [] });
+  expect(await stack.status()).toMatchObject({ execution: 'interlude', holding: 0, fired: [] });
   expect((await stack.disarm()).tally).toBeUndefined();
 });
 

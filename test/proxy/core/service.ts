@@ -61,3 +61,9 @@ export const keyOf = (entered) => entered.mark.split(';')[1];
 
 export const sighted = ({ tally }) =>
   tally.sightings.map(({ from, operation, reason }) => `${from} ${operation}: ${reason}`);
+
+/** The settings of `--settle`, under which a call that comes later belongs to no request. */
+export const fixedWindow = (settleMs) => ({
+  settleMs,
+  lateWork: { origins: [], jobTables: [], reachMs: settleMs },
+});

@@ -2,6 +2,7 @@
 import { Readable } from 'node:stream';
 import { createConnection } from 'mysql2/promise';
 import { withRollbacks } from '../../../controller/analysis/interpret/rollbacks';
+import { kept } from '../../support/kept';
 import { expectTransparent, proxied, resplit } from '../../support/proxied';
 import { describeWith } from '../../support/requires';
 import { testFaults, uniqueName } from '../ordered/contract';
@@ -138,7 +139,7 @@ export function testSessions(server) {
       { affectedRows: 0, rows: [{ name: 'Zoë', password: '[redacted]' }] },
       { affectedRows: 0, rows: [{ a: '1' }, { b: '2' }] },
     ]);
-    expect(JSON.stringify(calls)).not.toContain(SECRET);
+    expect(JSON.stringify(calls.map(kept))).not.toContain(SECRET);
     expect(tally.blindSpots).toEqual([]);
   });
 

@@ -1,9 +1,10 @@
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { planId } from '../../../controller/analysis/search/plan';
-import { addRule, decisionText, readDecisions } from '../../../controller/store/decisions';
-import { scratch } from '../../support/heckler';
+import { decisionText } from '../../../controller/store/decision-file';
+import { addRule, readDecisions } from '../../../controller/store/decisions';
+import { repository, scratch } from '../../support/heckler';
 import { BUY, CHARGE, cleanFailure, decisionOf, extraRecord, faultAt, TEXT } from './decided';
 
 const AWKWARD = [
@@ -48,14 +49,13 @@ function store(decision, root = scratch(), name = 'a.yaml') {
 
 const idsOf = ({ cases }) => cases.map(({ plan }) => planId(plan)).sort();
 
-test.each([1, 2])('any text survives being written and edited in format %i', (format) => {
+test('any text survives being written and edited', () => {
   const root = scratch();
   const survives = fc.property(text, text, text, (key, value, reason) => {
     const record = { [key]: value, list: [value, { [value]: key }] };
-    const inventory = { customer: [], observations: { Voucher: [record] } };
     const call = { to: 'db', operation: value, discriminator: { [`body.${key}`]: value } };
     const plans = [[faultAt(call)], [faultAt(CHARGE, 'reset', call), faultAt(TEXT)]];
-    const outcome = format === 1 ? inventory : extraRecord(record);
+    const outcome = extraRecord(record);
     const written = decisionOf('allow', outcome, plans, { reason, says: value, by: key });
     store(written, root);
     const rule = { operation: value, maxFaults: 1, reason, by: key, at: written.at };
@@ -88,19 +88,22 @@ test('a decision is read from a subfolder, and with its ending in capitals', () 
   expect(readDecisions(root)).toMatchObject([{ id: decision.id }]);
 });
 
-test.each([
-  [1, { customer: [], observations: {} }],
-  [2, cleanFailure()],
-])('an answer edited by hand in format %i loses its time and what had to change', (_, outcome) => {
-  const decision = decisionOf('forbid', outcome, [[faultAt(CHARGE)]], { change: 'both' });
-  const root = store(decision);
-  const [{ file, ...signed }] = readDecisions(root);
-  expect(signed).toMatchObject({ at: decision.at, change: 'both', edited: undefined });
+test.each([1, 2])('an answer edited by hand in format %i loses its time and change', (format) => {
+  const root = scratch();
+  const sample = join(repository, `test/fixtures/format-${format}/heckler`);
+  cpSync(sample, join(root, 'heckler'), { recursive: true });
+  const at = readDecisions(root).findIndex(({ answer }) => answer === 'forbid');
+  const { file, ...signed } = readDecisions(root)[at];
+  expect(signed).toMatchObject({
+    at: expect.stringMatching(/^2026-12/),
+    change: 'both',
+    edited: undefined,
+  });
 
   writeFileSync(file, readFileSync(file, 'utf8').replace('answer: forbid', 'answer: allow'));
-  const [edited] = readDecisions(root);
+  const edited = readDecisions(root)[at];
   expect(edited).toMatchObject({ answer: 'allow', change: undefined, edited: true });
-  expect(edited.at).not.toBe(decision.at);
+  expect(edited.at).not.toBe(signed.at);
 });
 
 describe('a decision that was edited by hand', () => {

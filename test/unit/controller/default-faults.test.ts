@@ -29,15 +29,10 @@ test('a fault that is named is tried wherever it can land', () => {
   expect(kinds('faults: [timeout]', { ...delivery, protocol: 'amqp' })).toEqual(['timeout']);
 });
 
-test('format 1 duplicates nothing by default', () => {
-  expect(kinds('format: 1', { callback: true })).not.toContain('duplicate');
-});
-
 test('by default, only a write over HTTP or gRPC is answered with an error after its work', () => {
   const calls = [{}, { protocol: 'grpc' }, { write: false }, { protocol: 'redis' }];
   const tried = calls.map((call) => kinds('', call).includes('reply-error'));
   expect(tried).toEqual([true, true, false, false]);
-  expect(kinds('format: 1', {})).not.toContain('reply-error');
 });
 
 test.each([
@@ -58,5 +53,4 @@ test('a host outside the stack is sent a call twice only once it is named', () =
   expect(kinds('', call)).not.toContain('duplicate');
   expect(kinds(`${chosen}services: [shop]`, call)).toEqual(['error']);
   expect(kinds(`${chosen}services: ['api.example.com:443']`, call)).toContain('duplicate');
-  expect(kinds(`${chosen}format: 1`, call)).toContain('duplicate');
 });
