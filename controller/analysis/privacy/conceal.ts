@@ -12,7 +12,8 @@ const DATA_FIELDS = ['value', 'usual', 'record', 'which', 'label'];
 /** Those whose text is made from traffic, and so may quote data. */
 const NAME_FIELDS = ['request', 'name', 'noun', 'path'];
 
-const AMOUNT = /(^|_)(amount|total|price|count|quantity)(_?[cC]ents)?$|[a-z](Amount|Total|Price|Count)$/;
+const AMOUNT =
+  /(^|_)(amount|total|price|count|quantity)(_?[cC]ents)?$|[a-z](Amount|Total|Price|Count)$/;
 const STATUS = /^(status|currency|error(_?code)?)$/i;
 /** Such a field may also describe a person, so its value must be one that the app made up. */
 const MAYBE_STATUS = /(status|state|type|result|code)$/i;
