@@ -43,6 +43,15 @@ export interface TestSelection {
 /** Why a run says nothing about the tests that were selected, whatever its exit code. */
 export type Misselection = 'skipped' | 'missing' | 'others';
 
+/** What became of the tests that were selected, where their runner reports it. */
+export interface SelectionFate {
+  misselection?: Misselection;
+  /** The ids of those that ran. */
+  ranTests?: string[];
+  /** They were skipped because their source says so, with no condition. */
+  switchedOff?: boolean;
+}
+
 /** One test's part in a run whose suite was split. */
 export interface TestPart {
   name: string;

@@ -1,18 +1,19 @@
 // A worker's test command as a suite: which tests it has, and how to run one of them.
 import { readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { resolve } from 'node:path';
+import { posix, resolve } from 'node:path';
 import { HecklerError } from '../../../wire/errors';
 import { lastLines } from '../../../wire/last-lines';
 import type { Launch, Stack } from '../../../wire/stack';
 import { argumentsOf, commandText } from '../../config/command';
 import type { Ran } from '../../model/recording';
-import type { ListedTest, Misselection, TestSelection } from '../../model/suite';
+import type { ListedTest, Misselection, SelectionFate, TestSelection } from '../../model/suite';
 import type { Context } from '../context';
 import { assumeRunner, findRunners, type FoundRunners } from './command/find-runners';
 import { reportingScript } from './command/reporting-script';
 import { TEST_RUNNERS } from './runners';
 import type { ReportedTest, RunnerArguments, RunnerReport } from './runners/runner';
+import { isSwitchedOff } from './switched-off';
 
 type RunLaunch = (launch: Launch, options: { keepStdout: boolean }) => Promise<Ran>;
 type Recognised = FoundRunners & { replacesEntrypoint: boolean };
@@ -52,7 +53,7 @@ export class Suite {
   async run(
     selection: TestSelection | undefined,
     variables: Variables,
-  ): Promise<Ran & { misselection?: Misselection }> {
+  ): Promise<Ran & SelectionFate> {
     const { test, split } = this.context.config;
     if (!selection) return this.launch(test === undefined ? [] : argumentsOf(test), variables);
     if (typeof split === 'object')
@@ -68,7 +69,20 @@ export class Suite {
       runner.select(args, file, selection),
     );
     const reported = (report && unlessDamaged(() => runner.reported(report, selection))) ?? [];
-    return { ...ran, misselection: misselectionOf(selection, reported, ran) };
+    const misselection = misselectionOf(selection, reported, ran);
+    return {
+      ...ran,
+      misselection,
+      ranTests: reported.filter((test) => test.ran).map(({ id }) => id),
+      switchedOff:
+        misselection === 'skipped' && (await this.areSwitchedOff(selection, report?.cwd)),
+    };
+  }
+
+  /** `folder` is where their runner runs. */
+  private async areSwitchedOff({ tests }: TestSelection, folder = ''): Promise<boolean> {
+    const source = (await this.read(posix.join(folder, tests[0].file))) ?? '';
+    return tests.every((test) => isSwitchedOff(test, source));
   }
 
   private async listByCommand(command: string[]): Promise<ListedTest[]> {

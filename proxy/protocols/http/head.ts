@@ -48,7 +48,7 @@ export class HttpHead {
 
   /** The same bytes but for the execution header: a value to set, null to remove it. */
   withMark(mark: string | null | undefined): Buffer {
-    if (mark === undefined || signsMark(this.startLine, this.get)) return this.bytes;
+    if (mark === undefined || signsMark(this.startLine, this.headers)) return this.bytes;
     let [kept, copied] = ['', 0];
     for (const [from, to] of this.markLines) {
       kept += this.text.slice(copied, from);

@@ -26,8 +26,8 @@ export class Delivery {
     watcher: DeliveryWatcher,
   ) {
     const headers = request.head.outgoing();
-    const { get } = request.head;
-    const mark = call && !signsMark(get(':path') ?? '', get) ? call.mark : undefined;
+    const { get, fields } = request.head;
+    const mark = call && !signsMark(get(':path') ?? '', fields) ? call.mark : undefined;
     if (mark === null) delete headers[EXECUTION_HEADER];
     else if (mark !== undefined) headers[EXECUTION_HEADER] = mark;
     const { endsStream } = request.head;

@@ -38,13 +38,15 @@ test('a mark that the caller has signed passes as it is, and the call is still r
   const signed = `Authorization: AWS4-HMAC-SHA256 SignedHeaders=heckler-execution;host, Signature=${signature}\r\n`;
   const client = await rawClient(stack.port);
   client.send(get('/signed', `heckler-execution: ${mark}\r\n${signed}`));
+  client.send(get('/own', `heckler-execution: ${mark}\r\nX-Covers: Heckler-Execution\r\n`));
   client.send(get('/unsigned', `heckler-execution: ${mark}\r\n`));
   await client.hears('/unsigned');
   expect(handled.map(({ headers }) => headers['heckler-execution'] === mark)).toEqual([
     true,
+    true,
     false,
   ]);
-  expect(await stack.recorded(2)).toMatchObject([{ parentKey: 'parent' }, { parentKey: 'parent' }]);
+  expect(await stack.recorded(3)).toMatchObject(Array(3).fill({ parentKey: 'parent' }));
 });
 
 test.each([

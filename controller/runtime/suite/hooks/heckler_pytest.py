@@ -37,6 +37,14 @@ def pytest_cmdline_main(config):
     yield
 
 
+@pytest.hookimpl(hookwrapper=True)
+def pytest_load_initial_conftests(early_config):
+    """One test would never reach a threshold of coverage. pytest-cov reads its options this early."""
+    if ORDERS:
+        early_config.known_args_namespace.cov_source = []
+    yield
+
+
 def pytest_ignore_collect(collection_path):
     """Saves importing the other test files."""
     if WANTED and collection_path.suffix == ".py" and collection_path.name != "__init__.py":

@@ -49,6 +49,6 @@ export function readJestReport({ cwd, text }: RunnerReport): ReportedTest[] {
   );
 }
 
-/** Older versions of Vitest begin a full name with a space. */
-export const matchNames = (tests: ListedTest[]): string =>
-  `--testNamePattern=^ ?(?:${tests.map(({ titles }) => literalPattern(titles.join(' '))).join('|')})$`;
+/** Older versions of Vitest begin a full name with a space. `joint` is a pattern for what joins titles. */
+export const matchNames = (tests: ListedTest[], joint = ' '): string =>
+  `--testNamePattern=^ ?(?:${tests.map(({ titles }) => titles.map(literalPattern).join(joint)).join('|')})$`;

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { groupBy } from '../../../model/group';
 import type { ShellWord } from './shell-words';
-import { valueOfOption, withoutFiles, withoutOptions } from './arguments';
+import { literalPattern, valueOfOption, withoutFiles, withoutOptions } from './arguments';
 import { MATCH_NO_NAME, matchNames, NAME_OPTION, readJestReport } from './jest-report';
 import type { TestRunner } from './runner';
 
@@ -11,6 +11,9 @@ const REPLACED = {
   valued: /^--(reporter|outputFile(\..*)?|retry)$/,
 };
 const SWITCHES = /^--(no-.*|globals|silent|passWithNoTests|allowOnly|isolate|dom)$/;
+
+/** Vitest 5 joins titles with ` > `, and earlier versions with a space. */
+const JOINT = ` (?:${literalPattern('> ')})?`;
 
 const runOnce = (reportFile: string): string[] => [
   '--run',
@@ -41,7 +44,9 @@ export const vitest: TestRunner = {
 
   listed(report, args) {
     const wanted = new RegExp(valueOfOption(args, NAME_OPTION) ?? '');
-    const tests = readJestReport(report).filter(({ filter }) => wanted.test(filter));
+    const tests = readJestReport(report).filter(
+      ({ filter, titles }) => wanted.test(filter) || wanted.test(titles.join(' > ')),
+    );
     const files = [...new Set(tests.map(({ file }) => file))];
     const namesakes = groupBy(tests, ({ file, filter }) => `${file} ${filter}`);
     return tests.map((test) => {
@@ -65,7 +70,7 @@ export const vitest: TestRunner = {
         ...lookalikes.map((other) => `--exclude=${other.replace(/[^\w/.-]/g, '\\$&')}`),
         ...(wholeFile
           ? rest
-          : [matchNames(tests), ...withoutOptions(rest, { valued: NAME_OPTION })]),
+          : [matchNames(tests, JOINT), ...withoutOptions(rest, { valued: NAME_OPTION })]),
       ],
     };
   },
