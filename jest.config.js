@@ -1,5 +1,8 @@
 const { availableParallelism } = require('node:os');
 
+// Hundreds of runs would each watch for 30 s. A test of that watch gives its own limit.
+process.env.HECKLER_WATCH_LIMIT = '4s';
+
 const project = (name) => ({
   displayName: name,
   testMatch: [`<rootDir>/test/${name}/**/*.test.ts`],

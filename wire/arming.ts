@@ -48,6 +48,8 @@ export interface SidecarSettings {
   addresses: Record<string, string>;
   /** Learned while the stack idles. Such a call is never attributed by inference. */
   noise: CallPattern[];
+  /** Noise that a request makes too. It is that request's if it comes while the request is at work. */
+  shared?: CallPattern[];
   /** Calls that are never noise. */
   include: CallPattern[];
   /** Calls that never belong to an execution, whatever they carry. */

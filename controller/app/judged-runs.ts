@@ -4,10 +4,11 @@ import { HecklerError } from '../../wire/errors';
 import { detailOf } from '../analysis/judge/detail';
 import { judge } from '../analysis/judge/judge';
 import { ownHealthy } from '../analysis/suite/healthy';
-import { sharedFiles } from '../config/shared-files';
+import { SHARED_KINDS, sharedFiles } from '../config/shared-files';
 import type { JudgedRun } from '../model/result/run';
 import { readDecisions } from '../store/decisions';
 import { filesIn } from '../store/files';
+import { readProjectAnswers } from '../store/project-answers';
 import { runFolders, StoredRun, storedRuns } from '../store/runs';
 import { readWaivers } from '../store/waivers';
 import { type RunView, viewsOf } from './run-view';
@@ -55,6 +56,7 @@ export function judgeRun(root: string, run: RunView): JudgedRun {
       executions,
       decisions,
       waivers: readWaivers(root),
+      answers: readProjectAnswers(root),
     }),
     detail(id) {
       const execution =
@@ -86,8 +88,7 @@ export function currentRuns(root: string): StoredRun[] {
 export function lastChange(root: string): string {
   const [run] = runFolders(root);
   const files = [
-    ...sharedFiles(root, 'decisions'),
-    ...sharedFiles(root, 'waivers'),
+    ...SHARED_KINDS.flatMap((kind) => sharedFiles(root, kind)),
     ...(run ? filesIn(run, /\.jsonl?$/) : []),
   ];
   const stamps = files.map((file) => {

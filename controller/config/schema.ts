@@ -195,6 +195,9 @@ export const configSchema = z.strictObject({
       'A fixed wait for the calls after a request. Without it, the healthy runs show how long to wait.',
     ),
   holdLimit: duration.default('30s').describe('The longest that a fault keeps a caller waiting.'),
+  watchLimit: duration
+    .optional()
+    .describe('How long to watch, once, for timers and retries. By default, the hold limit.'),
   testTimeout: duration.default('120s').describe('The longest that one run of the test may take.'),
   startTimeout: duration
     .default('120s')

@@ -3,6 +3,7 @@ import type { Call } from './call';
 import type { Difference } from './difference';
 import type { Outcome } from './outcome';
 import type { Plan } from './plan';
+import type { Untried } from './project-question';
 import type { ShownChange } from './state-change';
 
 export interface TestRun {
@@ -43,6 +44,8 @@ export interface Execution {
   shortHoldMs?: number;
   sightings: Sighting[];
   blindSpots: BlindSpot[];
+  /** Its other blind spots. The run's healthy execution also has those of the healthy runs. */
+  untried?: Untried[];
   durationMs: number;
 }
 

@@ -22,6 +22,8 @@ export interface Trail {
   values: Set<number>;
   /** Messages that no consumer had finished with. */
   backlog: WaitingMessage[];
+  /** On the controller's clock. */
+  testEndedAt?: number;
 }
 
 export interface WaitingMessage {
@@ -43,14 +45,22 @@ export interface ExpectedCall {
   afterMs: number;
 }
 
+/** How long a faulted execution stays quiet before it ends, since one like it has ended too soon. */
+export interface Linger {
+  /** The kinds of call whose failure sets the work off. Absent if any fault may. */
+  after?: string[];
+  ms: number;
+}
+
 /** What the healthy runs have taught about work that no caller waits for. */
 export interface LateLessons extends Pick<LateWorkSettings, 'origins' | 'jobTables' | 'staggerMs'> {
   /** While it is not known what to expect: how long a stack that seems to be done is watched. */
   watchMs: number;
   /** How long a new test must be watched. Absent until the whole suite has been. */
   surveyedMs?: number;
-  /** How long a faulted execution stays quiet before it ends, once one has ended too soon. */
-  lingerMs?: number;
+  /** While a test is watched: for how long after its end a timer may still fire. */
+  timersMs?: number;
+  lingers?: Linger[];
   expected: ExpectedCall[];
   /** The kinds of message that stay queued even when all is well. */
   parked: string[];
@@ -60,6 +70,8 @@ export interface LateLessons extends Pick<LateWorkSettings, 'origins' | 'jobTabl
   idle: CallShape[];
   /** What it did besides in a second, longer watch. Absent until there has been one. */
   slowIdle?: CallShape[];
+  /** Idle calls that the test's requests make too. */
+  shared?: CallShape[];
 }
 
 export const NO_LATE_LESSONS: LateLessons = {

@@ -4,9 +4,10 @@ import type { StackEvents } from '../../wire/stack';
 import type { ExactNames } from './call';
 import type { CheckInput, Control } from './control';
 import type { LateLessons, Trail } from './late-work';
+import type { Untried } from './project-question';
 import type { StateChange } from './state-change';
 import type { Restoring } from './store-look';
-import type { Misselection, SuiteTest } from './suite';
+import type { SelectionFate, SuiteTest } from './suite';
 
 /** When an execution ran, in milliseconds since 1970. */
 export interface Period {
@@ -77,7 +78,7 @@ export interface Reported {
 /** All that happened in one run of the test, before any of it is named or judged. */
 export interface Recording extends Traffic, StackEvents {
   /** Null when the test could not be started. */
-  test: (Ran & { durationMs: number; misselection?: Misselection }) | null;
+  test: (Ran & SelectionFate & { durationMs: number }) | null;
   report: Reported;
   /** The calls had stopped when the observations were read. */
   atRest: boolean;
@@ -86,6 +87,7 @@ export interface Recording extends Traffic, StackEvents {
   declaredBefore: Record<string, unknown>;
   declared: Record<string, unknown>;
   observationFailures: string[];
+  untried?: Untried[];
   stateChanges?: StateChange[];
   /** The services whose changes are in `stateChanges`. */
   storesRead?: string[];

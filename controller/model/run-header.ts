@@ -31,6 +31,8 @@ export interface RunHeader extends Pick<
   tests?: TestPart[];
   audited: Audited[];
   silence: string[];
+  /** For how long after a test its timers and retries were watched for. */
+  watchedMs?: number;
   /** Services and stores that Heckler could not see into. */
   unread?: string[];
   /** A blind spot makes the run incomplete. */

@@ -220,7 +220,8 @@ export class ArmedExecution {
     const { late, causes } = this;
     const outside = leavesStack(route);
     const reason = typeof found === 'string' ? found : 'unmarked';
-    this.scope.ledger.sight(shape, reason, outside);
+    const isAmid = reason === 'noise' ? this.attributor.mayBeOwn(call) : undefined;
+    this.scope.ledger.sight(shape, reason, outside, isAmid);
     const mark = outside && head.mark !== undefined ? null : undefined;
     if (reason === 'unmarked') {
       const { unmarked: parent } = typeof found === 'string' ? late.unmarkedIn(route.from) : found;

@@ -25,6 +25,7 @@ export type Standing =
 export class Attributor {
   private readonly isExcluded: (shape: CallShape) => boolean;
   private readonly isNoise: (shape: CallShape) => boolean;
+  private readonly isShared: (shape: CallShape) => boolean;
   /** Where the latest call on each connection belonged, if to this execution. */
   private readonly latestOn = new WeakMap<CallConnection, Attributed | Unmarked>();
 
@@ -35,6 +36,7 @@ export class Attributor {
   ) {
     const [noise, included] = [anyOf(arming.noise), anyOf(arming.include)];
     this.isNoise = (shape) => noise(shape) && !included(shape);
+    this.isShared = anyOf(arming.shared ?? []);
     this.isExcluded = anyOf(arming.exclude);
   }
 
@@ -57,6 +59,12 @@ export class Attributor {
     if (typeof found === 'string' || head.endsTransaction) this.latestOn.delete(connection);
     else this.latestOn.set(connection, found);
     return found;
+  }
+
+  /** Whether a call that looks like noise came just when a marked request might have made it. */
+  mayBeOwn({ head, shape }: Arrival): boolean {
+    if (head.delivery || head.chore || head.endsTransaction || this.isExcluded(shape)) return false;
+    return this.causes.isAnyAtWork();
   }
 
   /** A mark left over from another execution is no mark. */
@@ -82,8 +90,14 @@ export class Attributor {
       // Every COMMIT looks the same, so one in a health check would make them all noise.
       (call.head.endsTransaction ? this.latestOn.get(call.connection) : undefined) ??
       this.causes.byTrace(call) ??
-      (this.isNoise(call.shape) ? 'noise' : this.infer(call))
+      (this.isNoise(call.shape) ? this.amongNoise(call) : this.infer(call))
     );
+  }
+
+  private amongNoise(call: Arrival): Placement {
+    if (!this.isShared(call.shape) || !this.mayBeOwn(call)) return 'noise';
+    const inferred = this.causes.byInference(call);
+    return typeof inferred === 'string' ? 'noise' : inferred;
   }
 
   private infer(call: Arrival): Placement {

@@ -87,6 +87,15 @@ export class Causes {
     return this.candidates().some(({ late, deliveries }) => !late && deliveries.inFlight > 0);
   }
 
+  /** Whether a marked request could be making a call now: it is in flight, and waits for no earlier one. */
+  isAnyAtWork(): boolean {
+    const lately = now() - this.settings.settleMs;
+    return this.candidates().some(
+      ({ deliveries, children }) =>
+        deliveries.inFlight > 0 && (children.inFlight === 0 || children.startedAt > lately),
+    );
+  }
+
   named({ key, target }: Parent, request: ReportedRequest | null = null): Cause {
     let cause = this.recent.get(key);
     if (!cause) this.recent.set(key, (cause = new Cause(key, target, request)));

@@ -4,9 +4,9 @@ import {
   type CallRecord,
   type CallShape,
   CAPTURE_LIMIT,
-  type Sighting,
   type SightingReason,
 } from '../../wire/call';
+import type { CountedNoise } from '../../wire/late-work';
 
 const BATCH_SIZE = 32;
 const BATCH_WAIT_MS = 20;
@@ -20,7 +20,7 @@ export class Ledger {
   private timer: NodeJS.Timeout | undefined;
   private reserved = 0;
   private recorded = 0;
-  private readonly sightings = new Map<string, Sighting>();
+  private readonly sightings = new Map<string, CountedNoise>();
   private readonly sightingsByRoute = new Map<string, number>();
 
   constructor(
@@ -40,15 +40,16 @@ export class Ledger {
     else this.timer ??= setTimeout(() => this.flush(), BATCH_WAIT_MS);
   }
 
-  sight(shape: CallShape, reason: SightingReason, outside: boolean): void {
+  sight(shape: CallShape, reason: SightingReason, outside: boolean, isAmid?: boolean): void {
     const route = `${reason} ${shape.from} ${shape.to} ${shape.protocol}`;
     const key = `${route} ${shape.operation}`;
     const known = this.sightings.get(key);
-    if (known) return void known.count++;
+    const amid = isAmid === undefined ? undefined : (known?.amid ?? 0) + Number(isAmid);
+    if (known) return void Object.assign(known, { count: known.count + 1, amid });
     const onRoute = this.sightingsByRoute.get(route) ?? 0;
     if (this.sightings.size >= MOST_SIGHTINGS || onRoute >= MOST_SIGHTINGS_A_ROUTE) return;
     this.sightingsByRoute.set(route, onRoute + 1);
-    this.sightings.set(key, { ...shape, reason, count: 1, ...(outside && { outside }) });
+    this.sightings.set(key, { ...shape, reason, count: 1, amid, ...(outside && { outside }) });
   }
 
   flush(): void {

@@ -4,10 +4,12 @@ import { now } from './clock';
 /** Counts work under way, and remembers when the last of it ended. */
 export class WorkCounter {
   inFlight = 0;
+  startedAt = -Infinity;
   endedAt = -Infinity;
 
   start(): void {
     this.inFlight++;
+    this.startedAt = now();
   }
 
   end(): void {

@@ -51,6 +51,27 @@ describe('with no queue', () => {
     },
   );
 
+  concurrently('mail on a 6 s timer is faulted, and a poller as slow is not', async () => {
+    const run = await explore('--faults error --watch-limit 13s', '+POST/undoable', {
+      HEARTBEAT_MS: '5000',
+    });
+    expect(run.results).toEqual({ 'POST /confirmation [error]': 'silent-loss' });
+    expect(run.bound.sentence).toMatch(/timers and retries within 13 s$/);
+  });
+
+  concurrently("a request's own call is faulted, though a poller makes it too", async () => {
+    const run = await explore('--faults error --idle 2s', '+POST/quotes', { RATE_MS: '1500' });
+    expect(run.tree).toEqual(['entry > POST /rate']);
+    expect(Object.keys(run.results)).toEqual(['POST /rate [error]']);
+  });
+
+  concurrently('a retry that comes 7 s after its execution has that execution redone', async () => {
+    const run = await explore('--faults error --watch-limit 10s', '+POST/invoices', {
+      RETRY_MS: '7000',
+    });
+    expect(run.results).toEqual({ 'POST /invoice [error]': 'recovered' });
+  });
+
   concurrently('a webhook is repeated by default, and a refused one is waited for', async () => {
     const run = await explore('--operation *hooks', '+POST/payments');
     expect(run.tree).toEqual([
@@ -107,7 +128,9 @@ describeWith(['redis-server'], 'on Redis', () => {
       'POST /receipt [error]': 'recovered',
       'deliver the job receipts [duplicate]': 'doubled',
     });
-    expect(run.notices.join()).toMatch(/neither seen nor faulted: queue the job receipts\/remind/);
+    expect(run.questions.filter(({ kind }) => kind === 'blind-spot')).toMatchObject([
+      { about: { type: 'waiting-job', name: expect.stringContaining('receipts/remind') } },
+    ]);
   });
 
   concurrently('a retried push or lock is warned of, and a plain SET is not', async () => {

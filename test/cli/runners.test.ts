@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { AWKWARD } from '../fixtures/suites/visit.cjs';
 import { copyProject, heckler } from '../support/heckler';
@@ -7,8 +7,7 @@ import { describeWith, python } from '../support/requires';
 jest.setTimeout(300_000);
 
 /** Every test of the fixtures sends a word of its own, so a plan shows exactly which tests ran. */
-async function split(args, env = {}) {
-  const project = copyProject('test/fixtures/suites');
+async function split(args, env = {}, project = copyProject('test/fixtures/suites')) {
   const { json, code } = await heckler(project, ['run', '--list', '--json', ...args], { env });
   const words = {};
   for (const { testName = 'unsplit', faults } of json.plans ?? [])
@@ -57,14 +56,44 @@ test('Jest, with a filter of files and variables of its own', async () => {
   expect(notices).toContain('The runner skipped 1 test: "is skipped".');
 });
 
-test('Vitest, in another folder', async () => {
-  expect((await split(['--', 'npm', 'run', '--silent', 'vitest'])).words).toEqual({
+const vitest5 = node24 && process.env.HECKLER_TEST_VITEST5;
+
+test.each(['3', ...(vitest5 ? ['5'] : [])])('Vitest %s, in another folder', async (version) => {
+  const project = copyProject('test/fixtures/suites');
+  const env = {};
+  if (version === '5') {
+    for (const name of ['.bin', 'vitest'])
+      symlinkSync(join(vitest5, name), join(project, 'node_modules', name));
+    env.PATH = `${dirname(node24)}:${process.env.PATH}`;
+  }
+  expect((await split(['--', 'npm', 'run', '--silent', 'vitest'], env, project)).words).toEqual({
     'shop.spec.mjs > pays': ['pays'],
     'more/shop.spec.mjs > pays': ['other'],
     [`pays ${AWKWARD}`]: ['awkward'],
     'shop.spec.mjs > cards > pays': ['cards'],
     'shop.spec.mjs > cards > pays #2': ['namesake'],
   });
+});
+
+test('a test that skips itself is run with its file, or else is a blind spot', async () => {
+  const project = copyProject('test/fixtures/suites');
+  writeFileSync(
+    join(project, 'skips.spec.js'),
+    `const { visit } = require('./visit.cjs');
+    let isReady = false;
+    it('prepares', () => visit('prepares').then(() => (isReady = true)));
+    it('follows', function () { return isReady ? visit('follows') : this.skip(); });
+    it('needs a port', function () { if (process.env.HECKLER_EXECUTION) this.skip(); });
+    it.skip('is off', () => {});`,
+  );
+  const command = ['npx', 'mocha', '--no-config', 'skips.spec.js'];
+  const { json } = await heckler(project, ['run', '--json', '--', ...command]);
+  expect(json.executions.slice(1).map(({ faults }) => faults[0].operation)).toContain(
+    'GET /follows',
+  );
+  expect(json.questions.flatMap(({ about }) => about ?? [])).toEqual([
+    { type: 'skipped-test', name: 'needs a port' },
+  ]);
 });
 
 test('Mocha, with files, a filter and workers in its config', async () => {
@@ -106,7 +135,7 @@ test('Playwright, with a project and tags', async () => {
   });
 });
 
-describeWith(['python:pytest'], 'pytest', () => {
+describeWith(['python:pytest', 'python:pytest_cov'], 'pytest', () => {
   const WORDS = {
     'pytest/test_shop.py > test_pays': ['pays'],
     'pytest/test_other.py > test_pays': ['other'],
@@ -114,8 +143,9 @@ describeWith(['python:pytest'], 'pytest', () => {
     'TestCards::test_pays': ['cards'],
   };
 
-  test('is recognised behind python -m', async () => {
-    const { words } = await split(['--', 'env', 'PYTHONPATH=.', python, '-m', 'pytest', 'pytest']);
+  test('is recognised behind python -m, and held to no threshold of coverage', async () => {
+    const pytest = [python, '-m', 'pytest', '--cov=pytest/', '--cov-fail-under=100', 'pytest'];
+    const { words } = await split(['--', 'env', 'PYTHONPATH=.', ...pytest]);
     expect(words).toEqual(WORDS);
   });
 

@@ -1,12 +1,14 @@
 // Calls that go on whether or not the test does, and so must never be taken for part of it.
 import type { CallPattern } from '../../../wire/arming';
 import type { CallRecord, CallShape } from '../../../wire/call';
+import type { CountedNoise } from '../../../wire/late-work';
 import { traitsOf } from '../../../wire/protocols';
 import { groupBy } from '../../model/group';
-import type { Traffic } from '../../model/recording';
+import type { Recording, Traffic } from '../../model/recording';
 import { shapeKey } from '../identity/name';
 import { shapeOf } from '../identity/naming';
 import { patternsFor } from '../identity/patterns';
+import { kindKeyOf } from '../late-work/kinds';
 
 /** Exporters send only when there has been traffic, so an idle stack does not show them. */
 const TELEMETRY: CallPattern[] = [
@@ -51,3 +53,38 @@ export function strayNoise(first: Traffic, second: Traffic): CallPattern[] {
     ),
   );
 }
+
+/** Below this many expected meetings, a poller seldom meets the test's requests even once. */
+const SELDOM = 0.25;
+
+/** The pollers' calls that came amid a request more often than their own pace explains. */
+export function tooOftenForChance(
+  { records, sightings, durationMs }: Recording,
+  pollers: CallShape[],
+  known: CallShape[],
+): CallShape[] {
+  const [polled, settled] = [pollers, known].map((calls) => new Set(calls.map(kindKeyOf)));
+  const noise: CountedNoise[] = sightings.filter(({ reason }) => reason === 'noise');
+  return [...groupBy(noise, kindKeyOf)].flatMap(([kind, alike]) => {
+    const [{ from, to, protocol, operation }] = alike;
+    const amid = sum(alike.map((sighting) => sighting.amid ?? 0));
+    if (amid === 0 || !polled?.has(kind) || settled?.has(kind)) return [];
+    const requests = records.filter((call) => call.to === from);
+    const busyMs = sum(requests.map(({ startedAt, endedAt }) => endedAt - startedAt));
+    // The sidecar at the other end counts the same calls, and never says how many came amid a request.
+    const apart = sum(alike.map(({ count, amid }) => (amid === undefined ? 0 : count - amid)));
+    const byChance = (apart * busyMs) / Math.max(1, durationMs - busyMs);
+    return byChance < SELDOM || amid >= 1.25 * byChance + 1
+      ? { from, to, protocol, operation }
+      : [];
+  });
+}
+
+export function comesEvenly(call: CallShape, ...runs: Traffic[]): boolean {
+  const counts = runs.map(
+    ({ records }) => records.filter((other) => kindKeyOf(other) === kindKeyOf(call)).length,
+  );
+  return counts.every((count) => count > 0 && count === counts[0]);
+}
+
+const sum = (amounts: number[]): number => amounts.reduce((total, amount) => total + amount, 0);

@@ -5,6 +5,7 @@ import type { Execution } from '../../model/execution';
 import { canonical } from '../../model/fingerprint';
 import { groupBy, uniqueBy } from '../../model/group';
 import { HEALTHY } from '../../model/plan';
+import type { ProjectAnswer } from '../../model/project-question';
 import type { RunResult } from '../../model/result/run';
 import type { RunHeader } from '../../model/run-header';
 import { shapeKey } from '../identity/name';
@@ -22,10 +23,17 @@ import { caseResults, decisionResults } from './decisions';
 import { holdNotices } from './hold-notices';
 import { executionResult, faultResult, type Judged, judgeExecution } from './judged';
 import { policyOffer } from './offer';
+import {
+  blindSpotQuestions,
+  describeAnswer,
+  ProjectAnswers,
+  unaccepted,
+} from './project-questions';
 import { findingsOf, markCauses, markQuestions, questionsOf } from './questions';
 import { realBound } from './real-bound';
 import { failingWhenHealthy, firedIn, seenOf } from './seen';
 import { conclude } from './status';
+import { untriedIn } from './untried';
 import { warningsOf } from './warnings';
 
 const NO_SEARCH: Exploration = { pending: [], pruned: [], unlisted: 0, order: [] };
@@ -36,6 +44,8 @@ export interface Recorded {
   executions: ReadonlyMap<string, Execution>;
   decisions: Decision[];
   waivers: Waiver[];
+  /** About records and blind spots. */
+  answers?: ProjectAnswer[];
 }
 
 /** What a run has yet to do: its retained cases first, and then its search. */
@@ -51,7 +61,9 @@ export function planRun(
   return { ...left, pending: uniqueBy([...due, ...left.pending], planId) };
 }
 
-export function judge({ root, header, executions, decisions, waivers }: Recorded): RunResult {
+export function judge(recorded: Recorded): RunResult {
+  const { root, header, executions, decisions, waivers } = recorded;
+  const answers = new ProjectAnswers(recorded.answers ?? []);
   const healthy = executions.get(HEALTHY) as Execution;
   const coverage = new Coverage(decisions, healthy, header.tests);
   const { pending, pruned, unlisted, order } = planRun(header, executions);
@@ -72,6 +84,7 @@ export function judge({ root, header, executions, decisions, waivers }: Recorded
     canonical,
   );
   const notFaulted = sightingsOf(ordered);
+  const untried = untriedIn(header, ordered);
   const seen = seenOf({
     healthy,
     faults: firedIn(ordered),
@@ -91,7 +104,8 @@ export function judge({ root, header, executions, decisions, waivers }: Recorded
     strict: header.strict,
     basis: header.basis,
     findings: findingsOf(all),
-    questions: questionsOf(all),
+    questions: [...questionsOf(all), ...blindSpotQuestions(untried, answers)],
+    mustBeTried: unaccepted(untried, answers),
     executions: all.map((judged) => executionResult(judged, judged.healthy)),
     tests: header.tests?.map((test) => ({ name: test.name, healthy: test.healthy.id })),
     offer: policyOffer(all, coverage),
@@ -110,7 +124,10 @@ export function judge({ root, header, executions, decisions, waivers }: Recorded
     })),
     audit: auditResult(header, executions),
     cases: caseResults(header, coverage, byId),
-    decisions: decisionResults(root, coverage, byId),
+    decisions: [
+      ...decisionResults(root, coverage, byId),
+      ...answers.all.map((answer) => describeAnswer(root, answer)),
+    ],
     controls: controlsResult(all, coverage, waivers),
     warnings: warningsOf(
       ordered.filter(isConclusive),

@@ -60,6 +60,7 @@ export function questionsOf(all: Judged[]): Question[] {
     const decide = (answer: string): string => `heckler decide ${id} ${answer} --reason "..."`;
     return {
       id,
+      kind: 'outcome',
       executions: group.map((judged) => judged.execution.id),
       harm: harmOf(execution.outcome),
       text: texts[index] ?? '',

@@ -7,12 +7,12 @@ import type { BoundResult } from '../../model/result/run';
 import type { RunHeader } from '../../model/run-header';
 import type { Exploration } from '../search/explore';
 import { callOf, planId } from '../search/plan';
-import { plural } from '../wording/quantities';
+import { formatMs, plural } from '../wording/quantities';
 import { boundSentence } from '../wording/sentences';
 import { firedIn } from './seen';
 
 export function realBound(
-  { command, bound, retained }: RunHeader,
+  { command, bound, retained, watchedMs }: RunHeader,
   executions: Execution[],
   { order, pending }: Pick<Exploration, 'order' | 'pending'>,
 ): BoundResult {
@@ -23,6 +23,7 @@ export function realBound(
   const beyond = retained.filter(({ plan }) => !searched.has(planId(plan))).length;
   const cases = plural(beyond, 'retained case');
   const search = faults.length > 0 ? boundSentence(bound, partsReached(bound, faults)) : 'no fault';
+  const watch = watchedMs === undefined ? '' : `; timers and retries within ${formatMs(watchedMs)}`;
   return {
     faults: kindsOf(bound, faults),
     protocols: inOrderOf(
@@ -30,10 +31,11 @@ export function realBound(
       faults.map((fault) => callOf(fault).protocol),
     ),
     maxFaults: bound.maxFaults,
+    watchedMs,
     sentence:
       command === 'replay'
         ? `${cases} only, with no search`
-        : `${search}${beyond > 0 ? `, and ${cases} besides` : ''}`,
+        : `${search}${beyond > 0 ? `, and ${cases} besides` : ''}${watch}`,
   };
 }
 

@@ -14,7 +14,7 @@ type Facts = Omit<RunResult, 'formatVersion' | 'status' | 'headline' | 'next'>;
 
 /** Adds the status that the facts come to, in a word and a sentence, and the command to run next. */
 export function conclude(facts: Facts): RunResult {
-  const { executions, questions, pending, controls, state, error, seen } = facts;
+  const { executions, questions, pending, controls, state, error, seen, mustBeTried = [] } = facts;
   const isTooBlind =
     facts.strict === true && !!seen && seen.notRead.length + seen.notTied.length > 0;
   const count = (verdict: Verdict): number =>
@@ -25,11 +25,14 @@ export function conclude(facts: Facts): RunResult {
     count('inconclusive'),
   ];
 
+  const blindSpots = questions.filter(({ kind }) => kind === 'blind-spot').length;
+
   let status: RunStatus = 'passed';
   if (error) status = 'error';
   else if (failed + forbidden + controls.survived > 0) status = 'failed';
   else if (questions.length > 0) status = 'needs-decision';
-  else if (pending + inconclusive > 0 || state !== 'finished' || isTooBlind) status = 'incomplete';
+  else if (pending + inconclusive + mustBeTried.length > 0 || state !== 'finished' || isTooBlind)
+    status = 'incomplete';
 
   const parts = [
     forbidden > 0 && `${forbidden} had a forbidden outcome`,
@@ -45,6 +48,8 @@ export function conclude(facts: Facts): RunResult {
       : nothingTried(facts),
     controls.survived > 0 && `${plural(controls.survived, 'control')} survived.`,
     pending > 0 && `${plural(pending, 'plan')} pending.`,
+    blindSpots > 0 && `${plural(blindSpots, 'blind spot')} to answer.`,
+    mustBeTried.length > 0 && `${plural(mustBeTried.length, 'blind spot')} must still be tried.`,
     seen && `${seen.sentence}.`,
     isTooBlind && 'With --strict, such a blind spot cannot pass.',
   ]

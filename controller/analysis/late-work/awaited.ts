@@ -5,6 +5,7 @@ import { groupBy } from '../../model/group';
 import type {
   ExpectedCall,
   LateLessons,
+  Linger,
   Trail,
   TrailLead,
   WaitingMessage,
@@ -97,6 +98,12 @@ export function swallowsFailure(records: CallRecord[]): boolean {
   if (records.some((call) => call.parentKey === null && hasFailed(call))) return false;
   const tree = new RecordTree(records);
   return unrecovered(records).some((call) => call.write && !tree.isUnawaited(call));
+}
+
+/** `troubled` are the kinds of call that went wrong in an execution. */
+export function lingerFor(troubled: string[], lingers: Linger[]): number {
+  const own = lingers.filter(({ after }) => after?.some((kind) => troubled.includes(kind)) ?? true);
+  return Math.max(0, ...own.map(({ ms }) => ms));
 }
 
 /** How long a free consumer has to take a message that is due. */

@@ -17,6 +17,13 @@ export function hasFailed({ ending, substitute, reply, delivery, fault }: CallRe
   return got === 'client-error' && Boolean(delivery ?? fault);
 }
 
+/** The kinds of call that were faulted, or that failed. */
+export const troubledKinds = (records: CallRecord[]): string[] => [
+  ...new Set(
+    records.filter((call) => call.fault ?? (call.parentKey && hasFailed(call))).map(kindKeyOf),
+  ),
+];
+
 /**
  * The keys of the calls that nobody waited for, and of all that were made for them. A call that is left
  * behind by a request whose caller gave up was not meant to be late, and is not among them.

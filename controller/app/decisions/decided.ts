@@ -8,6 +8,8 @@ import { openRun } from '../judged-runs';
 /** What recording, changing or taking back a decision gives. */
 export interface Decided {
   decision: DecisionResult;
+  /** The rest, where one command answered several questions. */
+  others: DecisionResult[];
   cautions: string[];
   /** The run, judged again. Absent where there has been none. */
   result?: RunResult;
@@ -26,6 +28,7 @@ export function decided(
   const contradiction = judged?.problem?.type === 'contradictory' && judged.problem.sentence;
   return {
     decision: judged ?? describeDecision(root, decision),
+    others: [],
     cautions: [...cautions, contradiction].filter((caution) => caution !== false),
     result,
   };

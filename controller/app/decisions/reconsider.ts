@@ -5,11 +5,14 @@ import { answerInput } from './answer-input';
 import { type Decided, decided } from './decided';
 import { findDecision } from './find';
 import { validInput } from './input';
+import { answerForProject, storedAnswers, takeBackForProject } from './project-answers';
 import { sign } from './signature';
 
 /** Gives a decision a new answer, reason and author. Its id, its cases and its comments stay. */
 export function changeDecision(root: string, id: string, given: unknown): Decided {
   const { answer, reason, change, ...signer } = validInput(answerInput, given);
+  if (storedAnswers(root, id).length > 0)
+    return answerForProject(root, { answer, reason, ...signer, questions: [id] });
   const signed = { answer, reason, ...sign(root, signer) };
   for (const decision of findDecision(root, id))
     changeAnswer(decision, { ...signed, change: change ?? changeFor({ ...decision, answer }) });
@@ -21,6 +24,8 @@ export function changeDecision(root: string, id: string, given: unknown): Decide
 
 /** Removes a decision, so that its outcome is a question again. */
 export function undecide(root: string, id: string): Decided {
+  const [answer, ...alike] = storedAnswers(root, id);
+  if (answer) return takeBackForProject(root, [answer, ...alike]);
   const copies = findDecision(root, id);
   copies.forEach(removeDecision);
   return decided(root, copies[0], []);

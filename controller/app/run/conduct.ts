@@ -12,6 +12,7 @@ import { toMs } from '../../config/duration';
 import { boundOf } from '../../config/load';
 import type { Config } from '../../config/schema';
 import { redactorFor } from '../../config/secrets';
+import { watchLimitOf } from '../../config/watch-limit';
 import type { Execution } from '../../model/execution';
 import { canonical, fingerprint } from '../../model/fingerprint';
 import type { Invocation } from '../../model/invocation';
@@ -27,6 +28,7 @@ import {
 } from '../../runtime/healthy/learn-suite';
 import { readDecisions } from '../../store/decisions';
 import { invocationToStore } from '../../store/invocation';
+import { readProjectAnswers } from '../../store/project-answers';
 import { optionsShown, provenanceOf, revisionOf, sourceOf } from '../../store/provenance';
 import { StoredRun } from '../../store/runs';
 import { surroundingsOf } from '../../store/surroundings';
@@ -81,6 +83,7 @@ export async function conductRun(request: RunRequest, context: Context): Promise
   // Read before anything starts, so that a damaged file costs no time.
   const decisions = readDecisions(root);
   readWaivers(root);
+  readProjectAnswers(root);
   const previous = config.resume && isSearch ? stoppedRuns(root, narrowed) : [];
   const mode = await chooseMode(config);
   const provenance = provenanceOf(root, config, mode);
@@ -200,6 +203,7 @@ function describeRun(
     audited: [],
     silence: config.silence,
     strict: config.strict,
+    watchedMs: watchLimitOf(config),
     notices: [
       ...stack.warnings,
       ...stack.unwrapped.map(

@@ -1,4 +1,5 @@
 import type { Harm } from '../difference';
+import type { ProjectKind } from '../project-question';
 import type { Verdict } from './execution';
 
 export interface CaseResult {
@@ -12,6 +13,8 @@ export interface CaseResult {
 
 export interface DecisionResult {
   id: string;
+  /** Absent for a decision about an outcome or a harm. */
+  kind?: ProjectKind;
   file: string;
   answer: 'allow' | 'forbid';
   /** The faults and the outcome that it binds. */

@@ -21,3 +21,6 @@ export interface Explanation {
   testOutput?: string;
   next: string;
 }
+
+/** A question or an answer that no execution shows, as of a blind spot. */
+export type BareExplanation = Pick<Explanation, 'question' | 'decision' | 'next'>;

@@ -1,5 +1,6 @@
 import type { Harm } from '../difference';
 import type { Effect } from '../outcome';
+import type { Matter, ProjectKind } from '../project-question';
 
 /** Executions that went wrong in the same way, shrunk to their smallest plans. */
 export interface Finding {
@@ -21,6 +22,13 @@ export interface Finding {
 
 export interface Question {
   id: string;
+  kind: 'outcome' | ProjectKind;
+  /** Which records, or which blind spot. */
+  about?: Matter;
+  /** Of a blind spot: how to have it tried. */
+  remedy?: string;
+  /** Of records: the answer that their name suggests. */
+  suggested?: 'allow';
   executions: string[];
   /** Absent where the test fails though nothing else differs. */
   harm?: Harm;

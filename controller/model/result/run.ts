@@ -1,6 +1,7 @@
 // What `--json` prints, and what the terminal, the page and the CI reports are drawn from.
 // Every string here may hold text from traffic.
 import type { BlindSpot, Sighting } from '../../../wire/call';
+import type { Untried } from '../project-question';
 import type { Provenance } from '../provenance';
 import type { Warning } from '../warning';
 import type { CaseResult, ControlsResult, DecisionResult, PolicyOffer } from './decision';
@@ -30,8 +31,10 @@ export interface RunResult {
   basis: 'observations' | 'stores' | 'writes';
   /** Worst first. */
   findings: Finding[];
-  /** Worst first. */
+  /** Outcomes, the worst first; then blind spots; then records. */
   questions: Question[];
+  /** Blind spots that were forbidden, and so keep the run incomplete. */
+  mustBeTried?: Untried[];
   /** Present where one policy would close some of them. */
   offer?: PolicyOffer;
   /** The healthy one first; its id is `healthy`. */
@@ -76,6 +79,8 @@ export interface BoundResult {
   faults: string[];
   protocols: string[];
   maxFaults: number | 'all';
+  /** Work that starts later than this after a test is outside the bound. */
+  watchedMs?: number;
   sentence: string;
 }
 

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { targetsOf } from '../../analysis/identity/path';
+import { patternsFor } from '../../analysis/identity/patterns';
 import { NO_LATE_LESSONS } from '../../model/late-work';
 import type { Plan } from '../../model/plan';
 import type { Lessons } from '../../model/recording';
@@ -17,13 +18,14 @@ export async function armSidecars(
   { assumeMarked, exactNames, noise, blockOutside, lateWork = NO_LATE_LESSONS }: Lessons,
 ): Promise<void> {
   const addresses = { ...stack.addresses, ...(await sidecars.addresses()) };
-  const { origins, jobTables, staggerMs, kept } = lateWork;
+  const { origins, jobTables, staggerMs, kept, shared = [] } = lateWork;
   const arming = {
     ...settings,
     lateWork: { ...settings.lateWork, origins, jobTables, staggerMs },
     exclude: [...settings.exclude, ...kept],
     addresses,
     noise,
+    shared: patternsFor(shared),
     blockOutside,
     execution,
     assumeMarked,

@@ -3,15 +3,23 @@ import type { CallPattern } from '../../../wire/arming';
 import type { CallShape, Sighting } from '../../../wire/call';
 import { traitsOf } from '../../../wire/protocols';
 import { patternsFor } from '../../analysis/identity/patterns';
-import { RETRY_WAIT_MS, swallowsFailure } from '../../analysis/late-work/awaited';
+import {
+  lingerFor,
+  mayBeRetried,
+  RETRY_WAIT_MS,
+  swallowsFailure,
+} from '../../analysis/late-work/awaited';
+import { troubledKinds } from '../../analysis/late-work/kinds';
 import {
   type Footprint,
   Footprints,
   greatestLateness,
   type Straggler,
 } from '../../analysis/late-work/stragglers';
+import { formatMs } from '../../analysis/wording/quantities';
 import { toMs } from '../../config/duration';
-import { NO_LATE_LESSONS } from '../../model/late-work';
+import { watchLimitOf } from '../../config/watch-limit';
+import { type Linger, NO_LATE_LESSONS } from '../../model/late-work';
 import type { Plan } from '../../model/plan';
 import type { Lessons, Recording } from '../../model/recording';
 import type { Context } from '../context';
@@ -20,6 +28,8 @@ import type { Sidecars } from '../sidecars/sidecars';
 /** How long the last executions' swallowed failures have, to be tried again unforeseen. */
 const LAST_LOOK_MS = 3500;
 const SHORTEST_LINGER_MS = 2000;
+/** Work that has followed this many different failures is taken to follow any. */
+const MOST_OWN_LINGERS = 3;
 
 const INTRUDED =
   'Work of an earlier execution arrived during this one. For work that starts late, give --settle.';
@@ -27,6 +37,10 @@ const INTRUDED =
 interface Recent extends Footprint {
   endedAt: number;
   swallowedFailure: boolean;
+  /** The kinds of call that went wrong in it. */
+  troubled: string[];
+  /** How long it waited for work that nothing foretold. */
+  lingerMs: number;
   /** Its outcome already says that work was left over. */
   leftWork: boolean;
 }
@@ -37,7 +51,7 @@ export interface Overrun {
   since: number;
   /** Waiting longer is not allowed. */
   atLimit: boolean;
-  /** How long each faulted execution waits from now on. */
+  /** How long an execution with such a failure waits from now on. */
   lingerMs: number;
   call: CallShape;
 }
@@ -47,7 +61,9 @@ export class Lookout {
   private readonly footprints = new Footprints();
   private readonly limitMs: number;
   private recent: Recent[] = [];
-  private lingerMs = 0;
+  private lingers: Linger[] = [];
+  /** By kind of call: when one first failed unknown to the customer. Its retry is watched for once. */
+  private readonly firstFailedAt = new Map<string, number>();
   /** Calls of the healthy test that come later than it was watched. */
   private tooLate: CallPattern[] = [];
   private unplaced: Sighting[] = [];
@@ -57,7 +73,11 @@ export class Lookout {
     private readonly sidecars: Sidecars,
     private readonly context: Context,
   ) {
-    this.limitMs = Math.max(RETRY_WAIT_MS, toMs(context.config.holdLimit));
+    this.limitMs = Math.max(
+      RETRY_WAIT_MS,
+      toMs(context.config.holdLimit),
+      watchLimitOf(context.config),
+    );
   }
 
   /** A given settle window is the user's word on how long work takes, and a fresh stack has no past. */
@@ -75,16 +95,25 @@ export class Lookout {
     const recording = await run({
       ...lessons,
       noise: [...lessons.noise, ...this.tooLate],
-      lateWork: { ...(lessons.lateWork ?? NO_LATE_LESSONS), lingerMs: this.lingerMs },
+      lateWork: { ...(lessons.lateWork ?? NO_LATE_LESSONS), lingers: this.lingers },
     });
     const endedAt = performance.now();
     this.recent = this.recent.filter((it) => endedAt - it.endedAt < 2 * this.limitMs);
     const intruders = this.footprints.within(recording, this.recent);
     const stragglers = [...this.lookBetween(), ...intruders];
+    const footprint = this.footprints.add(recording, plan.length > 0, this.recent);
+    const swallowedFailure = swallowsFailure(recording.records);
+    const troubled = troubledKinds(recording.records);
+    if (plan.length > 0 && (swallowedFailure || mayBeRetried(recording.records))) {
+      for (const kind of footprint.unrecovered)
+        if (!this.firstFailedAt.has(kind)) this.firstFailedAt.set(kind, endedAt);
+    }
     this.recent.push({
-      ...this.footprints.add(recording, plan.length > 0, this.recent),
+      ...footprint,
       endedAt,
-      swallowedFailure: swallowsFailure(recording.records),
+      swallowedFailure,
+      troubled,
+      lingerMs: lingerFor(troubled, this.lingers),
       leftWork: !recording.atRest || (recording.pendingWork ?? []).length > 0,
     });
     if (plan.length === 0 && intruders.length === 0)
@@ -100,13 +129,24 @@ export class Lookout {
   /** No execution follows the last ones, in which their stragglers could have been seen. */
   async lookOnceMore(): Promise<void> {
     const last = this.recent.findLast(({ swallowedFailure }) => swallowedFailure);
-    if (last) await this.pauseUntil(last.endedAt + LAST_LOOK_MS - this.lingerMs);
+    if (last) await this.pauseUntil(last.endedAt + LAST_LOOK_MS - last.lingerMs);
+    const unwatched = [...this.firstFailedAt].filter(
+      ([kind]) => lingerFor([kind], this.lingers) === 0,
+    );
+    const until = Math.max(0, ...unwatched.map(([, at]) => at + watchLimitOf(this.context.config)));
+    const leftMs = until - performance.now();
+    if (leftMs > RETRY_WAIT_MS) {
+      const text = `Watching ${formatMs(leftMs)} more for late retries (--watch-limit).`;
+      this.context.emit({ type: 'step', text });
+    }
+    await this.pauseUntil(until);
     await this.react(this.lookBetween());
   }
 
   /** The services have been started again, which ends all that they were about to do. */
   forget(): void {
     this.recent = [];
+    this.firstFailedAt.clear();
   }
 
   takeOverrun(): Overrun | null {
@@ -137,14 +177,18 @@ export class Lookout {
     const [first] = cutShort;
     if (!first) return;
     const endedAt = first.origins[0]?.endedAt ?? time;
-    const atLimit = this.lingerMs >= this.limitMs;
-    const lateness = this.lingerMs + greatestLateness(cutShort, time);
-    this.lingerMs = Math.min(this.limitMs, Math.max(SHORTEST_LINGER_MS, 2 * lateness));
-    const since = Math.min(endedAt - 2 * this.lingerMs, this.overrun?.since ?? time);
-    this.overrun = { since, atLimit, lingerMs: this.lingerMs, call: first.call };
+    const origins = cutShort.flatMap((straggler) => straggler.origins);
+    const waitedMs = Math.max(...origins.map((origin) => origin.lingerMs));
+    const lateness = waitedMs + greatestLateness(cutShort, time);
+    const lingerMs = Math.min(this.limitMs, Math.max(SHORTEST_LINGER_MS, 2 * lateness));
+    const after = origins.flatMap(({ troubled }) => troubled);
+    const isOwn = after.length > 0 && this.lingers.length < MOST_OWN_LINGERS;
+    this.lingers = [...this.lingers, { after: isOwn ? after : undefined, ms: lingerMs }];
+    const since = Math.min(endedAt - 2 * lingerMs, this.overrun?.since ?? time);
+    this.overrun = { since, atLimit: waitedMs >= this.limitMs, lingerMs, call: first.call };
 
     // The other recent executions have stragglers of their own on the way.
-    await this.pauseUntil(time + this.lingerMs);
+    await this.pauseUntil(time + lingerMs);
     this.sidecars.takeInterlude();
   }
 

@@ -60,9 +60,10 @@ export async function recordHealthy(
       'Check its spelling, and that it is installed and executable.',
     );
   }
+  const skipCode = test.switchedOff ? 'test-skipped' : 'test-skipped-itself';
   if (test.misselection)
     fail(
-      test.misselection === 'skipped' ? 'test-skipped' : 'test-not-selected',
+      test.misselection === 'skipped' ? skipCode : 'test-not-selected',
       MISSELECTIONS[test.misselection],
       'Run the suite as one test, with --split none.',
     );

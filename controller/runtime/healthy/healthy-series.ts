@@ -3,6 +3,7 @@ import type { SuiteTest } from '../../model/suite';
 import type { Context } from '../context';
 import { Worker } from '../execution/worker';
 import { recordHealthy } from './healthy-run';
+import { UntriedLog } from './untried-log';
 
 /** The healthy runs so far, and what they have taught. Each step of learning adds to it. */
 export class HealthySeries {
@@ -18,13 +19,15 @@ export class HealthySeries {
   constructor(
     readonly worker: Worker,
     readonly context: Context,
+    /** One for all the tests of a suite. */
+    readonly untried = new UntriedLog(),
   ) {
     this.lessons = { assumeMarked: false, noise: [], blockOutside: context.config.blockOutside };
   }
 
   /** A series for one test of a suite. What is known of the stack goes with it. */
   forTest(test: SuiteTest): HealthySeries {
-    const series = new HealthySeries(this.worker, this.context);
+    const series = new HealthySeries(this.worker, this.context, this.untried);
     series.lessons = { ...this.lessons, noise: this.idleNoise, test };
     series.idleNoise = this.idleNoise;
     series.notices.push(...this.notices);
@@ -45,6 +48,7 @@ export class HealthySeries {
     const isRepeat = this.durationsMs.length > 0;
     const recording = await recordHealthy(this.worker, this.context, this.lessons, isRepeat);
     this.teach({ restoring: this.worker.restoreProof.restoring });
+    this.untried.noteRun(recording, this.lessons);
     this.durationsMs.push(recording.test?.durationMs ?? 0);
     this.context.emit({
       type: 'healthy-run',

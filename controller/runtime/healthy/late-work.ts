@@ -1,10 +1,9 @@
 // What the healthy runs teach about work that no caller waits for:
 //
-//   watch the first run ─▶ job tables ─▶ slow pollers ─▶ whose timer is it ─▶ what to wait for
+//   watch the first run ─▶ job tables ─▶ slow pollers ─▶ shared calls ─▶ whose timer is it ─▶ what to wait for
 //
 // Each step costs time only where the watch has seen such work.
 import type { CallShape } from '../../../wire/call';
-import { shapeOf } from '../../analysis/identity/naming';
 import { patternsFor } from '../../analysis/identity/patterns';
 import { WATCH_MS } from '../../analysis/late-work/awaited';
 import {
@@ -12,7 +11,6 @@ import {
   hasUnexplained,
   jobTablesIn,
   keptDeliveries,
-  watchNeeded,
 } from '../../analysis/late-work/lessons';
 import { kindKeyOf } from '../../analysis/late-work/kinds';
 import {
@@ -21,12 +19,14 @@ import {
   showsAllInDoubt,
   STAGGER_MS,
 } from '../../analysis/late-work/origins';
-import { listOf } from '../../analysis/wording/quantities';
+import { untakenJob, waitingJob } from '../../analysis/wording/untried';
 import { toMs } from '../../config/duration';
-import { uniqueBy } from '../../model/group';
-import { type LateLessons, NO_LATE_LESSONS } from '../../model/late-work';
+import { NO_LATE_LESSONS } from '../../model/late-work';
 import type { Recording } from '../../model/recording';
 import type { HealthySeries } from './healthy-series';
+import { addNoise, lessonsOf, teach, watchForPollers } from './late-lessons';
+import { watchLong } from './long-watch';
+import { learnSharedCalls } from './shared-calls';
 
 export function noteIdle(series: HealthySeries, idle: CallShape[]): void {
   teach(series, { idle });
@@ -34,24 +34,24 @@ export function noteIdle(series: HealthySeries, idle: CallShape[]): void {
 
 /** The first run of a test. The stack is watched for as long as late work may take. */
 export async function runWatched(series: HealthySeries): Promise<Recording> {
-  const { given } = series.context.config;
-  const { jobTables, idle, slowIdle } = lessonsOf(series);
-  let { surveyedMs } = lessonsOf(series);
-  if (given.settle) surveyedMs = 0;
-  else if (series.lessons.test) surveyedMs ??= await surveySuite(series);
-  teach(series, { ...NO_LATE_LESSONS, jobTables, idle, watchMs: surveyedMs ?? WATCH_MS });
-  addNoise(series, slowIdle ?? []);
+  const runAgain = (): Promise<Recording> => series.runAgain();
+  if (series.context.config.given.settle) teach(series, { surveyedMs: 0 });
+  const isFirst = lessonsOf(series).surveyedMs === undefined;
+  if (isFirst && !series.lessons.test) return watchLong(series, runAgain);
+  // One watch of the whole suite spares each of its tests its own, if it shows no late work.
+  if (isFirst) await watchLong(series, () => runWholeSuite(series));
 
-  const first = await series.runAgain();
-  surveyedMs ??= first.trail ? watchNeeded(first.trail) : 0;
-  teach(series, { surveyedMs, watchMs: surveyedMs });
-  return first;
+  const { jobTables, idle, slowIdle = [], surveyedMs = 0 } = lessonsOf(series);
+  teach(series, { ...NO_LATE_LESSONS, jobTables, idle, watchMs: surveyedMs, shared: [] });
+  addNoise(series, slowIdle);
+  return runAgain();
 }
 
 /** Ends the watch. Runs the test again if what it has shown changes how calls are tied. */
 export async function learnLateWork(series: HealthySeries, first: Recording): Promise<Recording> {
   let latest = await learnJobTables(series, first);
   latest = await learnSlowPollers(series, latest);
+  latest = await learnSharedCalls(series, latest);
   latest = await learnKeptDeliveries(series, latest);
   latest = await learnOrigins(series, latest);
   learnParked(series, latest);
@@ -71,11 +71,10 @@ export function expectAsIn(series: HealthySeries, { trail }: Recording): void {
   teach(series, { expected });
 }
 
-/** One watch of the whole suite spares each of its tests its own, if it shows no late work. */
-async function surveySuite({ worker, lessons }: HealthySeries): Promise<number> {
-  const lateWork = { ...NO_LATE_LESSONS, watchMs: WATCH_MS };
-  const { trail, test } = await worker.record([], { ...lessons, lateWork, test: undefined });
-  return trail && test?.code === 0 ? watchNeeded(trail) : WATCH_MS;
+async function runWholeSuite({ worker, lessons, untried }: HealthySeries): Promise<Recording> {
+  const recording = await worker.record([], { ...lessons, test: undefined });
+  if (recording.test?.code === 0) untried.noteSurvey(recording, lessons);
+  return recording;
 }
 
 async function learnJobTables(series: HealthySeries, latest: Recording): Promise<Recording> {
@@ -91,10 +90,7 @@ async function learnSlowPollers(series: HealthySeries, latest: Recording): Promi
   const { watchMs, slowIdle } = lessonsOf(series);
   const mayWatch = watchMs > 0 && !slowIdle && toMs(series.context.config.idle) > 0;
   if (!mayWatch || !latest.trail || !hasUnexplained(latest.trail)) return latest;
-  const { sightings } = await series.worker.watchIdle(WATCH_MS, series.lessons);
-  const unprompted = sightings.filter(({ reason }) => reason !== 'noise');
-  teach(series, { slowIdle: unprompted });
-  addNoise(series, unprompted);
+  const unprompted = await watchForPollers(series, WATCH_MS);
   return unprompted.length > 0 ? series.runAgain() : latest;
 }
 
@@ -102,17 +98,15 @@ async function learnKeptDeliveries(series: HealthySeries, latest: Recording): Pr
   const kept = keptDeliveries(latest);
   if (kept.length === 0) return latest;
   teach(series, { kept: patternsFor(kept) });
+  series.untried.add(...kept.map((delivery) => untakenJob(delivery, undefined)));
+  series.untried.ignore(kept);
   return series.runAgain();
 }
 
 function learnParked(series: HealthySeries, { trail }: Recording): void {
-  const parked = uniqueBy(trail?.backlog.map(({ lead }) => lead) ?? [], kindKeyOf);
-  teach(series, { parked: parked.map(kindKeyOf) });
-  const names = parked.filter(({ marked }) => marked).map((lead) => shapeOf(lead).operation);
-  if (names.length === 0) return;
-  series.notices.push(
-    `Nothing took up these messages while the healthy test was watched, so their work was neither seen nor faulted: ${listOf(names)}.`,
-  );
+  const backlog = trail?.backlog ?? [];
+  teach(series, { parked: [...new Set(backlog.map(({ lead }) => kindKeyOf(lead)))] });
+  series.untried.add(...backlog.filter(({ lead }) => lead.marked).map(waitingJob));
 }
 
 async function learnOrigins(series: HealthySeries, latest: Recording): Promise<Recording> {
@@ -131,14 +125,4 @@ async function learnOrigins(series: HealthySeries, latest: Recording): Promise<R
   if (origins.length === 0) return latest;
   teach(series, { origins });
   return series.runAgain();
-}
-
-const lessonsOf = ({ lessons }: HealthySeries): LateLessons => lessons.lateWork ?? NO_LATE_LESSONS;
-
-function teach(series: HealthySeries, more: Partial<LateLessons>): void {
-  series.teach({ lateWork: { ...lessonsOf(series), ...more } });
-}
-
-function addNoise(series: HealthySeries, calls: CallShape[]): void {
-  series.teach({ noise: [...series.lessons.noise, ...patternsFor(calls)] });
 }

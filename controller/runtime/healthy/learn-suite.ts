@@ -128,7 +128,7 @@ async function learnSplit(
       const notices = candidates.flatMap(({ established }) => established.notices);
       return {
         learned: candidates.flatMap(({ learned, established }) => (learned ? established : [])),
-        healthy: together(testsHealthy as [Finished, ...Finished[]]),
+        healthy: suite.withUntried(together(testsHealthy as [Finished, ...Finished[]])),
         tests,
         testsHealthy,
         notices: [...suite.notices(smallest), ...new Set(notices)],

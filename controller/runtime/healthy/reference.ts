@@ -13,6 +13,7 @@ import { noCalls, reachedStack } from './healthy-run';
 import { HealthySeries } from './healthy-series';
 import { expectAsIn, learnLateWork, noteIdle, runWatched } from './late-work';
 import { warnOfOutsideHosts } from './outside-hosts';
+import { learnSharedCalls } from './shared-calls';
 
 type Pair = [Recording, Recording];
 
@@ -22,7 +23,8 @@ export async function establishReference(
   offerToBlock?: OfferToBlock,
 ): Promise<Established> {
   const series = await openSeries(worker, context);
-  return finishLearning(series, await runFirst(series, offerToBlock));
+  const established = await finishLearning(series, await runFirst(series, offerToBlock));
+  return { ...established, healthy: series.untried.addTo(established.healthy, worker.redactor) };
 }
 
 /** The steps that need no test. A split suite takes them once. */
@@ -50,6 +52,9 @@ export async function finishLearning(
 ): Promise<Established> {
   const { worker, context } = series;
   let pair = await completePair(series, first);
+  // A first run is slow, and so may have met a poller too often to tell.
+  const latest = await learnSharedCalls(series, pair[1]);
+  if (latest !== pair[1]) pair = await completePair(series, latest);
   pair = await learnStrayNoise(series, pair);
 
   refuseWithoutCalls(series, pair);

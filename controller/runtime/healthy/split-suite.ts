@@ -6,6 +6,7 @@
 import { HecklerError } from '../../../wire/errors';
 import { learn } from '../../analysis/interpret/learn';
 import type { Established } from '../../analysis/interpret/reference';
+import { skippedTest } from '../../analysis/wording/untried';
 import { type SuiteUnit, widening } from '../../analysis/suite/units';
 import type { TestCandidate } from '../../analysis/suite/sharing';
 import {
@@ -14,6 +15,7 @@ import {
   skippedSentence,
   staysWithSentence,
 } from '../../analysis/wording/suite';
+import type { Finished } from '../../model/execution';
 import { groupBy } from '../../model/group';
 import type { Recording } from '../../model/recording';
 import { tapeOf } from '../../store/tape';
@@ -28,6 +30,7 @@ const NEEDS_COMPANY = [
   'test-timed-out',
   'test-not-found',
   'test-not-selected',
+  'test-skipped-itself',
   'leaked-state',
   'no-calls',
 ];
@@ -49,6 +52,8 @@ export class SplitSuite {
   private readonly skipped = new Set<SuiteUnit>();
   /** Whether a whole file makes any request, for those that have been run to find out. */
   private readonly fileMakesRequests = new Map<SuiteUnit | undefined, boolean>();
+  /** The ids of the tests that ran when a whole file did. */
+  private readonly ranInFile = new Map<SuiteUnit, string[]>();
 
   /** `latest` has the lessons about the stack, which go from each test to the next. */
   constructor(
@@ -115,6 +120,10 @@ export class SplitSuite {
     });
   }
 
+  withUntried(healthy: Finished): Finished {
+    return this.latest.untried.addTo(healthy, this.latest.worker.redactor);
+  }
+
   refuseWithoutCalls(): void {
     const { worker, context } = this.latest;
     const firsts = [...this.passed.values()].map(({ first }) => first);
@@ -171,6 +180,15 @@ export class SplitSuite {
     this.fileMakesRequests.set(file, !ranWell || reachedStack(recording));
   }
 
+  /** A test may be skipped only because it runs alone, or because the runner's filter missed it. */
+  private async runsInItsFile({ test, wider: file }: SuiteUnit): Promise<boolean> {
+    if (!file?.test.selection) return false;
+    const { worker, lessons } = this.latest.forTest(file.test);
+    const ran = this.ranInFile.get(file) ?? (await worker.record([], lessons)).test?.ranTests ?? [];
+    this.ranInFile.set(file, ran);
+    return test.selection?.tests.some(({ id }) => ran.includes(id)) ?? false;
+  }
+
   private async orWiden(unit: SuiteUnit, step: () => Promise<void>): Promise<void> {
     try {
       await step();
@@ -178,6 +196,10 @@ export class SplitSuite {
       if (!(error instanceof HecklerError) || !unit.wider) throw error;
       this.passed.delete(unit);
       if (error.code === 'test-skipped') return void this.skipped.add(unit);
+      if (error.code === 'test-skipped-itself' && !(await this.runsInItsFile(unit))) {
+        this.latest.untried.add(skippedTest(unit.test.name));
+        return void this.skipped.add(unit);
+      }
       if (!NEEDS_COMPANY.includes(error.code)) throw error;
       this.failed.add(unit);
       const text = `"${unit.test.name}" does not pass alone. Trying ${unit.wider.test.name}.`;

@@ -2,6 +2,7 @@ import { type Arming, ENTRY_WAIT_LIMIT_MS } from '../../../wire/arming';
 import type { Activity, Status } from '../../../wire/bus';
 import { traitsOf } from '../../../wire/protocols';
 import {
+  lingerFor,
   mayBeRetried,
   patienceFor,
   quietForMissing,
@@ -9,7 +10,7 @@ import {
   unparked,
 } from '../../analysis/late-work/awaited';
 import { withCallbacks } from '../../analysis/late-work/callbacks';
-import { lateKeysIn } from '../../analysis/late-work/kinds';
+import { lateKeysIn, troubledKinds } from '../../analysis/late-work/kinds';
 import { groupBy } from '../../model/group';
 import type { LateLessons, WaitingMessage } from '../../model/late-work';
 import type { Traffic } from '../../model/recording';
@@ -30,6 +31,7 @@ export class LateWait {
   readonly clues = new ClueLog();
   /** The longest that one message is waited for. */
   private readonly limitMs: number;
+  private testEndedAt?: number;
 
   constructor(
     private readonly log: TrafficLog,
@@ -42,14 +44,16 @@ export class LateWait {
   /** Work that keeps leading to more, as a job that fails for ever does, is given up on in the end. */
   afterTest(): Due {
     const { clues, lessons } = this;
-    const testEndedAt = performance.now();
-    const givesUpAt = testEndedAt + 2 * this.limitMs + (lessons.lingerMs ?? 0);
+    const testEndedAt = (this.testEndedAt = performance.now());
+    const lingerMs = Math.max(0, ...(lessons.lingers ?? []).map(({ ms }) => ms));
+    const givesUpAt = testEndedAt + 2 * this.limitMs + lingerMs + (lessons.timersMs ?? 0);
     return (statuses, isQuiet) => {
       const time = performance.now();
       if (time > givesUpAt) return 0;
       if (!isQuiet) return this.forBacklog();
       return Math.max(
         lessons.watchMs && Math.max(testEndedAt, clues.noveltyAt) + lessons.watchMs - time,
+        lessons.watchMs && testEndedAt + (lessons.timersMs ?? 0) - time,
         this.forBacklog(),
         this.forUnmarked(statuses),
         this.requiredQuiet() - this.quietOf(statuses),
@@ -75,7 +79,7 @@ export class LateWait {
 
   /** Adds what only the whole of an execution shows. A broker is asked for its own backlog. */
   completed(traffic: Traffic): Traffic {
-    const { trail } = this.clues;
+    const trail = { ...this.clues.trail, testEndedAt: this.testEndedAt };
     const inStores = unparked(trail.backlog, this.lessons).filter(
       ({ lead }) => lead.marked && traitsOf(lead.protocol).deliveryFaults,
     );
@@ -100,7 +104,9 @@ export class LateWait {
       const patienceMs = this.arming.lateWork.reachMs ?? patienceFor(message, lessons);
       return Math.max(message.dueAt, clues.heardAt) + patienceMs;
     };
-    const soon = unparked(clues.backlog, lessons).filter(({ dueAt }) => dueAt - time <= limitMs);
+    // A long watch does not bring a distant job within the limit.
+    const horizon = Math.max(this.testEndedAt ?? time, clues.heardAt) + limitMs;
+    const soon = unparked(clues.backlog, lessons).filter(({ dueAt }) => dueAt <= horizon);
     return Math.max(time, ...soon.map(deadlineOf)) - time;
   }
 
@@ -113,12 +119,11 @@ export class LateWait {
   private requiredQuiet(): number {
     if (this.arming.lateWork.reachMs !== undefined) return 0;
     const { records } = this.log;
-    const { lingerMs = 0 } = this.lessons;
     const isFaulted = records.some(({ fault }) => fault);
     return Math.max(
       quietForMissing(this.clues.trail, records, this.lessons, RETRY_WAIT_MS),
       isFaulted && mayBeRetried(records) ? RETRY_WAIT_MS : 0,
-      isFaulted ? lingerMs : 0,
+      isFaulted ? lingerFor(troubledKinds(records), this.lessons.lingers ?? []) : 0,
     );
   }
 

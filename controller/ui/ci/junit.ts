@@ -26,6 +26,8 @@ const VERDICT_ELEMENTS: Partial<Record<Verdict, Element>> = {
 const PROBLEM_ELEMENTS: Partial<Record<Problem['kind'], Element>> = {
   error: 'error',
   control: 'failure',
+  'blind-spot': 'failure',
+  records: 'failure',
   case: 'error',
 };
 

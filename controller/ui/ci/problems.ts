@@ -1,8 +1,9 @@
+import type { ProjectKind } from '../../model/project-question';
 import type { RunResult } from '../../model/result/run';
 
 /** Something that keeps a run from passing. */
 export interface Problem {
-  kind: 'error' | 'finding' | 'control' | 'question' | 'case' | 'inconclusive';
+  kind: 'error' | 'finding' | 'control' | 'question' | ProjectKind | 'case' | 'inconclusive';
   sentence: string;
   /** The commands that reproduce or settle it. */
   commands: string[];
@@ -13,6 +14,8 @@ export const PROBLEM_TITLES: Record<Problem['kind'], string> = {
   finding: 'Finding',
   control: 'Surviving control',
   question: 'Open question',
+  'blind-spot': 'Blind spot',
+  records: 'Internal records',
   case: 'Case not replayed',
   inconclusive: 'Inconclusive execution',
 };
@@ -41,12 +44,14 @@ export function problemsOf(result: RunResult): Problem[] {
           `heckler waive ${id} --reason TEXT`,
         ),
       ),
-    ...result.questions.map(({ text, when, flaky, options }) =>
-      problem(
-        'question',
-        marked(`${text} When: ${when.join('; ')}`, flaky),
-        ...options.map(({ command }) => command),
-      ),
+    ...result.questions.map(({ kind, text, when, remedy = '', flaky, options }) => {
+      const commands = options.map(({ command }) => command);
+      return kind === 'outcome'
+        ? problem('question', marked(`${text} When: ${when.join('; ')}`, flaky), ...commands)
+        : problem(kind, `${text} ${remedy}`.trim(), ...commands);
+    }),
+    ...(result.mustBeTried ?? []).map(({ text, remedy }) =>
+      problem('blind-spot', `${text} It was decided that this must be tried. ${remedy}`),
     ),
     ...result.cases
       .filter(({ state }) => state === 'gone')

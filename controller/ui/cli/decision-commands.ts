@@ -8,6 +8,7 @@ import { recordNote } from '../../app/decisions/note';
 import { undecide } from '../../app/decisions/reconsider';
 import { MUST_CHANGE, NOTE_KINDS } from '../../model/decision';
 import { HARMS } from '../../model/difference';
+import { PROJECT_KINDS } from '../../model/project-question';
 import { decidedLines, undecidedLines } from '../terminal/decided';
 import { command, type Line } from '../terminal/lines';
 import { decidedDocument, notedDocument } from '../text/documents';
@@ -26,9 +27,9 @@ export function addDecisionCommands(program: Command): void {
     signed(name, description).requiredOption('--reason <text>', 'why');
 
   action<{ harm?: string }>(
-    reasoned('decide', "record whether a question's outcome, or a harm, is acceptable")
+    reasoned('decide', 'answer a question, or every question of a harm or a kind')
       .usage(
-        '[options] <id> <allow|forbid>\n       heckler decide [options] --harm <harm> <allow|forbid>',
+        '[options] <id> <allow|forbid>\n       heckler decide [options] --harm <harm> <allow|forbid>\n       heckler decide [options] --kind <kind> <allow|forbid>',
       )
       .argument('[id]', 'of a question to answer, or of a decision to change')
       .argument('[answer]', 'allow or forbid')
@@ -46,6 +47,11 @@ export function addDecisionCommands(program: Command): void {
       .option('--call <text>', 'answer only for calls whose description contains this')
       .addOption(
         new Option('--harm <harm>', 'answer for every outcome of this harm').choices(HARMS),
+      )
+      .addOption(
+        new Option('--kind <kind>', 'answer every open question of this kind').choices(
+          PROJECT_KINDS,
+        ),
       )
       .option('--service <name>', 'with --harm: only faults on calls to this service')
       .option('--operation <glob>', 'with --harm: only faults on these operations'),

@@ -43,6 +43,7 @@ export const EXECUTION_FLAGS: Flag[] = [
   ['opaque', '--opaque <dependencies>', list],
   ['settle', '--settle <duration>'],
   ['holdLimit', '--hold-limit <duration>'],
+  ['watchLimit', '--watch-limit <duration>'],
   ['testTimeout', '--test-timeout <duration>'],
   ['idle', '--idle <duration>'],
   ['workers', '--workers <n|auto>', number],

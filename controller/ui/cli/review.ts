@@ -3,62 +3,132 @@ import { impliedChange } from '../../analysis/judge/must-change';
 import { decide, type DecisionInput } from '../../app/decisions/decide';
 import type { Decided } from '../../app/decisions/decided';
 import { decideHarm } from '../../app/decisions/policy';
+import { answerForProject } from '../../app/decisions/project-answers';
 import { openRun } from '../../app/judged-runs';
+import { ANSWERS } from '../../model/decision';
 import type { DecisionResult } from '../../model/result/decision';
 import type { Question } from '../../model/result/question';
-import type { RunResult } from '../../model/result/run';
+import type { JudgedRun, RunResult } from '../../model/result/run';
 import { decidedLines } from '../terminal/decided';
 import { explanationLines } from '../terminal/explanation';
-import { BLANK, bullets, heading, print } from '../terminal/lines';
+import { BLANK, bullets, heading, print, section } from '../terminal/lines';
+import { meaningLines, shortLines } from '../terminal/project-questions';
 import { Prompt } from '../terminal/prompt';
 import { statusLines } from '../terminal/result';
+import { KIND_TITLES, ofKind } from '../text/questions';
 import type { CommandAnswer, CommandCall } from './action';
 
-/** Offers the policy, then shows each open question with its evidence, and records each answer as it is given. */
+/** One pass through the open questions. Each answer is recorded as it is given. */
+interface Sitting {
+  root: string;
+  prompt: Prompt;
+  signer: { by?: string; agent?: string };
+  /** As it stands after the answers so far. */
+  run: JudgedRun;
+  record(decided: Decided): void;
+}
+
+/** Goes from the answers that settle most to those that need most thought. */
 export async function review({
   root,
-  options,
+  options: { by, agent },
   signal,
 }: CommandCall<{ by?: string; agent?: string }>): Promise<CommandAnswer> {
-  const skipped = new Set<string>();
   const decisions: DecisionResult[] = [];
-  let run = openRun(root);
-  const prompt = new Prompt(signal);
-  const record = (decided: Decided): void => {
-    decisions.push(decided.decision);
-    print(process.stderr, decidedLines(decided));
-    run = openRun(root);
+  const sitting: Sitting = {
+    root,
+    run: openRun(root),
+    prompt: new Prompt(signal),
+    signer: { by, agent },
+    record(decided) {
+      decisions.push(decided.decision, ...decided.others);
+      print(process.stderr, decidedLines(decided));
+      sitting.run = openRun(root);
+    },
   };
-  const signer = { by: options.by, agent: options.agent };
   try {
-    const policy = await offerPolicy(prompt, run.result);
-    if (typeof policy === 'object') record(decideHarm(root, { ...policy, ...signer }));
-    while (policy !== 'quit') {
-      const question = run.result.questions.find(({ id }) => !skipped.has(id));
-      const explanation = question && explainIn(run, question.id);
-      if (!question || !explanation) break;
-      const meanings = bullets(
-        question.options.map(({ answer, meaning }) => `${answer}: ${meaning}`),
-        0,
-      );
-      print(process.stderr, [...explanationLines({ ...explanation, testOutput: '' }), ...meanings]);
-
-      const reply = await ask(prompt, question);
-      if (reply === 'quit') break;
-      if (reply === 'skip') {
-        skipped.add(question.id);
-        continue;
-      }
-      record(decide(root, { ...reply, ...signer, executions: question.executions }));
-    }
+    for (const step of [reviewPolicy, reviewProjectQuestions, reviewOutcomes])
+      if ((await step(sitting)) === 'quit') break;
   } finally {
-    prompt.close();
+    sitting.prompt.close();
   }
-  const { status, questions, next } = run.result;
-  return {
-    json: { decisions, status, questions, next },
-    lines: [BLANK, ...statusLines(run.result)],
-  };
+  const { result } = sitting.run;
+  const { status, questions, next } = result;
+  return { json: { decisions, status, questions, next }, lines: [BLANK, ...statusLines(result)] };
+}
+
+async function reviewPolicy({
+  root,
+  prompt,
+  signer,
+  run,
+  record,
+}: Sitting): Promise<'quit' | void> {
+  const policy = await offerPolicy(prompt, run.result);
+  if (policy === 'quit') return policy;
+  if (policy !== 'skip') record(decideHarm(root, { ...policy, ...signer }));
+}
+
+/** Records and blind spots share one screen, and are answered by their numbers. */
+async function reviewProjectQuestions(sitting: Sitting): Promise<'quit' | void> {
+  const { root, prompt, signer, run, record } = sitting;
+  const listed = run.result.questions.filter(({ kind }) => kind !== 'outcome');
+  for (const kind of ['blind-spot', 'records'] as const) {
+    const own = ofKind(listed, kind);
+    const items = own.flatMap((question) => shortLines(question, listed.indexOf(question) + 1));
+    if (own[0])
+      print(process.stderr, section(KIND_TITLES[kind], [...items, ...meaningLines(own[0])]));
+  }
+  let open = listed;
+  for (const answer of ANSWERS) {
+    const chosen = open.length > 0 ? await pick(prompt, answer, listed, open) : [];
+    if (chosen === null) return 'quit';
+    if (chosen.length === 0) continue;
+    const reason = await askWhy(prompt);
+    if (reason === null) return 'quit';
+    const questions = chosen.map(({ id }) => id);
+    record(answerForProject(root, { questions, answer, reason, ...signer }));
+    open = open.filter((question) => !chosen.includes(question));
+  }
+}
+
+/** Null to quit. The numbers are those of `listed`. */
+async function pick(
+  prompt: Prompt,
+  answer: string,
+  listed: Question[],
+  open: Question[],
+): Promise<Question[] | null> {
+  const all = open.length < listed.length ? 'all the rest' : 'all';
+  for (;;) {
+    const typed = await prompt.ask(`Which do you ${answer}? (numbers, ${all}, none, quit) [none]`);
+    const text = (typed ?? 'quit').toLowerCase();
+    if ('none'.startsWith(text)) return [];
+    if ('quit'.startsWith(text)) return null;
+    if (all.startsWith(text)) return open;
+    const chosen = (text.match(/[^\s,]+/g) ?? []).map((number) => listed[Number(number) - 1]);
+    if (chosen.every((question) => question && open.includes(question)))
+      return open.filter((question) => chosen.includes(question));
+    print(process.stderr, [{ text: 'Give the numbers of open questions, such as: 1 3' }]);
+  }
+}
+
+async function reviewOutcomes(sitting: Sitting): Promise<'quit' | void> {
+  const { root, prompt, signer, record } = sitting;
+  const skipped = new Set<string>();
+  for (;;) {
+    const { run } = sitting;
+    const question = ofKind(run.result.questions, 'outcome').find(({ id }) => !skipped.has(id));
+    const explanation = question && explainIn(run, question.id);
+    if (!question || !explanation) return;
+    const evidence = explanationLines({ ...explanation, testOutput: '' });
+    print(process.stderr, [...evidence, ...meaningLines(question, 0)]);
+
+    const reply = await ask(prompt, question);
+    if (reply === 'quit') return reply;
+    if (reply === 'skip') skipped.add(question.id);
+    else record(decide(root, { ...reply, ...signer, executions: question.executions }));
+  }
 }
 
 /** Nothing is recorded unless the person says so: Enter skips it. */

@@ -20,7 +20,8 @@ type Request = RequestHandlerExtra<ServerRequest, ServerNotification>;
 
 const INSTRUCTIONS = `Heckler shows what happens to the customer when one call inside the app fails.
 The loop: note the request, and "run" the project's own test command, with no config or set-up. Ask
-the user about the "offer" first, then each question, the harm first, with its link from "view".
+the user about the "offer" first, then about all records and blind spots together, then about each
+outcome, the harm first, with its link from "view".
 Record their answers with "decide", change the app or the test and note which, replay, run again, and
 end with the summary. Say what "seen" lists as not read.
 ${AGENT_RULES}`;

@@ -34,9 +34,15 @@ Every command takes \`--json\`. Run them as \`npx heckler\`, from the project's 
 4. **Explain.** \`heckler questions --json\` lists the open questions, worst first, and
    \`heckler show ID --json\` gives the evidence. Start \`heckler view\` in the background. Its
    address ends in \`#/?token=T\`; the link to one question ends in \`#/question/ID?token=T\`.
-5. **Ask** about the \`offer\` first, if there is one: it is one answer that closes several
-   questions, and its \`command\` records it. Then ask one question at a time, the harm first and
-   then the fault. Give the link and both options. You may recommend one, with your reason.
+5. **Ask** in this order. You may recommend an answer, with your reason.
+   - The \`offer\`, if there is one. It is one answer that closes several questions, and its
+     \`command\` records it.
+   - All questions of the kinds \`records\` and \`blind-spot\`, as one list. Records are tables, keys
+     or files that no customer was seen to meet. A blind spot is something that Heckler could not
+     try, and its \`remedy\` says how it could. Record any exception by its id, and then the rest
+     with \`heckler decide --kind records allow --reason "..."\`, or \`--kind blind-spot\`.
+   - Each question of the kind \`outcome\`, one at a time: the harm first, and then the fault. Give
+     the link and both options.
 6. **Record** the answer, with the user's reason:
    \`heckler decide ID allow|forbid --reason "..." --by USER --agent YOUR-NAME --change app|test|both\`.
    Leave out \`--change\` if nothing must change. If the answer holds for some faults only, add

@@ -11,12 +11,13 @@ import { explain } from '../../app/show';
 import { summarise } from '../../app/summarise';
 import { HARMS } from '../../model/difference';
 import type { Invocation } from '../../model/invocation';
+import { PROJECT_KINDS } from '../../model/project-question';
 import type { CommandScope } from '../../runtime/context';
 import { writeCiReports } from '../ci';
 import { commaList } from '../text/comma-list';
-import { decidedDocument, notedDocument, questionsDocument, versioned } from '../text/documents';
+import { notedDocument, versioned } from '../text/documents';
 import { reportLastRun } from '../view/report';
-import { briefOf } from './brief';
+import { briefDecided, briefExplanation, briefOf, briefQuestions } from './brief';
 
 interface ToolScope extends CommandScope {
   /** The name that the agent gave. */
@@ -96,27 +97,28 @@ export const TOOLS: Record<string, Tool> = {
   questions: tool(
     {
       description:
-        'The open questions of the last run, worst first. Put its `offer`, if any, to the user first.',
+        'The first open questions of the last run; `leftOut` counts the rest. Put its `offer`, if any, to the user first; then those of the kinds `records` and `blind-spot`, together; then each `outcome`, worst first.',
       readOnly: true,
     },
-    {},
-    (_input, { root }) => versioned(questionsDocument(openRun(root).result)),
+    { skip: z.int().min(0).optional().describe('Leave out this many from the start') },
+    ({ skip }, { root }) => versioned(briefQuestions(openRun(root).result, skip)),
   ),
 
   show: tool(
     { description: 'The evidence for one question or execution.', readOnly: true },
     { id: words },
-    ({ id }, { root }) => versioned(explain(root, id)),
+    ({ id }, { root }) => versioned(briefExplanation(explain(root, id))),
   ),
 
   decide: tool(
     {
       description:
-        "Record the user's answer to a question, to an `offer` (give `harm` in place of `question`), or in place of an earlier decision. Call it only after the user has answered; never answer for them. The record names you as the agent.",
+        "Record the user's answer to a question, to an `offer` (give `harm` in place of `question`), to all open records or blind spots (give `kind`), or in place of an earlier decision. Call it only after the user has answered; never answer for them. The record names you as the agent.",
     },
     {
       question: words.optional().describe('The id of a question, or of a decision to change'),
       harm: z.enum(HARMS).optional().describe('Answer for every outcome of this harm'),
+      kind: z.enum(PROJECT_KINDS).optional().describe('Answer every open question of this kind'),
       service: words.optional().describe('With `harm`: only faults on calls to this service'),
       operation: words.optional().describe('With `harm`: only faults on operations like this'),
       answer: z.enum(['allow', 'forbid']),
@@ -128,7 +130,7 @@ export const TOOLS: Record<string, Tool> = {
     },
     (input, { root, client }) => {
       const decided = recordAnswer(root, { ...input, only: itemsOf(input.only), agent: client });
-      return versioned(decidedDocument(decided));
+      return versioned(briefDecided(decided));
     },
   ),
 
@@ -138,7 +140,7 @@ export const TOOLS: Record<string, Tool> = {
         'Take a decision back, so that its outcome is a question again. Only when the user asks for it.',
     },
     { decision: words },
-    ({ decision }, { root }) => versioned(decidedDocument(undecide(root, decision))),
+    ({ decision }, { root }) => versioned(briefDecided(undecide(root, decision))),
   ),
 
   replay: tool(

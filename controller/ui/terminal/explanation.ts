@@ -1,10 +1,15 @@
 import { stripVTControlCharacters } from 'node:util';
+import { plural } from '../../analysis/wording/quantities';
 import type { Effect } from '../../model/outcome';
-import type { Explanation } from '../../model/result/explanation';
+import type { DecisionResult } from '../../model/result/decision';
+import type { BareExplanation, Explanation } from '../../model/result/explanation';
+import type { Question } from '../../model/result/question';
 import { BLANK, bullets, heading, type Line, quoted, section, type Style } from './lines';
+import { meaningLines } from './project-questions';
 
 type Call = Explanation['calls'][number];
 
+const MOST_WAYS = 5;
 const CHANGE_WIDTH = 9;
 const STYLES: Record<Call['change'], Style | undefined> = {
   same: undefined,
@@ -14,36 +19,52 @@ const STYLES: Record<Call['change'], Style | undefined> = {
   missing: 'yellow',
 };
 
-export function explanationLines({
-  question,
-  decision,
-  execution,
-  calls,
-  effects,
-  testOutput = '',
-}: Explanation): Line[] {
+/** What came of it leads. How it came about follows. */
+export function explanationLines(explanation: Explanation | BareExplanation): Line[] {
+  const { question, decision } = explanation;
+  return [
+    ...(question ? questionLines(question) : []),
+    ...('execution' in explanation
+      ? executionLines(explanation)
+      : bullets(decision ? [decision.requirement, whoDecided(decision)] : [])),
+    BLANK,
+  ];
+}
+
+function questionLines(question: Question): Line[] {
+  const { id, kind, text, when, remedy } = question;
+  const more = when.length - MOST_WAYS;
+  return [
+    ...heading(`Question ${id}: ${text}`),
+    ...bullets(when.slice(0, MOST_WAYS).map((clause) => `when ${clause}`)),
+    ...bullets(more > 0 ? [`and in ${plural(more, 'more way')}, which --json lists`] : []),
+    ...(remedy ? [{ text: remedy, indent: 2 }] : []),
+    ...(kind === 'outcome' ? [] : meaningLines(question)),
+  ];
+}
+
+const whoDecided = ({ by, file, reason }: DecisionResult): string =>
+  `${by} decided, in ${file}: ${reason}`;
+
+function executionLines(explanation: Explanation): Line[] {
+  const { decision, execution, calls, effects, testOutput = '' } = explanation;
   const { id, verdict, test, failedChecks, sentence, reasons = [], otherEndings = [] } = execution;
   const width = Math.max(0, ...effects.map(({ name }) => name.length));
+  const changedFirst = effects.toSorted(
+    (a, b) => Number(a.change === 'same') - Number(b.change === 'same'),
+  );
   return [
-    ...(question
-      ? [
-          ...heading(`Question ${question.id}: ${question.text}`),
-          ...bullets(question.when.map((clause) => `when ${clause}`)),
-        ]
-      : []),
+    ...section(
+      'Effects',
+      changedFirst.flatMap((effect) => effectLines(effect, width)),
+    ),
     ...heading(
       `Execution ${id}: ${verdict}; the test ${test}${failedChecks ? ` (${failedChecks.join('; ')})` : ''}`,
     ),
     { text: sentence, indent: 2 },
-    ...bullets([...reasons, ...otherEndings]),
-    ...bullets(decision ? [`${decision.by} decided, in ${decision.file}: ${decision.reason}`] : []),
+    ...bullets([...reasons, ...otherEndings, ...(decision ? [whoDecided(decision)] : [])]),
     ...section('Calls, against the healthy execution', calls.map(callLine)),
-    ...section(
-      'Effects',
-      effects.flatMap((effect) => effectLines(effect, width)),
-    ),
     ...section("The end of the test's output", quoted(stripVTControlCharacters(testOutput))),
-    BLANK,
   ];
 }
 

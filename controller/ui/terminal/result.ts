@@ -3,8 +3,10 @@ import { plural } from '../../analysis/wording/quantities';
 import { briefOperation, controlsSentence } from '../../analysis/wording/sentences';
 import type { CaseResult } from '../../model/result/decision';
 import type { RunResult, RunStatus } from '../../model/result/run';
+import { ofKind } from '../text/questions';
 import { findingLines, questionLines } from './findings';
 import { BLANK, bullets, command, heading, type Line, section, type Style } from './lines';
+import { projectQuestionLines } from './project-questions';
 
 const MOST_LISTED = 12;
 
@@ -19,6 +21,7 @@ const STATUS_STYLES: Record<RunStatus, Style> = {
 export function resultLines(result: RunResult): Line[] {
   const { findings, questions, executions, cases, decisions, warnings, audit } = result;
   const decided = findings.filter(({ question }) => question === undefined);
+  const outcomes = ofKind(questions, 'outcome');
   const unknown = executions.filter(
     ({ verdict, id }) =>
       verdict === 'inconclusive' &&
@@ -30,10 +33,15 @@ export function resultLines(result: RunResult): Line[] {
       limited(decided, (finding, index) => findingLines(finding, index, result)),
     ),
     ...section(
-      `Questions, the worst first: is this acceptable? (${questions.length})`,
-      limited(questions, questionLines),
+      `Questions, the worst first: is this acceptable? (${outcomes.length})`,
+      limited(outcomes, questionLines),
     ),
     ...offerLines(result),
+    ...projectQuestionLines(questions, limited),
+    ...section(
+      'Blind spots that must be tried',
+      bullets((result.mustBeTried ?? []).map(({ text, remedy }) => `${text} ${remedy}`)),
+    ),
     ...survivorLines(result),
     ...section(
       `Inconclusive (${unknown.length})`,
@@ -149,8 +157,9 @@ function limited<T>(items: T[], lines: (item: T, index: number) => Line[]): Line
 export function allQuestionLines(result: RunResult): Line[] {
   return [
     ...heading(`Open questions (${result.questions.length})`),
-    ...result.questions.flatMap(questionLines),
+    ...ofKind(result.questions, 'outcome').flatMap(questionLines),
     ...offerLines(result),
+    ...projectQuestionLines(result.questions),
     ...survivorLines(result),
     BLANK,
     ...statusLines(result),

@@ -11,9 +11,9 @@ export function questionsDocument(result: RunResult): object {
   return { status, headline, bound, offer, questions, controls, next };
 }
 
-export function decidedDocument({ decision, cautions, result }: Decided): object {
+export function decidedDocument({ decision, others, cautions, result }: Decided): object {
   const { status, offer, questions = [], next = 'heckler run' } = result ?? {};
-  return { decision, cautions, status, offer, questions, next };
+  return { decision, others, cautions, status, offer, questions, next };
 }
 
 export const notedDocument = (file: string): object => ({ file, next: 'heckler summary' });

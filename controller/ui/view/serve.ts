@@ -1,6 +1,7 @@
 import { answerInput } from '../../app/decisions/answer-input';
 import { decide, decisionInput } from '../../app/decisions/decide';
 import { decideHarm, policyInput } from '../../app/decisions/policy';
+import { answerForProject, projectAnswersInput } from '../../app/decisions/project-answers';
 import { changeDecision, undecide } from '../../app/decisions/reconsider';
 import { lastChange, openRun } from '../../app/judged-runs';
 import type { JudgedRun } from '../../model/result/run';
@@ -79,6 +80,16 @@ function runRoutes(root: string): ApiRoute[] {
         returns: DECIDED,
       },
       ({ body }) => decide(root, body),
+    ),
+    route(
+      {
+        method: 'POST',
+        path: '/v1/answers',
+        summary: 'Give one answer to some questions about records or blind spots',
+        body: projectAnswersInput,
+        returns: DECIDED,
+      },
+      ({ body }) => answerForProject(root, body),
     ),
     route(
       {

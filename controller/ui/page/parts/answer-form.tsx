@@ -17,13 +17,15 @@ interface Props {
   subject: string;
   choices: Choice[];
   button: string;
+  asksWhatChanges?: boolean;
   record(answer: AnswerInput): Promise<void>;
   children?: ComponentChildren;
 }
 
 type Draft = Partial<Record<keyof AnswerInput, string>>;
 
-export function AnswerForm({ subject, choices, button, record, children }: Props): VNode {
+export function AnswerForm(props: Props): VNode {
+  const { subject, choices, button, asksWhatChanges = true, record, children } = props;
   const [draft, setDraft] = useDraft<Draft>(`answer ${subject}`);
   const { busy, error, send } = useRequest();
   const bound = (name: keyof Draft): object => ({
@@ -66,15 +68,17 @@ export function AnswerForm({ subject, choices, button, record, children }: Props
       <details>
         <summary>More options</summary>
         <div class="stack">
-          <label class="field">
-            What must change
-            <select {...bound('change')}>
-              <option value="">What the answer implies</option>
-              {Object.entries(CHANGES).map(([value, name]) => (
-                <option value={value}>{name}</option>
-              ))}
-            </select>
-          </label>
+          {asksWhatChanges && (
+            <label class="field">
+              What must change
+              <select {...bound('change')}>
+                <option value="">What the answer implies</option>
+                {Object.entries(CHANGES).map(([value, name]) => (
+                  <option value={value}>{name}</option>
+                ))}
+              </select>
+            </label>
+          )}
           <label class="field">
             Decided by
             <input {...bound('by')} placeholder="Your name in git" autocomplete="name" />

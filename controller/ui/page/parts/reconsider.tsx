@@ -40,6 +40,7 @@ export function ChangeableDecision({ decision }: { decision: DecisionResult }): 
         <AnswerForm
           subject={decision.id}
           choices={CHOICES}
+          asksWhatChanges={!decision.kind}
           button="Record the new answer"
           record={async (answer) => {
             await answers.change(decision.id, answer);

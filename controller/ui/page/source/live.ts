@@ -49,6 +49,7 @@ export function liveSource(): Source {
     answers: {
       decide: (input) => change('/v1/decisions', input),
       policy: (input) => change('/v1/policies', input),
+      project: (input) => change('/v1/answers', input),
       change: (id, input) => change(`/v1/decisions/${encodeURIComponent(id)}`, input),
       takeBack: (id) => change(`/v1/decisions/${encodeURIComponent(id)}`, {}, 'DELETE'),
     },

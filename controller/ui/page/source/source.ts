@@ -3,6 +3,7 @@ import { useContext } from 'preact/hooks';
 import type { AnswerInput } from '../../../app/decisions/answer-input';
 import type { Decided } from '../../../app/decisions/decided';
 import type { PolicyInput } from '../../../app/decisions/policy';
+import type { ProjectAnswersInput } from '../../../app/decisions/project-answers';
 import type { Answered, DecisionInput } from '../../../app/decisions/decide';
 import type { ExecutionDetail } from '../../../model/result/detail';
 import type { RunResult } from '../../../model/result/run';
@@ -27,6 +28,7 @@ export interface Source {
 export interface Answers {
   decide(input: DecisionInput): Promise<Answered>;
   policy(input: PolicyInput): Promise<Decided>;
+  project(input: ProjectAnswersInput): Promise<Decided>;
   change(decision: string, input: AnswerInput): Promise<Decided>;
   takeBack(decision: string): Promise<Decided>;
 }

@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import type { Finding, Question } from '../../../model/result/question';
 import type { RunResult, RunStatus } from '../../../model/result/run';
+import { ofKind } from '../../text/questions';
 import { testsPhrase } from '../../text/tests';
 import { plansOf, type PlanState, STATUS_NAMES } from '../../text/plans';
 import { executionLink, questionLink } from '../links';
@@ -9,6 +10,7 @@ import { Code, Command } from '../parts/code';
 import { Badge, Icon } from '../parts/icon';
 import { ListSection, Note, Row, Section } from '../parts/layout';
 import { Offer } from '../parts/offer';
+import { ProjectQuestions } from '../parts/project-questions';
 import { ServiceMap } from '../parts/service-map';
 import { Tally } from '../parts/tally';
 import { counted } from '../wording';
@@ -27,7 +29,8 @@ const FINDING_NAMES = { forbidden: 'Forbidden', failed: 'Test failed', crash: 'S
 
 export function Overview({ result }: { result: RunResult }): VNode {
   const plans = useMemo(() => plansOf(result), [result]);
-  const { state, status, error, questions } = result;
+  const { state, status, error } = result;
+  const questions = ofKind(result.questions, 'outcome');
   const tone = state === 'running' ? 'pending' : TONES[status];
   // A failure that nobody has decided on is listed once, as its question.
   const findings = result.findings.filter(
@@ -55,6 +58,7 @@ export function Overview({ result }: { result: RunResult }): VNode {
       <div class="body">
         <ListSection title="Findings" items={findings} draw={findingRow} />
         {result.offer && <Offer offer={result.offer} />}
+        <ProjectQuestions questions={result.questions} />
         <ListSection
           title="Open questions"
           about="Nobody has said whether these outcomes are acceptable. Worst first."
@@ -139,6 +143,10 @@ export function QuestionBadges({ question }: { question: Question }): VNode {
 /** What weakens the verdict, or deserves a look whatever it is. */
 function Doubts({ result }: { result: RunResult }): VNode {
   const sentences = [
+    ...(result.mustBeTried ?? []).map(({ text, remedy }) => ({
+      sentence: `${text} It was decided that this must be tried. ${remedy}`,
+      link: '#/decisions',
+    })),
     ...result.notices.map((sentence) => ({ sentence, link: undefined })),
     ...result.decisions.flatMap(({ problem }) =>
       problem ? [{ sentence: problem.sentence, link: '#/decisions' }] : [],

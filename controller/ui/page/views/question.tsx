@@ -11,6 +11,7 @@ import { Command } from '../parts/code';
 import { Icon } from '../parts/icon';
 import { Note, Section } from '../parts/layout';
 import { OutcomeTable } from '../parts/outcome';
+import { ProjectQuestions } from '../parts/project-questions';
 import { QuestionForm } from '../parts/question-form';
 import { ChangedRows } from '../parts/rows';
 import { Comparison } from '../sequence/comparison';
@@ -47,6 +48,15 @@ export function QuestionView({ result, id, viewed: linked }: Props): VNode {
     );
   }
   if (!question) return <AnsweredQuestion result={result} id={id} />;
+  if (question.kind !== 'outcome') {
+    return (
+      <div class="narrow">
+        <Pager questions={result.questions} index={index} />
+        <h1 class="sentence">{question.text}</h1>
+        <ProjectQuestions questions={[question]} />
+      </div>
+    );
+  }
 
   const executions = result.executions.filter((execution) => execution.question === id);
   const viewed = question.executions.find((execution) => execution === linked);

@@ -1,0 +1,123 @@
+// The `records` and `blind-spot` questions of a run, and what their answers come to.
+import { relative } from 'node:path';
+import { compare, fingerprint } from '../../model/fingerprint';
+import { groupBy, uniqueBy } from '../../model/group';
+import type { Matter, ProjectAnswer, ProjectKind, Untried } from '../../model/project-question';
+import type { DecisionResult } from '../../model/result/decision';
+import type { Question } from '../../model/result/question';
+
+const MEANINGS: Record<ProjectKind, Record<ProjectAnswer['answer'], string>> = {
+  records: {
+    allow: 'They do not matter, whatever becomes of them under a fault.',
+    forbid: 'They matter, so a difference in them counts as any other effect does.',
+  },
+  'blind-spot': {
+    allow: 'A run may pass without trying this.',
+    forbid: 'It has to be tried: until it is, a run is incomplete.',
+  },
+};
+
+/** Such a name only suggests the answer. The person still gives it. */
+const SOUNDS_INTERNAL =
+  /cache|transient|session|audit|(^|[^a-z])(logs?|locks?|te?mp)($|[^a-z])|limit|throttl|metric|(updated|modified|seen|accessed|used)_?(at|on|gmt)/i;
+
+/** Also the id of its answer. */
+export const matterId = (kind: ProjectKind, { type, name }: Matter): string =>
+  fingerprint([kind, type, name]);
+
+/** The answers of a project. Where two files disagree, as after a merge, the forbid holds. */
+export class ProjectAnswers {
+  private readonly byId: Map<string, ProjectAnswer>;
+
+  constructor(answers: ProjectAnswer[]) {
+    const forbidsLast = answers.toSorted((a, b) => compare(a.answer, b.answer));
+    this.byId = new Map(forbidsLast.map((answer) => [matterId(answer.kind, answer), answer]));
+  }
+
+  get all(): ProjectAnswer[] {
+    return [...this.byId.values()];
+  }
+
+  about(kind: ProjectKind, matter: Matter): ProjectAnswer['answer'] | undefined {
+    return this.byId.get(matterId(kind, matter))?.answer;
+  }
+}
+
+const distinctUntried = (untried: Untried[]): Untried[] =>
+  uniqueBy(untried, (one) => matterId('blind-spot', one));
+
+export function blindSpotQuestions(untried: Untried[], answers: ProjectAnswers): Question[] {
+  return distinctUntried(untried)
+    .filter((one) => !answers.about('blind-spot', one))
+    .map((one) => ({ ...questionAbout('blind-spot', one, one.text), remedy: one.remedy }));
+}
+
+/** The blind spots that a person has refused to accept. Undefined if there is none. */
+export function unaccepted(untried: Untried[], answers: ProjectAnswers): Untried[] | undefined {
+  const refused = untried.filter((one) => answers.about('blind-spot', one) === 'forbid');
+  return refused.length > 0 ? distinctUntried(refused) : undefined;
+}
+
+/** `differing` has an item for each execution in which such records differ from the healthy ones. */
+export function recordsQuestions(
+  differing: { records: Matter; execution: string }[],
+  answers: ProjectAnswers,
+): Question[] {
+  const open = differing.filter(({ records }) => !answers.about('records', records));
+  return [...groupBy(open, ({ records }) => matterId('records', records)).values()]
+    .map((group) => {
+      const [{ records }] = group;
+      const text = `Faults change ${recordsPhrase(records)}, which no customer was seen to meet.`;
+      return {
+        ...questionAbout('records', records, text),
+        executions: [...new Set(group.map(({ execution }) => execution))],
+        suggested: SOUNDS_INTERNAL.test(records.name) ? ('allow' as const) : undefined,
+      };
+    })
+    .sort((a, b) => Number(!!a.suggested) - Number(!!b.suggested) || compare(a.text, b.text));
+}
+
+const recordsPhrase = ({ type, name }: Matter): string => `the ${type} ${name}`;
+
+/** It has every field of a question about an outcome, so that a script can read all kinds alike. */
+function questionAbout(kind: ProjectKind, { type, name }: Matter, text: string): Question {
+  const id = matterId(kind, { type, name });
+  return {
+    id,
+    kind,
+    about: { type, name },
+    text,
+    executions: [],
+    customer: '',
+    effects: [],
+    when: [],
+    kinds: [],
+    testFailed: false,
+    options: (['allow', 'forbid'] as const).map((answer) => ({
+      answer,
+      meaning: MEANINGS[kind][answer],
+      command: `heckler decide ${id} ${answer} --reason "..."`,
+    })),
+  };
+}
+
+export function describeAnswer(root: string, given: ProjectAnswer): DecisionResult {
+  const { kind, type, name, answer, reason, by, agent, at, file } = given;
+  const id = matterId(kind, given);
+  const subject =
+    kind === 'records'
+      ? `The records in ${recordsPhrase(given)}`
+      : `The blind spot ${name} (${type.replaceAll('-', ' ')})`;
+  return {
+    id,
+    kind,
+    file: relative(root, file),
+    answer,
+    requirement: `${subject}. ${MEANINGS[kind][answer]}`,
+    reason,
+    by,
+    agent,
+    at,
+    question: id,
+  };
+}

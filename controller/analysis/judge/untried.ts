@@ -1,0 +1,40 @@
+// Gathers a run's blind spots. Whatever else finds one puts it in an execution's `untried`.
+import type { BlindSpot } from '../../../wire/call';
+import type { Execution } from '../../model/execution';
+import type { Untried } from '../../model/project-question';
+import type { RunHeader } from '../../model/run-header';
+
+/** A replay claims nothing beyond its cases, so it has none. */
+export function untriedIn(header: RunHeader, executions: Execution[]): Untried[] {
+  if (header.command === 'replay') return [];
+  const all = [...executions, ...(header.tests ?? []).map(({ healthy }) => healthy)];
+  return [
+    ...all.flatMap(({ untried = [] }) => untried),
+    ...all
+      .flatMap(({ blindSpots }) => blindSpots)
+      .filter(({ reason }) => !reason.startsWith('blocked'))
+      .map((spot) => (spot.outside ? outsideCall(spot) : unreadRoute(spot))),
+    ...(header.unread ?? []).map(unreadPart),
+  ];
+}
+
+const unreadRoute = ({ from, to, reason }: BlindSpot): Untried => ({
+  type: 'unread-route',
+  name: `${from} → ${to}`,
+  text: `The traffic from ${from} to ${to} was not read (${reason}), so none of its calls was faulted.`,
+  remedy: 'For the tests, use a protocol that Heckler reads, as listed in docs/protocols.md.',
+});
+
+const outsideCall = ({ from, to, reason }: BlindSpot): Untried => ({
+  type: 'outside-call',
+  name: `${from} → ${to}: ${reason}`,
+  text: `Some traffic from ${from} to ${to}, outside the stack, was not tried: ${reason}.`,
+  remedy: 'Put a fake of it in the stack, or let a sandbox have real calls with --allow-outside.',
+});
+
+const unreadPart = (name: string): Untried => ({
+  type: 'unread-part',
+  name,
+  text: `Heckler cannot see ${name}, so harm there would go unnoticed.`,
+  remedy: "The run's notes say why. An observation in heckler.yaml can show such data.",
+});

@@ -1,0 +1,25 @@
+// The questions that are about no one outcome. Each is asked once, and answered for the whole project.
+import type { Decision, Reasoned } from './decision';
+
+export const PROJECT_KINDS = ['records', 'blind-spot'] as const;
+
+export type ProjectKind = (typeof PROJECT_KINDS)[number];
+
+/** What such a question is about. An answer is committed under both fields, so neither may vary between runs. */
+export interface Matter {
+  /** Of records: `table`, `column`, `keys` or `files`. Of a blind spot: why it was not tried. */
+  type: string;
+  name: string;
+}
+
+/** Something that the tests set off, and that Heckler could not try. It becomes a `blind-spot` question. */
+export interface Untried extends Matter {
+  /** One sentence: what was not tried, and why. */
+  text: string;
+  /** One sentence: how to have it tried. */
+  remedy: string;
+}
+
+export interface ProjectAnswer extends Matter, Reasoned, Pick<Decision, 'answer' | 'file'> {
+  kind: ProjectKind;
+}
