@@ -19,6 +19,10 @@ export class MemoryBus implements Bus {
     return Promise.resolve();
   }
 
+  hasListener(topic: keyof Topics): Promise<boolean> {
+    return Promise.resolve(this.topics.listenerCount(topic) > 0);
+  }
+
   close(): Promise<void> {
     this.topics.removeAllListeners();
     return Promise.resolve();

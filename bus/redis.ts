@@ -55,6 +55,11 @@ export class RedisBus implements Bus {
     });
   }
 
+  async hasListener(topic: keyof Topics): Promise<boolean> {
+    const [, count] = await persistently(() => this.publisher.pubsub('NUMSUB', topic));
+    return count !== 0;
+  }
+
   /** Keeps a text in Redis's memory, for whoever fetches it later. */
   async hold(name: string, text: string): Promise<void> {
     await persistently(() => this.publisher.set(name, text));

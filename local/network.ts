@@ -65,6 +65,10 @@ export class LoopbackNetwork {
     return port;
   }
 
+  get ports(): number[] {
+    return this.servers.flatMap((server) => (server.address() as AddressInfo | null)?.port ?? []);
+  }
+
   close(): void {
     for (const server of this.servers) server.close();
     for (const sidecar of this.sidecars.values()) sidecar.close();

@@ -8,12 +8,13 @@ import { NamedBundles } from '../trust/named-bundles';
 import type { RunAuthority } from '../wire/authority';
 import { codeOf, HecklerError } from '../wire/errors';
 import { urlVariable } from '../wire/stack';
-import type { Launch, Stack, StackEvents, StackOptions } from '../wire/stack';
+import type { Launch, Reached, Stack, StackEvents, StackOptions } from '../wire/stack';
 import type { StoreSite } from '../wire/store-site';
 import { LocalConsumers } from './consumers';
 import { checkService, portsOf, startOrder } from './definition';
 import type { LocalService, LocalServices } from './definition';
 import { LoopbackNetwork, type ServicePort } from './network';
+import { OutsideWatch } from './outside-watch';
 import { fillPlaceholders } from './placeholders';
 import { freePort, LOOPBACK } from './ports';
 import type { ProcessSpec } from './process';
@@ -46,6 +47,10 @@ export class LocalStack implements Stack {
   private readonly endpoints: ServicePort[] = [];
   /** Each after those that it depends on. */
   private readonly services: SupervisedService[] = [];
+  private readonly outside = new OutsideWatch(
+    () => this.services.flatMap(({ pid }) => pid ?? []),
+    () => [...this.network.ports, ...this.endpoints.map(({ actual }) => actual)],
+  );
   private readonly stopping = new AbortController();
   private readonly createdAt = Date.now();
   private bundles = new NamedBundles([]);
@@ -59,7 +64,7 @@ export class LocalStack implements Stack {
     this.portsMoved = freePorts && Object.values(services).some(({ publish }) => publish);
     this.fingerprint = createHash('sha256').update(JSON.stringify(services)).digest('hex');
     if (blockOutside) {
-      this.warnings.push('Local mode can neither see nor block calls to hosts outside the stack.');
+      this.warnings.push('Local mode cannot block calls to hosts outside the stack.');
     }
   }
 
@@ -107,6 +112,10 @@ export class LocalStack implements Stack {
     return sites.filter(({ programs }) => programs.some(isServer));
   }
 
+  watchOutside(closely: boolean): () => Reached[] {
+    return this.outside.watch(closely);
+  }
+
   async prepare({ afterTrouble, afresh }: Parameters<Stack['prepare']>[0]): Promise<void> {
     // A suspended service would spoil every later execution.
     if (afterTrouble) for (const service of this.services) service.resume();
@@ -142,6 +151,7 @@ export class LocalStack implements Stack {
     }
     await Promise.all(this.services.map((service) => service.stop()));
     this.bundles.removeCopies();
+    this.outside.close();
     await this.bus.close();
   }
 
@@ -210,7 +220,7 @@ export class LocalStack implements Stack {
     return new SupervisedService(
       name,
       this.options.services[name]?.dependsOn ?? [],
-      { command, cwd: spec.cwd, env: { ...spec.env, ...env } },
+      { command, cwd: spec.cwd, env: this.outside.hooked({ ...spec.env, ...env }) },
       this.endpoints.filter(({ service }) => service === name).map(({ actual }) => actual),
     );
   }

@@ -1,6 +1,7 @@
 import type { Arming } from './arming';
 import type { BlindSpot, CallRecord, Sighting } from './call';
 import type { SentClues } from './late-work';
+import type { OutsideMessage, OutsideVerdict } from './outside';
 import type { QueueCount, QueueName } from './queue-count';
 
 /** From the controller to every sidecar. Each one with a `round` is answered with a `Status`. */
@@ -15,6 +16,8 @@ export type Order =
   | { type: 'resume'; ticket: string }
   /** The run's certificate authority has changed, so what was learned under the last one is void. */
   | { type: 'new-authority' }
+  /** A command has taken the stack over. What an earlier one let out of the stack is in doubt again. */
+  | { type: 'new-command' }
   /** This sidecar's service is dead, as its `crash` notice asked. */
   | { type: 'killed'; round: string; sidecar: string }
   /** Answered with `queues`. The messages that wait in those of `empty` are thrown away. */
@@ -97,6 +100,9 @@ export interface Topics {
   refusals: { sidecar: string };
   /** From each sidecar to all the others, and to the controller. */
   clues: SentClues;
+  /** From a sidecar to the controller, about traffic that leaves the stack. */
+  outside: OutsideMessage;
+  'outside-verdicts': { ticket: string; verdict: OutsideVerdict };
 }
 
 /**
@@ -107,5 +113,6 @@ export interface Bus {
   publish<T extends keyof Topics>(topic: T, message: Topics[T]): void;
   /** Resolves once messages will arrive. The subscription survives reconnections. */
   subscribe<T extends keyof Topics>(topic: T, receive: (message: Topics[T]) => void): Promise<void>;
+  hasListener(topic: keyof Topics): Promise<boolean>;
   close(): Promise<void>;
 }

@@ -35,6 +35,13 @@ export interface LaunchOptions {
   replacesEntrypoint?: boolean;
 }
 
+/** A place outside the stack that a service has connected to. */
+export interface Reached {
+  /** `host:port`. */
+  to: string;
+  address: string;
+}
+
 /** A running private copy of the app, with a sidecar beside each service. */
 export interface Stack {
   readonly kind: 'compose' | 'local';
@@ -70,6 +77,11 @@ export interface Stack {
   storeSites(isServer: (program: string) => boolean): Promise<StoreSite[]>;
   /** The private bind mounts that have come to differ from the user's own. */
   divergedMounts?(): Promise<string[]>;
+  /**
+   * Of a stack whose services can connect past their sidecars. Watches until the result is called,
+   * which lists all that they have reached so far. Watching `closely` sees more, and costs CPU.
+   */
+  watchOutside?(closely: boolean): () => Reached[];
   /** How to run the test with these extra variables: on the host, or as a service. */
   launchTest(command: string[], env: Record<string, string>, options?: LaunchOptions): Launch;
   /** What the service that runs the test would run by itself, if there is such a service. */
@@ -99,6 +111,10 @@ export interface StackOptions {
   startTimeoutMs: number;
   /** Refuse connections to hosts outside the stack from the first moment. */
   blockOutside: boolean;
+  /** The hosts and services that may act outside the stack in every execution. */
+  allowOutside?: string[];
+  /** Called before any service starts, to answer the sidecars' questions about calls that leave. */
+  attendOutside?(bus: Bus, isOwn: (address: string) => Promise<boolean>): Promise<void>;
   /** Have the stack and the test trust an authority of the run's, so that sidecars can open TLS. */
   readTls?: boolean;
   /** Its arguments may name the authorities that it trusts. */

@@ -24,6 +24,10 @@ export function sysctls(service: ComposeService, ofNetwork: boolean): YamlFields
 
 export function sidecarService(wrapping: Wrapping, member: StackMember, name: string): YamlFields {
   const { definition } = member;
+  const sharesNetwork = Object.keys(definition.networks ?? {}).some((key) => {
+    const { external, driver = 'bridge' } = wrapping.model.networks[key] ?? {};
+    return external || driver !== 'bridge';
+  });
   return {
     image: wrapping.sidecarImage,
     platform: wrapping.engine?.platform,
@@ -40,6 +44,7 @@ export function sidecarService(wrapping: Wrapping, member: StackMember, name: st
       HECKLER_BUS: `${containerName(wrapping, BUS)}:${BUS_PORT}`,
       [BUS_PASSWORD]: new Variable(BUS_PASSWORD),
       HECKLER_BLOCK_OUTSIDE: wrapping.blockOutside ? '1' : undefined,
+      HECKLER_SHARES_NETWORK: sharesNetwork ? '1' : undefined,
       HECKLER_PORTS_FROM_INSIDE: portsFromInside(wrapping, definition),
     },
     healthcheck: wrapping.standalone

@@ -175,7 +175,7 @@ export class BringUp {
     if (container) await control(this.copy.engine, container.Id, action);
   }
 
-  private async connect(): Promise<BusLink> {
+  async connect(): Promise<BusLink> {
     const container = (await this.copy.containers()).get(BUS);
     if (!container || !isRunning(container)) throw await upFailure(this.copy, '');
     const address = await this.reach.bus(container);

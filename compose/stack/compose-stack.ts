@@ -127,6 +127,7 @@ export class ComposeStack implements Stack {
         `${this.terms.inherited ? 'Updating the kept' : 'Starting a private'} stack: ${services.join(', ')}`,
       );
       await this.startSidecars();
+      await options.attendOutside?.((await this.bringUp.connect()).bus, this.isOwn);
       await this.inTime((limit) => this.bringUp.services(limit));
       await this.takeStock();
       if (testService) this.api = await apiFor(copy, testService, this.reach);
@@ -206,6 +207,11 @@ export class ComposeStack implements Stack {
   private readonly warn = (sentence: string): void => {
     if (!this.warnings.includes(sentence)) this.warnings.push(sentence);
   };
+
+  private readonly isOwn = async (address: string): Promise<boolean> =>
+    [...(await this.copy.containers()).values()]
+      .flatMap(({ NetworkSettings }) => Object.values(NetworkSettings.Networks))
+      .some(({ IPAddress, GlobalIPv6Address }) => [IPAddress, GlobalIPv6Address].includes(address));
 
   private startSidecars(): Promise<void> {
     const { freePorts } = this.options;

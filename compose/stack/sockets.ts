@@ -1,14 +1,10 @@
-import { SocketAddress } from 'node:net';
+import { isLoopback, parseSocketTable } from '../../host/socket-table';
 import type { Engine } from '../engine/api';
 import { shell } from '../engine/containers';
 
 const TABLES = 'cat /proc/net/tcp /proc/net/tcp6';
 /** A sidecar sees its service's sockets in the tables, but only its own processes. */
 const OWN_SOCKETS = 'ls -l /proc/[0-9]*/fd';
-
-const ESTABLISHED = '01';
-const LISTEN = '0A';
-const ROW = /^\s*\d+: (\w+):(\w+) (\w+):(\w+) (\w\w)(?: +\S+){5} +(\d+)/gm;
 
 export interface ServiceSockets {
   /** The ports on which it listens for others. */
@@ -32,20 +28,10 @@ export async function readSockets(
 
 export function parseSockets(text: string): ServiceSockets {
   const sockets: ServiceSockets = { listening: [], peers: [] };
-  for (const [, local = '', port = '', remote = '', , state, inode] of text.matchAll(ROW)) {
+  for (const { state, local, remote, inode } of parseSocketTable(text)) {
     if (text.includes(`socket:[${inode}]`)) continue;
-    if (state === ESTABLISHED) sockets.peers.push(addressOf(remote));
-    if (state === LISTEN && !/^(127\.|::1$)/.test(addressOf(local))) {
-      sockets.listening.push(parseInt(port, 16));
-    }
+    if (state === 'established') sockets.peers.push(remote.address);
+    else if (!isLoopback(local.address)) sockets.listening.push(local.port);
   }
   return sockets;
-}
-
-/** /proc/net writes an address as little-endian words of 32 bits. */
-function addressOf(hex: string): string {
-  const bytes = Buffer.from(hex, 'hex').swap32();
-  if (bytes.length === 4) return bytes.join('.');
-  const address = bytes.toString('hex').replace(/.{4}(?!$)/g, '$&:');
-  return new SocketAddress({ address, family: 'ipv6' }).address.replace(/^::ffff:(?=\d+\.)/, '');
 }

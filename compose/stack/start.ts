@@ -12,6 +12,7 @@ import { planMounts } from '../project/private-mounts';
 import { resolveProject } from '../project/resolve';
 import { secretSourcesOf } from '../project/secret-sources';
 import { refuseExternalVolumes } from '../project/storage';
+import { refuseUnseenReach } from '../project/unseen-reach';
 import { ComposeStack, type ComposeOptions } from './compose-stack';
 import { imageLabels } from './images';
 import { findKept, FREE_PORTS_LABEL, holdKept, KEPT_OWNER, keptIsBusy } from './kept';
@@ -126,6 +127,7 @@ function check({ model, members }: Wrapping, options: ComposeOptions): void {
       members.map(({ service, unwrappable }) => `${service}: ${unwrappable}`).join('\n'),
     );
   }
+  refuseUnseenReach(members, options.allowOutside ?? []);
   if (options.allowExternalVolumes) return;
   const services = new Set(members.map(({ service }) => service));
   if (options.testService) services.add(options.testService);

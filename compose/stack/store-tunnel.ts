@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { type AddressInfo, createServer, type Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
+import { isFromAnotherUser } from '../../host/socket-table';
 import type { Address } from '../../wire/store-site';
 import type { Engine } from '../engine/api';
 
@@ -14,6 +15,8 @@ const RELAY = 'exec 3<>"/dev/tcp/127.0.0.1/$0"; cat <&0 >&3 & cat <&3 & wait -n;
 export class StoreTunnel {
   private readonly sockets = new Set<Socket>();
   private readonly server = createServer({ noDelay: true }, (client) => {
+    // The store takes this for a local client, which it may let in with no password.
+    if (isFromAnotherUser(client)) return void client.destroy();
     this.sockets.add(client);
     client.on('error', () => {}).on('close', () => this.sockets.delete(client));
     this.relay(client).catch(() => client.destroy());

@@ -4,7 +4,7 @@ import type { ArmedExecution } from '../attribution/armed-execution';
 import { followHandshake } from '../attribution/handshake';
 import { PROTOCOL_REGISTRY } from '../protocols';
 import { relayOpaque } from '../protocols/opaque';
-import type { Link, OpenedTls } from '../protocols/protocol';
+import type { Link, OpenedTls, Protocol } from '../protocols/protocol';
 import type { BlindSpots } from '../recording/blind-spots';
 import type { BrokerQueues, CallHead, Capture, OpenCall, Tap } from '../recording/tap';
 import type { CallConnection } from '../recording/tracked-call';
@@ -19,6 +19,8 @@ import {
 } from '../transport/route';
 import { Channels, type Intercepted, type Transport } from '../transport/transport';
 import type { Brokers } from './brokers';
+import { linkOutside, mayGoOn } from './outside';
+import type { OutsideGate } from './outside/gate';
 import { sniff, type Sniffed } from './sniff';
 import { enterTls, type TlsConnection } from './tls/enter';
 import type { TlsRoutes } from './tls/routes';
@@ -30,11 +32,14 @@ export interface SidecarState {
   /** Absent where TLS is never opened. */
   readonly tls?: TlsRoutes;
   readonly brokers: Brokers;
+  /** Absent where no connection can leave the stack. */
+  readonly gate?: OutsideGate;
   execution: ArmedExecution | null;
   /** A fault has asked for the service to be killed. Nothing that it says meanwhile is heard. */
   dying: boolean;
   crashService(): void;
   isInStack(peer: Peer): boolean;
+  mayBeOutside(peer: Peer): boolean;
 }
 
 /** Hands one connection to the relay of its protocol, and is that relay's tap. */
@@ -43,6 +48,8 @@ export class Connection implements Tap, CallConnection {
   private peer: Peer;
   private serviceEnd: Channel | undefined;
   private endHandshake: (() => void) | undefined;
+  /** How it is read, if it may leave the stack and has no stand-in. */
+  private passedAs: Protocol | string | undefined;
   private known: { addresses: object; route: CallRoute } | undefined;
 
   constructor(
@@ -115,6 +122,11 @@ export class Connection implements Tap, CallConnection {
     this.channels.resetAll();
   }
 
+  async reconsider(): Promise<void> {
+    const { passedAs, sidecar, peer } = this;
+    if (passedAs && sidecar.gate && !(await mayGoOn(passedAs, sidecar.gate, peer))) this.cut();
+  }
+
   private get outbound(): boolean {
     return this.intercepted.direction === 'outbound';
   }
@@ -145,7 +157,8 @@ export class Connection implements Tap, CallConnection {
 
   private relay(link: Link, sniffed: Sniffed): void {
     if (sniffed.type === 'known' && (this.outbound || sniffed.protocol.carriesMark)) {
-      return sniffed.protocol.relay(link);
+      const { protocol } = sniffed;
+      return this.throughGate(link, protocol, (onward) => protocol.relay(onward));
     }
     if (sniffed.type === 'unknown') return this.leaveUnread(link, 'unknown protocol');
     if (sniffed.type !== 'tls') return splice(link.client, link.upstream);
@@ -180,11 +193,28 @@ export class Connection implements Tap, CallConnection {
   }
 
   private leaveUnread(link: Link, reason: string): void {
-    this.passThrough(reason);
-    if (!this.outbound) return splice(link.client, link.upstream);
-    relayOpaque(link);
-    const sent = this.sidecar.blindSpots.add('outbound', this.peer, reason);
-    link.client.on('data', ({ length }: Buffer) => this.sidecar.execution && sent(length));
+    this.throughGate(link, reason, (onward) => {
+      this.passThrough(reason);
+      if (!this.outbound) return splice(link.client, link.upstream);
+      relayOpaque(onward);
+      const sent = this.sidecar.blindSpots.add('outbound', this.peer, reason);
+      link.client.on('data', ({ length }: Buffer) => this.sidecar.execution && sent(length));
+    });
+  }
+
+  private throughGate(link: Link, reading: Protocol | string, relay: (link: Link) => void): void {
+    const { sidecar, peer } = this;
+    const isDoubtful = this.outbound && !this.passedAs && sidecar.mayBeOutside(peer);
+    if (!sidecar.gate || !isDoubtful) return relay(link);
+    linkOutside(link, reading, sidecar.gate, peer)
+      .then((onward) => {
+        const isGone =
+          link.client.destroyed || link.client.readableEnded || onward?.upstream.destroyed;
+        if (!onward || isGone) return this.cut();
+        if (onward === link) this.passedAs = reading;
+        relay(onward);
+      })
+      .catch((error: unknown) => this.fail(error));
   }
 
   private route(execution: ArmedExecution, { authority }: Partial<CallHead>): CallRoute {

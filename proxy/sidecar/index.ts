@@ -10,6 +10,7 @@ import { type Peer, plainAddress } from '../transport/route';
 import type { Intercepted } from '../transport/transport';
 import { Brokers } from './brokers';
 import { Connection, type SidecarState } from './connection';
+import { OutsideGate } from './outside/gate';
 import { type AuthoritySource, TlsRoutes } from './tls/routes';
 
 export interface SidecarOptions {
@@ -23,8 +24,12 @@ export interface SidecarOptions {
   blockOutside?: boolean;
   /** Without it, TLS is never opened. */
   authority?: AuthoritySource;
+  /** Given where connections can leave the stack. `sharesNetwork`: with containers of others. */
+  outside?: { sharesNetwork: boolean };
 }
 
+/** An engine gives the host the first address of a network. */
+const GATEWAY = /[.:]1$/;
 const NO_WORK = { inFlight: 0, quietMs: null };
 const UNARMED = { marked: NO_WORK, unmarked: NO_WORK, holding: 0, fired: [] };
 
@@ -45,15 +50,18 @@ export class Sidecar implements Interceptor {
       blindSpots: new BlindSpots(service),
       tls: authority && new TlsRoutes(authority, spoiled),
       brokers: new Brokers(service),
+      gate: options.outside && new OutsideGate(service, () => this.armingUnderWay, isOnOwnSubnet),
       execution: null,
       dying: false,
       crashService: () => this.crashService(),
       isInStack: (peer) => this.isInStack(peer),
+      mayBeOutside: (peer) => this.mayBeOutside(peer),
     };
   }
 
   async connect(bus: Bus): Promise<void> {
     this.bus = bus;
+    await this.state.gate?.connect(bus);
     await bus.subscribe('clues', ({ execution, sidecar, clues }) => {
       const current = this.state.execution;
       if (execution !== current?.arming.execution) return;
@@ -87,6 +95,18 @@ export class Sidecar implements Interceptor {
     for (const connection of this.connections) connection.cut();
   }
 
+  private get armingUnderWay(): Arming | undefined {
+    const arming = this.state.execution?.arming;
+    return arming?.lateWork?.interlude ? undefined : arming;
+  }
+
+  /** Until the first arming lists the stack's addresses, a neighbour may be the host or a stranger. */
+  private mayBeOutside(peer: Peer): boolean {
+    if (!this.isInStack(peer)) return true;
+    if (this.settings || peer.service) return false;
+    return this.options.outside?.sharesNetwork || GATEWAY.test(peer.address);
+  }
+
   private isInStack({ address, service }: Peer): boolean {
     if (service !== undefined) return service !== null;
     const host = plainAddress(address);
@@ -97,6 +117,9 @@ export class Sidecar implements Interceptor {
     switch (order.type) {
       case 'new-authority':
         return this.state.tls?.forget();
+      case 'new-command':
+        this.state.gate?.askAfresh();
+        return this.connections.forEach((connection) => void connection.reconsider());
       case 'admit':
         return this.state.execution?.admission.admit(order.ticket);
       case 'shorten':

@@ -17,6 +17,7 @@ async function start(): Promise<void> {
     addresses: ownAddresses,
     sockets: socketTables,
     blockOutside: process.env.HECKLER_BLOCK_OUTSIDE === '1',
+    outside: { sharesNetwork: process.env.HECKLER_SHARES_NETWORK === '1' },
     authority: () => fetchAuthority(bus),
   });
   const [, host, port] = /^(.+):(\d+)$/.exec(variable('HECKLER_BUS')) ?? [];

@@ -68,12 +68,15 @@ describeWith(['psql', '/usr/sbin/mariadbd', 'redis-server'], 'stores, with no se
     expect((await failSecondWrites(root, ['plain'])).harms).toEqual(['clean-failure']);
   });
 
-  test("a store in the developer's own folder is read, and never put back", async () => {
+  test("a store in the developer's own folder is refused, and with consent never put back", async () => {
     const cwd = scratch();
     mkdirSync(join(cwd, 'appendonlydir'));
     const command = 'exec redis-server --port $PORT --bind 127.0.0.1 --appendonly yes';
     const root = localLedger('redis', { db: { command, cwd } });
-    const run = await failSecondWrites(root, ['plain']);
+    const refused = await failSecondWrites(root, ['plain']);
+    expect(refused).toMatchObject({ error: { code: 'outside-store' } });
+    expect(refused.error.next).toContain('--allow-outside db');
+    const run = await failSecondWrites(root, ['plain'], { flags: ['--allow-outside', 'db'] });
     expect(run.error.code).toBe('leaked-state');
     expect(run.stderr).toMatch(/db is left alone, and only read, because its data in .* older/);
   });
@@ -87,14 +90,18 @@ describeWith(['psql', '/usr/sbin/mariadbd', 'redis-server'], 'stores, with no se
     expect(run).toMatchObject({ harms: ['half-done'], basis: 'writes' });
   });
 
-  test('a store behind a tunnel gets nothing from Heckler, and is listed', async () => {
+  test('a store behind a tunnel needs consent, gets nothing from Heckler, and is listed', async () => {
     const outside = await startRedis();
     const ask = (...args) => String(execFileSync('redis-cli', ['-p', `${outside.port}`, ...args]));
     try {
       const tunnel = `require('net').createServer((client) => client.on('error', () => {})
         .pipe(require('net').connect(${outside.port}, '127.0.0.1')).pipe(client)).listen(process.env.PORT)`;
       const root = localLedger('redis', { db: { command: ['node', '-e', tunnel] } });
-      const run = await failSecondWrites(root, ['fresh']);
+      const refused = await failSecondWrites(root, ['fresh']);
+      expect(refused).toMatchObject({ error: { code: 'outside-host' } });
+      const flags = ['--allow-outside', `127.0.0.1:${outside.port}`];
+      expect(refused.error.next).toContain(flags.join(' '));
+      const run = await failSecondWrites(root, ['fresh'], { flags });
       expect(run.said).toContain('db speaks like a store, but runs no server');
       expect(ask('info', 'commandstats')).not.toMatch(/cmdstat_(eval|del|echo|multi)/);
     } finally {

@@ -104,9 +104,10 @@ describeWith(['docker'], 'an app that is never quiet', () => {
     await expect(lookUp('web')).rejects.toThrow();
   });
 
-  test('is warned of a host outside the stack, which --block-outside spares', async () => {
-    expect(run.notices.join('\n')).toMatch(/outside the stack.*partner.*--block-outside/);
+  test('calls a host outside the stack once, and with --block-outside never', async () => {
+    expect(run.notices.join('\n')).toMatch(/partner.* is outside the stack.*--allow-outside/);
     const before = await partnerLog();
+    expect(before).toBe('/rates');
     const flags = [...FLAGS, '--block-outside', '--max-executions', '1'];
     const blocked = await runJson(root, flags, ['node', 'check.js', 'unavailable'], env);
     expect(blocked.error).toBeUndefined();

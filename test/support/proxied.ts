@@ -86,6 +86,8 @@ export class Rig {
   execution = null;
   /** Set before the first sidecar is made, for the sidecars to open TLS. */
   authority = undefined;
+  /** Likewise, for them to ask before anything leaves the stack. */
+  outside = undefined;
   #rounds = 0;
   #awaited = new Map();
 
@@ -106,6 +108,7 @@ export class Rig {
         id: service,
         service,
         addresses: () => [],
+        outside: this.outside,
         authority: this.authority && (async () => this.authority),
       });
       this.sidecars.set(service, created);
@@ -227,14 +230,18 @@ class Proxied extends Rig {
 }
 
 /** Zero, one or two sidecars (the caller's outbound, then the callee's inbound) before a port. */
-export async function proxied(port, { sidecars = 1, authority = undefined } = {}) {
+export async function proxied(port, { sidecars = 1, authority = undefined, outside = false } = {}) {
   const stack = new Proxied();
   stack.authority = authority;
+  if (outside) stack.outside = { sharesNetwork: false };
   stack.port = port;
   if (sidecars === 0) return stack;
   if (sidecars === 2)
     stack.port = await stack.through(CALLEE, 'inbound', port, { service: CALLER });
-  stack.port = await stack.through(CALLER, 'outbound', stack.port, { service: CALLEE, port });
+  stack.port = await stack.through(CALLER, 'outbound', stack.port, {
+    service: outside ? null : CALLEE,
+    port,
+  });
   // An interim reply shows that the entry request has arrived, and leaves it in flight.
   const neverAnswers = createServer((socket) =>
     socket.once('data', () => socket.write('HTTP/1.1 102 Processing\r\n\r\n')),

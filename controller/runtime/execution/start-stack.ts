@@ -6,7 +6,7 @@ import {
 } from '../../../compose';
 import { startLocalStack } from '../../../local';
 import { HecklerError } from '../../../wire/errors';
-import type { Stack } from '../../../wire/stack';
+import type { Stack, StackOptions } from '../../../wire/stack';
 import { argumentsOf } from '../../config/command';
 import { toMs } from '../../config/duration';
 import type { Config } from '../../config/schema';
@@ -34,6 +34,7 @@ export function composeOptions({ root, config, signal, emit }: Context): Compose
     freshStack,
     allowExternalVolumes,
     blockOutside,
+    allowOutside: config.allowOutside,
     readTls: config.tls,
     testCommand: config.test === undefined ? [] : argumentsOf(config.test),
     signal,
@@ -45,9 +46,13 @@ export function composeOptions({ root, config, signal, emit }: Context): Compose
   };
 }
 
-export async function startStack(mode: Stack['kind'], context: Context): Promise<Stack> {
+export async function startStack(
+  mode: Stack['kind'],
+  context: Context,
+  attendOutside: StackOptions['attendOutside'],
+): Promise<Stack> {
   const options = composeOptions(context);
-  if (mode === 'compose') return startComposeStack(options);
+  if (mode === 'compose') return startComposeStack({ ...options, attendOutside });
   learnStackSecrets(context.root, context.config);
   const services = context.config.local;
   if (!services) {

@@ -9,6 +9,9 @@ import type { Lessons, Ran, Recording, Traffic } from '../../model/recording';
 import type { ListedTest } from '../../model/suite';
 import { tapeOf } from '../../store/tape';
 import type { Context } from '../context';
+import { OutsideDesk } from '../outside/outside-desk';
+import type { OutsideLog } from '../outside/outside-log';
+import { refuseSharedStores } from '../outside/shared-stores';
 import { sidecarSettings } from '../sidecars/settings';
 import { Sidecars } from '../sidecars/sidecars';
 import { RestoreProof } from '../state/proof';
@@ -27,12 +30,16 @@ import type { WorkerParts } from './worker-parts';
 /** One stack, and the running of the test against it. */
 export class Worker {
   private afterTrouble = false;
+  private startedUp?: Promise<void>;
 
   readonly restoreProof: RestoreProof;
   readonly lookout: Lookout;
   private readonly warmUp: TlsWarmUp;
 
-  private constructor(private readonly parts: WorkerParts) {
+  private constructor(
+    private readonly parts: WorkerParts,
+    private readonly outside: OutsideDesk,
+  ) {
     this.restoreProof = new RestoreProof(parts.startingState);
     this.warmUp = new TlsWarmUp(parts.stack.bus, (sidecar) => {
       const text = `Some TLS at ${sidecar} cannot be read, and passes through from now on.`;
@@ -41,9 +48,11 @@ export class Worker {
     this.lookout = new Lookout(parts.sidecars, parts.context);
   }
 
-  static async start(mode: Stack['kind'], context: Context): Promise<Worker> {
+  static async start(mode: Stack['kind'], context: Context, log: OutsideLog): Promise<Worker> {
     const settings = await sidecarSettings(context);
-    const stack = await startStack(mode, context);
+    const outside = new OutsideDesk(log, context);
+    const stack = await startStack(mode, context, outside.attend);
+    outside.watch = stack.watchOutside?.bind(stack);
     try {
       const sidecars = await Sidecars.connect(stack.bus, stack.sidecars, context.signal);
       const api = await serveTestApi(stack.api);
@@ -55,18 +64,21 @@ export class Worker {
       redactor.addSecrets([api.token]);
       const stores = new Stores(stack, context, redactor);
       const startingState = new StartingState(stores, stack, context);
-      return new Worker({
-        context,
-        stack,
-        sidecars,
-        stores,
-        queues: new Queues(stack, sidecars, (sentence) => stores.say(sentence)),
-        startingState,
-        api,
-        suite: suiteOn(stack, context),
-        settings,
-        redactor,
-      });
+      return new Worker(
+        {
+          context,
+          stack,
+          sidecars,
+          stores,
+          queues: new Queues(stack, sidecars, (sentence) => stores.say(sentence)),
+          startingState,
+          api,
+          suite: suiteOn(stack, context),
+          settings,
+          redactor,
+        },
+        outside,
+      );
     } catch (error) {
       await stack.stop();
       throw error;
@@ -101,7 +113,7 @@ export class Worker {
 
   /** What the stack does when no test is running. */
   async watchIdle(ms: number, lessons: Lessons): Promise<Traffic> {
-    await this.parts.startingState.startUp(lessons.restoring);
+    await this.startUp(lessons.restoring);
     await armSidecars(this.parts, newExecutionMark(), [], lessons);
     await sleep(ms, undefined, { signal: this.parts.context.signal });
     return this.parts.sidecars.disarm();
@@ -109,9 +121,13 @@ export class Worker {
 
   async record(plan: Plan, lessons: Lessons): Promise<Recording> {
     const { parts, afterTrouble } = this;
-    await parts.startingState.startUp(lessons.restoring);
+    await this.startUp(lessons.restoring);
     const recording = await this.lookout.record(plan, lessons, (patient) =>
-      this.warmUp.repeat(() => recordExecution(parts, plan, patient, { afterTrouble })),
+      this.warmUp.repeat(() =>
+        this.outside.record(plan, lessons.test, () =>
+          recordExecution(parts, plan, patient, { afterTrouble }),
+        ),
+      ),
     );
     learnSecrets(recording, this.redactor);
     tapeOf(parts.context.config)?.addRecording(recording, plan, lessons);
@@ -123,9 +139,9 @@ export class Worker {
   async listTests(): Promise<ListedTest[][]> {
     const { suite, startingState } = this.parts;
     if (!(await suite.canList())) return [];
-    await startingState.startUp();
+    await this.startUp();
     await startingState.prepare([], false);
-    return suite.list();
+    return this.outside.list(() => suite.list());
   }
 
   /** Runs a command of the user's against the stack, with no execution armed. */
@@ -135,5 +151,12 @@ export class Worker {
 
   reset(): Promise<void> {
     return runResetCommand(this.parts);
+  }
+
+  private startUp(taught?: Lessons['restoring']): Promise<void> {
+    const { startingState, stack, stores, context } = this.parts;
+    return (this.startedUp ??= startingState
+      .startUp(taught)
+      .then(() => refuseSharedStores(stack, stores.readable, context.config)));
   }
 }

@@ -6,6 +6,7 @@ import { Worker } from '../execution/worker';
 import type { Executor } from '../executor';
 import { healingExecutor } from '../healing/healing-executor';
 import { recordHealthy } from '../healthy/healthy-run';
+import { OutsideLog } from '../outside/outside-log';
 import { byTest } from './by-test';
 import { awaitedLater, executorOf } from './executors';
 import { MOST_AUTO_WORKERS, untilAnotherRepays } from './growth';
@@ -23,6 +24,7 @@ class Fleet {
   constructor(
     private readonly mode: Stack['kind'],
     context: Context,
+    private readonly outside: OutsideLog,
   ) {
     this.context = { ...context, signal: AbortSignal.any([context.signal, this.stopping.signal]) };
   }
@@ -113,7 +115,7 @@ class Fleet {
   }
 
   private add(context: Context): Promise<Worker> {
-    const starting = awaitedLater(Worker.start(this.mode, context));
+    const starting = awaitedLater(Worker.start(this.mode, context, this.outside));
     this.starting.push(starting);
     return starting;
   }
@@ -130,9 +132,12 @@ export async function withFleet<T>(
       ? 'Starting a private copy of the stack on Docker Compose.'
       : 'Starting the app as local processes, without Docker.';
   context.emit({ type: 'step', text });
-  const fleet = new Fleet(mode, context);
+  const outside = OutsideLog.of(context.signal);
+  const fleet = new Fleet(mode, context, outside);
   try {
     return await use(fleet);
+  } catch (error) {
+    throw outside.explained(error);
   } finally {
     await fleet.stop();
   }

@@ -1,32 +1,43 @@
+import { HecklerError } from '../../../wire/errors';
+import { isAllowed } from '../../../wire/outside';
 import type { Recording } from '../../model/recording';
 import type { OfferToBlock } from '../context';
-import { HealthySeries } from './healthy-series';
+import type { HealthySeries } from './healthy-series';
 
-/** Warns of calls that leave the stack. If the user has them blocked, the test runs again. */
+/** Says what becomes of the calls that leave the stack. */
 export async function warnOfOutsideHosts(
   series: HealthySeries,
   latest: Recording,
   offerToBlock?: OfferToBlock,
 ): Promise<Recording> {
-  const hosts = outsideHosts(latest);
-  if (hosts.length === 0 || series.lessons.blockOutside) return latest;
-
-  const text = `The app calls hosts outside the stack, and will again in every execution: ${hosts.join(', ')}. Use --block-outside to refuse those calls. Heckler sends none of them twice, unless --service names its host.`;
-  series.context.emit({ type: 'warning', text });
-  if (await offerToBlock?.(hosts)) {
-    series.teach({ blockOutside: true });
-    return series.runAgain();
+  void offerToBlock;
+  const { config, emit } = series.context;
+  const calls = [...latest.records, ...latest.sightings].filter(
+    ({ outside, to }) => outside && !isAllowed(config.allowOutside, to),
+  );
+  const hostsOf = (protocols: string[]): string[] => [
+    ...new Set(calls.filter(({ protocol }) => protocols.includes(protocol)).map(({ to }) => to)),
+  ];
+  const [recorded, mailed] = [hostsOf(['http', 'grpc']), hostsOf(['smtp'])];
+  if (config.queue !== undefined && recorded.length > 0) {
+    throw new HecklerError(
+      'outside-host',
+      `The app calls ${recorded.join(', ')}, outside the private stack, and each of the queue's workers would call it again.`,
+      `Use --workers in place of --queue, or give the run and its workers --allow-outside ${recorded.join(',')}.`,
+    );
   }
-  series.notices.push(text);
-  return latest;
-}
-
-function outsideHosts({ records, sightings, blindSpots }: Recording): string[] {
-  return [
-    ...new Set(
-      [...records, ...sightings, ...blindSpots]
-        .filter(({ outside }) => outside)
-        .map(({ to }) => to),
+  const sentences = [
+    ...recorded.map(
+      (host) =>
+        `${host} is outside the stack. It got the calls of one healthy run, and every other run is answered from that recording. --allow-outside ${host} sends it them all.`,
+    ),
+    ...mailed.map(
+      (host) => `${host} is outside the stack, so Heckler accepts its mail and sends none on.`,
     ),
   ];
+  for (const text of sentences.filter((sentence) => !series.notices.includes(sentence))) {
+    emit({ type: 'step', text });
+    series.notices.push(text);
+  }
+  return latest;
 }

@@ -84,7 +84,7 @@ describeWith(['docker'], 'stores on Compose, with no config', () => {
       await inVolume(own, 'echo mine > /data/note');
 
       const flags = ['--allow-external-volumes', '--faults', 'error', '--operation', 'INCR*'];
-      flags.push('--settle', '100ms', '--no-tls');
+      flags.push('--settle', '100ms', '--no-tls', '--allow-outside', outside);
       const run = await runJson(root, flags, ['node', 'test.js', 'plain']);
       expect(run.error).toBeUndefined();
       const said = run.notices.join('\n');

@@ -1,3 +1,4 @@
+import { isStoodIn } from '../../../../wire/outside';
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { Attribution, Message, Reply } from '../../../../wire/call';
@@ -86,7 +87,11 @@ export function Inspector({
         {ending !== 'replied' && <Part title={`What ${from} got`} text={WITHOUT_REPLY[ending]} />}
         {substitute && <Part title={`What ${from} got instead`} message={substitute} />}
         <Part
-          title={`What ${to} ${substitute || ending !== 'replied' ? 'really ' : ''}answered`}
+          title={
+            reply && isStoodIn(reply)
+              ? `What Heckler answered for ${to}, which did not get this call`
+              : `What ${to} ${substitute || ending !== 'replied' ? 'really ' : ''}answered`
+          }
           message={reply}
           text={fault?.phase === 'before' ? 'Nothing. The request never reached it.' : 'Nothing.'}
         />

@@ -1,0 +1,122 @@
+// Local processes can connect anywhere, past every proxy. This finds out where they do.
+import { mkdtempSync, readdirSync, readlinkSync, rmSync, writeFileSync } from 'node:fs';
+import { isIPv6 } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { isLoopback, ownSocketTable, readProc } from '../host/socket-table';
+import type { Reached } from '../wire/stack';
+
+/** A call to another machine lasts longer than this. */
+const SAMPLE_MS = 20;
+
+/** Node tells of every connection, however brief, and of the name that it was made by. */
+const NODE_HOOK = `const { Socket } = require('net');
+const { connect } = Socket.prototype;
+Socket.prototype.connect = function (...given) {
+  const [first, second] = given.flat();
+  const host = first?.host ?? (typeof second === 'string' ? second : undefined);
+  this.once('connect', () => {
+    if (!this.remotePort) return;
+    const line = JSON.stringify({ host, address: this.remoteAddress, port: this.remotePort });
+    if (told.has(line)) return;
+    told.add(line);
+    try {
+      require('fs').appendFileSync(require('path').join(__dirname, 'reached'), line + '\\n');
+    } catch {}
+  });
+  return connect.apply(this, given);
+};
+const told = new Set();
+`;
+
+interface Destination {
+  host?: string;
+  address: string;
+  port: number;
+}
+
+export class OutsideWatch {
+  private readonly folder = mkdtempSync(join(tmpdir(), 'heckler-watch-'));
+  private readonly sampled = new Map<string, Destination>();
+  /** Those on which Heckler or a process of the stack has been seen to listen. */
+  private readonly ownPorts = new Set<number>();
+
+  constructor(
+    private readonly processes: () => number[],
+    private readonly knownPorts: () => number[],
+  ) {
+    writeFileSync(join(this.folder, 'hook.cjs'), NODE_HOOK);
+  }
+
+  /** A service's variables, with the hook added. */
+  hooked(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+    const hook = `--require ${JSON.stringify(join(this.folder, 'hook.cjs'))}`;
+    return { ...env, NODE_OPTIONS: [env.NODE_OPTIONS, hook].filter(Boolean).join(' ') };
+  }
+
+  /** See `Stack.watchOutside`. */
+  watch(closely: boolean): () => Reached[] {
+    const timer = closely ? setInterval(() => this.sample(), SAMPLE_MS).unref() : undefined;
+    return () => {
+      clearInterval(timer);
+      if (closely || this.reached().length > 0) this.sample();
+      return this.reached();
+    };
+  }
+
+  close(): void {
+    rmSync(this.folder, { recursive: true, force: true });
+  }
+
+  private reached(): Reached[] {
+    // The last line is empty, or still being written.
+    const lines = readProc(join(this.folder, 'reached')).split('\n').slice(0, -1);
+    const told = [...new Set(lines)].map((line) => JSON.parse(line) as Destination);
+    const all = new Map([...this.sampled, ...told.map((it) => [endpointOf(it), it] as const)]);
+    const own = new Set([...this.ownPorts, ...this.knownPorts()]);
+    return [...all.values()]
+      .filter(({ address, port }) => port !== 53 && !(isLoopback(address) && own.has(port)))
+      .map(({ host, address, port }) => ({
+        to: endpointOf({ address: host ?? address, port }),
+        address,
+      }));
+  }
+
+  private sample(): void {
+    const ofStack = new Set(this.processes().flatMap(familyOf).flatMap(socketsOf));
+    const rows = ownSocketTable().filter(({ inode }) => ofStack.has(inode));
+    for (const { state, local } of rows) if (state === 'listening') this.ownPorts.add(local.port);
+    for (const { state, local, remote } of rows) {
+      if (state === 'established' && !this.ownPorts.has(local.port))
+        this.sampled.set(endpointOf(remote), remote);
+    }
+  }
+}
+
+const endpointOf = ({ address, port }: Destination): string =>
+  `${isIPv6(address) ? `[${address}]` : address}:${port}`;
+
+function familyOf(pid: number): number[] {
+  const children = entriesOf(`/proc/${pid}/task`).flatMap(
+    (task) => readProc(`/proc/${pid}/task/${task}/children`).match(/\d+/g) ?? [],
+  );
+  return [pid, ...children.map(Number).flatMap(familyOf)];
+}
+
+function socketsOf(pid: number): string[] {
+  return entriesOf(`/proc/${pid}/fd`).flatMap((descriptor) => {
+    try {
+      return /^socket:\[(\d+)\]$/.exec(readlinkSync(`/proc/${pid}/fd/${descriptor}`))?.[1] ?? [];
+    } catch {
+      return [];
+    }
+  });
+}
+
+function entriesOf(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
+  }
+}
