@@ -82,6 +82,7 @@ export function boundOf(config: Config): Bound {
     protocols,
     maxFaults,
     prune,
+    seed: config.seed,
     services,
     operations,
     ...(count > 1 && { shard: { index, count } }),

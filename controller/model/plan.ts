@@ -21,6 +21,8 @@ export interface Bound {
   protocols: string[];
   maxFaults: number | 'all';
   prune: boolean;
+  /** Chooses the calls at which further kinds of fault are sampled. */
+  seed?: number;
   /** Fault only calls from or to these services. Empty: all. */
   services: string[];
   /** Fault only calls whose operation fits one of these globs. Empty: all. */
@@ -37,7 +39,7 @@ export interface PrunedPlan {
   plan: Plan;
   /** The execution that stands for it. */
   standIn: string;
-  reason: 'alike' | 'hidden' | 'like-cut' | 'no-timeout' | 'rolled-back' | 'shared';
+  reason: 'alike' | 'hidden' | 'no-timeout' | 'sampled' | 'shared';
 }
 
 export type Audited = Omit<PrunedPlan, 'plan'>;

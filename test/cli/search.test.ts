@@ -119,3 +119,13 @@ test('an audit runs pruned plans, and reports those that differ from their stand
     standIn: executionOf(run, 'phone error + phone error').id,
   });
 });
+
+test('a call that only some executions make is faulted in one that makes it', async () => {
+  const app = kiosk();
+  app.steps([{ ...TEXT, path: '/lookups', soft: false, onRequests: [1, 2, 6, 7, 12, 13] }, CHARGE]);
+  app.configure({ reads: [{ operation: 'POST /lookups' }] });
+  const run = await app.json('run', ['--faults', 'error,reset', '--operation', 'POST /lookups']);
+  expect(run.executions.slice(1)).toMatchObject(
+    Array(2).fill({ harm: 'clean-failure', faults: [{ fired: true }] }),
+  );
+});

@@ -134,7 +134,13 @@ describe('a suite that is split by a list command and a run command', () => {
       ...['run', '--list', ...CONFIG],
       ...['--no-prune', '--faults', 'error,reset'],
     ]);
-    expect(stdout.split('\n').slice(0, 7)).toEqual([
+    expect(stdout).toMatch(/^8 plans /);
+    expect(stdout.split('\n').slice(2, 14)).toEqual([
+      'Plans  Calls  Request',
+      '    4      2  desk GET /login',
+      '    2      1  desk GET /apple',
+      '    2      1  desk GET /pie',
+      '',
       '"buys apple"',
       '  desk → office GET /apple, for GET /apple [error, reset]',
       '  desk → office GET /login, for GET /login, in "buys apple" [error, reset]',

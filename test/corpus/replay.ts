@@ -6,6 +6,7 @@ import { worstRunOf } from '../../controller/analysis/judge/differing-runs';
 import { judge } from '../../controller/analysis/judge/judge';
 import { planId, testOf } from '../../controller/analysis/search/plan';
 import { together } from '../../controller/analysis/suite/healthy';
+import { varyingPlaces } from '../../controller/analysis/suite/same-reply';
 import { shareCalls } from '../../controller/analysis/suite/sharing';
 import { groupBy } from '../../controller/model/group';
 import { executorOf } from '../../controller/runtime/fleet/executors';
@@ -64,6 +65,8 @@ function learnTest({ config, learnings, taken }, name, redactor) {
       durationsMs: allHealthy.map(({ test }) => test?.durationMs ?? 0),
       size: lessons.test?.selection?.tests.length ?? Infinity,
       storesRead: recordings[0].storesRead ?? [],
+      said: healthy.evidence.calls,
+      varying: varyingPlaces(recordings, reference.naming),
     },
     execute(plan, next) {
       nextFaulted = next;

@@ -18,6 +18,8 @@ export interface Reference extends Lessons {
 export interface Established {
   reference: Reference;
   healthy: Finished;
+  /** Where the replies to its calls differed between healthy runs. Absent after only one. */
+  varying?: Record<string, string[]>;
   /** Sentences for the user. */
   notices: string[];
 }

@@ -1,4 +1,4 @@
-// Says what the search left out of its holds.
+// Says what the search left out, and on what evidence.
 import type { Execution } from '../../model/execution';
 import { groupBy } from '../../model/group';
 import type { Fault, Plan, PrunedPlan } from '../../model/plan';
@@ -8,14 +8,16 @@ import { formatMs, listOf, plural } from '../wording/quantities';
 
 export const holdNotices = (pruned: PrunedPlan[], executions: Execution[]): string[] => [
   ...neverGivingUp(pruned, executions),
-  ...givingUp(pruned.filter(({ reason }) => reason === 'like-cut')),
+  ...sampling(pruned.filter(({ reason }) => reason === 'sampled')),
 ];
 
-function givingUp(pruned: PrunedPlan[]): string[] {
+function sampling(pruned: PrunedPlan[]): string[] {
   if (pruned.length === 0) return [];
-  const pairs = listOf([...new Set(pruned.map(({ plan }) => pairOf(plan)))]);
+  const faults = pruned.flatMap(({ plan }) => plan);
+  const kinds = listOf([...new Set(faults.map(({ kind }) => kind))]);
+  const pairs = listOf([...new Set(faults.map(pairAt))]);
   return [
-    `From ${pairs}, a timeout ended as a cut did, so Heckler held one call of each request and pruned ${plural(pruned.length, 'further hold')}. --no-prune runs them.`,
+    `From ${pairs}, Heckler tried ${kinds} on a sample of each request's calls. Where that showed nothing that the calls' first faults had not, it pruned the rest: ${plural(pruned.length, 'plan')}. --no-prune runs them.`,
   ];
 }
 
@@ -39,7 +41,6 @@ function neverGivingUp(pruned: PrunedPlan[], executions: Execution[]): string[] 
   });
 }
 
-function pairOf(plan: Plan): string {
-  const { from, to } = callOf(holdsOf(plan).at(-1) as Fault);
-  return `${from} to ${to}`;
-}
+const pairOf = (plan: Plan): string => pairAt(holdsOf(plan).at(-1) as Fault);
+
+const pairAt = (fault: Fault): string => `${callOf(fault).from} to ${callOf(fault).to}`;

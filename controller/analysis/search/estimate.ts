@@ -2,7 +2,6 @@
 import type { Execution } from '../../model/execution';
 import { groupBy } from '../../model/group';
 import type { Fault, Plan } from '../../model/plan';
-import { oneForEachRequest } from './held-like-cut';
 import { edgeOf, glanceMs, holdsOf, mayBeSpared, type PatienceByEdge } from './patience';
 import { callOf } from './plan';
 
@@ -46,10 +45,7 @@ function waitsOf(plans: [Plan, ...Plan[]], edge: string, pace: Pace): number[] {
   const { holdLimitMs, learnsPatience } = pace;
   const patience = pace.patience.get(edge) ?? {};
   const { gaveUpAfterMs, wasCut } = patience;
-  if (gaveUpAfterMs !== undefined && !wasCut) {
-    const held = learnsPatience ? oneForEachRequest(plans) : plans;
-    return held.map(() => gaveUpAfterMs);
-  }
+  if (gaveUpAfterMs !== undefined && !wasCut) return plans.map(() => gaveUpAfterMs);
   if (!learnsPatience) return plans.map(() => holdLimitMs);
 
   const call = callOf(holdsOf(plans[0]).at(-1) as Fault);

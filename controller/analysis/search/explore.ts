@@ -1,11 +1,13 @@
 import type { Call } from '../../model/call';
 import type { Execution } from '../../model/execution';
-import { compare } from '../../model/fingerprint';
+import { compare, fingerprint } from '../../model/fingerprint';
 import { type Bound, type Fault, HEALTHY, type Plan, type PrunedPlan } from '../../model/plan';
+import { shapeKey } from '../identity/name';
 import { CallTree } from '../identity/path';
 import { kindsFor } from './bound';
 import { callOf, callOrder, isConclusive, planId } from './plan';
 import { findHidden, handlingOf } from './reduction';
+import { isSampled } from './sampling';
 
 /** Pruned plans multiply with depth; past this many for one execution they are only counted. */
 const MOST_ALIASES = 1024;
@@ -89,8 +91,14 @@ class Search {
     return this.faultPoints(base, tree).flatMap((call, callOrdinal) => {
       const path = tree.pathTo(call);
       const classes = new Map<string, Base>();
+      // Plans that are compared stay in one shard: a sample's class, or a deeper search's kinds.
+      const request =
+        this.bound.shard && isSampled(call, this.bound)
+          ? parseInt(fingerprint(shapeKey(path[0] ?? call)), 16)
+          : undefined;
       for (const kind of kindsFor(call, this.bound)) {
-        if (base.plan.length === 0 && !this.inShard(callOrdinal, ordinal++)) continue;
+        const turn = request ?? (this.bound.maxFaults === 1 ? ordinal++ : callOrdinal);
+        if (base.plan.length === 0 && !this.inShard(turn)) continue;
         const next = this.visit(base, { kind, path });
         if (!next) continue;
         const handling =
@@ -170,11 +178,8 @@ class Search {
     });
   }
 
-  /** Deeper searches are split by call, because reduction compares all the kinds at one call. */
-  private inShard(callOrdinal: number, planOrdinal: number): boolean {
-    const { shard, maxFaults } = this.bound;
-    return (
-      !shard || (maxFaults === 1 ? planOrdinal : callOrdinal) % shard.count === shard.index - 1
-    );
+  private inShard(turn: number): boolean {
+    const { shard } = this.bound;
+    return !shard || turn % shard.count === shard.index - 1;
   }
 }

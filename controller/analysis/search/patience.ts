@@ -2,6 +2,7 @@
 // limit, so it is done once, and spares the later plans that would hold a call between the two.
 import type { Attribution, CallShape } from '../../../wire/call';
 import { FAULTS, parseFault } from '../../../wire/faults';
+import { error } from '../../../wire/faults/error';
 import { traitsOf } from '../../../wire/protocols';
 import type { Call } from '../../model/call';
 import type { Execution } from '../../model/execution';
@@ -136,7 +137,7 @@ export const mayBeSpared = (call: CallShape, { wasCut, gaveUpAfterMs }: CallerPa
   wasCut === true && gaveUpAfterMs === undefined && !traitsOf(call.protocol).timeoutsByCall;
 
 /** The plan with its last fault, a hold, replaced by the cut in which a hold ends. */
-export function cutInstead(plan: Plan): Plan {
+function cutInstead(plan: Plan): Plan {
   const last = plan.at(-1) as Fault;
   const { deliveries } = parseFault(last.kind).interference;
   const cut = FAULTS.find((fault) => {
@@ -148,7 +149,7 @@ export function cutInstead(plan: Plan): Plan {
 
 /**
  * To a caller that never gives up, a hold is a hang and then a cut. One execution has shown the
- * hang, and another what a cut at this very call does.
+ * hang, and another what a failure of this very call does.
  */
 export function holdsThatWouldHang(
   pending: Plan[],
@@ -160,8 +161,9 @@ export function holdsThatWouldHang(
     if (!last || !isHold(last.kind)) return [];
     const patience = byEdge.get(edgeOf(callOf(last))) ?? {};
     if (!patience.harmedIn || !mayBeSpared(callOf(last), patience)) return [];
-    const cut = executions.get(planId(cutInstead(plan)));
-    if (!cut || !isConclusive(cut)) return [];
+    const failures = [cutInstead(plan), plan.with(-1, { ...last, kind: error.name })];
+    if (!failures.flatMap((other) => executions.get(planId(other)) ?? []).some(isConclusive))
+      return [];
     return [{ id: planId(plan), plan, standIn: patience.harmedIn, reason: 'no-timeout' }];
   });
 }

@@ -1,5 +1,6 @@
 // Orders plans so that a search that is stopped early has tried those most likely to do harm.
 import { parseFault } from '../../../wire/faults';
+import { traitsOf } from '../../../wire/protocols';
 import type { Call } from '../../model/call';
 import type { Execution } from '../../model/execution';
 import { groupBy, uniqueBy } from '../../model/group';
@@ -13,20 +14,27 @@ const MONEY = /charg|pay(ment|out|\b)|refund|balance|credit|invoice|transfer|led
 /** What each trait of a fault adds to its risk. */
 const WEIGHTS = {
   write: 8,
-  money: 6,
+  /** Nobody can take back what another service has done. */
+  leavesApp: 8,
+  /** It is final: a commit, or a write outside any transaction. */
+  lasting: 5,
+  money: 3,
   /** The work is done and the caller cannot know it, or it is done twice. */
   doneUnawares: 4,
   delivery: 4,
   /** An earlier write of the same request would be left behind. */
   afterWrite: 3,
+  /** The same, where that write has left the app. */
+  afterLeaving: 10,
   /** A hold seldom shows more than a cut does, and is the slowest of faults. */
-  hold: -24,
+  hold: -48,
 };
 
 /** A call, and whether its request has written something by then. */
 interface Place {
   call: Call;
   afterWrite: boolean;
+  afterLeaving: boolean;
 }
 
 /**
@@ -60,11 +68,14 @@ function experimentOf(fault: Fault): string {
 
 function riskOf(fault: Fault, places: Map<string, Place>): number {
   const { id, to, operation } = callOf(fault);
-  const { call, afterWrite = false } = places.get(id) ?? {};
+  const { call, afterWrite = false, afterLeaving = false } = places.get(id) ?? {};
   const delivery = Boolean(call?.delivery ?? call?.callback);
   const write = call?.write === true || delivery;
   const traits: Record<keyof typeof WEIGHTS, boolean> = {
     write,
+    leavesApp: call !== undefined && leavesApp(call),
+    lasting: write && !call?.uncommitted,
+    afterLeaving,
     money: write && MONEY.test(`${to} ${operation}`),
     doneUnawares: write && parseFault(fault.kind).phase === 'after',
     delivery,
@@ -76,15 +87,24 @@ function riskOf(fault: Fault, places: Map<string, Place>): number {
     .reduce((sum, [, weight]) => sum + weight, 0);
 }
 
+const leavesApp = ({ write, outside, protocol }: Call): boolean =>
+  write && (outside === true || !(traitsOf(protocol).statements ?? protocol === 'redis'));
+
 /** Each call as the first execution that made it had it. */
 function placesIn(executions: Iterable<Execution>): Map<string, Place> {
   const places = new Map<string, Place>();
   for (const { calls } of executions) {
     const haveWritten = new Set<string | null>();
+    const haveLeft = new Set<string | null>();
     for (const call of calls) {
       if (!places.has(call.id))
-        places.set(call.id, { call, afterWrite: haveWritten.has(call.parent) });
+        places.set(call.id, {
+          call,
+          afterWrite: haveWritten.has(call.parent),
+          afterLeaving: haveLeft.has(call.parent),
+        });
       if (call.write) haveWritten.add(call.parent);
+      if (leavesApp(call)) haveLeft.add(call.parent);
     }
   }
   return places;

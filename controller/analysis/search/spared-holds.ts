@@ -1,6 +1,5 @@
 import type { Execution } from '../../model/execution';
 import type { Bound, Plan, PrunedPlan } from '../../model/plan';
-import { holdsLikeCuts } from './held-like-cut';
 import { holdsThatWouldHang } from './patience';
 import { planId } from './plan';
 
@@ -8,16 +7,12 @@ import { planId } from './plan';
 export function sparedHolds(
   pending: Plan[],
   executions: ReadonlyMap<string, Execution>,
-  { prune, shard, maxFaults }: Bound,
+  { prune, shard }: Bound,
   retained: Plan[],
 ): PrunedPlan[] {
   // What another shard learns could make these plans due after all, once the shards are merged.
   if (!prune || shard) return [];
   const kept = new Set(retained.map(planId));
   const searched = pending.filter((plan) => !kept.has(planId(plan)));
-  return [
-    ...holdsThatWouldHang(searched, executions),
-    // The time that a hold has used up may matter to a further fault.
-    ...(maxFaults === 1 ? holdsLikeCuts(searched, executions) : []),
-  ];
+  return holdsThatWouldHang(searched, executions);
 }

@@ -1,5 +1,4 @@
 // The search of a split suite is one search for each test, less the calls that another test has.
-import type { Call } from '../../model/call';
 import type { Execution } from '../../model/execution';
 import { groupBy } from '../../model/group';
 import { type Bound, HEALTHY, type Plan, type PrunedPlan } from '../../model/plan';
@@ -7,8 +6,7 @@ import type { TestPart } from '../../model/suite';
 import { CallTree } from '../identity/path';
 import { type Exploration, explore, sparing } from '../search/explore';
 import { callOf, inTest, planId } from '../search/plan';
-import { lostRepliesRolledBack } from '../search/rolled-back';
-import { ownHealthy } from './healthy';
+import { type FaultPlace, sampledOut } from '../search/sampling';
 
 type Executions = ReadonlyMap<string, Execution>;
 
@@ -18,9 +16,17 @@ export function exploreSuite(
   tests: TestPart[] | undefined,
 ): Exploration {
   const search = tests ? exploreTests(executions, bound, tests) : explore(executions, bound);
-  const healthyCallsOf = (testName?: string): Call[] =>
-    (ownHealthy({ tests }, { testName }) ?? executions.get(HEALTHY))?.calls ?? [];
-  return sparing(search, lostRepliesRolledBack(search.pending, healthyCallsOf, bound));
+  const places = tests
+    ? tests.flatMap(({ name, healthy, shared }) =>
+        placesOf(healthy, name).filter(({ call }) => !shared[call.id]),
+      )
+    : placesOf(executions.get(HEALTHY));
+  return sparing(search, sampledOut(search.pending, places, executions, bound));
+}
+
+function placesOf(healthy: Execution | undefined, test?: string): FaultPlace[] {
+  const tree = new CallTree(healthy?.calls ?? []);
+  return tree.calls.map((call) => ({ test, call, tree }));
 }
 
 function exploreTests(executions: Executions, bound: Bound, tests: TestPart[]): Exploration {

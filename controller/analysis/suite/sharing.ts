@@ -1,6 +1,8 @@
-// Chooses one test for each entry request that several tests send to the same effect.
+// Chooses one test for each call that several tests make alike: for the same entry request, with the
+// same writes around it, and getting the same reply.
+import type { Reply } from '../../../wire/call';
 import type { Call } from '../../model/call';
-import type { Execution } from '../../model/execution';
+import type { Evidence, Execution } from '../../model/execution';
 import { compare, fingerprint } from '../../model/fingerprint';
 import { groupBy } from '../../model/group';
 import type { Bound, Plan } from '../../model/plan';
@@ -8,6 +10,7 @@ import type { TestPart } from '../../model/suite';
 import { shapeKey } from '../identity/name';
 import { CallTree } from '../identity/path';
 import { kindsFor } from '../search/bound';
+import { isSameReply, type VaryingPlaces } from './same-reply';
 
 /**
  * The choice of test gives plans their ids, so a busy machine must not sway it. Time decides only
@@ -26,30 +29,44 @@ export interface TestCandidate {
   storesRead: string[];
 }
 
-/** An entry request of one test, with all that it caused. */
+/** A candidate, with the replies that its calls got. */
+export interface AnsweredTest extends TestCandidate {
+  said: Evidence['calls'];
+  /** Absent until it has been learned. */
+  varying?: VaryingPlaces;
+}
+
+/** An entry request of one test, or a job that it led to, with the calls that were made for it. */
 interface Visit {
-  test: TestCandidate;
+  test: AnsweredTest;
   entry: Call;
+  /** The entry request itself, or the delivery of the job. */
+  start: Call;
   /** Keyed so that a visit of the same kind in another test has the same keys. */
   calls: Map<string, Call>;
 }
 
+interface Owned {
+  test: AnsweredTest;
+  call: Call;
+}
+
 /** `retained` are plans that run anyway, so that their tests cost nothing more. */
-export function shareCalls(tests: TestCandidate[], bound: Bound, retained: Plan[]): TestPart[] {
-  const parts = new Map<TestCandidate, TestPart>(
+export function shareCalls(tests: AnsweredTest[], bound: Bound, retained: Plan[]): TestPart[] {
+  const parts = new Map<AnsweredTest, TestPart>(
     tests.map((test) => [test, { name: test.name, healthy: test.healthy, shared: {} }]),
   );
   // A second fault may land under another request, which only this test sends.
   const visits = bound.prune && bound.maxFaults === 1 ? tests.flatMap(visitsOf) : [];
   for (const alike of groupBy(visits, kindOf).values()) {
-    const chosen = choose(alike, bound, retained);
-    for (const { test, calls } of alike.filter(({ test }) => test !== chosen.test)) {
+    const owners = new Map<string, Owned[]>();
+    for (const { test, calls } of bestFirst(alike, bound, retained)) {
       const { shared } = parts.get(test) as TestPart;
       for (const [key, call] of calls) {
-        const standIn = chosen.calls.get(key) as Call;
-        const tried = kindsFor(standIn, bound);
-        if (kindsFor(call, bound).every((kind) => tried.includes(kind)))
-          shared[call.id] = { test: chosen.test.name, call: standIn.id };
+        const known = owners.get(key) ?? [];
+        const owner = known.find((other) => standsFor(other, { test, call }, bound));
+        if (owner) shared[call.id] = { test: owner.test.name, call: owner.call.id };
+        else owners.set(key, [...known, { test, call }]);
       }
     }
   }
@@ -60,25 +77,46 @@ export function shareCalls(tests: TestCandidate[], bound: Bound, retained: Plan[
 export const hasOwnPlans = ({ healthy, shared }: TestPart, bound: Bound): boolean =>
   healthy.calls.some((call) => !shared[call.id] && kindsFor(call, bound).length > 0);
 
-function visitsOf(test: TestCandidate): Visit[] {
+/** Jobs are visits of their own, because the order in which a worker takes them is chance. */
+function visitsOf(test: AnsweredTest): Visit[] {
   const tree = new CallTree(test.healthy.calls);
-  const keyed = (call: Call, key: string): [string, Call][] => [
-    [key, call],
-    ...[...groupBy(tree.childrenOf(call.id), answeredShape)].flatMap(([shape, siblings]) =>
-      siblings.flatMap((sibling, index) => keyed(sibling, `${key}\n${shape} ${index}`)),
-    ),
-  ];
-  return tree
-    .childrenOf(null)
-    .map((entry) => ({ test, entry, calls: new Map(keyed(entry, answeredShape(entry))) }));
+  const keyed = (call: Call, key: string): [string, Call][] => {
+    const children = tree.childrenOf(call.id).filter(({ delivery }) => !delivery);
+    return [
+      [key, call],
+      ...[...groupBy(children, answeredShape)].flatMap(([shape, siblings]) =>
+        siblings.flatMap((sibling, index) => keyed(sibling, `${key}\n${shape} ${index}`)),
+      ),
+    ];
+  };
+  return tree.childrenOf(null).flatMap((entry) =>
+    [entry, ...tree.descendantsOf(entry.id).filter(({ delivery }) => delivery)].map((start) => ({
+      ...{ test, entry, start },
+      calls: new Map(keyed(start, answeredShape(start))),
+    })),
+  );
 }
 
 const answeredShape = (call: Call): string => `${shapeKey(call)} ${call.succeeded}`;
 
-const kindOf = ({ entry, calls }: Visit): string =>
-  fingerprint([entry.result, [...calls.keys()].sort()]);
+/** Reads may come and go with a cache. Another write changes what a failure leaves behind. */
+function kindOf({ entry, start, calls }: Visit): string {
+  const writes = [...calls].flatMap(([key, { write }]) => (write ? key : []));
+  return fingerprint([answeredShape(entry), entry.result, answeredShape(start), writes.sort()]);
+}
 
-function choose(alike: Visit[], bound: Bound, retained: Plan[]): Visit {
+function standsFor(owner: Owned, { test, call }: Owned, bound: Bound): boolean {
+  const tried = kindsFor(owner.call, bound);
+  if (owner.test === test || !kindsFor(call, bound).every((kind) => tried.includes(kind)))
+    return false;
+  // A test with a call to fault is learned next, and then the question is asked again.
+  if (!owner.test.varying) return true;
+  const varying = [owner.test.varying[owner.call.id] ?? [], test.varying?.[call.id] ?? []].flat();
+  const replyOf = (it: Owned): Reply | null => it.test.said[it.call.id]?.reply ?? null;
+  return isSameReply(replyOf(owner), replyOf({ test, call }), varying);
+}
+
+function bestFirst(alike: Visit[], bound: Bound, retained: Plan[]): Visit[] {
   const quickest = Math.min(...alike.flatMap(({ test }) => test.durationsMs));
   const slowMs = Math.max(quickest * SLOWER.times, quickest + SLOWER.ms);
   const seemsSlow = ({ test }: Visit): boolean => Math.min(...test.durationsMs) > slowMs;
@@ -87,8 +125,6 @@ function choose(alike: Visit[], bound: Bound, retained: Plan[]): Visit {
   // Shards have to agree, and each has its own clock.
   const isSlow = (visit: Visit): boolean => !bound.shard && isGapReal && seemsSlow(visit);
   const drawbacks = (visit: Visit): number[] => [
-    // A repeated read has no plans, and a filter may fit the call in only one test.
-    -[...visit.calls.values()].flatMap((call) => kindsFor(call, bound)).length,
     Number(!retained.some((plan) => landsIn(visit, plan))),
     Number(undoesEffects(visit)),
     -revealedEffects(visit),
@@ -102,7 +138,7 @@ function choose(alike: Visit[], bound: Bound, retained: Plan[]): Visit {
       (a, b) =>
         firstDifference(a.drawbacks, b.drawbacks) || compare(a.visit.test.name, b.visit.test.name),
     );
-  return ranked[0]?.visit as Visit;
+  return ranked.map(({ visit }) => visit);
 }
 
 const firstDifference = (a: number[], b: number[]): number =>
@@ -117,8 +153,8 @@ const landsIn = ({ test, entry }: Visit, plan: Plan): boolean =>
 const writtenTo = ({ calls, entry }: Visit): Set<string> =>
   new Set([...calls.values()].filter((call) => call.write && call !== entry).map(({ to }) => to));
 
-function laterCalls({ test, entry, calls }: Visit): Call[] {
-  const own = new Set(calls.values());
+function laterCalls({ test, entry }: Visit): Call[] {
+  const own = new Set(new CallTree(test.healthy.calls).descendantsOf(entry.id));
   return test.healthy.calls.filter(
     (call) => call.parent !== null && !own.has(call) && call.startMs > entry.endMs,
   );

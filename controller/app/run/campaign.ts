@@ -19,7 +19,7 @@ import type { StoredRun } from '../../store/runs';
 import { FindingEvents } from './finding-events';
 import type { Forecast } from './forecast';
 import { RetainedFailures } from './retained-failures';
-import { learnedTerms, type TermsFor } from './terms';
+import { learnedTerms, mildCases, type TermsFor } from './terms';
 
 /** Runs plans until the search has none left or a budget is spent, and stores what they show. */
 export class Campaign {
@@ -30,6 +30,7 @@ export class Campaign {
   /** The ids of those that have had their turn to be repeated. */
   private readonly repeated = new Set<string>();
   private readonly termsFor: TermsFor;
+  private readonly mild: Set<string>;
   /** The executors that have run a plan. */
   private readonly working = new Set<Executor>();
   /** The healthy execution counts. */
@@ -48,6 +49,7 @@ export class Campaign {
     this.failures = new RetainedFailures(context.root, run.header.invocation, coverage);
     this.findings = new FindingEvents(coverage, context.emit);
     this.termsFor = learnedTerms(run, coverage, context);
+    this.mild = mildCases(run, coverage, context.root);
   }
 
   /** Resolves to whether everything was run. */
@@ -67,11 +69,18 @@ export class Campaign {
     const { run } = this;
     const rules = {
       retained: new Set(run.header.retained.map(({ plan }) => planId(plan))),
+      mild: this.mild,
       learnsPatience: run.header.bound.prune,
     };
     for (;;) {
       const { pending, pruned } = planRun(run.header, run.executions);
-      if (pending.length === 0) return this.audit(pruned);
+      if (pending.length === 0) {
+        const { length } = run.header.audited;
+        if (!(await this.audit(pruned))) return false;
+        // An audited plan that differs from its stand-in reopens its class.
+        if (run.header.audited.length === length) return true;
+        continue;
+      }
       if (!this.mayStart()) return false;
       const wave = nextWave(pending, run.executions, rules);
       this.forecast.expect(pending);

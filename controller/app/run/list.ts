@@ -2,7 +2,7 @@ import { faultResult } from '../../analysis/judge/judged';
 import { partsReached } from '../../analysis/judge/real-bound';
 import { failingWhenHealthy, seenOf } from '../../analysis/judge/seen';
 import { estimateMs } from '../../analysis/search/estimate';
-import { planId, testOf } from '../../analysis/search/plan';
+import { callOf, planId, testOf } from '../../analysis/search/plan';
 import { exploreSuite } from '../../analysis/suite/explore-suite';
 import { ownHealthy } from '../../analysis/suite/healthy';
 import { formatMs, listOf, plural } from '../../analysis/wording/quantities';
@@ -14,8 +14,9 @@ import {
 } from '../../analysis/wording/plan-list';
 import { toMs } from '../../config/duration';
 import { boundOf } from '../../config/load';
+import { groupBy, uniqueBy } from '../../model/group';
 import type { Invocation } from '../../model/invocation';
-import { HEALTHY, type PrunedPlan } from '../../model/plan';
+import { type Fault, HEALTHY, type Plan, type PrunedPlan } from '../../model/plan';
 import type { PlanResult } from '../../model/result/execution';
 import type { SeenResult } from '../../model/result/run';
 import type { CommandScope, Context } from '../../runtime/context';
@@ -34,6 +35,8 @@ export interface PlanList {
   plans: (PlanResult & { description: string })[];
   /** The same plans, by test and call. */
   calls: ListedCall[];
+  /** How many of the plans and calls each entry request has, the most first. */
+  requests: { request: string; plans: number; calls: number }[];
   /** How many more are pruned from the start. */
   pruned: number;
   notices: string[];
@@ -95,6 +98,7 @@ async function describePlans(
       faults: plan.map((fault) => faultResult(fault, false)),
     })),
     calls: listedCalls(pending),
+    requests: byRequest(pending),
     pruned: pruned.length,
     seen,
     notices: [...notices, ...failingWhenHealthy(healthy.execution)],
@@ -112,7 +116,20 @@ async function describePlans(
 
 function whyPruned(pruned: PrunedPlan[]): string {
   const reasons = pruned.map(({ reason }) =>
-    reason === 'shared' ? 'on calls that tests share' : 'inside transactions',
+    reason === 'shared'
+      ? 'on calls that tests share'
+      : 'on statements where a sample is tried first',
   );
-  return listOf([...new Set(reasons)]);
+  return listOf([...new Set(reasons)].sort());
+}
+
+function byRequest(plans: Plan[]): PlanList['requests'] {
+  const requestOf = ({ path: [entry] }: Fault): string => `${entry?.to} ${entry?.operation}`;
+  return [...groupBy(plans.flat(), requestOf)]
+    .map(([request, faults]) => ({
+      request,
+      plans: faults.length,
+      calls: uniqueBy(faults, (fault) => `${callOf(fault).id} ${fault.test}`).length,
+    }))
+    .sort((a, b) => b.plans - a.plans);
 }

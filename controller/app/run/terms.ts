@@ -1,8 +1,9 @@
 import type { Coverage } from '../../analysis/judge/coverage';
-import { isNotHealed } from '../../analysis/outcome/outcome-id';
+import { harmOf, isNotHealed } from '../../analysis/outcome/outcome-id';
 import { holdsOf, patienceIn, shortHoldFor } from '../../analysis/search/patience';
 import { planId } from '../../analysis/search/plan';
 import { toMs } from '../../config/duration';
+import type { Execution } from '../../model/execution';
 import type { Plan } from '../../model/plan';
 import type { Context } from '../../runtime/context';
 import type { ExecutionTerms } from '../../runtime/executor';
@@ -16,14 +17,15 @@ export function learnedTerms(
   coverage: Coverage,
   { root, config }: Context,
 ): TermsFor {
-  const unhealed = run.header.retained.length > 0 ? unhealedBefore(run, root) : new Set();
+  const before = outcomesBefore(run, root);
   return (plan) => {
     const decisions = coverage
       .about(plan)
       .map(({ decision }) => decision)
       .filter(({ subject }) => subject.type !== 'harm');
+    const earlier = before.get(planId(plan));
     const wasNotHealed =
-      unhealed.has(planId(plan)) ||
+      (earlier !== undefined && isNotHealed(earlier)) ||
       decisions.some(({ subject }) => subject.type === 'essence' && subject.essence.notHealed);
 
     // A forbidden hang may have been mended by a timeout on that one call.
@@ -35,12 +37,23 @@ export function learnedTerms(
   };
 }
 
-/** The ids of the plans that the app did not heal from in the run before. */
-function unhealedBefore({ header }: StoredRun, root: string): Set<string> {
-  for (const earlier of storedRuns(root)) {
+/** The ids of the retained cases that are allowed, or that were clean failures in the run before. */
+export function mildCases(run: StoredRun, coverage: Coverage, root: string): Set<string> {
+  const before = outcomesBefore(run, root);
+  const isMild = (plan: Plan): boolean => {
+    const own = coverage.about(plan).filter(({ cases }) => cases.has(planId(plan)));
+    if (own.length > 0) return own.every(({ decision }) => decision.answer === 'allow');
+    const earlier = before.get(planId(plan));
+    return earlier !== undefined && harmOf(earlier) === 'clean-failure';
+  };
+  return new Set(run.header.retained.flatMap(({ plan }) => (isMild(plan) ? planId(plan) : [])));
+}
+
+/** By the id of each plan. Only a run with retained cases needs them. */
+function outcomesBefore({ header }: StoredRun, root: string): Map<string, Execution['outcome']> {
+  for (const earlier of header.retained.length > 0 ? storedRuns(root) : []) {
     if (earlier.header.id === header.id) continue;
-    const unhealed = [...earlier.executions.values()].filter(({ outcome }) => isNotHealed(outcome));
-    return new Set(unhealed.map(({ id }) => id));
+    return new Map([...earlier.executions].map(([id, { outcome }]) => [id, outcome]));
   }
-  return new Set();
+  return new Map();
 }

@@ -4,8 +4,8 @@
 //      ▲                                                                                  │
 //      ├───────────────────────────────────── well ───────────────────────────────────────┤
 //      └── find the plans to blame ◀── redo the unchecked ◀── renew the stack ◀── unwell ─┘
-import { isNotHealed } from '../../analysis/outcome/outcome-id';
-import { hasFired, planId, testOf } from '../../analysis/search/plan';
+import { harmOf, isNotHealed } from '../../analysis/outcome/outcome-id';
+import { callOf, hasFired, planId, testOf } from '../../analysis/search/plan';
 import { plural } from '../../analysis/wording/quantities';
 import { toMs } from '../../config/duration';
 import type { Finished } from '../../model/execution';
@@ -17,6 +17,8 @@ import { asNotHealed, type Attempt, Blame, MOST_RUNS, StackLost } from './blame'
 import { Checkup, type HealableStack } from './checkup';
 
 const MOST_UNCHECKED = 12;
+/** For a plan whose call did not happen. */
+const MOST_TRIES = 12;
 /** About the most runs that go into the search for plans that only added to the harm. */
 const SEARCH_RUNS = 100;
 
@@ -37,6 +39,8 @@ export class Healer {
   /** The executions since their test last showed the stack to be well. */
   private unchecked: (Attempt & { finished: Finished })[] = [];
   private readonly revised = new Map<string, Finished>();
+  /** By the call above them, how many plans' calls never came. Each halves the tries of the next. */
+  private readonly awaitedInVain = new Map<string, number>();
   private isLost = false;
 
   /** `checksEach` is for where nobody will call `finish`. */
@@ -52,7 +56,7 @@ export class Healer {
   async execute(plan: Plan, terms: ExecutionTerms = {}): Promise<Executed> {
     const [attempt, test] = [{ plan, terms }, testOf(plan)];
     const [previous, blocked] = [this.history.at(-1), this.stack.blockedRestores()];
-    const finished = await this.run(attempt);
+    const finished = await this.untilCallIsMade(attempt, await this.run(attempt));
     await this.guarded(async () => {
       // Recreating the stack has healed whatever the plan before had done.
       if (previous && this.stack.blockedRestores() > blocked) {
@@ -84,6 +88,21 @@ export class Healer {
     if (this.checkup.isAsHealthy(finished.execution)) this.clear(testOf(attempt.plan));
     this.unchecked.push({ ...attempt, finished });
     if (hasLanded(finished)) this.history.push(attempt);
+    return finished;
+  }
+
+  /** An app that keeps a block of ids, or a cache that expires, makes some calls only now and then. */
+  private async untilCallIsMade(attempt: Attempt, first: Finished): Promise<Finished> {
+    const request = attempt.plan.map(({ path }) => path.at(-2)?.id).join();
+    const vain = this.awaitedInVain.get(request) ?? 0;
+    let finished = first;
+    for (let left = Math.floor(MOST_TRIES / 2 ** vain); left > 0; left--) {
+      if (!didWellWithoutCall(finished)) return finished;
+      // It was a healthy run in all but name.
+      this.clear(testOf(attempt.plan));
+      finished = await this.run(attempt);
+    }
+    if (didWellWithoutCall(finished)) this.awaitedInVain.set(request, vain + 1);
     return finished;
   }
 
@@ -198,5 +217,13 @@ export class Healer {
 
 const hasLanded = ({ execution }: Finished): boolean =>
   execution.plan.every((fault) => hasFired(fault, execution));
+
+const didWellWithoutCall = ({
+  execution: { plan, calls, test, outcome, troubles },
+}: Finished): boolean =>
+  calls.every(({ id }) => !plan.some((fault) => callOf(fault).id === id)) &&
+  troubles.length === 0 &&
+  test.result === 'passed' &&
+  harmOf(outcome) === undefined;
 
 const once = (attempts: Attempt[]): Attempt[] => uniqueBy(attempts, ({ plan }) => planId(plan));

@@ -101,7 +101,10 @@ async function learnSplit(
         placeCase(plan, candidates) ?? (ownCommand ? inWholeSuite(plan, candidates) : undefined),
     );
     const tests = shareCalls(
-      candidates,
+      candidates.map((candidate) => {
+        const { healthy, varying } = candidate.established;
+        return { ...candidate, said: healthy.evidence.calls, varying };
+      }),
       bound,
       placed.filter((plan) => plan !== undefined),
     );

@@ -4,6 +4,7 @@ import type { CallRecord } from '../../../wire/call';
 import { learn, wantsAnotherRun } from '../../analysis/interpret/learn';
 import { idleNoise, strayNoise, unevenCalls } from '../../analysis/interpret/noise';
 import type { Established } from '../../analysis/interpret/reference';
+import { varyingPlaces } from '../../analysis/suite/same-reply';
 import { toMs } from '../../config/duration';
 import type { Recording } from '../../model/recording';
 import { tapeOf } from '../../store/tape';
@@ -62,7 +63,8 @@ export async function finishLearning(
   const runs = await learnShapes(series, pair);
   series.notices.push(...worker.stores.notices(pair[1]));
   tapeOf(context.config)?.addLearning(runs, series.lessons);
-  return learn(runs, series.lessons, worker.redactor, context.config, series.notices);
+  const learned = learn(runs, series.lessons, worker.redactor, context.config, series.notices);
+  return { ...learned, varying: varyingPlaces(runs, learned.reference.naming) };
 }
 
 /** Two runs show what varies. Its shape may take a few more. */

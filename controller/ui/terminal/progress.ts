@@ -6,6 +6,7 @@ import { print, type Style } from './lines';
 
 const CLEAR_LINE = '\r\x1b[2K';
 const FRAMES = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
+const ESTIMATE_EVERY_MS = 30_000;
 const STYLES: Partial<Record<RunEvent['type'], Style>> = { warning: 'yellow', finding: 'red' };
 
 /** Progress on stderr: plain lines, or on a terminal, one live line for the executions. */
@@ -16,6 +17,7 @@ export class Progress {
   private latest = '';
   private left = '';
   private frame = 0;
+  private estimatedAt = -Infinity;
 
   readonly show = (event: RunEvent): void => {
     const text = eventText(event);
@@ -23,6 +25,7 @@ export class Progress {
     if (event.type !== 'finding') this.latest = isExecution ? text : '';
     if (isExecution)
       this.left = event.remainingMs < 1000 ? '' : `, about ${formatMs(event.remainingMs)} to go`;
+    if (!this.isLive && isExecution) this.sayEstimate(event.remainingMs);
     if (!this.isLive || !isExecution) {
       this.clear();
       print(process.stderr, [{ text, style: STYLES[event.type] ?? 'dim' }]);
@@ -35,6 +38,14 @@ export class Progress {
     if (this.timer) process.stderr.write(CLEAR_LINE);
     clearInterval(this.timer);
     this.timer = undefined;
+  }
+
+  /** A log has no live line to hold it. */
+  private sayEstimate(remainingMs: number): void {
+    const now = performance.now();
+    if (remainingMs < ESTIMATE_EVERY_MS || now - this.estimatedAt < ESTIMATE_EVERY_MS) return;
+    this.estimatedAt = now;
+    print(process.stderr, [{ text: `About ${formatMs(remainingMs)} to go.` }]);
   }
 
   private draw(): void {

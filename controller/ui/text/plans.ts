@@ -42,10 +42,9 @@ export interface ListedPlan {
 
 const PRUNED_NOTES = {
   alike: 'The app handles another fault alike',
-  'like-cut': 'This caller gives up on this dependency, and then acts as after a cut',
   'no-timeout': 'This caller never gives up on this dependency',
-  'rolled-back': 'Inside a transaction, a lost reply ends as a cut does',
-  shared: 'Another test makes the same call',
+  sampled: "On a sample of this request's calls, this fault showed nothing more than another",
+  shared: 'Another test makes the same call, and gets the same reply',
   hidden: 'A service hides one of these faults from its caller',
 };
 

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { estimateMs } from '../../../controller/analysis/search/estimate';
 import { edgeOf } from '../../../controller/analysis/search/patience';
+import { planId } from '../../../controller/analysis/search/plan';
 import { unconfirmed } from '../../../controller/analysis/search/repeats';
 import { nextWave } from '../../../controller/analysis/search/wave';
 import { repaysAnother } from '../../../controller/runtime/fleet/growth';
@@ -23,7 +24,7 @@ const RULES = { retained: new Set(), learnsPatience: true };
 const nameOf = ([{ kind, path }]) => `${kind} ${path[0].operation}`;
 
 describe('the order of plans', () => {
-  test('is one of each kind on the money, then writes, then reads, and holds last', () => {
+  test('is one of each kind on the call that leaves the app, then writes, then reads, and holds last', () => {
     const names = nextWave(PLANS, HEALTHY, RULES).map(nameOf);
     expect(names.slice(0, 6)).toEqual([
       ...['reply-lost', 'error', 'reset', 'timeout'].map((kind) => `${kind} POST /charges`),
@@ -31,6 +32,17 @@ describe('the order of plans', () => {
     ]);
     // The other holds wait for what these show of their callers.
     expect(names.slice(-2)).toEqual(['timeout INSERT INTO visits', 'timeout GET /a']);
+  });
+
+  test('begins with the retained cases, but ends with those that do little harm', () => {
+    const [grave, mild] = [PLANS[1], PLANS.at(-1)];
+    const ids = (...plans) => new Set(plans.map(planId));
+    const wave = nextWave(PLANS, HEALTHY, {
+      ...RULES,
+      retained: ids(grave, mild),
+      mild: ids(mild),
+    });
+    expect([wave[0], wave.at(-1)]).toEqual([grave, mild]);
   });
 
   test('loses none and repeats none', () => {
