@@ -89,6 +89,8 @@ export interface Excuse {
 export interface RequestDifference {
   /** The entry request: `shop POST /checkout`. */
   request: string;
+  /** What tells it from others with the same path: `POST /wp/v2/tags`. For showing only. */
+  route?: string;
   got: Received;
   /** The status, where it is not the healthy one. */
   status?: string;

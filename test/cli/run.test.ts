@@ -27,7 +27,7 @@ test('--json lists each plan once, with ids that stay the same from run to run',
   expect(lost).toMatchObject({
     faults: [{ ...call, call: lost.calls[0].id, kind: 'reply-lost', phase: 'after', fired: true }],
     calls: [{ ...call, parent: expect.any(String), protocol: 'http', result: 'reset' }],
-    effects: 'Charge 1 × $5, Text 0',
+    effects: 'Charge 1 × 5, Text 0',
   });
   expect(run.questions[0].executions).toEqual([lost.id]);
 
@@ -67,7 +67,7 @@ test('the calls of unmarked set-up are neither listed nor faulted', async () => 
   expect(run.executions[0].calls).toHaveLength(2);
   expect(executionOf(run, 'bank error')).toMatchObject({
     test: 'passed',
-    effects: 'Charge 1 × $5 (healthy: 2 × $5), Text 1 (healthy: 2)',
+    effects: 'Charge 1 × 5 (healthy: 2 × 5), Text 1 (healthy: 2)',
   });
 });
 
@@ -219,7 +219,7 @@ describe('warnings', () => {
     app.steps([{ ...TEXT, path: '/slow', detached: true }, CHARGE]);
     const run = await app.json('run', ['--service', 'bank']);
     expect(rulesOf(run)).toEqual(['still-running phone']);
-    expect(run.executions[0].effects).toBe('Charge 1 × $5, Text 1');
+    expect(run.executions[0].effects).toBe('Charge 1 × 5, Text 1');
     expect(
       (await app.json('replay', ['healthy', '--silence', run.warnings[0].id])).warnings,
     ).toEqual([]);

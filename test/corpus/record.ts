@@ -1,6 +1,6 @@
 // Makes the corpus's tapes, by running the built CLI on each app.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, cpSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { chmodSync, cpSync, existsSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, join } from 'node:path';
 import { stringify } from 'yaml';
@@ -80,8 +80,12 @@ function setUpExample(name: string, mended: boolean) {
 }
 
 /** An app has a tape for each of its files of labels: NAME.yaml, and perhaps NAME-mended.yaml. */
-export const tapeNames = () =>
-  readdirSync(inCorpus('labels')).map((file) => basename(file, '.yaml'));
+export const tapeNames = () => allLabelled().filter(isOwn);
+
+const isOwn = (name: string) =>
+  appOf(name) === 'demo' || needsDocker(name) || existsSync(inCorpus('apps', `${appOf(name)}.cjs`));
+
+const allLabelled = () => readdirSync(inCorpus('labels')).map((file) => basename(file, '.yaml'));
 
 export const needsDocker = (name: string) => appOf(name) in EXAMPLE_TESTS;
 

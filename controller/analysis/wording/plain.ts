@@ -83,7 +83,7 @@ function nounOf({ noun, source }: EffectDifference): string {
   if (table) return `write to ${table}`;
   // What tells a call from its siblings may be any part of its body.
   const bare = noun.replace(/ \(.*\)(?= to \S+$)/s, (told) => (CODE.test(told) ? '' : told));
-  return bare.replace(/\{(\w+)\}/g, '*').replace(/<[^<>]*>/g, '…');
+  return bare.replace(/\{\w+\}|<[^<>]*>/g, '…');
 }
 
 /** A row's own name, or else a word that tells it from the others. Its number tells nobody anything. */

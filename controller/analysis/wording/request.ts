@@ -6,6 +6,8 @@ import { amountOf, plainChange, plainEffect } from './plain';
 import { listOf } from './quantities';
 import { isFailureInDisguise, isLetThrough, toldPhrase } from './told';
 
+const ALL_DONE = 'though all its work is done';
+
 /** How much a clause says. */
 export interface Room {
   /** The most things that one list names. */
@@ -40,7 +42,8 @@ export class RequestWording {
 
   private doubledClause(first: EffectDifference): string {
     const times = first.count > 1 ? `${first.count + 1} times` : 'twice';
-    if (isCharge(first)) return `the customer ${charged(first)} ${times}, and ${this.told()}`;
+    const moved = moneyMoved(first);
+    if (moved) return `the customer ${moved} ${times}, and ${this.told()}`;
     const doubledIn = (effects: EffectDifference[]): string[] =>
       effects.flatMap((one) => (one.type === 'doubled' ? this.effect(one) : []));
     const own = new Set(doubledIn(this.effects));
@@ -57,30 +60,24 @@ export class RequestWording {
 
   private plainClause(): string {
     const { request } = this;
-    const { harm, reply } = request;
+    const { harm, reply, got, failed } = request;
     const isHalfDone = harm === 'half-done';
     const remaining = this.of(isHalfDone ? 'remains' : 'doubled', 'changed', 'extra');
     const outside = isHalfDone ? remaining.find(isOutside) : undefined;
     // Beside a charge or a mail, a row matters only where it is not as usual.
     const left = remaining.filter((one) => !outside || (one !== outside && one.type !== 'remains'));
-    const lacking = harm === 'clean-failure' || harm === 'hang' ? [] : this.of('missing');
-    const leaves = !isWhole(request) && left.length > 0;
     const saysReply = reply.length > 0 && !isFailureInDisguise(request) && !isLetThrough(request);
-    const unread = this.of('unread').map(({ noun }) => noun);
+    const lacking = this.lacking();
+    const unread = this.of('unread').map(({ noun }) => noun.replace(/^something/, 'a write'));
     return [
       this.opening(outside),
       saysReply && `with ${this.some(reply.map(plainChange))}`,
-      isWhole(request) && 'though all its work is done',
-      leaves && `leaving ${this.some(left.map((effect) => this.effect(effect)))}`,
+      left.length > 0 && this.leaving(left),
+      outside && isWhole(request) && !isFailureInDisguise(request) && ALL_DONE,
       lacking.length > 0 &&
-        `${leaves || saysReply ? 'but' : 'with'} no ${this.some(
-          lacking.map((effect) => this.effect(effect)),
-          'or',
-        )}`,
-      unread.length > 0 && `after the app sent ${this.some(unread)} that Heckler cannot read`,
-      harm === 'clean-failure' &&
-        (request.got !== 'success' || request.failed) &&
-        'and nothing is left behind',
+        `${left.length > 0 || saysReply ? 'but' : 'with'} no ${this.some(lacking, 'or')}`,
+      unread.length > 0 && `and Heckler cannot see what came of ${this.some(unread)}`,
+      harm === 'clean-failure' && (got !== 'success' || failed) && 'and nothing is left behind',
     ]
       .filter(Boolean)
       .join(', ');
@@ -90,9 +87,28 @@ export class RequestWording {
   private opening(outside: EffectDifference | undefined): string {
     const told = this.told();
     if (!outside) return `the customer ${told}`;
-    if (!isCharge(outside)) return `${this.effect(outside)} is sent, but the customer ${told}`;
+    const moved = moneyMoved(outside);
+    if (!moved) return `${this.effect(outside)} is sent, but the customer ${told}`;
     const rest = told.startsWith('is told') ? `but ${told.slice('is '.length)}` : `and ${told}`;
-    return `the customer ${charged(outside)} ${rest}`;
+    return `the customer ${moved} ${rest}`;
+  }
+
+  private leaving(left: EffectDifference[]): string {
+    const phrase = `leaving ${this.some(left.map((effect) => this.effect(effect)))}`;
+    if (!isWhole(this.request)) return phrase;
+    // Each of several requests leaves something else.
+    const areSeveral = new Set(this.variants.map(requestName)).size > 1;
+    return areSeveral ? ALL_DONE : `${phrase} as if it had succeeded`;
+  }
+
+  private lacking(): string[] {
+    const { harm, failed } = this.request;
+    if (failed && harm !== 'half-done') return [];
+    if (harm === 'clean-failure' || harm === 'hang') return [];
+    // That a failed request sent no mail is as it should be. Its missing records say more.
+    const isAside = (effect: EffectDifference): number => Number(failed && effect.leavesApp) || 0;
+    const missing = this.of('missing').toSorted((a, b) => isAside(a) - isAside(b));
+    return missing.map((effect) => this.effect(effect));
   }
 
   private of(...types: EffectDifference['type'][]): EffectDifference[] {
@@ -122,8 +138,8 @@ export class RequestWording {
 }
 
 /** Without its service, and without its path where its API has a name for it: `mutation Pay`. */
-const requestName = ({ request }: RequestDifference): string =>
-  request.replace(/^\S+ /, '').replace(/^[A-Z]+ \/\S* (?=\S)/, '');
+const requestName = ({ request, route }: RequestDifference): string =>
+  route ?? request.replace(/^\S+ /, '').replace(/^[A-Z]+ \/\S* (?=\S)/, '');
 
 /** Money comes first, then the rest of what left the app, and then the records as they were made. */
 function foremost(effects: EffectDifference[]): EffectDifference[] {
@@ -152,13 +168,15 @@ const isCharge = ({ name, source }: EffectDifference): boolean =>
 const isOutside = (effect: EffectDifference): boolean =>
   effect.leavesApp === true || isCharge(effect);
 
-function verbOf({ source, name, changes = [] }: EffectDifference): string {
-  if (source === 'call') return 'sent';
+function verbOf({ source, name, noun, changes = [] }: EffectDifference): string {
+  if (source === 'call') return noun.startsWith('job ') ? 'queued' : 'sent';
   const isUpdate = name.endsWith(')') || changes.some(({ type }) => type === 'moved');
   return source === 'store' && !isUpdate ? 'stored' : 'made';
 }
 
-function charged(effect: EffectDifference): string {
-  const amount = amountOf(effect);
-  return amount === undefined ? 'is charged' : `is charged ${amount}`;
+/** `is charged $10`, `is refunded` */
+function moneyMoved(effect: EffectDifference): string | undefined {
+  const isRefund = effect.source === 'call' && /\brefunds?$/i.test(effect.name);
+  const verb = isCharge(effect) ? 'is charged' : isRefund ? 'is refunded' : undefined;
+  return verb && [verb, amountOf(effect)].filter(Boolean).join(' ');
 }

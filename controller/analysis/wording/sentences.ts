@@ -2,12 +2,13 @@
 import type { CallShape } from '../../../wire/call';
 import { parseFault } from '../../../wire/faults';
 import { traitsOf } from '../../../wire/protocols';
-import type { CallName } from '../../model/call';
+import type { CallName, PathStep } from '../../model/call';
 import type { FaultScope } from '../../model/decision';
 import { groupBy } from '../../model/group';
 import type { Bound, Fault, Plan, BoundPart } from '../../model/plan';
 import type { ControlsResult } from '../../model/result/decision';
 import { labelOf } from '../identity/name';
+import { routeOf } from '../identity/route';
 import { callOf } from '../search/plan';
 import { listOf } from './quantities';
 
@@ -22,7 +23,13 @@ export const planPhrase = (plan: Plan): string =>
 export const briefOperation = ({ protocol, operation }: CallShape): string =>
   traitsOf(protocol).statements?.shorten(operation) ?? operation;
 
-const briefly = (call: CallName): string => labelOf({ ...call, operation: briefOperation(call) });
+function briefly(call: PathStep): string {
+  const route =
+    call.protocol === 'http' && routeOf(call.operation, { ...call.hint, ...call.discriminator });
+  return route
+    ? labelOf({ ...call, operation: route, discriminator: {} })
+    : labelOf({ ...call, operation: briefOperation(call) });
+}
 
 export const briefCallPhrase = (call: CallName): string =>
   `${call.from} → ${call.to} ${briefly(call)}`;
@@ -33,7 +40,7 @@ export const briefPlanPhrase = (plan: Plan): string =>
 /** `namesRequest` is for a call that other requests make too. */
 function subjectOf(fault: Fault, namesRequest = false): string {
   const call = callOf(fault);
-  if (fault.path.length === 1) return `the customer's request (${labelOf(call)})`;
+  if (fault.path.length === 1) return `the customer's request (${briefly(call)})`;
   const repeated = fault.path.slice(0, -1).findLast(({ occurrence }) => occurrence > 1);
   const above = repeated ?? (namesRequest ? fault.path[0] : undefined);
   return `the call from ${call.from} to ${call.to} (${briefly(call)}${above ? `, within ${briefly(above)}` : ''})`;

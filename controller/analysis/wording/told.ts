@@ -29,7 +29,8 @@ function lastTold(request: RequestDifference): string {
   if (got === 'waiting') return 'is left waiting';
   if (got === 'nothing') return 'gets no reply';
   const shown = status === undefined ? '' : ` (${status})`;
-  if (got !== 'success') return `gets an error${shown}`;
+  // A GraphQL error comes with the status 200, which would only puzzle.
+  if (got !== 'success') return `gets an error${status?.startsWith('2') ? '' : shown}`;
   if (isLetThrough(request)) return `gets a success${shown} instead of a refusal (${usualStatus})`;
   if (isFailureInDisguise(request)) return failurePhrase(reply);
   return status && usualStatus

@@ -1,1 +1,4 @@
-# No fault harms the customer.
+tolerated:
+  - what: Every later command waits behind the one that is held
+    when: ^shop > redis .* \[timeout
+    harm: [hang]

@@ -1,1 +1,4 @@
-# No fault harms the customer.
+tolerated:
+  - what: The bank answers after the shop has given up, and has charged the card
+    when: ^bank > redis .* \[timeout
+    harm: [half-done, unknown, doubled]

@@ -19,7 +19,11 @@ function shop(run, changes = {}, more = {}) {
   const id = `ord_${(run + 1) * 7919}a4c1e9b37d20f5`;
   const { status = '200', charges = 1, orders = 1, mails = 1, total = 10, reads = true } = changes;
   const times = (count, make) => Array.from({ length: count }, (_, at) => make(at));
-  const charge = (at) => ({ id: `ch_${run}${at}b8e1d47a90c3f256`, amount: 10, currency: 'USD' });
+  const charge = (at) => ({
+    id: `ch_${run}${at}b8e1d47a90c3f256`,
+    amount: '10.00',
+    currency: 'USD',
+  });
   return snapshot(
     run,
     [

@@ -77,6 +77,14 @@ test.each([
     },
   ],
   [
+    'Half done: the customer gets an error (503), leaving file "photo.png" as if it had succeeded.',
+    { ...ERROR, effects: [effect('remains', 'file', { label: 'photo.png' })] },
+  ],
+  [
+    'Unknown: the customer gets an error (503), and Heckler cannot see what came of a write to till.',
+    { ...ERROR, harm: 'unknown', effects: [effect('unread', 'something to till')] },
+  ],
+  [
     'Doubled: comment is stored twice, and the customer gets a success.',
     { harm: 'doubled', effects: [effect('doubled', 'comment')] },
   ],

@@ -13,7 +13,7 @@ import { explain, type ExplainedRequest } from '../explained/explain';
 import type { Variation } from '../explained/variations';
 import type { History, Roles, SeenEffect } from '../history/history';
 import { ValueComparison } from '../values/compare';
-import { moneyIn } from '../values/money';
+import { moneyIn, priced, type Prices } from '../values/money';
 import { harmOfRequest, onlyReveals } from './harm';
 
 /** Its values are raw: see `presentable`. `values` is left holding what it met on the way. */
@@ -28,9 +28,10 @@ export function findingOf(
   const { requests, internal, excuses } = explain(differences, history, roles, variations);
   const { unreported, stillQueued } = differences;
 
-  const explained = harmed(requests);
+  const explained = harmed(requests, reference.prices);
   const unexplained = harmed(
     requests.map((one) => ({ ...one, reply: one.findings.reply, effects: one.unexplained })),
+    reference.prices,
   );
   return {
     format: 2,
@@ -47,17 +48,19 @@ export function findingOf(
 }
 
 /** The requests that differ, each with its harm. */
-function harmed(requests: ExplainedRequest[]): RequestDifference[] {
+function harmed(requests: ExplainedRequest[], prices?: Prices): RequestDifference[] {
   let afterFailedWrite = false;
   return requests.flatMap(({ findings, reply: finding, effects }): RequestDifference[] => {
     const { got, status, usualStatus, gotFirst, reply, failed } = finding;
-    const [{ name, write }] = findings.attempts;
+    const [{ name, route, write }] = findings.attempts;
     const unexpected = findings.usual.length === 0;
     const isUsual = (status ?? gotFirst) === undefined && reply.length + effects.length === 0;
     if (!failed && !unexpected && isUsual) return [];
 
     const difference = {
-      ...{ request: name, got, status, usualStatus, gotFirst, reply, effects: counted(effects) },
+      ...{ request: name, got, status, usualStatus, gotFirst, reply },
+      effects: counted(effects).map((it) => ({ ...it, money: priced(it.money, prices) })),
+      ...(route && { route }),
       ...(failed && { failed }),
       ...(unexpected && { unexpected }),
     };
@@ -80,7 +83,9 @@ function countsOf(reference: History, history: History, roles: Roles): EffectCou
     groupBy(effects, ({ name }) => name),
   );
   const amountsOf = (effects: SeenEffect[] = []): EffectCount['amounts'] =>
-    effects.map(({ value }) => moneyIn(value) ?? null).sort((a, b) => compare(a ?? '', b ?? ''));
+    effects
+      .map(({ value }) => priced(moneyIn(value), reference.prices) ?? null)
+      .sort((a, b) => compare(a ?? '', b ?? ''));
   const observed = reference.observed.map(
     (name): Pick<SeenEffect, 'name' | 'source' | 'records'> => ({ name, source: 'observation' }),
   );

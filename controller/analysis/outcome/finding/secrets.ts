@@ -44,6 +44,7 @@ export function withNamesRedacted(difference: Difference, redactor: Redactor): D
     requests: difference.requests.map((request) => ({
       ...request,
       request: name(request.request),
+      route: request.route && name(request.route),
       reply: request.reply.map(change),
       effects: request.effects.map((effect) => ({
         ...effect,

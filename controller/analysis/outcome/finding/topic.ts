@@ -41,7 +41,8 @@ function resendingDriver({ harm, effects }: RequestDifference, calls: Call[]): u
 
 /** The harm to a request, apart from how the customer learns of a failure, and from mere values. */
 function gistOf(harmed: RequestDifference): unknown {
-  const { request, harm, status, effects, failed } = harmed;
+  const { harm, status, effects, failed } = harmed;
+  const request = [harmed.request, harmed.route];
   const touchesMoney = effects.some(isMoney);
   if (harm === 'clean-failure') return request;
   if (isWhole(harmed)) return touchesMoney ? 'any request with money' : 'any request';

@@ -2,6 +2,7 @@
 // compared with anything, and not redacted. It stays in memory.
 import type { EffectSource, Excuse, Received, Records } from '../../../model/difference';
 import type { Period } from '../../../model/recording';
+import type { Prices } from '../values/money';
 
 export interface SeenReply {
   got: Received;
@@ -31,6 +32,8 @@ export interface SeenRequest {
   attempt: string;
   /** `shop POST /checkout` */
   name: string;
+  /** See `routeOf`. */
+  route?: string;
   write: boolean;
   /** A fault fired on it, or on a call that it caused. */
   faulted: boolean;
@@ -101,6 +104,7 @@ export interface History {
   excuses?: Excuse[];
   /** The words of the errors that Heckler made up. */
   injected?: string[];
+  prices?: Prices;
   /** The observations that were read or reported, even if they were empty. */
   observed: string[];
   /** How many times a dependency got a write. */

@@ -1,8 +1,10 @@
 // What the customer got for each entry request.
 import type { CallRecord, Message } from '../../../../wire/call';
+import { contentOf } from '../../../../wire/content';
 import { traitsOf } from '../../../../wire/protocols';
 import type { Recording } from '../../../model/recording';
 import { attemptKey } from '../../identity/name';
+import { routeOf } from '../../identity/route';
 import { wordTokensOf } from '../values/tokens';
 import { earlyReadsIn } from './early-reads';
 import { isToStore, recordsOf, type RequestTrace } from './events';
@@ -35,6 +37,7 @@ export function seenRequests(
       key,
       attempt: attemptKey(name),
       name: `${name.to} ${name.operation}`,
+      route: routeOf(name.operation, contentOf(record)),
       write: record.write,
       faulted,
       beforeFault: !faulted && endedAt < faultAt,

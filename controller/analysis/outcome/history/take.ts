@@ -7,6 +7,7 @@ import { uniqueBy } from '../../../model/group';
 import type { Tables } from '../../../model/outcome';
 import type { Recording } from '../../../model/recording';
 import { fitsGlob } from '../../identity/template';
+import { pricesIn } from '../values/money';
 import { callEffects } from './call-effects';
 import { deliveriesOf, traceRequests } from './events';
 import type { History, Roles, SeenEffect, SeenRequest } from './history';
@@ -94,6 +95,7 @@ export function historyOf(
       ({ about }) => about,
     ),
     injected: faulted.flatMap(({ substitute }) => leavesOf(bodyAsData(substitute?.body ?? ''))),
+    prices: pricesIn(records),
     observed: Object.keys(after),
     writeCalls: records.reduce((sum, record) => sum + timesWritten(record), 0),
     crashed: [...new Set(recording.crashes.map(({ service }) => service))].sort(),
