@@ -3,8 +3,10 @@
 import type { CallRecord } from '../../../../wire/call';
 import { canonical, isRecord } from '../../../model/fingerprint';
 import { groupBy } from '../../../model/group';
+import type { StateChange } from '../../../model/state-change';
 import { isIdKey, looksFresh } from '../../identity/fresh';
 import { fitsGlob } from '../../identity/template';
+import { isNumeral } from '../values/counters';
 import { MONEY_NAME } from '../values/money';
 import { wordTokensOf } from '../values/tokens';
 import { bareName, leavesApp, type RequestTrace, wasCarriedOut } from './events';
@@ -149,12 +151,21 @@ class Survey {
       return false;
     const isWritten = this.calls.some((call) => call.write && mentions(call, rows));
     if (!isWritten || this.calls.some((call) => !call.write && mentions(call, rows))) return false;
-    if (change.isKey && wordTokensOf(String(change.table)).length > 1) return false;
+    if (change.isKey && !this.isBareCounter(change)) return false;
     return rows.every(({ request }) => this.hasOtherWork(request, rows));
   }
 
+  /** A number under a key that names nothing of the customer's. */
+  private isBareCounter({ before, after }: StateChange): boolean {
+    const { key, value } = after ?? before ?? {};
+    const [, ...words] = wordTokensOf(String(key));
+    return isNumeral(value) && !words.some((word) => this.exchanged.has(word));
+  }
+
   private hasOtherWork(request: string | undefined, rows: Rows): boolean {
-    const caused = this.traces.find(({ key }) => key === request)?.caused ?? [];
+    const { entries, caused = [] } = this.traces.find(({ key }) => key === request) ?? {};
+    if (entries?.[0].record.write === false && caused.some(({ record }) => !record.write))
+      return true;
     const isMain = (other: Rows): boolean =>
       other !== rows &&
       other.some((row) => row.request === request) &&
