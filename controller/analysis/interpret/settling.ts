@@ -1,6 +1,6 @@
 // One run of a plan does not always tell its outcome. This asks for the further runs that do.
 import type { Redactor } from '../../../wire/redaction';
-import type { Difference } from '../../model/difference';
+import type { Difference, RequestDifference } from '../../model/difference';
 import type { Finished } from '../../model/execution';
 import { canonical } from '../../model/fingerprint';
 import type { Plan } from '../../model/plan';
@@ -24,6 +24,13 @@ const PATIENCE_MS = 20_000;
 const MOST_BY_CHANCE = 3;
 const LONGEST_BY_CHANCE = 60;
 
+/** For a fault after the work, the one that the caller cannot tell from it, or the quickest such. */
+const NEVER_ARRIVING: Record<string, string | undefined> = {
+  'reply-lost': 'reset',
+  'reply-timeout': 'reset',
+  'reply-error': 'error',
+};
+
 /** It yields each plan that is to be run, which may be the healthy one, and is given the recording. */
 type Experiment<Result> = Generator<Plan, Result, Recording>;
 
@@ -44,6 +51,9 @@ export class Settling {
     let first = yield* this.run(plan);
     if (plan.length === 0 || first.run.recording.troubles.length > 0) return done(first);
 
+    const refused = yield* this.refusedRequest(plan, first);
+    if (refused) first = contrast(baseline, first.run, refused);
+
     const isNew = this.seen.missingFrom(first.difference).length > 0;
     let repeats = isNew && mayBeChance(first.difference) ? yield* this.repeat(plan, first) : [];
     if (repeats.some((again) => !agree(first, again)) && (yield* this.learnVariations(first))) {
@@ -56,7 +66,7 @@ export class Settling {
 
     // Balances are compared between two runs that follow one another.
     first = repeats.at(-2) ?? first;
-    const second = repeats.at(-1) ?? (yield* this.run(plan));
+    const second = repeats.at(-1) ?? (yield* this.run(plan, refused));
     const runs = [first, second].map(done);
     const spoilt = runs.find(({ execution }) => !isConclusive(execution));
     // A run that shows no harm was repeated to compare balances, which it cannot do alone.
@@ -66,9 +76,32 @@ export class Settling {
     return { ...one, repeats: [other] };
   }
 
-  private *run(plan: Plan): Experiment<Contrasted> {
+  private *run(plan: Plan, refused?: string): Experiment<Contrasted> {
     const { baseline, naming } = this.reference;
-    return contrast(baseline, nameCalls(plan, yield plan, naming));
+    return contrast(baseline, nameCalls(plan, yield plan, naming), refused);
+  }
+
+  /**
+   * The reply to a write was lost, and the customer got a success with other content. If they get
+   * the same when that write never arrives, then that content says that it was not done.
+   */
+  private *refusedRequest(plan: Plan, faulted: Contrasted): Experiment<string | undefined> {
+    const [fault, ...more] = plan;
+    if (!fault || more.length > 0) return undefined;
+    const kind = NEVER_ARRIVING[fault.kind.replace(/:.*/, '')];
+    const call = faulted.run.calls.find(({ record }) => record.fault)?.record;
+    const request = faulted.history.requests.find((one) => one.faulted)?.name;
+    const shownBy = ({ difference }: Contrasted): RequestDifference | undefined =>
+      difference.requests.find((one) => one.request === request);
+    const shown = shownBy(faulted);
+    if (!kind || !call?.write || shown?.harm !== 'wrong-reply') return undefined;
+    if (shown.reply.length === 0 && !shown.status) return undefined;
+
+    const twin = shownBy(yield* this.run([{ ...fault, kind }]));
+    const toldIn = (one: RequestDifference): string =>
+      canonical([one.status, gistOf([{ ...one, effects: [] }])]);
+    const isAlike = twin !== undefined && toldIn(twin) === toldIn(shown);
+    return isAlike && twin.effects.some(({ type }) => type === 'missing') ? request : undefined;
   }
 
   /** Until a run disagrees with the first, or chance is ruled out. */
@@ -128,16 +161,14 @@ function mayBeChance({ requests }: Difference): boolean {
   );
 }
 
-/** A fresh id is another in every run, and so says nothing. */
-function agree(...runs: [Contrasted, Contrasted]): boolean {
-  const [one, other] = runs.map(({ difference }) =>
-    variationsIn(difference.requests).map(({ of, path, value }) => [
-      of,
-      path,
-      canonical(value ?? null)
-        .split(/[^\w-]+/)
-        .filter((word) => !looksFresh(word)),
-    ]),
-  );
-  return canonical(one) === canonical(other);
+const agree = (one: Contrasted, other: Contrasted): boolean =>
+  gistOf(one.difference.requests) === gistOf(other.difference.requests);
+
+/** The values that changed. A fresh id is another in every run, and so says nothing. */
+function gistOf(requests: RequestDifference[]): string {
+  const wordsOf = (value: unknown): string[] =>
+    canonical(value ?? null)
+      .split(/[^\w-]+/)
+      .filter((word) => !looksFresh(word));
+  return canonical(variationsIn(requests).map(({ of, path, value }) => [of, path, wordsOf(value)]));
 }

@@ -3,7 +3,7 @@ import type { Decision, Subject } from '../../model/decision';
 import type { Essence, Harm } from '../../model/difference';
 import { fingerprint } from '../../model/fingerprint';
 import type { Outcome } from '../../model/outcome';
-import { covers, essenceOf, harmOf, outlineOf } from '../outcome/outcome-id';
+import { covers, essenceOf, essencesInFormat2, harmOf, outlineOf } from '../outcome/outcome-id';
 import { resembles, showsAllOf } from '../outcome/sketch';
 import { hasDigests, withDigestsOf } from '../privacy/digests';
 
@@ -46,10 +46,16 @@ export class OutcomeMatcher {
   fits({ subject, answer, outline }: KeyedSubject): boolean {
     const { outcome, harm } = this;
     switch (subject.type) {
-      case 'essence':
-        if (hasDigests(subject.essence))
-          return covers(subject.essence, withDigestsOf(subject.essence, this.essence));
-        return outline === this.outline && covers(subject.essence, this.essence);
+      case 'essence': {
+        const { essence: decided, format } = subject;
+        const isConcealed = hasDigests(decided);
+        const isCovered = (seen: Essence): boolean =>
+          covers(decided, isConcealed ? withDigestsOf(decided, seen) : seen);
+        if ((isConcealed || outline === this.outline) && isCovered(this.essence)) return true;
+        return (
+          format === 2 && essencesInFormat2(outcome, decided, answer === 'forbid').some(isCovered)
+        );
+      }
       case 'sketch':
         if (answer === 'allow') return showsAllOf(subject.sketch, outcome);
         return harm !== undefined && resembles(subject.sketch, outcome);

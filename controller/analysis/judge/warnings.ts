@@ -10,7 +10,7 @@ import { CallTree } from '../identity/path';
 import { retriesIn, type RetryOf } from '../identity/retries';
 import { callsBeside, timeToGiveUp } from '../search/patience';
 import { formatMs } from '../wording/quantities';
-import { toldOfSuccess } from '../outcome/outcome-id';
+import { harmOf, toldOfSuccess } from '../outcome/outcome-id';
 import { briefCallPhrase } from '../wording/sentences';
 
 /** A timer may fire a little early, by another clock. */
@@ -84,7 +84,9 @@ const RULES: Record<WarningRule, Rule> = {
         (other) =>
           other.succeeded && other.parent !== call.parent && attemptKey(other) === attemptKey(call),
       );
-    const toldSuccess = toldOfSuccess(execution.outcome);
+    // Where every effect is there, the app has made up for it in some other way.
+    const isLost = harmOf(execution.outcome) !== undefined;
+    const toldSuccess = isLost && toldOfSuccess(execution.outcome);
     return (
       neverDone &&
       !redone &&

@@ -5,16 +5,18 @@ import type { SeenReply } from '../history/history';
 
 const ERROR_FIELD = /^(errors?|error_?(code|message)|fault)$/i;
 const SUCCESS_FIELD = /^(ok|success)$/i;
-const VERDICT_FIELD = /^(status|result|__typename)$/i;
+const VERDICT_FIELD = /^(status|state|result|__typename)$/i;
 const ERROR_VERDICT = /^(fail(ed|ure)?|declined|rejected|\w*error)$/i;
 /** As deep as GraphQL puts the result of a mutation. Deeper errors are about something else. */
 const DEEPEST = 3;
 
 /**
- * It has to be unlike the healthy replies, lacking something that they have, and has to say so
- * itself: with an error that they do not hold, or by sending the customer back to the form.
+ * Unless an experiment has shown it, it has to be unlike the healthy replies, lacking something that
+ * they have, and has to say so itself: with an error that they do not hold, or by sending the customer
+ * back to the form.
  */
 export function isRefusal(reply: SeenReply, healthy: SeenReply[], changes: ValueChange[]): boolean {
+  if (reply.isLikeRefusal) return true;
   if (healthy.length === 0 || healthy.some(({ got }) => got !== 'success')) return false;
   const lacksSomething = changes.some(({ type }) => type !== 'added' && type !== 'extra-item');
   if (!lacksSomething) return false;

@@ -45,8 +45,15 @@ const rawDifference = ({ samples, variations }: DifferenceBaseline, history: His
     withTimesDescribed(it, history.period),
   );
 
-export function contrast(baseline: DifferenceBaseline, run: NamedRun): Contrasted {
+/** `refused` names the faulted request, if its reply is known to tell of a failure. */
+export function contrast(
+  baseline: DifferenceBaseline,
+  run: NamedRun,
+  refused?: string,
+): Contrasted {
   const history = historyOf(run, baseline.lens);
+  for (const { name, faulted, replies } of history.requests)
+    if (faulted && name === refused) for (const reply of replies) reply.isLikeRefusal = true;
   return { run, history, difference: rawDifference(baseline, history) };
 }
 

@@ -11,6 +11,8 @@ export interface SeenReply {
   content?: Record<string, unknown>;
   /** It redirects to the page that the customer came from, or to a form that they have had. */
   leadsBack?: boolean;
+  /** The request was tried with its work refused, and gave this same reply. */
+  isLikeRefusal?: boolean;
   /** It was read before a worker had made up for a fault. */
   early?: boolean;
   toCome?: FieldToCome[];

@@ -1,0 +1,235 @@
+import { interpret } from '../../../controller/analysis/interpret/interpret';
+import { learn, shareRoles } from '../../../controller/analysis/interpret/learn';
+import { keyed, OutcomeMatcher } from '../../../controller/analysis/judge/subject';
+import { harmOf, topicId } from '../../../controller/analysis/outcome/outcome-id';
+import { Redactor } from '../../../wire/redaction';
+import { call } from './records';
+
+const START = Date.parse('2026-03-10T12:00:00Z');
+const json = (data) => ({ headers: [], body: JSON.stringify(data), size: 9 });
+const answer = (data, result = '200', headers = []) => ({
+  reply: { ...json(data), headers, result, class: result < '500' ? 'success' : 'server-error' },
+});
+const FAILED = answer({}, '503');
+
+const buy = (more = {}, at = 100) =>
+  call('b', 'test shop POST /buy', at, at + 90, {
+    request: json({ item: 'teapot' }),
+    ...answer({ item: 'teapot' }),
+    ...more,
+  });
+const sql = (operation, at, more = {}) =>
+  call(`b/${at}`, `shop db ${operation}`, at, at + 1, { protocol: 'postgres', ...more });
+const FAULT = sql('SELECT ?', 101, { write: false, fault: 'delay' });
+const row = (table, after, more = {}) => ({
+  ...{ store: 'db', table, idField: 'id', before: null, after, entryKey: 'b', seenAt: 180 },
+  ...more,
+});
+const ORDER = row('orders', { id: 1, item: 'teapot' });
+
+const recordingOf = ([records, stateChanges = [], more = {}]) => ({
+  ...{ records, stateChanges, storesRead: ['db'], sightings: [], blindSpots: [], troubles: [] },
+  ...{ declared: {}, declaredBefore: {}, observationFailures: [], crashes: [], logs: {} },
+  report: { observations: {}, controls: [], failedChecks: new Set() },
+  test: { code: 0, output: '' },
+  period: { from: START, to: START + 900 },
+  outlivedTest: new Set(),
+  atRest: true,
+  ...more,
+});
+
+const redactor = new Redactor([]);
+function learned(healthy, config = {}) {
+  const options = { templates: [], observations: {}, ignore: [], ...config };
+  return learn([recordingOf(healthy), recordingOf(healthy)], { noise: [] }, redactor, options, []);
+}
+const under = ({ reference }, run) =>
+  interpret([], recordingOf(run), reference, redactor).execution;
+
+/** Each run is its calls, its changes of state, and whatever else its recording holds. */
+const outcomeOf = (healthy, run, config) => under(learned(healthy, config), run).outcome;
+
+describe('records', () => {
+  const audit = row('audit_log', { id: 1, action: 'bought', item: 'teapot' });
+  const healthy = [[buy()], [ORDER, audit]];
+  const lacking = [[buy(), FAULT], [ORDER]];
+
+  test('that only copy what the business holds are internal, and are still listed', () => {
+    const outcome = outcomeOf(healthy, lacking);
+    expect(harmOf(outcome)).toBe('internal-only');
+    expect(outcome.internal).toEqual([{ type: 'table', name: 'db audit_log', looksLike: 'a log' }]);
+  });
+
+  test('that are internal never make a failure half done, or split its question', () => {
+    const [leaving, bare] = [[audit], []].map((rows) =>
+      outcomeOf(healthy, [[buy(FAILED), FAULT], rows]),
+    );
+    expect(harmOf(leaving)).toBe('clean-failure');
+    expect([leaving.internal?.length, bare.internal]).toEqual([1, undefined]);
+    expect(topicId(leaving)).toBe(topicId(bare));
+  });
+
+  test('are business, whatever their name, where a customer meets what only they hold', () => {
+    const booked = [row('sessions', { id: 1, item: 'teapot' })];
+    const outcome = outcomeOf([[buy()], booked], [[buy(FAILED), FAULT], booked]);
+    expect(harmOf(outcome)).toBe('half-done');
+  });
+
+  test('that a customer meets in another test are business in this one', () => {
+    const tests = [healthy, [[buy(answer({ last: 'bought' }))], [ORDER, audit]]].map((it) =>
+      learned(it),
+    );
+    shareRoles(tests);
+    expect(harmOf(under(tests[0], lacking).outcome)).toBe('silent-loss');
+  });
+
+  test('are what the config says, and that is a decision', () => {
+    const listing = (isIt) => outcomeOf(healthy, lacking, { bookkeeping: { 'audit_*': isIt } });
+    expect(harmOf(listing(false))).toBe('silent-loss');
+    expect(harmOf(listing(true))).toBeUndefined();
+    expect(listing(true).excuses).toMatchObject([{ basis: 'decided', about: 'db audit_log' }]);
+  });
+
+  test("are a queue's own only if no request reads them", () => {
+    const job = row('todo', { id: 1, title: 'Boiler' }, { ofQueue: true });
+    const harmWith = (...calls) =>
+      harmOf(outcomeOf([[buy(), ...calls], [job]], [[buy(), FAULT, ...calls], []]));
+    expect(harmWith()).toBeUndefined();
+    expect(harmWith(sql('SELECT * FROM todo', 110, { write: false }))).toBe('silent-loss');
+  });
+
+  test('have an internal column where an update only notes the time', () => {
+    const before = { id: 1, item: 'teapot', touched: '2025-01-01T00:00:00Z' };
+    const touch = row('orders', { ...before, touched: new Date(START).toJSON() }, { before });
+    const outcome = outcomeOf([[buy()], [touch]], [[buy(), FAULT]]);
+    expect(harmOf(outcome)).toBe('internal-only');
+    expect(outcome.internal).toMatchObject([{ type: 'column', name: 'db orders.touched' }]);
+  });
+
+  test('are covered by a decision of format 2 that listed them as effects', () => {
+    const effects = [
+      { name: 'db audit_log', type: 'missing' },
+      { name: 'db orders', type: 'missing' },
+    ];
+    const essence = { requests: [{ request: 'shop POST /buy', got: 'success', effects }] };
+    const decided = keyed({ answer: 'allow', subject: { type: 'essence', essence, format: 2 } });
+    const fits = (run) => new OutcomeMatcher(outcomeOf(healthy, run)).fits(decided);
+    expect(fits([[buy(), FAULT]])).toBe(true);
+    expect(fits(lacking)).toBe(false);
+  });
+});
+
+describe('a write that is carried out again', () => {
+  const KEY = [['Idempotency-Key', 'k-1']];
+  const harmOfTries = (operation, headers, replies, below = () => [], rows = []) => {
+    const tries = replies.flatMap((reply, at) => [
+      call(`b/t${at}`, `shop bank ${operation}`, 110 + 10 * at, 115 + 10 * at, {
+        request: { ...json({ amount: 4500 }), headers },
+        ...answer(reply),
+      }),
+      ...below(`b/t${at}/1`, 111 + 10 * at),
+    ]);
+    const first = tries.slice(0, tries.length / 2);
+    return harmOf(outcomeOf([[buy(), ...first], rows], [[buy(), FAULT, ...tries], rows]));
+  };
+
+  test.each([
+    ['POST /top-up', [], [{}, {}], 'doubled'],
+    ['PUT /top-up', [], [{}, {}], 'unknown'],
+    ['POST /top-up', KEY, [{ ok: true }, { ok: true }], 'unknown'],
+    ['PUT /top-up', [], [{ balance: 9000 }, { balance: 13500 }], 'unknown'],
+    ['PUT /top-up', [], [{ balance: 9000 }, { balance: 9000 }], undefined],
+    ['POST /top-up', KEY, [{ id: 'tu_71' }, { id: 'tu_71', again: true }], undefined],
+    ['POST /top-up', KEY, [{ id: 'tu_71' }, { id: 'tu_72' }], 'doubled'],
+  ])('as %s with %j, answered by %j, is %s', (operation, headers, replies, harm) => {
+    expect(harmOfTries(operation, headers, replies)).toBe(harm);
+  });
+
+  test.each([
+    ['a row that holds its amount', 'ledger', { amount: 4500 }, undefined],
+    ['a row that says nothing of it', 'tiers', { user_id: 7, tier: 'gold' }, 'unknown'],
+    ['a cache', 'cache', { tier: 'gold' }, 'doubled'],
+  ])('to a callee that writes %s', (_what, table, values, harm) => {
+    const below = (key, at) => [
+      call(key, `bank db INSERT INTO ${table}`, at, at + 1, { protocol: 'postgres' }),
+    ];
+    expect(harmOfTries('POST /top-up', [], [{}, {}], below, [row(table, values)])).toBe(harm);
+  });
+});
+
+describe('bytes that nobody reads', () => {
+  const sending = (...sends) => ({ blindSpots: [{ from: 'shop', to: 'bus:4222', sends }] });
+  const healthy = [[buy()], [], sending({ at: 120, size: 40 })];
+
+  test.each([
+    ['before a failure', FAILED, [{ at: 120, size: 40 }], 'unknown'],
+    ['only before the request that failed', FAILED, [{ at: 20, size: 40 }], 'clean-failure'],
+    ['as usual', {}, [{ at: 130, size: 42 }], undefined],
+    ['twice', {}, [120, 130].map((at) => ({ at, size: 40 })), 'unknown'],
+    ['never', {}, [], 'unknown'],
+  ])('sent %s', (_when, reply, sends, harm) => {
+    expect(harmOf(outcomeOf(healthy, [[buy(reply), FAULT], [], sending(...sends)]))).toBe(harm);
+  });
+});
+
+test.each([
+  [{ errors: [{ message: 'No' }], data: null }, '200', [], 'half-done'],
+  [{ ok: false }, '200', [], 'half-done'],
+  [{}, '302', [['Location', '/buy?again']], 'half-done'],
+  [{}, '302', [['Location', '/thanks']], 'wrong-reply'],
+  [{ item: 'teapot', error: 'The receipt is late' }, '200', [], 'wrong-reply'],
+])('an order that stands behind %j, %s and %j is %s', (body, status, headers, harm) => {
+  const run = [[buy(answer(body, status, headers)), FAULT], [ORDER]];
+  expect(harmOf(outcomeOf([[buy()], [ORDER]], run))).toBe(harm);
+});
+
+describe('never the finding:', () => {
+  test('what differed before the fault', () => {
+    const look = (stock, at) =>
+      call('a', 'test shop GET /stock', at, at + 5, { write: false, ...answer({ stock }) });
+    const harmAt = (at) => harmOf(outcomeOf([[look(7, at), buy()]], [[look(6, at), buy(), FAULT]]));
+    expect([harmAt(10), harmAt(300)]).toEqual([undefined, 'wrong-reply']);
+  });
+
+  test('an id that has shifted', () => {
+    const numbered = (id, ...calls) => [
+      [buy(answer({ link: `/?p=${id}` })), ...calls],
+      [row('posts', { ID: id, item: 'teapot' }, { idField: 'ID' })],
+    ];
+    expect(harmOf(outcomeOf(numbered(108), numbered(109, FAULT)))).toBeUndefined();
+  });
+
+  test("the injected error's own text", () => {
+    const refusal = sql('SELECT ?', 101, {
+      ...{ write: false, fault: 'error', reply: null },
+      substitute: answer({ message: 'the server is shutting down' }, '503').reply,
+    });
+    const noting = (note, ...calls) => [
+      [buy(), ...calls],
+      [row('orders', { ...ORDER.after, note })],
+    ];
+    const harmOfNote = (note) => harmOf(outcomeOf(noting(null), noting(note, refusal)));
+    expect(harmOfNote('Retried: the server is shutting down')).toBeUndefined();
+    expect(harmOfNote('Cancelled')).toBe('wrong-reply');
+  });
+});
+
+test('a driver that sends every statement again is one question', () => {
+  const insert = (table, at, more) => sql(`INSERT INTO ${table} VALUES (?)`, at, more);
+  const rows = ['posts', 'comments'].map((table) =>
+    row(table, { id: 1, item: 'teapot', a: 1, b: 2 }),
+  );
+  const calls = [buy(), insert('posts', 110), insert('comments', 130)];
+  const healthy = learned([calls, rows]);
+  const [one, other] = rows.map((first, at) => {
+    const lost = insert(first.table, 105 + 20 * at, { fault: 'reply-lost', ending: 'reset' });
+    const second = { ...first, after: { ...first.after, id: 2 } };
+    return under(healthy, [
+      [...calls, lost],
+      [...rows, second],
+    ]);
+  });
+  expect([one, other].map(({ outcome }) => harmOf(outcome))).toEqual(['doubled', 'doubled']);
+  expect(topicId(one.outcome, one.calls)).toBe(topicId(other.outcome, other.calls));
+  expect(topicId(one.outcome)).not.toBe(topicId(other.outcome));
+});
