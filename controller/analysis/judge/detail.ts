@@ -49,6 +49,7 @@ export function detailOf(
     missing: [...usual.keys()].filter((id) => !present.has(id)),
     effects: describeOutcome(execution.outcome).effects(),
     observations: evidence.observations,
+    excuses: execution.outcome.excuses,
     rows: evidence.rows,
     testOutput: evidence.testOutput,
     logs: evidence.logs,

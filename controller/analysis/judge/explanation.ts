@@ -11,7 +11,7 @@ export function explainIn({ result, detail }: JudgedRun, id: string): Explanatio
   );
   if (!found) return undefined;
   const question = result.questions.find((open) => open.id === found.question);
-  const { calls, missing, effects, testOutput, healthy } = detail(found.id);
+  const { calls, missing, effects, excuses, testOutput, healthy } = detail(found.id);
   const usual = new Map(detail(healthy).calls.map((call) => [call.id, call]));
   const brief = ({
     id,
@@ -42,6 +42,7 @@ export function explainIn({ result, detail }: JudgedRun, id: string): Explanatio
         .map((call) => ({ ...brief(call), change: 'missing' as const })),
     ],
     effects,
+    excuses,
     testOutput: found.test === 'passed' ? undefined : lastLines(testOutput, 25),
     next: question ? `heckler decide ${question.id} allow|forbid --reason "..."` : found.replay,
   };

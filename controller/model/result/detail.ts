@@ -1,5 +1,6 @@
 import type { Attribution, CallRole, Ending, Message, Reply } from '../../../wire/call';
 import type { Phase } from '../../../wire/faults/definition';
+import type { Excuse } from '../difference';
 import type { Effect } from '../outcome';
 import type { ShownChange } from '../state-change';
 import type { CallResult } from './execution';
@@ -16,7 +17,9 @@ export interface ExecutionDetail {
   effects: Effect[];
   /** As they were read, redacted. */
   observations: Record<string, unknown>;
-  /** The first of the changes in the stores, without their bookkeeping. */
+  /** Why some of what differs is no part of the outcome. */
+  excuses?: Excuse[];
+  /** The first of the changes in the stores, with internal records last. */
   rows?: ShownChange[];
   testOutput: string;
   logs: Record<string, string>;

@@ -1,3 +1,4 @@
+import type { Excuse } from '../difference';
 import type { Effect } from '../outcome';
 import type { DecisionResult } from './decision';
 import type { CallDetail } from './detail';
@@ -17,6 +18,7 @@ export interface Explanation {
     fault?: CallDetail['fault'];
   })[];
   effects: Effect[];
+  excuses?: Excuse[];
   /** Its last lines, when the test did not pass. */
   testOutput?: string;
   next: string;

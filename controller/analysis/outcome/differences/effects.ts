@@ -100,7 +100,8 @@ export class EffectComparison {
 
     const isDoubled = changes.some(isMultiple) && this.wasWrittenMore(record, slot);
     const type = changes.length === 0 ? 'remains' : isDoubled ? 'doubled' : 'changed';
-    const difference = { ...describe(record, type), which: which(slot, table) };
+    const described = describe({ ...record, relayed: usual.relayed }, type);
+    const difference = { ...described, which: which(slot, table) };
     const finding = { request: usual.request ?? record.request, seen: record, usual };
     const repeats = (record.repeats ?? 0) - Math.max(...slot.items.map((it) => it.repeats ?? 0));
     const repeated = { ...finding, difference: { ...difference, type: 'repeated' as const } };

@@ -6,6 +6,7 @@ import type {
   Essence,
   RequestDifference,
 } from '../../../model/difference';
+import { REMOVED } from '../history/observed-effects';
 import { isMultiple } from '../values/counters';
 import { essenceOf } from './essence';
 
@@ -34,7 +35,10 @@ export function essencesInFormat2(
   const keeping = (keeps: (effect: EffectDifference) => boolean, retypes: boolean): Essence => {
     const requests = (outcome.unexplained ?? outcome.requests).map((request) => ({
       ...request,
-      effects: request.effects.map((it) => (retypes ? retyped(it) : it)).filter(keeps),
+      effects: [
+        ...request.effects.map((it) => (retypes ? retyped(it) : it)).filter(keeps),
+        ...cleanUpIn(decided, request, outcome),
+      ],
     }));
     return essenceOf({ ...outcome, internal: undefined, requests: requests.filter(differs) });
   };
@@ -43,6 +47,21 @@ export function essencesInFormat2(
     keeping((effect) => wasSeen(effect) && !effect.relayed, retypes),
     keeping((effect) => isListed(effect) || (wasSeen(effect) && !mayBeNew(effect)), retypes),
   ]);
+}
+
+/** The test's own clean-up is in no history now, so it is put back as it was decided on. */
+function cleanUpIn(
+  { requests = [] }: Essence,
+  { request, failed }: RequestDifference,
+  { excuses = [] }: Difference,
+): EffectDifference[] {
+  const { effects = [] } = requests.find((one) => one.request === request) ?? {};
+  const cleared = (effects === 'all' ? [] : effects)
+    .filter(({ name }) => name.endsWith(REMOVED) && excuses.some(({ about }) => about === name))
+    .map((it) => ({ count: 1, ...it, noun: it.name, source: 'observation' as const }));
+  // Such a list is spelled out only where something else is missing.
+  const lacking = failed ? cleared.map((it) => ({ ...it, type: 'missing' as const })) : [];
+  return [...cleared, ...lacking];
 }
 
 const differs = (request: RequestDifference): boolean =>

@@ -29,6 +29,8 @@ const LOOKS: [words: RegExp, looksLike: string][] = [
   [/\b(audits?|logs?|history|metrics|stats?)\b/, 'a log'],
 ];
 
+const TEMPORARY_FILE = /\.(te?mp|lock|pid|part)$|(^|\/)te?mp\/[^/]*$/i;
+
 type Rows = [StoredEffect, ...StoredEffect[]];
 
 /** The roles of the records that one run changed, apart from those that are `known`. */
@@ -105,6 +107,7 @@ class Survey {
     const name = change.table.replace(/(?<=[a-z])(?=[A-Z])|[\W_]+/g, ' ').toLowerCase();
     const named = LOOKS.find(([words]) => words.test(name))?.[1];
     if (named) return named;
+    if (change.thing && TEMPORARY_FILE.test(change.table)) return 'temporary files';
     if (change.isKey && rows.every(({ value }) => isRecord(value) && 'expiresAt' in value))
       return 'keys that expire';
     const causes = new Set(rows.map(({ request }) => request));
@@ -215,7 +218,8 @@ function valuesOf(rows: StoredEffect[]): string[] {
   const written = rows.slice(0, MOST_ROWS_STUDIED).flatMap(({ change, before, value }) => {
     const fields = Object.entries(isRecord(value) ? value : {});
     return fields
-      .filter(([field]) => field === (change.thing ? 'name' : change.isKey ? 'value' : field))
+      .filter(([field]) => (change.thing ? /^(name|content)$/.test(field) : true))
+      .filter(([field]) => !change.isKey || field === 'value')
       .filter(([field, now]) => !isRecord(before) || canonical(before[field]) !== canonical(now))
       .map(([, now]) => (typeof now === 'string' ? bodyAsData(now) : now));
   });

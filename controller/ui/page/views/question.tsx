@@ -13,6 +13,7 @@ import { Note, Section } from '../parts/layout';
 import { OutcomeTable } from '../parts/outcome';
 import { ProjectQuestions } from '../parts/project-questions';
 import { QuestionForm } from '../parts/question-form';
+import { Excuses } from '../parts/excuses';
 import { ChangedRows } from '../parts/rows';
 import { Comparison } from '../sequence/comparison';
 import { useDetails } from '../source/details';
@@ -191,6 +192,7 @@ function Evidence(props: {
         {details && <Comparison key={id} details={details} />}
       </Section>
       <ChangedRows rows={details?.own.rows} />
+      <Excuses excuses={details?.own.excuses} />
     </>
   );
 }
