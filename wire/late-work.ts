@@ -1,6 +1,6 @@
 // How work is followed past the reply: through queues, callbacks and timers.
 import type { Arming, CallPattern } from './arming';
-import type { Attribution, CallShape, Sighting } from './call';
+import type { Attribution, CallShape } from './call';
 
 /** Stands for the execution while there is none. */
 export const INTERLUDE = 'interlude';
@@ -63,12 +63,6 @@ export interface LateCall extends CallShape {
   /** Another request might as well have caused it. */
   uncertain: boolean;
   values: number[];
-}
-
-/** Noise, as its caller's sidecar counts it. */
-export interface CountedNoise extends Sighting {
-  /** How many came while a marked request was at work in that service. */
-  amid?: number;
 }
 
 /** What sidecars tell each other and the controller. `values` are digests of ids and addresses. */

@@ -4,9 +4,9 @@ import {
   type CallRecord,
   type CallShape,
   CAPTURE_LIMIT,
+  type Sighting,
   type SightingReason,
 } from '../../wire/call';
-import type { CountedNoise } from '../../wire/late-work';
 
 const BATCH_SIZE = 32;
 const BATCH_WAIT_MS = 20;
@@ -20,7 +20,7 @@ export class Ledger {
   private timer: NodeJS.Timeout | undefined;
   private reserved = 0;
   private recorded = 0;
-  private readonly sightings = new Map<string, CountedNoise>();
+  private readonly sightings = new Map<string, Sighting>();
   private readonly sightingsByRoute = new Map<string, number>();
 
   constructor(

@@ -1,7 +1,6 @@
 // Calls that go on whether or not the test does, and so must never be taken for part of it.
 import type { CallPattern } from '../../../wire/arming';
 import type { CallRecord, CallShape } from '../../../wire/call';
-import type { CountedNoise } from '../../../wire/late-work';
 import { traitsOf } from '../../../wire/protocols';
 import { groupBy } from '../../model/group';
 import type { Recording, Traffic } from '../../model/recording';
@@ -64,7 +63,7 @@ export function tooOftenForChance(
   known: CallShape[],
 ): CallShape[] {
   const [polled, settled] = [pollers, known].map((calls) => new Set(calls.map(kindKeyOf)));
-  const noise: CountedNoise[] = sightings.filter(({ reason }) => reason === 'noise');
+  const noise = sightings.filter(({ reason }) => reason === 'noise');
   return [...groupBy(noise, kindKeyOf)].flatMap(([kind, alike]) => {
     const [{ from, to, protocol, operation }] = alike;
     const amid = sum(alike.map((sighting) => sighting.amid ?? 0));

@@ -1,19 +1,22 @@
 import type { DecidedCase, Decision } from '../../model/decision';
-import type { Harm } from '../../model/difference';
+import type { Harm, Records } from '../../model/difference';
 import type { Execution, TestRun } from '../../model/execution';
 import { canonical } from '../../model/fingerprint';
 import { groupBy } from '../../model/group';
 import type { Outcome } from '../../model/outcome';
 import { HEALTHY, type Plan } from '../../model/plan';
+import type { ProjectAnswer } from '../../model/project-question';
 import type { Verdict } from '../../model/result/execution';
 import type { TestPart } from '../../model/suite';
 import { CallTree } from '../identity/path';
-import { isHealthyOutcome } from '../outcome/outcome-id';
+import { harmOf, isHealthyOutcome } from '../outcome/outcome-id';
 import { isConclusive, planId } from '../search/plan';
 import { ownHealthy } from '../suite/healthy';
 import { inWholeSuite, placeCase } from '../suite/placement';
 import { caseKey } from './case-key';
+import { countingRecords } from './counted-records';
 import { fitsFault, fitsRule } from './fault-scope';
+import { ProjectAnswers } from './project-questions';
 import { keyed, type KeyedSubject, OutcomeMatcher } from './subject';
 
 type TestResult = Pick<TestRun, 'result' | 'failedChecks'>;
@@ -38,6 +41,7 @@ export class Coverage {
   readonly decisions: BoundDecision[];
   /** Those that reach past the cases that they list. */
   readonly general: BoundDecision[];
+  readonly answers: ProjectAnswers;
   private readonly tree: CallTree;
   private readonly listed: Set<string>;
   private readonly byCase: Map<string, Precedent[]>;
@@ -46,7 +50,9 @@ export class Coverage {
     decisions: Decision[],
     readonly healthy: Execution,
     private readonly tests?: TestPart[],
+    answers: ProjectAnswer[] = [],
   ) {
+    this.answers = new ProjectAnswers(answers);
     this.tree = new CallTree(healthy.calls);
     const keyedCases: (Precedent & { key: string })[] = [];
     this.decisions = decisions.map((decision) => {
@@ -114,6 +120,17 @@ export class Coverage {
     return [...new Set(covering)].sort((a, b) => rankOf(a) - rankOf(b));
   }
 
+  /** The execution, with the records that were said to matter among its effects. */
+  counted(execution: Execution): Execution {
+    const matter = (records: Records): boolean => this.answerAbout(records) === 'forbid';
+    const outcome = countingRecords(execution.outcome, matter);
+    return outcome === execution.outcome ? execution : { ...execution, outcome };
+  }
+
+  answerAbout(records: Records): Decision['answer'] | undefined {
+    return this.answers.about('records', records);
+  }
+
   verdictOf(execution: Execution): { verdict: Verdict; decision?: Decision } {
     if (execution.id === HEALTHY) return { verdict: 'healthy' };
     if (!isConclusive(execution)) return { verdict: 'inconclusive' };
@@ -126,12 +143,16 @@ export class Coverage {
   }
 
   /** Of one conclusive run, however else its plan has ended. */
-  verdictOfRun(execution: Execution): { verdict: Verdict; decision?: Decision } {
-    const [decision] = this.covering(execution.plan, execution.outcome, execution.test);
+  verdictOfRun(run: Execution): { verdict: Verdict; decision?: Decision } {
+    const execution = this.counted(run);
+    const { outcome } = execution;
+    const [decision] = this.covering(execution.plan, outcome, execution.test);
     if (decision)
       return { verdict: decision.answer === 'forbid' ? 'forbidden' : 'allowed', decision };
     if (execution.test.result !== 'passed') return { verdict: 'failed' };
-    const isUsual = isHealthyOutcome(execution.outcome, this.healthyFor(execution).outcome);
+    const areAllowed = outcome.internal?.every((it) => this.answerAbout(it) === 'allow');
+    if (areAllowed && harmOf(outcome) === 'internal-only') return { verdict: 'allowed' };
+    const isUsual = isHealthyOutcome(outcome, this.healthyFor(execution).outcome);
     return { verdict: isUsual ? 'recovered' : 'question' };
   }
 

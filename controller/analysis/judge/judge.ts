@@ -26,7 +26,7 @@ import { policyOffer } from './offer';
 import {
   blindSpotQuestions,
   describeAnswer,
-  ProjectAnswers,
+  recordsQuestions,
   unaccepted,
 } from './project-questions';
 import { findingsOf, markCauses, markQuestions, questionsOf } from './questions';
@@ -66,9 +66,9 @@ export function planRun(
 
 export function judge(recorded: Recorded): RunResult {
   const { root, header, executions, decisions, waivers } = recorded;
-  const answers = new ProjectAnswers(recorded.answers ?? []);
   const healthy = executions.get(HEALTHY) as Execution;
-  const coverage = new Coverage(decisions, healthy, header.tests);
+  const coverage = new Coverage(decisions, healthy, header.tests, recorded.answers);
+  const { answers } = coverage;
   const { pending, pruned, unlisted, order } = planRun(header, executions);
   const ordered = [
     ...new Set([
@@ -107,7 +107,11 @@ export function judge(recorded: Recorded): RunResult {
     strict: header.strict,
     basis: header.basis,
     findings: findingsOf(all),
-    questions: [...questionsOf(all), ...blindSpotQuestions(untried, answers)],
+    questions: [
+      ...questionsOf(all),
+      ...blindSpotQuestions(untried, answers),
+      ...recordsQuestions(all),
+    ],
     mustBeTried: unaccepted(untried, answers),
     executions: all.map((judged) => executionResult(judged, judged.healthy)),
     tests: header.tests?.map((test) => ({ name: test.name, healthy: test.healthy.id })),

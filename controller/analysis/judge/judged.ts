@@ -1,6 +1,7 @@
 import { parseFault } from '../../../wire/faults';
 import type { Call } from '../../model/call';
 import type { Decision } from '../../model/decision';
+import type { Records } from '../../model/difference';
 import type { RunEnding, Execution } from '../../model/execution';
 import type { Fault } from '../../model/plan';
 import type {
@@ -15,6 +16,7 @@ import { callOf, hasFired } from '../search/plan';
 import { describeOutcome, titleOf } from '../wording/outcomes';
 import { briefCallPhrase, planClause } from '../wording/sentences';
 import type { Coverage } from './coverage';
+import { matterId } from './project-questions';
 
 /** An execution with its verdict. */
 export interface Judged {
@@ -29,20 +31,45 @@ export interface Judged {
   question?: string;
   /** The smaller plan that fails in the same way. */
   cause?: string;
+  /** The internal records that differ in it, and that nobody has answered for. */
+  records: Records[];
+  /** Nothing else about it is open. */
+  onlyRecords?: boolean;
 }
 
-export function judgeExecution(execution: Execution, coverage: Coverage): Judged {
-  const healthy = coverage.healthyFor(execution);
+export function judgeExecution(stored: Execution, coverage: Coverage): Judged {
+  const execution = coverage.counted(stored);
+  const { internal = [] } = execution.outcome;
+  const { verdict, decision } = coverage.verdictOf(execution);
+  const records = isAskedAboutRecords(verdict, decision)
+    ? internal.filter((it) => !coverage.answerAbout(it))
+    : [];
+  const [first] = records;
+  const onlyRecords =
+    verdict === 'question' &&
+    harmOf(execution.outcome) === 'internal-only' &&
+    !internal.some((it) => coverage.answerAbout(it) === 'forbid');
   return {
     execution,
-    healthy,
+    healthy: coverage.healthyFor(execution),
     outcome: outcomeId(execution.outcome),
-    ...coverage.verdictOf(execution),
+    verdict,
+    decision,
+    records,
+    ...(onlyRecords && first && { onlyRecords, question: matterId('records', first) }),
   };
 }
 
-export const isOpen = ({ verdict }: Judged): boolean =>
-  verdict === 'failed' || verdict === 'question';
+/** Whoever decided on the very outcome has seen its records. A policy about another harm has not. */
+function isAskedAboutRecords(verdict: Verdict, decision: Decision | undefined): boolean {
+  if (!decision) return verdict === 'failed' || verdict === 'question';
+  const { subject } = decision;
+  return verdict === 'allowed' && subject.type === 'harm' && subject.harm !== 'internal-only';
+}
+
+/** Whether it awaits an answer about its outcome. */
+export const isOpen = ({ verdict, onlyRecords }: Judged): boolean =>
+  verdict === 'failed' || (verdict === 'question' && !onlyRecords);
 
 export const replayCommand = (id: string): string => `heckler replay ${id}`;
 
@@ -108,6 +135,7 @@ export function faultResult(fault: Fault, fired: boolean): FaultResult {
     to,
     operation,
     label: labelOf(call),
+    request: fault.path[0] && labelOf(fault.path[0]),
     kind: fault.kind,
     phase: parseFault(fault.kind).phase,
     fired,

@@ -1,5 +1,7 @@
 // The `records` and `blind-spot` questions of a run, and what their answers come to.
 import { relative } from 'node:path';
+import type { Records } from '../../model/difference';
+import type { Execution } from '../../model/execution';
 import { compare, fingerprint } from '../../model/fingerprint';
 import { groupBy, uniqueBy } from '../../model/group';
 import type { Matter, ProjectAnswer, ProjectKind, Untried } from '../../model/project-question';
@@ -16,10 +18,6 @@ const MEANINGS: Record<ProjectKind, Record<ProjectAnswer['answer'], string>> = {
     forbid: 'It has to be tried: until it is, a run is incomplete.',
   },
 };
-
-/** Such a name only suggests the answer. The person still gives it. */
-const SOUNDS_INTERNAL =
-  /cache|transient|session|audit|(^|[^a-z])(logs?|locks?|te?mp)($|[^a-z])|limit|throttl|metric|(updated|modified|seen|accessed|used)_?(at|on|gmt)/i;
 
 /** Also the id of its answer. */
 export const matterId = (kind: ProjectKind, { type, name }: Matter): string =>
@@ -58,20 +56,18 @@ export function unaccepted(untried: Untried[], answers: ProjectAnswers): Untried
   return refused.length > 0 ? distinctUntried(refused) : undefined;
 }
 
-/** `differing` has an item for each execution in which such records differ from the healthy ones. */
-export function recordsQuestions(
-  differing: { records: Matter; execution: string }[],
-  answers: ProjectAnswers,
-): Question[] {
-  const open = differing.filter(({ records }) => !answers.about('records', records));
-  return [...groupBy(open, ({ records }) => matterId('records', records)).values()]
+/** Those that look like nothing familiar come first, since they need most thought. */
+export function recordsQuestions(all: { records: Records[]; execution: Execution }[]): Question[] {
+  const open = all.flatMap(({ records, execution }) => records.map((one) => ({ one, execution })));
+  return [...groupBy(open, ({ one }) => matterId('records', one)).values()]
     .map((group) => {
-      const [{ records }] = group;
-      const text = `Faults change ${recordsPhrase(records)}, which no customer was seen to meet.`;
+      const [{ one }] = group;
+      const guess = one.looksLike ? ` It looks like ${one.looksLike}.` : '';
+      const text = `Faults change ${recordsPhrase(one)}, which no customer was seen to meet.${guess}`;
       return {
-        ...questionAbout('records', records, text),
-        executions: [...new Set(group.map(({ execution }) => execution))],
-        suggested: SOUNDS_INTERNAL.test(records.name) ? ('allow' as const) : undefined,
+        ...questionAbout('records', one, text),
+        executions: group.map(({ execution }) => execution.id),
+        suggested: one.looksLike ? ('allow' as const) : undefined,
       };
     })
     .sort((a, b) => Number(!!a.suggested) - Number(!!b.suggested) || compare(a.text, b.text));

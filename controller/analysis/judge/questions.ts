@@ -36,7 +36,9 @@ export function markCauses(all: Judged[]): void {
 /** Gives each open execution its question, which takes the id of one of its outcomes. */
 export function markQuestions(all: Judged[]): void {
   const open = groupBy(all.filter(isOpen), ({ outcome }) => outcome);
-  const topics = groupBy(open.values(), ([{ execution }]) => topicId(execution.outcome));
+  const topics = groupBy(open.values(), ([{ execution }]) =>
+    topicId(execution.outcome, execution.calls),
+  );
   for (const outcomes of topics.values()) {
     const [question] = outcomes.map(([{ outcome }]) => outcome).sort(compare);
     for (const judged of outcomes.flat()) judged.question = question;

@@ -8,6 +8,7 @@ import { comparePlans } from '../../analysis/search/plan';
 import type { Decision } from '../../model/decision';
 import type { Execution } from '../../model/execution';
 import { readDecisions } from '../../store/decisions';
+import { readProjectAnswers } from '../../store/project-answers';
 import { currentViews } from '../judged-runs';
 import type { RunView } from '../run-view';
 
@@ -36,7 +37,12 @@ export function findQuestion(
   const runs = currentViews(root);
   let earlier = decisions.find(({ subject }) => subjectId(subject) === question);
   for (const run of runs) {
-    const coverage = new Coverage(decisions, run.healthy, run.header.tests);
+    const coverage = new Coverage(
+      decisions,
+      run.healthy,
+      run.header.tests,
+      readProjectAnswers(root),
+    );
     const all = [...run.executions.values()].map((one) => judgeExecution(one, coverage));
     markQuestions(all);
     const judged = all.filter((one) => one.question === question || one.outcome === question);

@@ -83,7 +83,7 @@ export async function conductRun(request: RunRequest, context: Context): Promise
   // Read before anything starts, so that a damaged file costs no time.
   const decisions = readDecisions(root);
   readWaivers(root);
-  readProjectAnswers(root);
+  const answers = readProjectAnswers(root);
   const previous = config.resume && isSearch ? stoppedRuns(root, narrowed) : [];
   const mode = await chooseMode(config);
   const provenance = provenanceOf(root, config, mode);
@@ -101,7 +101,7 @@ export async function conductRun(request: RunRequest, context: Context): Promise
     const worker = await fleet.start(dispatcher ? 1 : config.workers);
     for (const text of worker.stack.warnings) context.emit({ type: 'warning', text });
     const suite = await learnSuite(worker, context, learningRequest(request, config));
-    const coverage = new Coverage(decisions, suite.healthy.execution, suite.tests);
+    const coverage = new Coverage(decisions, suite.healthy.execution, suite.tests, answers);
     const header = {
       ...describeRun(request, config, worker.stack, suite, coverage),
       unread: unreadParts(worker, suite.healthy.execution.calls),

@@ -17,8 +17,10 @@ export class FindingEvents {
     const judged = judgeExecution(execution, this.coverage);
     const { verdict, outcome } = judged;
     if (verdict !== 'forbidden' && verdict !== 'failed' && verdict !== 'question') return;
-    const harm = harmOf(execution.outcome);
-    const isSerious = verdict === 'forbidden' || (harm !== undefined && harm !== 'clean-failure');
+    const harm = harmOf(judged.execution.outcome);
+    const isSerious =
+      verdict === 'forbidden' ||
+      (harm !== undefined && harm !== 'clean-failure' && !judged.onlyRecords);
     const topic = topicId(execution.outcome);
     if (!isSerious || this.told.has(topic)) return;
 

@@ -11,6 +11,7 @@ import type { RunResult } from '../../model/result/run';
 import type { RunHeader } from '../../model/run-header';
 import type { CommandScope, Context } from '../../runtime/context';
 import { readDecisions } from '../../store/decisions';
+import { readProjectAnswers } from '../../store/project-answers';
 import { isRunFolder, runFolders, StoredRun } from '../../store/runs';
 import { contextOf } from '../context';
 import { publish, type Reporter } from './publish';
@@ -79,7 +80,12 @@ function joinShards(context: Context, folders: string[]): StoredRun {
     })),
   );
   for (const shard of shards) merged.adopt(shard);
-  keepWorstRuns(merged, shards, new Coverage(decisions, merged.healthy, merged.header.tests));
+  const answers = readProjectAnswers(context.root);
+  keepWorstRuns(
+    merged,
+    shards,
+    new Coverage(decisions, merged.healthy, merged.header.tests, answers),
+  );
   // A missing shard may have held retained cases, which no other shard knows of.
   const complete =
     missing.length === 0 && planRun(merged.header, merged.executions).pending.length === 0;

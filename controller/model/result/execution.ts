@@ -13,6 +13,8 @@ export interface FaultResult {
   operation: string;
   /** The operation, with what tells the call from its siblings. */
   label: string;
+  /** The test's request that causes the call. */
+  request?: string;
   kind: string;
   phase: Phase;
   fired: boolean;

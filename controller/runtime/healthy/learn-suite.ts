@@ -1,5 +1,6 @@
 // Learns the test command: test by test where it can be split, and otherwise as one test.
 import { HecklerError } from '../../../wire/errors';
+import { shareRoles } from '../../analysis/interpret/learn';
 import type { Established } from '../../analysis/interpret/reference';
 import { testOf } from '../../analysis/search/plan';
 import { together } from '../../analysis/suite/healthy';
@@ -127,6 +128,7 @@ async function learnSplit(
     else if (unplaced.some(({ ownCommand }) => ownCommand)) await suite.survey(whole);
     else {
       suite.refuseWithoutCalls();
+      shareRoles(candidates.map(({ established }) => established));
       const testsHealthy = candidates.map(({ established }) => established.healthy);
       const notices = candidates.flatMap(({ established }) => established.notices);
       return {

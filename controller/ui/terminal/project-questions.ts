@@ -26,11 +26,10 @@ export function projectQuestionLines(
   });
 }
 
-export function shortLines({ id, text, remedy, suggested }: Question, number: number): Line[] {
-  const hint = remedy ?? (suggested && 'Its name suggests that it does not matter.');
+export function shortLines({ id, text, remedy }: Question, number: number): Line[] {
   return [
     { text: `${number}. ${text} [${id}]`, indent: 2 },
-    ...(hint ? [{ text: hint, indent: INDENT, style: 'dim' as const }] : []),
+    ...(remedy ? [{ text: remedy, indent: INDENT, style: 'dim' as const }] : []),
   ];
 }
 

@@ -68,12 +68,10 @@ function OfOneKind(props: { kind: ProjectKind; questions: Question[] }): VNode |
 }
 
 function Hint({ question }: { question: Question }): VNode {
-  const { id, remedy, suggested, executions } = question;
+  const { id, remedy, executions } = question;
   return (
     <small>
-      {remedy}
-      {suggested && 'Its name suggests that it does not matter.'}{' '}
-      {executions[0] && <a href={executionLink(executions[0])}>See an example.</a>}{' '}
+      {remedy} {executions[0] && <a href={executionLink(executions[0])}>See an example.</a>}{' '}
       <code>{id}</code>
     </small>
   );

@@ -1,0 +1,42 @@
+// The shop counts each view for a rate limiter, and answers the same whether or not that works.
+import { copyProject, heckler } from '../support/heckler';
+import { describeWith } from '../support/requires';
+
+describeWith(['redis-server'], 'records that no customer meets', () => {
+  let root, first;
+  const json = async (...args) => (await heckler(root, [args[0], '--json', ...args.slice(1)])).json;
+  const decide = (...args) => json('decide', ...args, '--reason', 'a scripted example');
+  beforeAll(async () => {
+    root = copyProject('test/fixtures/late-work');
+    const flags = '--config redis.yaml --settle 50ms --faults error,reset --no-prune'.split(' ');
+    first = await json('run', ...flags, '--', 'node', 'visit.js', '+POST/views');
+  });
+
+  test('are one question, with an execution to show for it', async () => {
+    expect(first).toMatchObject({
+      status: 'needs-decision',
+      questions: [{ kind: 'records', about: { type: 'keys' }, suggested: 'allow' }],
+    });
+    expect(await json('show', first.questions[0].id)).toMatchObject({
+      question: { kind: 'records' },
+      execution: { harm: 'internal-only', verdict: 'question' },
+    });
+  });
+
+  test('no longer matter once they are allowed', async () => {
+    expect(await decide('--kind', 'records', 'allow')).toMatchObject({
+      status: 'passed',
+      decision: { file: expect.stringMatching(/^heckler\/records\/.*ratelimit.*\.yaml$/) },
+    });
+  });
+
+  test('count as an effect once they are forbidden, and that outcome can be decided', async () => {
+    const { questions } = await decide(first.questions[0].id, 'forbid');
+    expect(questions).toMatchObject([{ kind: 'outcome', harm: 'silent-loss' }]);
+    expect(questions[0].text).toContain('ratelimit');
+    expect(await decide(questions[0].id, 'forbid')).toMatchObject({
+      status: 'failed',
+      questions: [],
+    });
+  });
+});
