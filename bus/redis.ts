@@ -15,7 +15,7 @@ export interface RedisBusOptions {
   connect?: (host: string, port: number) => Socket;
 }
 
-type Receiver = (text: string) => void;
+type Receiver = (message: unknown) => void;
 
 /** The bus of a stack whose sidecars run in containers. */
 export class RedisBus implements Bus {
@@ -33,7 +33,8 @@ export class RedisBus implements Bus {
     this.publisher.on('ready', () => void this.renewSubscriptions());
     this.subscriber.on('ready', () => void this.renewSubscriptions());
     this.subscriber.on('message', (topic: string, text: string) => {
-      for (const receive of this.receivers.get(topic) ?? []) receive(text);
+      const message: unknown = JSON.parse(text);
+      for (const receive of this.receivers.get(topic) ?? []) receive(message);
     });
   }
 
@@ -47,7 +48,7 @@ export class RedisBus implements Bus {
     receive: (message: Topics[T]) => void,
   ): Promise<void> {
     if (this.closed) return Promise.resolve();
-    const receiver: Receiver = (text) => receive(JSON.parse(text) as Topics[T]);
+    const receiver: Receiver = (message) => receive(message as Topics[T]);
     this.receivers.set(topic, [...(this.receivers.get(topic) ?? []), receiver]);
     return new Promise((resolve) => {
       this.waiting.add(resolve);

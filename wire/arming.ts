@@ -78,6 +78,8 @@ export interface Arming extends SidecarSettings {
   targets: Target[];
   /** The stores are being read, so each of the test's requests and replies makes a `Pause`. */
   pausesTest?: boolean;
+  /** Send each of the test's requests to the controller as an `TestExchange`. */
+  transcribes?: boolean;
   /** A sidecar that hears nothing from the controller for this long disarms itself. */
   leaseMs: number;
 }

@@ -1,5 +1,6 @@
 import type { Arming } from './arming';
 import type { BlindSpot, CallRecord, Sighting } from './call';
+import type { TestExchange } from './test-exchange';
 import type { SentClues } from './late-work';
 import type { OutsideMessage, OutsideVerdict } from './outside';
 import type { QueueCount, QueueName } from './queue-count';
@@ -85,6 +86,7 @@ export interface Pause {
 export type Notice =
   | Status
   | { type: 'calls'; sidecar: string; execution: string; calls: CallRecord[] }
+  | { type: 'exchange'; execution: string; exchange: TestExchange }
   | ({ type: 'paused'; execution: string } & Pause)
   /** The sidecar has just seen one call more than `CALL_LIMIT`. */
   | { type: 'overflow'; sidecar: string; execution: string }

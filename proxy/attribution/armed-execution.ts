@@ -9,6 +9,7 @@ import { LiveSet } from '../recording/live-set';
 import { Pauses } from '../recording/pauses';
 import type { CallHead, OpenCall } from '../recording/tap';
 import { type CallConnection, type CallScope, TrackedCall } from '../recording/tracked-call';
+import { Transcriber } from '../recording/transcriber';
 import { WorkCounter } from '../recording/work-counter';
 import { leavesStack, type CallRoute } from '../transport/route';
 import { Admission } from './admission';
@@ -36,6 +37,7 @@ export class ArmedExecution {
   private readonly unmarked = new WorkCounter();
   private readonly isWrite: (shape: CallShape) => boolean;
   private readonly isRead: (shape: CallShape) => boolean;
+  private readonly transcriber: Transcriber | null;
   private latestEntryWrote = false;
 
   constructor(
@@ -56,6 +58,9 @@ export class ArmedExecution {
     );
     this.pauses = arming.pausesTest
       ? new Pauses((pause) => notify({ type: 'paused', execution, ...pause }))
+      : null;
+    this.transcriber = arming.transcribes
+      ? new Transcriber((exchange) => notify({ type: 'exchange', execution, exchange }))
       : null;
     this.scope = {
       pauses: this.pauses,
@@ -187,6 +192,8 @@ export class ArmedExecution {
       const { terms, self } = this.ownCalls.begin(call, null, standing.attribution);
       terms.work.push(this.markedEntries, this.causes.enter(self, call).deliveries);
       this.latestEntryWrote = head.write;
+      if (this.transcriber && route.stranger)
+        terms.ended = this.transcriber.follow(call, terms.ended);
       return new TrackedCall(this.scope, terms);
     }
     this.causes.disown(head);
@@ -196,7 +203,8 @@ export class ArmedExecution {
       return new TrackedCall(this.scope, { connection, work: [this.causes.unmarked] });
     }
     const work = [this.causes.unmarked, this.unmarkedEntries, this.unmarked];
-    const ended = this.late.followUnmarked(call, null, this.ownCalls.newKey(null));
+    const followed = this.late.followUnmarked(call, null, this.ownCalls.newKey(null));
+    const ended = this.transcriber?.follow(call, followed) ?? followed;
     return new TrackedCall(this.scope, { connection, work, ended });
   }
 

@@ -1,0 +1,41 @@
+import type { TestExchange } from '../../wire/test-exchange';
+import type { CallRoute } from '../transport/route';
+import { now } from './clock';
+import { ExactReplies } from './exact-reply';
+import type { CallHead, CallReport, Capture } from './tap';
+
+type Ended = (report: CallReport) => void;
+
+/** Passes the test's requests to the controller unredacted, so that it can send them again. */
+export class Transcriber {
+  private readonly replies = new ExactReplies();
+
+  constructor(private readonly send: (exchange: TestExchange) => void) {}
+
+  /** Gives what is to be done when the request ends, which includes `also`. */
+  follow(
+    { route, head, capture }: { route: CallRoute; head: CallHead; capture: Capture },
+    also?: Ended,
+  ): Ended {
+    const startedAt = now();
+    return (report) => {
+      also?.(report);
+      const { request = capture, reply } = report;
+      const [method = '', path = ''] = head.operation.split(' ');
+      this.send({
+        service: route.to,
+        port: Number(route.endpoint.split(':').at(-1)),
+        protocol: head.protocol,
+        method,
+        target: head.query === undefined ? path : `${path}?${head.query}`,
+        headers: request.headers,
+        body: Buffer.from(request.body).toString('base64'),
+        write: head.write,
+        partial: request.truncated || Boolean(head.streaming) || Boolean(reply?.streamed),
+        startedAt,
+        endedAt: now(),
+        reply: reply && { ...this.replies.of(reply), status: reply.result },
+      });
+    };
+  }
+}
