@@ -38,9 +38,10 @@ const recordingOf = ([records, stateChanges = [], more = {}]) => ({
   ...more,
 });
 
+const OPTIONS = { templates: [], observations: {}, ignore: [] };
 const redactor = new Redactor([]);
 function learned(healthy, config = {}) {
-  const options = { templates: [], observations: {}, ignore: [], ...config };
+  const options = { ...OPTIONS, ...config };
   return learn([recordingOf(healthy), recordingOf(healthy)], { noise: [] }, redactor, options, []);
 }
 const under = ({ reference }, run) =>
@@ -212,6 +213,37 @@ describe('never the finding:', () => {
     expect(harmOfNote('Retried: the server is shutting down')).toBeUndefined();
     expect(harmOfNote('Cancelled')).toBe('wrong-reply');
   });
+});
+
+test.each([
+  ['is the same', (amount) => amount],
+  ['has a fee added', (amount) => amount + 250],
+  ['has a tax added', (amount) => Number((amount * 1.2).toFixed(2))],
+])("a total that %s keeps its relation to the test's own random amount", (_how, totalOf) => {
+  const paying = (amount, total, ...calls) => {
+    const period = { from: START + amount, to: START + amount + 900 };
+    return [[buy({ request: json({ amount }), ...answer({ total }) }), ...calls], [], { period }];
+  };
+  const runs = [4100, 1730, 9050].map((amount) => recordingOf(paying(amount, totalOf(amount))));
+  const healthy = learn(runs, { noise: [] }, redactor, OPTIONS, []);
+  const harmOfTotal = (total) => harmOf(under(healthy, paying(2600, total, FAULT)).outcome);
+  expect([totalOf(2600), totalOf(2600) - 100].map(harmOfTotal)).toEqual([undefined, 'wrong-reply']);
+});
+
+test('an observation excuses a repeat only of a call whose values it shows', () => {
+  const config = { observations: { Charge: { http: '${HECKLER_URL_BANK}/charges' } } };
+  const observed = { declared: { Charge: [{ amount: 4500 }] }, declaredBefore: { Charge: [] } };
+  const harmOfRepeat = (body) => {
+    const send = (at) => call(`b/${at}`, 'shop bank POST /do', at, at + 1, { request: json(body) });
+    const [once, twice] = [[send(110)], [FAULT, send(110), send(120)]];
+    return harmOf(
+      outcomeOf([[buy(), ...once], [], observed], [[buy(), ...twice], [], observed], config),
+    );
+  };
+  expect([{ amount: 4500 }, { voucher: 'SPRING' }].map(harmOfRepeat)).toEqual([
+    undefined,
+    'doubled',
+  ]);
 });
 
 test('a driver that sends every statement again is one question', () => {

@@ -51,7 +51,10 @@ test('two writes that differ only in a secret are two different effects', () => 
     },
   });
   const caused = ['one', 'one', 'two'].map((token) => ({ ...put(token), children: [] }));
-  const effects = callEffects({ key: 'buy', caused }, { stores: [], relayed: [], stateful: [] });
+  const effects = callEffects(
+    { key: 'buy', caused },
+    { stores: [], relayed: [], stateful: [], observed: [] },
+  );
   expect(effects.map(({ value }) => value)).toEqual([{ token: 'one' }, { token: 'two' }]);
 });
 

@@ -16,11 +16,17 @@ import { ValueComparison } from '../values/compare';
 import { moneyIn, priced, type Prices } from '../values/money';
 import { harmOfRequest, onlyReveals } from './harm';
 
+const comparisonOf = (healthy: History[], history: History): ValueComparison =>
+  new ValueComparison(
+    history.period,
+    new Map([...healthy, history].map(({ period, inputs }) => [period, inputs])),
+  );
+
 /** Its values are raw: see `presentable`. `values` is left holding what it met on the way. */
 export function findingOf(
   healthy: History[],
   history: History,
-  { values = new ValueComparison(history.period), variations = [] as Variation[] } = {},
+  { values = comparisonOf(healthy, history), variations = [] as Variation[] } = {},
 ): Difference {
   const reference = healthy.at(-1) as History;
   const roles: Roles = Object.assign({}, ...[...healthy, history].map((one) => one.roles));

@@ -10,11 +10,9 @@ import type { SeenEffect } from './history';
 import { type Readers, relayKeyOf } from './readers';
 import { exactRequestOf, proofOfOnce, repeatKeyOf } from './repeats';
 
-/** `observed` are the services that an observation reads. */
 export function callEffects(
   { key, caused }: RequestTrace,
   readers: Readers,
-  observed: string[] = [],
   faultAt = -Infinity,
 ): SeenEffect[] {
   const writes = caused.filter(({ name, record }) => {
@@ -31,8 +29,8 @@ export function callEffects(
     const { record, children } = call;
     const records = calls.map((one) => one.record);
     const times = records.reduce((sum, one) => sum + deliveriesOf(one), 0);
-    const shownBy = observed.includes(record.to)
-      ? `an observation reads ${record.to}`
+    const shownBy = readers.observed.includes(relayKeyOf(call.name))
+      ? `an observation of ${record.to} shows what it does`
       : record.enqueues && children.length > 0
         ? 'what its consumer did is compared'
         : undefined;

@@ -3,6 +3,7 @@
 import type { EffectSource, Excuse, Received, Records } from '../../../model/difference';
 import type { Period } from '../../../model/recording';
 import type { Prices } from '../values/money';
+import type { Inputs } from '../values/relations';
 
 export interface SeenReply {
   got: Received;
@@ -104,6 +105,7 @@ export interface History {
   roles?: Roles;
   /** What changed, and is no effect of any request. */
   excuses?: Excuse[];
+  inputs?: Inputs;
   /** The words of the errors that Heckler made up. */
   injected?: string[];
   prices?: Prices;

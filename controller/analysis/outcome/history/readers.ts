@@ -4,7 +4,7 @@ import { traitsOf } from '../../../../wire/protocols';
 import { groupBy } from '../../../model/group';
 import { wordTokensOf } from '../values/tokens';
 import { type CallEvent, isToStore, type RequestTrace } from './events';
-import type { Roles } from './history';
+import type { Roles, SeenEffect } from './history';
 import { leavesOf, wordsSent } from './records';
 import { bodyAsData } from './reply-content';
 import { isWriteTo, type StoredEffect } from './stored-effects';
@@ -20,6 +20,8 @@ export interface Readers {
   relayed: string[];
   /** The kinds of call whose callee keeps business records, though none with the call's own values. */
   stateful: string[];
+  /** The kinds of call whose values an observation of their callee shows. */
+  observed: string[];
   /** The kinds of job and message whose consumer writes, which then stands for them. */
   consumed: string[];
 }
@@ -29,6 +31,7 @@ export const relayKeyOf = ({ to, operation }: CallShape): string => `${to} ${ope
 export function learnReaders(
   traces: RequestTrace[],
   stored: StoredEffect[],
+  observations: SeenEffect[],
   roles: Roles,
   stores: string[],
 ): Readers {
@@ -63,6 +66,10 @@ export function learnReaders(
     .filter(({ record }) => record.write && !record.delivery && !record.endsTransaction)
     .flatMap(ancestorsOf)
     .filter(({ record }) => record.enqueues);
+  const observed = calls.filter((call) => {
+    const records = observations.filter(({ observedAt }) => observedAt === call.record.to);
+    return call.record.write && accountFor(call, records, 1);
+  });
   const kindsOf = (some: CallEvent[]): string[] => [
     ...new Set(some.map(({ name }) => relayKeyOf(name))),
   ];
@@ -70,6 +77,7 @@ export function learnReaders(
     stores,
     relayed: kindsOf(relayed),
     stateful: kindsOf(stateful),
+    observed: kindsOf(observed),
     consumed: kindsOf(consumed),
   };
 }
@@ -87,13 +95,17 @@ const leftBy = (writes: CallEvent[], rows: StoredEffect[], all: CallEvent[]): St
   );
 
 /** Whether some row holds what the call said or was told, or moved by one of its numbers. */
-function accountFor({ record, name }: CallEvent, rows: StoredEffect[]): boolean {
+function accountFor(
+  { record, name }: CallEvent,
+  rows: SeenEffect[],
+  shortest = SHORTEST_WORD,
+): boolean {
   if (rows.length === 0) return false;
   const route = new Set(wordTokensOf(name.operation));
   const said = wordsSent(record).filter((word) => !route.has(word));
   if (said.length === 0) return true;
   const told = leavesOf(bodyAsData(record.reply?.body ?? '')).flatMap(wordTokensOf);
-  const telling = new Set([...said, ...told].filter(({ length }) => length >= SHORTEST_WORD));
+  const telling = new Set([...said, ...told].filter(({ length }) => length >= shortest));
   return rows.some((row) => {
     const held = leavesOf(row.value).flatMap(wordTokensOf);
     const steps = [...movementsOf(row).values()].filter((by) => by !== 0).map(Math.abs);

@@ -1,5 +1,6 @@
 // The first step: from a recording whose calls have been named, to its history.
 import type { CallRecord } from '../../../../wire/call';
+import { parseBody } from '../../../../wire/content';
 import { urlVariable } from '../../../../wire/stack';
 import type { Excuse } from '../../../model/difference';
 import { isRecord } from '../../../model/fingerprint';
@@ -8,8 +9,9 @@ import type { Tables } from '../../../model/outcome';
 import type { Recording } from '../../../model/recording';
 import { fitsGlob } from '../../identity/template';
 import { pricesIn } from '../values/money';
+import { inputsIn } from '../values/relations';
 import { callEffects } from './call-effects';
-import { deliveriesOf, traceRequests } from './events';
+import { deliveriesOf, type RequestTrace, traceRequests } from './events';
 import type { History, Roles, SeenEffect, SeenRequest } from './history';
 import { asTables, type NamedRun, observationsOf } from './named-run';
 import { clearedIn, observedEffects, REMOVED } from './observed-effects';
@@ -49,12 +51,15 @@ export function learnLens(runs: NamedRun[], options: ReadingOptions): Lens {
       .filter((service) => new RegExp(`\\b${urlVariable(service)}(_\\d+)?\\b`).test(http))
       .map((service) => [name, service] as const),
   );
+  const observedAt = Object.fromEntries(asked);
+  const { before, after } = observedIn(recording);
+  const observed = observedEffects(after, before, traces, observedAt);
   return {
     ignore,
     bookkeeping,
     roles,
-    readers: learnReaders(traces, stored, roles, recording.storesRead ?? []),
-    observedAt: Object.fromEntries(asked),
+    readers: learnReaders(traces, stored, observed, roles, recording.storesRead ?? []),
+    observedAt,
     cleared: clearedIn(runs.map((run) => observedIn(run.recording))),
   };
 }
@@ -76,11 +81,10 @@ export function historyOf(
     lens.roles,
     measureRoles(stored, traces, lens.bookkeeping ?? {}, lens.roles),
   ]);
-  const services = Object.values(lens.observedAt);
   const changed: SeenEffect[] = [
     ...observedEffects(after, before, traces, lens.observedAt),
     ...stored,
-    ...traces.flatMap((trace) => callEffects(trace, lens.readers, services, faultAt)),
+    ...traces.flatMap((trace) => callEffects(trace, lens.readers, faultAt)),
   ];
   const excuses = changed.map((effect) => whyNoEffect(effect, roles, lens));
   return {
@@ -95,6 +99,7 @@ export function historyOf(
       ({ about }) => about,
     ),
     injected: faulted.flatMap(({ substitute }) => leavesOf(bodyAsData(substitute?.body ?? ''))),
+    inputs: Object.fromEntries(traces.flatMap(inputsOf)),
     prices: pricesIn(records),
     observed: Object.keys(after),
     writeCalls: records.reduce((sum, record) => sum + timesWritten(record), 0),
@@ -109,6 +114,11 @@ function observedIn(recording: Recording): { before: Tables; after: Tables } {
     ([name]) => !(name in recording.report.observations),
   );
   return { before: asTables(Object.fromEntries(declared)), after: observationsOf(recording) };
+}
+
+function inputsOf({ key, entries: [{ record }] }: RequestTrace): [string, number][] {
+  const query = Object.fromEntries(new URLSearchParams(record.query));
+  return inputsIn({ query, body: parseBody(record.request.body, record.request.headers) }, key);
 }
 
 const timesWritten = (record: CallRecord): number =>

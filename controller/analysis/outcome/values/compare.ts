@@ -7,7 +7,8 @@ import { isIdKey } from '../../identity/fresh';
 import { type Field, Links } from './links';
 import { isInOrder, labelOf, newestItems, whichOf } from './lists';
 import { pair, slotsOf } from './pairing';
-import { describePattern, fill, type Gap, gapsOf, learnPattern } from './pattern';
+import { describePattern, fill, type Filling, type Gap, gapsOf, learnPattern } from './pattern';
+import { breaksRelation, type Inputs } from './relations';
 import { changedPassages } from './text-changes';
 import { isSameLifetime } from './times';
 
@@ -33,11 +34,15 @@ export class ValueComparison {
   /** Lists whose order or length more healthy runs might show to be chance. */
   readonly doubtfulLists: Position[] = [];
 
-  constructor(private readonly now: Period) {}
+  /** `inputs` are those of this execution and of the healthy runs, by their periods. */
+  constructor(
+    private readonly now: Period,
+    private readonly inputs = new Map<Period, Inputs | undefined>(),
+  ) {}
 
   /** A comparison for the same execution, which leaves this one as it is. */
   apart(): ValueComparison {
-    return new ValueComparison(this.now);
+    return new ValueComparison(this.now, this.inputs);
   }
 
   changes(samples: Sample[], value: unknown, position: Position): ValueChange[] {
@@ -66,6 +71,20 @@ export class ValueComparison {
     for (const gap of gapsOf(pattern)) this.varying.push({ position, gap });
     const fillings = fill(pattern, text, this.now);
     if (fillings) {
+      const inputsOf = (period: Period): Inputs => this.inputs.get(period) ?? {};
+      const isUnrelated = ({ gap, text: number }: Filling): boolean =>
+        gap.shape.kind === 'number' &&
+        !isIdKey(key) &&
+        breaksRelation(
+          gap.samples.map(Number),
+          periods.map(inputsOf),
+          Number(number),
+          inputsOf(this.now),
+        );
+      if (fillings.some(isUnrelated)) {
+        const usual = '<a number that follows the request>';
+        return [{ path, type: 'changed', value: '<another number>', usual }];
+      }
       const broken = fillings.filter(
         (one) => !position.unlinked && !this.links.holds(one, position),
       );
