@@ -35,6 +35,8 @@ export interface Execution {
   troubles: string[];
   /** Null when the test offered no checks. */
   controls: ControlRun[] | null;
+  /** Only its requests were replayed. `test` is that of this run of the real test, which has the same outcome. */
+  standIn?: string;
   flaky?: boolean;
   /** Its outcome was migrated from format 1. It can be shown, but no later run will repeat it. */
   rough?: boolean;

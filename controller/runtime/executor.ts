@@ -2,17 +2,35 @@ import type { Finished } from '../model/execution';
 import type { Plan } from '../model/plan';
 import type { ShortHold } from '../model/recording';
 
+export interface SubstituteTarget {
+  /** The stack's variables, with the address of each published port. */
+  env: Record<string, string>;
+  execution: string;
+  signal: AbortSignal;
+}
+
+/** Takes the place of the test's process. */
+export interface TestSubstitute {
+  /** Resolves to whether it got as far as the healthy test does. */
+  run(target: SubstituteTarget): Promise<boolean>;
+}
+
 /** How one plan is to be run, given what the search has learned. */
 export interface ExecutionTerms {
   shortHold?: ShortHold;
   /** It once left the stack unwell, which may take many runs to show again. */
   wasNotHealed?: boolean;
+  /** Present if it may be screened: how many of its test's plans may be. */
+  screens?: number;
+  substitute?: TestSubstitute;
 }
 
 /** What the checks of a stack's healing have to add. */
 export interface Healing {
   /** They replace earlier executions of the same plans. */
   revised: Finished[];
+  /** They were only screened, by a replay that has since proved wrong. */
+  recalled?: Plan[];
   /** Sentences for the user. */
   notices: string[];
   /** The healthy test fails even on a new stack, so nothing more can be learned. */

@@ -9,7 +9,15 @@ import { formatMs, listOf, plural } from '../wording/quantities';
 export const holdNotices = (pruned: PrunedPlan[], executions: Execution[]): string[] => [
   ...neverGivingUp(pruned, executions),
   ...sampling(pruned.filter(({ reason }) => reason === 'sampled')),
+  ...screening(executions.filter(({ standIn }) => standIn !== undefined)),
 ];
+
+function screening(screened: Execution[]): string[] {
+  if (screened.length === 0) return [];
+  return [
+    `Heckler screened ${plural(screened.length, 'plan')} by replaying the test's requests. Each has the verdict of a run of the test itself with the same outcome. --no-screen runs the test for all.`,
+  ];
+}
 
 function sampling(pruned: PrunedPlan[]): string[] {
   if (pruned.length === 0) return [];

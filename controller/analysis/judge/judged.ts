@@ -92,7 +92,8 @@ export function executionResult(judged: Judged, healthy: Execution): ExecutionRe
   const { customer, inventory } = describeOutcome(outcome);
   return {
     id,
-    test: test.result,
+    test: execution.standIn === undefined ? test.result : 'not-run',
+    standIn: execution.standIn,
     testName: execution.testName,
     verdict,
     harm: verdict === 'inconclusive' ? undefined : harmOf(outcome),

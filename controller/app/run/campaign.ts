@@ -3,12 +3,14 @@ import { worstRunOf } from '../../analysis/judge/differing-runs';
 import { planRun } from '../../analysis/judge/judge';
 import { isNotHealed } from '../../analysis/outcome/outcome-id';
 import { sampleForAudit } from '../../analysis/search/audit';
-import { planId } from '../../analysis/search/plan';
+import { holdsOf } from '../../analysis/search/patience';
+import { planId, testOf } from '../../analysis/search/plan';
 import { unconfirmed } from '../../analysis/search/repeats';
 import { nextWave } from '../../analysis/search/wave';
 import { plural } from '../../analysis/wording/quantities';
 import { toMs } from '../../config/duration';
 import type { Execution, Finished } from '../../model/execution';
+import { groupBy } from '../../model/group';
 import type { Plan, PrunedPlan } from '../../model/plan';
 import type { Verdict } from '../../model/result/execution';
 import type { Context } from '../../runtime/context';
@@ -30,6 +32,8 @@ export class Campaign {
   /** The ids of those that have had their turn to be repeated. */
   private readonly repeated = new Set<string>();
   private readonly termsFor: TermsFor;
+  /** By id, the screened plans that need the real test after all. */
+  private readonly recalled = new Map<string, Plan>();
   private readonly mild: Set<string>;
   /** The executors that have run a plan. */
   private readonly working = new Set<Executor>();
@@ -72,8 +76,15 @@ export class Campaign {
       mild: this.mild,
       learnsPatience: run.header.bound.prune,
     };
+    // A hold lasts as long as the test's own patience, and a grave case deserves the test itself.
+    const mayScreen = (plan: Plan): boolean =>
+      run.header.command === 'run' &&
+      run.header.bound.maxFaults === 1 &&
+      holdsOf(plan).length === 0 &&
+      (!rules.retained.has(planId(plan)) || this.mild.has(planId(plan)));
     for (;;) {
-      const { pending, pruned } = planRun(run.header, run.executions);
+      const { pending: due, pruned } = planRun(run.header, run.executions);
+      const pending = [...this.recalled.values(), ...due];
       if (pending.length === 0) {
         const { length } = run.header.audited;
         if (!(await this.audit(pruned))) return false;
@@ -83,8 +94,12 @@ export class Campaign {
       }
       if (!this.mayStart()) return false;
       const wave = nextWave(pending, run.executions, rules);
+      const screenable = groupBy(wave.filter(mayScreen), testOf);
       this.forecast.expect(pending);
-      await this.execute(wave, pending.length - wave.length, this.termsFor);
+      await this.execute(wave, pending.length - wave.length, (plan) => ({
+        ...this.termsFor(plan),
+        screens: mayScreen(plan) ? screenable.get(testOf(plan))?.length : undefined,
+      }));
     }
   }
 
@@ -136,6 +151,7 @@ export class Campaign {
     const { execution } = finished;
     const { verdict } = this.coverage.verdictOf(execution);
     this.run.add(finished);
+    this.recalled.delete(execution.id);
     const isNew = verdict === 'failed' && this.failures.isNew(execution);
     if (isNew && !this.repeated.has(execution.id)) this.newFailures.add(execution.id);
     else this.newFailures.delete(execution.id);
@@ -151,9 +167,22 @@ export class Campaign {
   private revise(healing: Healing | undefined): void {
     if (!healing) return;
     for (const finished of healing.revised) this.replace(finished);
+    for (const plan of healing.recalled ?? []) this.recall(plan);
     const fresh = healing.notices.filter((notice) => !this.run.header.notices.includes(notice));
     if (fresh.length > 0) this.run.update({ notices: [...this.run.header.notices, ...fresh] });
     this.isStackLost ||= healing.isLost;
+  }
+
+  /** Until it has run again, nothing is known of it, also if the search stops first. */
+  private recall(plan: Plan): void {
+    const execution = this.run.executions.get(planId(plan));
+    if (execution?.standIn === undefined) return;
+    const troubles = ['It was only screened, by a replay that the test has since disagreed with.'];
+    this.replace({
+      execution: { ...execution, troubles },
+      evidence: this.run.evidence(execution.id),
+    });
+    this.recalled.set(execution.id, plan);
   }
 
   /** Last of all, because by then other executions may have confirmed them. */

@@ -36,7 +36,10 @@ export interface CallResult {
 export interface ExecutionResult {
   /** Also the id of its plan, and of its case if it is retained. */
   id: string;
-  test: TestResult;
+  /** `not-run`: the plan was only screened, by a replay of the test's requests. */
+  test: TestResult | 'not-run';
+  /** For such a plan, the run of the real test that has the same outcome, and gives the verdict. */
+  standIn?: string;
   /** The test that ran, when a suite was split. */
   testName?: string;
   verdict: Verdict;

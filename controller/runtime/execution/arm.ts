@@ -12,7 +12,7 @@ export const newExecutionMark = (): string => randomBytes(8).toString('hex');
 
 /** Gives every sidecar the plan, and what the healthy runs have taught. */
 export async function armSidecars(
-  { stack, sidecars, settings, stores }: WorkerParts,
+  { stack, sidecars, settings, stores, transcripts }: WorkerParts,
   execution: string,
   plan: Plan,
   { assumeMarked, exactNames, noise, blockOutside, lateWork = NO_LATE_LESSONS }: Lessons,
@@ -31,6 +31,7 @@ export async function armSidecars(
     assumeMarked,
     targets: targetsOf(plan, exactNames),
     pausesTest: stores.areWatched,
+    transcribes: transcripts.isTaking(execution),
     leaseMs: LEASE_MS,
   };
   await sidecars.arm(arming, lateWork);

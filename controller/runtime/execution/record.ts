@@ -5,6 +5,7 @@ import { HecklerError } from '../../../wire/errors';
 import { callOf } from '../../analysis/search/plan';
 import type { Plan } from '../../model/plan';
 import type { Lessons, Ran, Recording, Traffic } from '../../model/recording';
+import type { TestSubstitute } from '../executor';
 import { Silence } from '../sidecars/rounds';
 import { Sidecars } from '../sidecars/sidecars';
 import type { PendingWork } from '../state/queues';
@@ -12,7 +13,7 @@ import { TestReport } from '../test-api/test-report';
 import { armSidecars, newExecutionMark } from './arm';
 import { Crashes } from './crashes';
 import { readObservations } from './observations';
-import { runTestCommand } from './test-command';
+import { runSubstitute, runTestCommand } from './test-command';
 import { runResetCommand } from './user-commands';
 import type { WorkerParts } from './worker-parts';
 
@@ -24,12 +25,12 @@ export async function recordExecution(
   parts: WorkerParts,
   plan: Plan,
   lessons: Lessons,
-  { afterTrouble }: { afterTrouble: boolean },
+  { afterTrouble, substitute }: { afterTrouble: boolean; substitute?: TestSubstitute },
 ): Promise<Recording> {
   const startedAt = performance.now();
   const unprepared = await parts.startingState.prepare(plan, afterTrouble);
   const from = Date.now();
-  const exercised = await exercise(parts, plan, lessons);
+  const exercised = await exercise(parts, plan, lessons, substitute);
   const stored = await parts.stores.read(exercised);
   const state = await readState(parts, exercised);
   const events = await parts.stack.events();
@@ -48,10 +49,20 @@ export async function recordExecution(
 }
 
 /** Runs the test under the plan. However that ends, the sidecars are disarmed. */
-async function exercise(parts: WorkerParts, plan: Plan, lessons: Lessons): Promise<Exercised> {
-  const { sidecars, api } = parts;
+async function exercise(
+  parts: WorkerParts,
+  plan: Plan,
+  lessons: Lessons,
+  substitute?: TestSubstitute,
+): Promise<Exercised> {
+  const { sidecars, api, transcripts } = parts;
   const execution = newExecutionMark();
-  const report = new TestReport(execution, () => firedFaults(sidecars, plan), lessons.healthyReply);
+  const askForFaults = (): Promise<Plan> => {
+    transcripts.usingApi.add(lessons.test?.name);
+    return firedFaults(sidecars, plan);
+  };
+  const report = new TestReport(execution, askForFaults, lessons.healthyReply);
+  if (plan.length === 0 && !substitute) transcripts.begin(execution);
   const troubles: string[] = [];
   let test: Recording['test'] = null;
   let atRest = false;
@@ -69,7 +80,9 @@ async function exercise(parts: WorkerParts, plan: Plan, lessons: Lessons): Promi
     api.report = report;
     if (lessons.shortHold?.duringTest) sidecars.shortenHolds(lessons.shortHold.ms);
     // A healthy run that is past the limit ends the command, so there is no need to see it out.
-    const running = runTestCommand(parts, execution, lessons.test);
+    const running = substitute
+      ? runSubstitute(parts, execution, substitute)
+      : runTestCommand(parts, execution, lessons.test);
     test = await (plan.length === 0 ? sidecars.withinCallLimit(running) : running);
     if (lessons.shortHold) sidecars.shortenHolds(lessons.shortHold.ms);
     if (killedFromOutside(test)) troubles.push(`The test was killed by ${test.signal}.`);

@@ -4,6 +4,7 @@ import type { Stack } from '../../../wire/stack';
 import type { Recording } from '../../model/recording';
 import type { SuiteTest } from '../../model/suite';
 import type { Context } from '../context';
+import type { TestSubstitute } from '../executor';
 import { Suite } from '../suite/suite';
 import { runProcess } from './process';
 import type { WorkerParts } from './worker-parts';
@@ -36,4 +37,22 @@ export async function runTestCommand(
     HECKLER_TOKEN: api.token,
   });
   return { ...ran, durationMs: performance.now() - startedAt };
+}
+
+export async function runSubstitute(
+  { stack, context }: WorkerParts,
+  execution: string,
+  substitute: TestSubstitute,
+): Promise<NonNullable<Recording['test']>> {
+  const startedAt = performance.now();
+  const isWhole = await substitute.run({ env: stack.env, execution, signal: context.signal });
+  const durationMs = performance.now() - startedAt;
+  return {
+    code: isWhole ? 0 : 1,
+    signal: null,
+    timedOut: false,
+    output: '',
+    stdout: '',
+    durationMs,
+  };
 }

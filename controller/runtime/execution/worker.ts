@@ -9,6 +9,7 @@ import type { Lessons, Ran, Recording, Traffic } from '../../model/recording';
 import type { ListedTest } from '../../model/suite';
 import { tapeOf } from '../../store/tape';
 import type { Context } from '../context';
+import type { TestSubstitute } from '../executor';
 import { OutsideDesk } from '../outside/outside-desk';
 import type { OutsideLog } from '../outside/outside-log';
 import { refuseSharedStores } from '../outside/shared-stores';
@@ -24,6 +25,7 @@ import { Lookout } from './lookout';
 import { recordExecution } from './record';
 import { startStack } from './start-stack';
 import { suiteOn } from './test-command';
+import { Transcripts } from './transcripts';
 import { runOnStack, runResetCommand } from './user-commands';
 import type { WorkerParts } from './worker-parts';
 
@@ -73,6 +75,7 @@ export class Worker {
           queues: new Queues(stack, sidecars, (sentence) => stores.say(sentence)),
           startingState,
           api,
+          transcripts: await Transcripts.on(stack.bus, context.config.screen),
           suite: suiteOn(stack, context),
           settings,
           redactor,
@@ -97,6 +100,10 @@ export class Worker {
     return this.parts.stores;
   }
 
+  get transcripts(): Transcripts {
+    return this.parts.transcripts;
+  }
+
   get blockedRestores(): number {
     return this.parts.startingState.blockedRestores;
   }
@@ -119,16 +126,17 @@ export class Worker {
     return this.parts.sidecars.disarm();
   }
 
-  async record(plan: Plan, lessons: Lessons): Promise<Recording> {
+  async record(plan: Plan, lessons: Lessons, substitute?: TestSubstitute): Promise<Recording> {
     const { parts, afterTrouble } = this;
     await this.startUp(lessons.restoring);
     const recording = await this.lookout.record(plan, lessons, (patient) =>
       this.warmUp.repeat(() =>
         this.outside.record(plan, lessons.test, () =>
-          recordExecution(parts, plan, patient, { afterTrouble }),
+          recordExecution(parts, plan, patient, { afterTrouble, substitute }),
         ),
       ),
     );
+    parts.transcripts.end(lessons.test?.name, recording);
     learnSecrets(recording, this.redactor);
     tapeOf(parts.context.config)?.addRecording(recording, plan, lessons);
     this.afterTrouble = recording.troubles.length + recording.observationFailures.length > 0;

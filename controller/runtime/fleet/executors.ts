@@ -11,11 +11,11 @@ const mayBeSpoilt = ({ troubles, observationFailures, crashes }: Recording): boo
 /** An execution that something other than its faults may have spoilt gets one more try. */
 export function executorOf(worker: Worker, reference: Reference): Executor {
   const settling = new Settling(reference, worker.redactor);
-  return async (plan, { shortHold } = {}) => {
+  return async (plan, { shortHold, substitute } = {}) => {
     const record = async (next: Plan): Promise<Recording> => {
       const lessons = { ...reference, shortHold };
-      const recording = await worker.record(next, lessons);
-      return mayBeSpoilt(recording) ? worker.record(next, lessons) : recording;
+      const recording = await worker.record(next, lessons, substitute);
+      return mayBeSpoilt(recording) ? worker.record(next, lessons, substitute) : recording;
     };
     const steps = settling.conclude(plan);
     let step = steps.next();

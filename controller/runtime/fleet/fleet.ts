@@ -7,6 +7,7 @@ import type { Executor } from '../executor';
 import { healingExecutor } from '../healing/healing-executor';
 import { recordHealthy } from '../healthy/healthy-run';
 import { OutsideLog } from '../outside/outside-log';
+import { Screens } from '../screening/screens';
 import { byTest } from './by-test';
 import { awaitedLater, executorOf } from './executors';
 import { MOST_AUTO_WORKERS, untilAnotherRepays } from './growth';
@@ -50,8 +51,13 @@ class Fleet {
     );
     while (this.grows && ready.length < MOST_AUTO_WORKERS)
       ready.push(this.growAfter(ready.at(-1) as Promise<Worker>, learned, remainingMs));
+    const screens = ready[0]?.then((teacher) => new Screens(learned, teacher, this.context));
     return ready.map((worker, index) =>
-      awaitedLater(worker.then((own) => this.executorOn(own, learned, index === 0))),
+      awaitedLater(
+        worker.then(async (own) =>
+          this.executorOn(own, learned, (await screens) as Screens, index === 0),
+        ),
+      ),
     );
   }
 
@@ -101,13 +107,19 @@ class Fleet {
     return this.warmUp(this.addQuietly(), learned);
   }
 
-  private executorOn(worker: Worker, learned: Established[], hasRunAll: boolean): Executor {
+  private executorOn(
+    worker: Worker,
+    learned: Established[],
+    screens: Screens,
+    hasRunAll: boolean,
+  ): Executor {
     const executorFor = byTest(learned, async (own) => {
       if (!hasRunAll && own !== learned[0]) await worker.record([], own.reference);
-      return executorOf(worker, own.reference);
+      return screens.screening(own, worker, executorOf(worker, own.reference));
     });
     const execute = healingExecutor(worker, executorFor, this.context);
-    return redoingOverruns(execute, worker.lookout, this.context);
+    worker.transcripts.close();
+    return screens.recalling(redoingOverruns(execute, worker.lookout, this.context));
   }
 
   private addQuietly(): Promise<Worker> {

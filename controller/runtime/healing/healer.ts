@@ -54,9 +54,11 @@ export class Healer {
   }
 
   async execute(plan: Plan, terms: ExecutionTerms = {}): Promise<Executed> {
-    const [attempt, test] = [{ plan, terms }, testOf(plan)];
+    // A screened plan may run twice in a row, which an app that heals slowly or never would not bear.
+    const [attempt, test] = [{ plan, terms: { ...terms, screens: undefined } }, testOf(plan)];
     const [previous, blocked] = [this.history.at(-1), this.stack.blockedRestores()];
-    const finished = await this.untilCallIsMade(attempt, await this.run(attempt));
+    const first = await this.run(attempt, this.checksEach ? attempt.terms : terms);
+    const finished = await this.untilCallIsMade(attempt, first);
     await this.guarded(async () => {
       // Recreating the stack has healed whatever the plan before had done.
       if (previous && this.stack.blockedRestores() > blocked) {
@@ -82,8 +84,8 @@ export class Healer {
     return this.report();
   }
 
-  private async run(attempt: Attempt): Promise<Finished> {
-    const finished = await this.checkup.execute(attempt.plan, attempt.terms);
+  private async run(attempt: Attempt, terms = attempt.terms): Promise<Finished> {
+    const finished = await this.checkup.execute(attempt.plan, terms);
     // The stack was well until now, though this fault may yet have left it otherwise.
     if (this.checkup.isAsHealthy(finished.execution)) this.clear(testOf(attempt.plan));
     this.unchecked.push({ ...attempt, finished });

@@ -59,7 +59,7 @@ function executionLines(explanation: Explanation): Line[] {
       changedFirst.flatMap((effect) => effectLines(effect, width)),
     ),
     ...heading(
-      `Execution ${id}: ${verdict}; the test ${test}${failedChecks ? ` (${failedChecks.join('; ')})` : ''}`,
+      `Execution ${id}: ${verdict}; the test ${execution.standIn ? `ran only for ${execution.standIn}, which has the same outcome` : test}${failedChecks ? ` (${failedChecks.join('; ')})` : ''}`,
     ),
     { text: sentence, indent: 2 },
     ...bullets([...reasons, ...otherEndings, ...(decision ? [whoDecided(decision)] : [])]),

@@ -18,6 +18,7 @@ const TEST_RESULTS = {
   passed: 'Test passed',
   failed: 'Test failed',
   'timed-out': 'Test timed out',
+  'not-run': 'Screened',
 };
 
 export function ExecutionView({ result, id }: { result: RunResult; id: string }): VNode {
@@ -55,6 +56,13 @@ function Execution({
         </div>
         <h1 class="sentence">{sentence}</h1>
         {execution.testName && <p class="about">In "{execution.testName}"</p>}
+        {execution.standIn && (
+          <p class="about">
+            Only the test's requests were replayed. The test itself ran for{' '}
+            <a href={executionLink(execution.standIn)}>{execution.standIn}</a>, which has the same
+            outcome.
+          </p>
+        )}
         <Remarks result={result} execution={execution} />
         {error && <Note tone="inconclusive">{error}</Note>}
       </div>

@@ -1,0 +1,175 @@
+// Screens one test's plans by replay. A replay never speaks for itself: it only shows that a plan
+// ends as another has, which the real test has run.
+//
+//   untried ── would save time ──▶ healthy replays ── give the healthy outcome ──▶ on
+//      │                                 │                                         │
+//      └── cannot be replayed ───────────┴──▶ off ◀── the real test disagrees ─────┘
+import { harmOf, outcomeId } from '../../analysis/outcome/outcome-id';
+import type { Established } from '../../analysis/interpret/reference';
+import type { Both } from '../../analysis/screening/bindings';
+import { type Script, scriptOf, type ScriptStep } from '../../analysis/screening/script';
+import {
+  agreesWith,
+  isInSample,
+  mayBeScreened,
+  screenedAs,
+} from '../../analysis/screening/stand-ins';
+import { isConclusive, planId } from '../../analysis/search/plan';
+import { plural } from '../../analysis/wording/quantities';
+import type { TestExchange } from '../../../wire/test-exchange';
+import type { Execution, Finished } from '../../model/execution';
+import type { Plan } from '../../model/plan';
+import type { Context } from '../context';
+import type { Transcript } from '../execution/transcripts';
+import type { ExecutionTerms, Executor } from '../executor';
+import { Payoff, promisesGain } from './payoff';
+import { Replay } from './replay';
+
+/** An app that remembers a session can pass one replay, and fail the next. */
+const HEALTHY_REPLAYS = 3;
+
+/** A replay that takes longer has met a hang, and only the test knows how long it would wait. */
+const REPLAY_LIMIT = { times: 4, ms: 3000 };
+
+/** What the end of screening means for the run. */
+export interface Recall {
+  notice: string;
+  /** They were only screened, and now need the real test. */
+  plans: Plan[];
+}
+
+export class Screen {
+  private state: 'untried' | 'proving' | 'on' | 'off' = 'untried';
+  private steps: ScriptStep[] = [];
+  private readonly goesOnAfter = new Set<string>();
+  /** By the id of a replay's outcome: a real run with the same, or null once one had another. */
+  private readonly standIns = new Map<string, Execution | null>();
+  private readonly screened = new Map<string, Plan>();
+  private readonly payoff = new Payoff();
+  private recall?: Recall;
+
+  constructor(
+    private readonly learned: Established,
+    private readonly transcripts: Transcript[],
+    private readonly context: Context,
+  ) {}
+
+  /** `usesApi` says whether the test has spoken to Heckler, which a replay cannot do for it. */
+  async execute(
+    plan: Plan,
+    { screens, ...terms }: ExecutionTerms,
+    run: Executor,
+    usesApi: () => boolean,
+  ): Promise<Finished> {
+    if (screens !== undefined && this.state === 'untried' && !usesApi())
+      await this.begin(screens, run);
+    const finished =
+      screens !== undefined && this.state === 'on' && this.payoff.isWorthTrying()
+        ? await this.screen(plan, terms, run)
+        : await run(plan, terms);
+    if (finished.execution.standIn === undefined) this.screened.delete(planId(plan));
+    else this.screened.set(planId(plan), plan);
+    if (usesApi()) this.end('it asks Heckler about its faults, or reports to it');
+    if (this.state === 'off' && this.screened.delete(planId(plan))) return run(plan, terms);
+    return finished;
+  }
+
+  takeRecall(): Recall | undefined {
+    const { recall } = this;
+    this.recall = undefined;
+    return recall;
+  }
+
+  private get healthy(): Execution {
+    return this.learned.healthy.execution;
+  }
+
+  private get name(): string {
+    const { testName } = this.healthy;
+    return testName === undefined ? 'the test' : `"${testName}"`;
+  }
+
+  private async begin(plans: number, run: Executor): Promise<void> {
+    const [first, second] = this.transcripts;
+    this.state = 'off';
+    if (!first || !second || !promisesGain(this.healthy, second.exchanges, plans)) return;
+    this.state = 'proving';
+    const runs: Both<TestExchange[]> = [first.exchanges, second.exchanges];
+    const why = await this.prove(
+      scriptOf(runs, (request) => second.withCalls.has(request)),
+      run,
+    );
+    this.state = why === undefined ? 'on' : 'off';
+    const text =
+      why === undefined
+        ? `Screening the plans of ${this.name} by replaying its ${plural(this.steps.length, 'request')}. The test itself confirms each outcome.`
+        : `Running ${this.name} itself for every plan, because ${why}.`;
+    this.context.emit({ type: 'step', text });
+  }
+
+  /** Resolves to why the script cannot take the test's place, if it cannot. */
+  private async prove(script: Script, run: Executor): Promise<string | undefined> {
+    if ('why' in script) return script.why;
+    this.steps = script.steps;
+    let quickestMs = Infinity;
+    for (let count = 0; count < HEALTHY_REPLAYS; count++) {
+      const substitute = this.replay();
+      const { execution } = await run([], { substitute });
+      if (substitute.isUnsure || !isConclusive(execution) || !agreesWith(execution, this.healthy))
+        return 'a replay of its requests with no fault did not give the healthy outcome';
+      quickestMs = Math.min(quickestMs, execution.durationMs);
+    }
+    return quickestMs < this.healthy.durationMs
+      ? undefined
+      : 'a replay of its requests is no quicker';
+  }
+
+  private async screen(plan: Plan, terms: ExecutionTerms, run: Executor): Promise<Finished> {
+    const startedAt = performance.now();
+    const substitute = this.replay();
+    const replayed = await run(plan, { ...terms, substitute });
+    const replayMs = performance.now() - startedAt;
+    const isTelling = !substitute.isUnsure && mayBeScreened(replayed);
+    const outcome = outcomeId(replayed.execution.outcome);
+    const standIn = isTelling ? this.standIns.get(outcome) : undefined;
+    if (standIn && standIn.id !== planId(plan) && !isInSample(plan, this.context.config.seed)) {
+      this.payoff.add(standIn.durationMs - replayMs);
+      return screenedAs(replayed, standIn);
+    }
+
+    const real = await run(plan, terms);
+    const { execution } = real;
+    this.payoff.add(-replayMs);
+    if (!isConclusive(execution)) return real;
+    const { stoppedAt } = substitute;
+    const wentOn = stoppedAt !== undefined && entriesOf(execution) > entriesOf(replayed.execution);
+    if (wentOn) this.goesOnAfter.add(stoppedAt);
+    if (!isTelling) return real;
+
+    const expected = standIn ?? (harmOf(replayed.execution.outcome) ? undefined : this.healthy);
+    if (expected && !agreesWith(execution, expected) && (standIn || !wentOn))
+      this.end('it ended otherwise than a replay of its requests had');
+    else if (outcomeId(execution.outcome) !== outcome || !mayBeScreened(real))
+      this.standIns.set(outcome, null);
+    else if (standIn === undefined) this.standIns.set(outcome, execution);
+    return real;
+  }
+
+  private replay(): Replay {
+    const limitMs = REPLAY_LIMIT.times * this.healthy.test.durationMs + REPLAY_LIMIT.ms;
+    return new Replay(this.steps, this.goesOnAfter, limitMs);
+  }
+
+  private end(why: string): void {
+    if (this.state === 'on') {
+      const plans = [...this.screened.values()];
+      const notice = `Heckler stopped screening ${this.name}, because ${why}. The test itself ran for all of its plans.`;
+      this.recall = { notice, plans };
+      this.screened.clear();
+    }
+    this.state = 'off';
+  }
+}
+
+const entriesOf = ({ calls }: Execution): number =>
+  calls.filter(({ parent, poll, write }) => parent === null && (write || !poll)).length;

@@ -1,0 +1,63 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { copyProject, heckler } from '../support/heckler';
+
+jest.setTimeout(300_000);
+
+async function run(env = {}, flags = []) {
+  const root = copyProject('test/fixtures/screened');
+  const { json, stderr } = await heckler(root, ['run', '--json', ...flags], { env });
+  const faulted = json.executions.slice(1);
+  const screened = faulted.filter(({ test }) => test === 'not-run');
+  const testRuns = readFileSync(join(root, 'runs.log'), 'utf8').length;
+  return { ...json, root, stderr, faulted, screened, testRuns };
+}
+
+describe('a slow test that logs in, reads a form and makes an address', () => {
+  let result;
+  beforeAll(async () => void (result = await run()));
+
+  test('runs for fewer plans than there are', () => {
+    expect(result.faulted).toHaveLength(18);
+    expect(result.screened.length).toBeGreaterThanOrEqual(12);
+    expect(result.testRuns).toBeLessThan(18);
+  });
+
+  test('stands in for each screened plan, with the same outcome', () => {
+    for (const { standIn, outcome, verdict } of result.screened) {
+      const real = result.faulted.find(({ id }) => id === standIn);
+      expect(real).toMatchObject({ test: 'failed', harm: 'clean-failure', outcome, verdict });
+    }
+  });
+
+  test('runs itself for the plan that does harm', () => {
+    const { harm, test } = result.faulted.find(({ faults }) => /labels/.test(faults[0].operation));
+    expect([harm === 'clean-failure', test]).toEqual([false, 'failed']);
+  });
+
+  test('leaves its password and its cookies in no file', () => {
+    const folder = join(result.root, '.heckler');
+    const texts = readdirSync(folder, { recursive: true, withFileTypes: true })
+      .filter((entry) => entry.isFile())
+      .map(({ parentPath, name }) => readFileSync(join(parentPath, name), 'utf8'));
+    expect(texts.length).toBeGreaterThan(18);
+    expect(texts.join()).not.toMatch(/custard|visit-\w{8}/);
+  });
+});
+
+test('a test that fails where its replay did not runs for every plan after all', async () => {
+  const { faulted, screened, notices, stderr } = await run({ SHRUGS: '1' });
+  expect(stderr).toContain('Screening the plans');
+  expect(notices.join()).toContain('stopped screening the test');
+  expect(screened).toEqual([]);
+  expect(faulted.filter(({ verdict }) => verdict === 'failed')).toHaveLength(16);
+});
+
+test.each([
+  ['asks for its faults', { ASKS: '1' }, []],
+  ['is run with --no-screen', {}, ['--no-screen']],
+])('a test that %s is never replayed', async (_what, env, flags) => {
+  const { stderr, faulted, screened } = await run(env, ['--max-executions', '3', ...flags]);
+  expect(stderr).not.toContain('Screening');
+  expect([faulted.length, screened.length]).toEqual([2, 0]);
+});
