@@ -45,11 +45,11 @@ async function report(words: string[], { all, save, json }) {
   if (save) writeFileSync(SCORES, `${JSON.stringify(saved, null, 2)}\n`);
 }
 
-async function recordAll(names: string[]) {
+async function recordAll(names: string[], { maxTime }) {
   const unknown = names.find((name) => !tapeNames().includes(name));
   if (unknown) program.error(`Write test/corpus/labels/${unknown}.yaml first. It may be empty.`);
   for (const name of names.length > 0 ? names : tapeNames().filter((it) => !needsDocker(it))) {
-    const live = await record(name);
+    const live = await record(name, maxTime);
     const { result } = await replay(readTape(chosen(name).find((it) => it.name === name).tape));
     const verdicts = new Map(result.executions.map((it) => [it.id, it.harm ?? it.verdict]));
     const unlike = live.executions.filter((it) => verdicts.get(it.id) !== (it.harm ?? it.verdict));
@@ -72,6 +72,7 @@ program
   .command('record')
   .description('run the built CLI on apps of the corpus, and replace their tapes')
   .argument('[names...]', 'by default, all that need no Docker')
+  .option('--max-time <duration>', 'stop each search early')
   .action(recordAll);
 program
   .command('pack')

@@ -19,6 +19,9 @@ const DEMO_PATCHES = [
   '5-retry-refused-text',
 ];
 
+/** These faults show all the examples' bugs, and none of them makes anybody wait. */
+const EXAMPLE_FLAGS = ['--faults', 'error,reply-lost,duplicate', '--start-timeout', '300s'];
+
 const EXAMPLE_TESTS = {
   storefront: ['npm', 'test'],
   subscriptions: [python, '-m', 'pytest', '-p', 'no:cacheprovider'],
@@ -76,7 +79,7 @@ function setUpExample(name: string, mended: boolean) {
   cpSync(join(repository, 'examples', name), root, { recursive: true, verbatimSymlinks: true });
   execFileSync('./setup.sh', { cwd: root });
   if (mended) execFileSync('git', ['apply', 'mended.patch'], { cwd: root });
-  return { root, flags: ['--start-timeout', '300s', '--', ...EXAMPLE_TESTS[name]] };
+  return { root, flags: [...EXAMPLE_FLAGS, '--', ...EXAMPLE_TESTS[name]] };
 }
 
 /** An app has a tape for each of its files of labels: NAME.yaml, and perhaps NAME-mended.yaml. */
@@ -91,14 +94,20 @@ export const needsDocker = (name: string) => appOf(name) in EXAMPLE_TESTS;
 
 const appOf = (name: string) => name.replace(/-mended$/, '');
 
-export async function record(name: string) {
+/** `maxTime` stops the search early. */
+export async function record(name: string, maxTime?: string) {
   const app = appOf(name);
   const setUp = app === 'demo' ? setUpDemo : needsDocker(name) ? setUpExample : setUpSmallApp;
   const { root, flags } = setUp(app, app !== name);
+  const budget = maxTime ? ['--max-time', maxTime] : [];
   const raw = join(scratch(), 'raw');
-  const { json, stderr } = await heckler(root, ['run', '--json', '--hold-limit', '6s', ...flags], {
-    env: { HECKLER_TAPE: raw },
-  });
+  const { json, stderr } = await heckler(
+    root,
+    ['run', '--json', '--hold-limit', '6s', '--no-screen', ...budget, ...flags],
+    {
+      env: { HECKLER_TAPE: raw },
+    },
+  );
   if (!json || json.error) throw new Error(`${name} could not be recorded:\n${stderr}`);
   packTape(raw, root, inCorpus('tapes', name + TAPE));
   return json;

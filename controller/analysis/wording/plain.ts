@@ -10,6 +10,7 @@ const MOST_WORDS_QUOTED = 7;
 const CODE =
   /[<>{}[\]"\\\n]|&#?\w+;|\b(select\b.*\bfrom|insert into|update\b.*\bset|delete from)\b/i;
 const REDACTION = /\[redacted( \w+)?\]/g;
+const UPDATE = /^update of the (.+?)(?:'s \S+)?$/;
 const WRITE_STATEMENT = /^(?:(?:insert|replace)\b.*?\binto|update|delete\s+from)\s+[`"]?([\w.]+)/i;
 
 export const wordsIn = (text: string): string[] => text.split(/\s+/).filter(Boolean);
@@ -65,8 +66,11 @@ export const amountOf = ({ money }: EffectDifference): string | undefined =>
 /** `mail "Receipt"`, `2 × order`, `option "siteurl"`, `charge of $10` */
 export function plainEffect(effect: EffectDifference, isMarked = true): string {
   const { count, type } = effect;
-  const noun = nounOf(effect);
   const marker = isMarked ? markerOf(effect) : undefined;
+  const updated = UPDATE.exec(nounOf(effect))?.[1];
+  // A row that has other values is named as itself, and its name goes where its column would.
+  const asUpdate = type === 'changed' ? updated : updated && marker && `update of the ${updated}`;
+  const noun = asUpdate || nounOf(effect);
   const money = type === 'missing' ? undefined : amountOf(effect);
   return [
     count > 1 && type !== 'doubled' && type !== 'repeated' && `${count} ×`,

@@ -65,9 +65,12 @@ export class RequestWording {
     const remaining = this.of(isHalfDone ? 'remains' : 'doubled', 'changed', 'extra');
     const outside = isHalfDone ? remaining.find(isOutside) : undefined;
     // Beside a charge or a mail, a row matters only where it is not as usual.
-    const left = remaining.filter((one) => !outside || (one !== outside && one.type !== 'remains'));
-    const saysReply = reply.length > 0 && !isFailureInDisguise(request) && !isLetThrough(request);
+    const rest = remaining.filter((one) => !outside || (one !== outside && one.type !== 'remains'));
     const lacking = this.lacking();
+    // A record that is usually there tells nothing, without its changes.
+    const isSpare = !this.room.details && harm === 'silent-loss' && lacking.length > 0;
+    const left = isSpare ? [] : rest;
+    const saysReply = reply.length > 0 && !isFailureInDisguise(request) && !isLetThrough(request);
     const unread = this.of('unread').map(({ noun }) => noun.replace(/^something/, 'a write'));
     return [
       this.opening(outside),
