@@ -20,6 +20,13 @@ const LAYERS = [
   ['local', 'proxy', 'host'],
   within('controller', ['ui', 'app', 'runtime', 'store', 'config', 'analysis', 'model']),
   within('controller/analysis', ['judge', 'wording', 'outcome', 'identity']),
+  within('controller/analysis/outcome', [
+    'finding',
+    'explained',
+    'differences',
+    'history',
+    'values',
+  ]),
   within('controller/analysis', ['judge', 'search', 'identity']),
   within('proxy', ['sidecar', ['protocols', 'attribution'], ['recording', 'capture'], 'transport']),
 ];

@@ -29,6 +29,8 @@ export interface ValueChange {
   value?: unknown;
   /** What is there when healthy: a value, or a shape such as `<a uuid>`. */
   usual?: unknown;
+  /** Of a number that starts from the same in every run: the change, had it been a counter. */
+  asMoved?: ValueChange;
 }
 
 /** Where an effect was seen. The earlier ones say more about the business. */
@@ -163,7 +165,7 @@ export interface RequestEssence {
   effects?: 'all' | EffectEssence[];
 }
 
-export type ChangeEssence = Omit<ValueChange, 'usual'>;
+export type ChangeEssence = Omit<ValueChange, 'usual' | 'asMoved'>;
 
 export interface EffectEssence extends Pick<
   EffectDifference,

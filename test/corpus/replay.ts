@@ -1,5 +1,5 @@
 // Analyses a tape again. A run's own executor does the work, on a worker that hands out recordings.
-import { learn } from '../../controller/analysis/interpret/learn';
+import { learn, shareRoles } from '../../controller/analysis/interpret/learn';
 import { learnSecrets } from '../../controller/analysis/interpret/secrets';
 import { Coverage } from '../../controller/analysis/judge/coverage';
 import { worstRunOf } from '../../controller/analysis/judge/differing-runs';
@@ -17,6 +17,7 @@ import { Redactor } from '../../wire/redaction';
 export async function replay(tape, decisions = []) {
   const redactor = new Redactor(tape.config.redact);
   const tests = (tape.testNames ?? [undefined]).map((name) => learnTest(tape, name, redactor));
+  shareRoles(tests);
   const candidates = tests.map(({ candidate }) => candidate);
   const parts = tape.testNames && shareCalls(candidates, tape.header.bound, []);
   const healthy = parts ? together(tests.map((test) => test.healthy)) : tests[0].healthy;
@@ -58,6 +59,7 @@ function learnTest({ config, learnings, taken }, name, redactor) {
   };
   const execute = executorOf({ record, redactor }, reference);
   return {
+    reference,
     healthy,
     candidate: {
       name,

@@ -11,6 +11,7 @@ import { type Identified, identify, succeeded } from '../identity/identify';
 import type { Naming } from '../identity/naming';
 import { pollKeysIn } from '../identity/polls';
 import { contrast, type Contrasted, findDifference } from '../outcome/finding/baseline';
+import { isInternal } from '../outcome/history/records';
 import { isSafeToRetry } from '../outcome/history/repeats';
 import type { NamedRun } from '../outcome/history/named-run';
 import { planId } from '../search/plan';
@@ -106,11 +107,11 @@ function shownChanges(
   { stateChanges }: Recording,
   { baseline }: Reference,
 ): ShownChange[] | undefined {
-  const isInternal = ({ store, table }: ShownChange): number =>
-    Number(/internal|bookkeeping/.test(baseline.lens.roles[`${store} ${table}`]?.type ?? ''));
+  const rank = ({ store, table }: ShownChange): number =>
+    Number(isInternal(baseline.lens.roles[`${store} ${table}`]));
   return stateChanges
     ?.filter(({ ofQueue }) => !ofQueue)
-    .sort((a, b) => isInternal(a) - isInternal(b))
+    .sort((a, b) => rank(a) - rank(b))
     .slice(0, MOST_ROWS_SHOWN)
     .map(({ store, table, before, after }) => ({ store, table, before, after }));
 }

@@ -47,7 +47,7 @@ const whoDecided = ({ by, file, reason }: DecisionResult): string =>
   `${by} decided, in ${file}: ${reason}`;
 
 function executionLines(explanation: Explanation): Line[] {
-  const { decision, execution, calls, effects, testOutput = '' } = explanation;
+  const { decision, execution, calls, effects, excuses = [], testOutput = '' } = explanation;
   const { id, verdict, test, failedChecks, sentence, reasons = [], otherEndings = [] } = execution;
   const width = Math.max(0, ...effects.map(({ name }) => name.length));
   const changedFirst = effects.toSorted(
@@ -64,6 +64,10 @@ function executionLines(explanation: Explanation): Line[] {
     { text: sentence, indent: 2 },
     ...bullets([...reasons, ...otherEndings, ...(decision ? [whoDecided(decision)] : [])]),
     ...section('Calls, against the healthy execution', calls.map(callLine)),
+    ...section(
+      'Differences that are set aside',
+      bullets(excuses.map(({ about, because, basis }) => `${about}: ${because} (${basis})`)),
+    ),
     ...section("The end of the test's output", quoted(stripVTControlCharacters(testOutput))),
   ];
 }

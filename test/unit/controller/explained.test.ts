@@ -246,6 +246,19 @@ test('an observation excuses a repeat only of a call whose values it shows', () 
   ]);
 });
 
+test('a status is given as it is, and a decision of format 2 on its step still covers it', () => {
+  const set = (status) => [row('parcels', { id: 1, status }, { before: { id: 1, status: 0 } })];
+  const outcome = outcomeOf([[buy()], set(1)], [[buy(), FAULT], set(2)]);
+  expect(outcome.requests).toMatchObject([
+    { harm: 'wrong-reply', effects: [{ changes: [{ type: 'changed', value: 2, usual: 1 }] }] },
+  ]);
+  const changes = [{ path: 'status', type: 'moved', value: 2 }];
+  const effects = [{ name: 'db parcels (updated)', type: 'doubled', changes }];
+  const essence = { requests: [{ request: 'shop POST /buy', got: 'success', effects }] };
+  const decided = keyed({ answer: 'forbid', subject: { type: 'essence', essence, format: 2 } });
+  expect(new OutcomeMatcher(outcome).fits(decided)).toBe(true);
+});
+
 test('a driver that sends every statement again is one question', () => {
   const insert = (table, at, more) => sql(`INSERT INTO ${table} VALUES (?)`, at, more);
   const rows = ['posts', 'comments'].map((table) =>

@@ -13,6 +13,7 @@ import {
   movementChange,
   movementsOf,
   steadyMovements,
+  unlessCounter,
   withoutCounters,
 } from '../values/counters';
 
@@ -102,11 +103,12 @@ export class EffectComparison {
     const type = changes.length === 0 ? 'remains' : isDoubled ? 'doubled' : 'changed';
     const described = describe({ ...record, relayed: usual.relayed }, type);
     const difference = { ...described, which: which(slot, table) };
+    const shown = isDoubled ? changes : changes.map((it) => unlessCounter(it, record, slot.items));
     const finding = { request: usual.request ?? record.request, seen: record, usual };
     const repeats = (record.repeats ?? 0) - Math.max(...slot.items.map((it) => it.repeats ?? 0));
     const repeated = { ...finding, difference: { ...difference, type: 'repeated' as const } };
     return [
-      { ...finding, difference: changes.length > 0 ? { ...difference, changes } : difference },
+      { ...finding, difference: shown.length > 0 ? { ...difference, changes: shown } : difference },
       ...(repeats > 0 ? [repeated] : []),
     ];
   }

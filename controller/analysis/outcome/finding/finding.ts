@@ -12,6 +12,7 @@ import { differ } from '../differences/differ';
 import { explain, type ExplainedRequest } from '../explained/explain';
 import type { Variation } from '../explained/variations';
 import type { History, Roles, SeenEffect } from '../history/history';
+import { isInternal } from '../history/records';
 import { ValueComparison } from '../values/compare';
 import { moneyIn, priced, type Prices } from '../values/money';
 import { harmOfRequest, onlyReveals } from './harm';
@@ -95,11 +96,10 @@ function countsOf(reference: History, history: History, roles: Roles): EffectCou
   const observed = reference.observed.map(
     (name): Pick<SeenEffect, 'name' | 'source' | 'records'> => ({ name, source: 'observation' }),
   );
-  const isInternal = (name = ''): boolean => /internal|bookkeeping/.test(roles[name]?.type ?? '');
   return uniqueBy([...observed, ...reference.effects, ...history.effects], ({ name }) => name)
     .map(({ name, source, records }) => ({
       name,
-      source: isInternal(records?.name) ? ('bookkeeping' as const) : source,
+      source: isInternal(records && roles[records.name]) ? ('bookkeeping' as const) : source,
       amounts: amountsOf(seen?.get(name)),
       usualAmounts: amountsOf(usual?.get(name)),
     }))

@@ -36,7 +36,10 @@ export function essencesInFormat2(
     const requests = (outcome.unexplained ?? outcome.requests).map((request) => ({
       ...request,
       effects: [
-        ...request.effects.map((it) => (retypes ? retyped(it) : it)).filter(keeps),
+        ...request.effects
+          .map(withCounters)
+          .map((it) => (retypes ? retyped(it) : it))
+          .filter(keeps),
         ...cleanUpIn(decided, request, outcome),
       ],
     }));
@@ -48,6 +51,12 @@ export function essencesInFormat2(
     keeping((effect) => isListed(effect) || (wasSeen(effect) && !mayBeNew(effect)), retypes),
   ]);
 }
+
+/** Any number that moved was taken for a counter. */
+const withCounters = (effect: EffectDifference): EffectDifference => ({
+  ...effect,
+  changes: effect.changes?.map((change) => change.asMoved ?? change),
+});
 
 /** The test's own clean-up is in no history now, so it is put back as it was decided on. */
 function cleanUpIn(

@@ -52,6 +52,9 @@ export function measureRoles(
   );
 }
 
+export const isInternal = (role?: Role): boolean =>
+  role?.type === 'internal' || role?.type === 'bookkeeping';
+
 const PREVAILING_FIRST: Role['type'][] = ['bookkeeping', 'queue', 'met', 'internal', 'presumed'];
 
 /** What several runs, or several tests, show together. One meeting with a customer is enough. */

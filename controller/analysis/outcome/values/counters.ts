@@ -70,3 +70,13 @@ export function isMultiple({ value, usual }: ValueChange): boolean {
   const times = isNumeral(value) && isNumeral(usual) ? Number(value) / Number(usual) : NaN;
   return times >= 2 && Math.abs(times - Math.round(times)) < 1e-9;
 }
+
+/** Only a number that is seen to move from different starts is a counter. A status is given as it is. */
+export function unlessCounter(change: ValueChange, seen: Moved, healthy: Moved[]): ValueChange {
+  if (change.type !== 'moved') return change;
+  const at = (record: unknown): unknown =>
+    change.path.split('.').reduce((inner, key) => (isRecord(inner) ? inner[key] : inner), record);
+  if (healthy.some(({ before }) => at(before) !== at(seen.before))) return change;
+  const usual = at(healthy.at(-1)?.value);
+  return { path: change.path, type: 'changed', value: at(seen.value), usual, asMoved: change };
+}

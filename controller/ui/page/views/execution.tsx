@@ -9,6 +9,7 @@ import { Badge } from '../parts/icon';
 import { Absent, Note, Section } from '../parts/layout';
 import { OutcomeTable } from '../parts/outcome';
 import { ChangeableDecision } from '../parts/reconsider';
+import { Excuses } from '../parts/excuses';
 import { ChangedRows } from '../parts/rows';
 import { Comparison } from '../sequence/comparison';
 import { useDetails } from '../source/details';
@@ -92,6 +93,7 @@ function Execution({
             <Comparison details={details} />
           </Section>
           <ChangedRows rows={details.own.rows} />
+          <Excuses excuses={details.own.excuses} />
           <Output execution={execution} detail={details.own} />
         </div>
       )}
