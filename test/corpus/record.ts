@@ -20,7 +20,7 @@ const DEMO_PATCHES = [
 ];
 
 /** These faults show all the examples' bugs, and none of them makes anybody wait. */
-const EXAMPLE_FLAGS = ['--faults', 'error,reply-lost,duplicate', '--start-timeout', '300s'];
+const EXAMPLE_FLAGS = ['--faults', 'error,reply-lost,duplicate', '--start-timeout', '900s'];
 
 const EXAMPLE_TESTS = {
   storefront: ['npm', 'test'],

@@ -24,7 +24,9 @@ export async function replay(tape, decisions = []) {
   const coverage = new Coverage(decisions, healthy.execution, parts);
 
   const byPlan = groupBy(tape.taken, ({ plan }) => planId(plan));
-  const executions = new Map([[healthy.execution.id, healthy.execution]]);
+  const executions = new Map([
+    [healthy.execution.id, { ...healthy.execution, untried: tape.untried }],
+  ]);
   for (const { plan, durationMs, notHealed } of tape.kept) {
     const recordings = (byPlan.get(planId(plan)) ?? []).map(({ recording }) => recording);
     const test = tests.find(({ candidate }) => candidate.name === testOf(plan));

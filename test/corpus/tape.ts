@@ -18,11 +18,13 @@ function* linesOf(bytes: Buffer) {
 
 /** Joins what `HECKLER_TAPE=raw heckler run` wrote to the last run of the project in `root`. */
 export function packTape(raw: string, root: string, file: string) {
-  const { header, executions } = lastRun(root);
+  const { header, executions, healthy } = lastRun(root);
   const run = {
     type: 'run',
     header: { ...header, tests: undefined, owner: { host: '', pid: 0 } },
     testNames: header.tests?.map(({ name }) => name),
+    // Only the live stack could show these.
+    untried: healthy.untried,
     // A plan may have run several times. Its duration tells which recording the run kept.
     kept: [...executions.values()]
       .filter(({ plan }) => plan.length > 0)
@@ -54,6 +56,6 @@ export function readTape(file: string) {
     lessons,
   }));
   const [{ config }] = all('config');
-  const [{ header, testNames, kept }] = all('run');
-  return { config, header, testNames, kept, taken, learnings };
+  const [{ header, testNames, untried, kept }] = all('run');
+  return { config, header, testNames, untried, kept, taken, learnings };
 }

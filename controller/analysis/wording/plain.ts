@@ -43,6 +43,7 @@ export function plainChange(change: ValueChange): string {
   switch (change.type) {
     case 'changed':
       if (change.value === REDACTED || value === undefined) return other;
+      if (change.value === null && field !== '') return `no ${field}`;
       return `${field} ${value}${usual === undefined ? '' : ` instead of ${usual}`}`.trim();
     case 'moved':
       return changePhrase({ ...change, path: field });
