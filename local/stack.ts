@@ -7,12 +7,14 @@ import { createAuthority } from '../trust/authority';
 import { NamedBundles } from '../trust/named-bundles';
 import type { RunAuthority } from '../wire/authority';
 import { codeOf, HecklerError } from '../wire/errors';
+import type { FileAgentProcess, StoreData } from '../wire/file-site';
 import { urlVariable } from '../wire/stack';
 import type { Launch, Reached, Stack, StackEvents, StackOptions } from '../wire/stack';
 import type { StoreSite } from '../wire/store-site';
 import { LocalConsumers } from './consumers';
 import { checkService, portsOf, startOrder } from './definition';
 import type { LocalService, LocalServices } from './definition';
+import { LocalFiles } from './file-site';
 import { LoopbackNetwork, type ServicePort } from './network';
 import { OutsideWatch } from './outside-watch';
 import { fillPlaceholders } from './placeholders';
@@ -53,6 +55,7 @@ export class LocalStack implements Stack {
   );
   private readonly stopping = new AbortController();
   private readonly createdAt = Date.now();
+  private readonly files: LocalFiles;
   private bundles = new NamedBundles([]);
   private authority: RunAuthority | null = null;
   private used = false;
@@ -60,6 +63,7 @@ export class LocalStack implements Stack {
   constructor(private readonly options: LocalStackOptions) {
     const { services, recreate, freePorts, blockOutside } = options;
     for (const name of recreate) checkService(services, name, '--recreate names');
+    this.files = new LocalFiles(options.root, this.createdAt);
     this.sidecars = startOrder(services);
     this.portsMoved = freePorts && Object.values(services).some(({ publish }) => publish);
     this.fingerprint = createHash('sha256').update(JSON.stringify(services)).digest('hex');
@@ -116,10 +120,15 @@ export class LocalStack implements Stack {
     return this.outside.watch(closely);
   }
 
+  startFileAgent(stores: StoreData[]): Promise<FileAgentProcess> {
+    return this.files.start(stores);
+  }
+
   async prepare({ afterTrouble, afresh }: Parameters<Stack['prepare']>[0]): Promise<void> {
     // A suspended service would spoil every later execution.
     if (afterTrouble) for (const service of this.services) service.resume();
     const { freshStack, recreate } = this.options;
+    if (this.used && afresh) await this.stopServices();
     const isStale = (name: string): boolean =>
       this.used && (afresh || freshStack || recreate.includes(name));
     await this.restart(this.services.filter(({ name, crash }) => crash || isStale(name)));
@@ -149,10 +158,16 @@ export class LocalStack implements Stack {
       this.stopping.abort();
       this.network.close();
     }
-    await Promise.all(this.services.map((service) => service.stop()));
+    await this.stopServices();
     this.bundles.removeCopies();
     this.outside.close();
     await this.bus.close();
+  }
+
+  /** Once they have ended, what they created is taken out of the project's folder. */
+  private async stopServices(): Promise<void> {
+    await Promise.all(this.services.map((service) => service.stop()));
+    await this.files.stop();
   }
 
   /** Chooses where a service's process listens, and opens the test's way in. */

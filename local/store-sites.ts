@@ -28,6 +28,7 @@ export async function localStoreSites(
       address: { host: LOOPBACK, port },
       env: spec.env,
       command: spec.command,
+      cwd: spec.cwd,
       clientEnvs: services.filter((other) => other.name !== name).map((other) => other.spec.env),
       programs: programsUnder(pid, processes),
       readFile: (path) => readFile(resolve(spec.cwd, path), 'utf8'),

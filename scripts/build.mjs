@@ -8,15 +8,29 @@ process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
 const node = { bundle: true, platform: 'node', target: 'node20', logLevel: 'warning' };
 
+let agent;
+
+/** Reads and restores files: in a container of the sidecar's image, or as a child of the CLI. */
+const fileAgent = () =>
+  (agent ??= build({
+    ...node,
+    entryPoints: ['state/files/agent/main.ts'],
+    outfile: 'dist/files.cjs',
+    external: ['koffi'],
+  }));
+
 const parts = {
   cli: () =>
-    build({
-      ...node,
-      entryPoints: ['controller/ui/cli/main.ts'],
-      outfile: 'dist/heckler.cjs',
-      packages: 'external',
-      banner: { js: '#!/usr/bin/env node' },
-    }),
+    Promise.all([
+      fileAgent(),
+      build({
+        ...node,
+        entryPoints: ['controller/ui/cli/main.ts'],
+        outfile: 'dist/heckler.cjs',
+        packages: 'external',
+        banner: { js: '#!/usr/bin/env node' },
+      }),
+    ]),
 
   // What test runners load, so that one test can be run alone.
   hooks: () => cp('controller/runtime/suite/hooks', 'dist/hooks', { recursive: true }),
@@ -34,12 +48,15 @@ const parts = {
 
   // Self-contained but for koffi's binaries, because the image installs nothing from npm.
   sidecar: () =>
-    buildWithNotices({
-      ...node,
-      entryPoints: ['proxy/sidecar/main.ts'],
-      outfile: 'dist/sidecar.cjs',
-      external: ['koffi'],
-    }),
+    Promise.all([
+      buildWithNotices({
+        ...node,
+        entryPoints: ['proxy/sidecar/main.ts'],
+        outfile: 'dist/sidecar.cjs',
+        external: ['koffi'],
+      }),
+      fileAgent(),
+    ]),
 
   // Each entry stands alone, so its declarations need no type-checker.
   adapter: async () => {

@@ -94,7 +94,7 @@ async function loginsFor(kind: StoreKind, site: StoreSite): Promise<Credentials[
 }
 
 /** The official images take NAME_FILE for NAME, which is how Compose's secrets reach them. */
-async function withSecretFiles(site: StoreSite): Promise<Environment> {
+export async function withSecretFiles(site: StoreSite): Promise<Environment> {
   const env = { ...site.env };
   for (const [variable, path] of Object.entries(site.env)) {
     const name = /^(.*_(?:PASSWORD|USER|USERNAME|DB))_FILE$/.exec(variable)?.[1];

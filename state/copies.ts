@@ -1,13 +1,15 @@
 // The members of a replica set, and a primary with its replicas, hold the same data. They are one store.
-import type { WatchedStore } from './watched-store';
+import type { FollowedStore } from './followed-store';
+import { WatchedStore } from './watched-store';
 
 /** Resolves to the stores that are left once each copy has become part of its original. */
-export async function joinCopies(stores: WatchedStore[]): Promise<WatchedStore[]> {
-  if (new Set(stores.map(({ kind }) => kind)).size === stores.length) return stores;
+export async function joinCopies(all: FollowedStore[]): Promise<FollowedStore[]> {
+  const stores = all.filter((store) => store instanceof WatchedStore);
+  if (new Set(stores.map(({ kind }) => kind)).size === stores.length) return all;
   const members = await Promise.all(
     stores.map(async (store) => ({ store, ...(await store.membership().catch(() => null)) })),
   );
-  const joined = new Set<WatchedStore>();
+  const joined = new Set<FollowedStore>();
   for (const { store, group, isCopy } of members) {
     if (group === undefined || joined.has(store)) continue;
     const alike = members.filter((it) => it.group === group && it.store.kind === store.kind);
@@ -20,5 +22,5 @@ export async function joinCopies(stores: WatchedStore[]): Promise<WatchedStore[]
       joined.add(other.store);
     }
   }
-  return stores.filter((store) => !joined.has(store));
+  return all.filter((store) => !joined.has(store));
 }

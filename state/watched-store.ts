@@ -1,12 +1,13 @@
 import type { ChangedRow } from '../wire/changed-row';
 import type { StoreConnection } from './connection';
+import type { FollowedStore } from './followed-store';
 import type { Membership, StoreKind } from './store';
 import { MOST_CHANGES, TooManyChanges } from './tracking/limits';
 import { Holds } from './tracking/holds';
 import { type RestoreTerms, Tracker } from './tracking/tracker';
 
-/** A store of the stack: snapshot, diff and restore. One call at a time. */
-export class WatchedStore {
+/** A database server of the stack. */
+export class WatchedStore implements FollowedStore {
   /** The services whose servers hold its data: its own, and those of its copies. */
   readonly servers: string[];
   readonly holds?: Holds = new Holds(() =>

@@ -7,6 +7,10 @@ export interface ChangedRow {
   kind?: 'structure';
   /** For what is no row: its table is then a family of paths, such as uploads/*.png. */
   thing?: 'file' | 'folder' | 'object';
+  /** It is in the project's own folder, to which the test and the user write too. */
+  isInUsersFolder?: boolean;
+  /** When a file was last written, on the clock of `CallRecord`. */
+  writtenAt?: number;
   idField?: string;
   /** The same for every change to this row, and unique within the store. */
   rowId: string;

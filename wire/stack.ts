@@ -1,4 +1,5 @@
 import type { Bus } from './bus';
+import type { FileAgentProcess, StoreData } from './file-site';
 import type { StoreSite } from './store-site';
 
 export interface Crash {
@@ -75,6 +76,8 @@ export interface Stack {
   readonly isKept?: boolean;
   /** The ports of the services that run a program which `isServer` accepts. */
   storeSites(isServer: (program: string) => boolean): Promise<StoreSite[]>;
+  /** Null if it keeps no files but those of these stores. The agent ends when they are replaced. */
+  startFileAgent(stores: StoreData[]): Promise<FileAgentProcess | null>;
   /** The private bind mounts that have come to differ from the user's own. */
   divergedMounts?(): Promise<string[]>;
   /**

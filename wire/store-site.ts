@@ -17,6 +17,9 @@ export interface StoreSite {
   /** The service's own variables and command line. They hold secrets, and stay in memory. */
   env: Environment;
   command: string[];
+  image?: string;
+  /** Where its command runs, if that is on this machine. */
+  cwd?: string;
   /** The variables of the stack's other services. */
   clientEnvs: Environment[];
   /** The names of the processes that the service runs. */

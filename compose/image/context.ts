@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { HecklerError, messageOf } from '../../wire/errors';
 import { FATAL_EXIT_CODE, LOG_PREFIXES, READY_FILE } from '../../wire/sidecar-process';
-import { packageRoot } from './package-root';
+import { packageRoot } from '../../host/package-root';
 
 // Ordered from the layer that changes least to the one that changes most.
 const DOCKERFILE = `FROM node:24-slim
@@ -14,7 +14,7 @@ COPY koffi /heckler/node_modules/koffi
 COPY bin /usr/local/bin
 RUN chmod 755 /usr/local/bin/heckler-*
 ENTRYPOINT ["heckler-sidecar"]
-COPY sidecar.cjs /heckler/
+COPY sidecar.cjs files.cjs /heckler/
 `;
 
 // The service lives in this container's network namespace, so the container must outlive a crash.
@@ -54,6 +54,7 @@ export function buildContext(): Map<string, Buffer | string> {
       ['bin/heckler-sidecar', ENTRYPOINT],
       ['bin/heckler-ready', READY],
       ['sidecar.cjs', readFileSync(join(root, 'dist', 'sidecar.cjs'))],
+      ['files.cjs', readFileSync(join(root, 'dist', 'files.cjs'))],
       ...KOFFI_FILES.map((file) => [`koffi/${file}`, readFileSync(join(koffi, file))] as const),
     ]);
   } catch (error) {

@@ -6,7 +6,7 @@ import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { homedir, hostname } from 'node:os';
 import { join } from 'node:path';
 import { type Engine, unlessRefused } from '../engine/api';
-import { packageRoot } from './package-root';
+import { packageRoot } from '../../host/package-root';
 
 const notesFolder = (): string =>
   join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'heckler', 'installations');

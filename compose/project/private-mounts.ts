@@ -4,6 +4,7 @@ import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { HecklerError } from '../../wire/errors';
+import { SERVER_FILE } from '../../wire/file-site';
 import type { ComposeService, Model } from './model';
 import { hostPath, isPlaceForData } from './storage';
 
@@ -34,7 +35,6 @@ interface Bind {
 /** These hold devices and sockets, which work only as themselves. */
 const SYSTEM_FOLDER = /^(\/private)?\/(dev|proc|sys|(var\/)?run(?!\/media)|tmp\/\.X11-unix)(\/|$)/;
 const SHARED_MEMORY = /^\/dev\/shm\/./;
-const SERVER_FILE = /^(PG_VERSION|ibdata1|WiredTiger|appendonlydir)$/;
 
 export const isInside = (path: string, folder: string): boolean =>
   relative(folder, path).split(sep)[0] !== '..';
@@ -176,7 +176,7 @@ function holdsDatastore({ definition, source, target }: Bind): boolean {
   if (kindOf(source) === 'file') return false;
   if (isPlaceForData(definition, target)) return true;
   try {
-    return readdirSync(source).some((name) => SERVER_FILE.test(name));
+    return readdirSync(source).some((name) => SERVER_FILE.test(name) || name === 'appendonlydir');
   } catch {
     return false;
   }

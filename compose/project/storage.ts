@@ -2,7 +2,7 @@ import { HecklerError } from '../../wire/errors';
 import type { Model, Mount, ComposeService } from './model';
 
 const DATASTORE_IMAGE =
-  /postgres|postgis|pgvector|timescale|cockroach|mysql|mariadb|percona|mssql|mongo|redis|valkey|keydb|dragonfly|cassandra|scylla|couch|elasticsearch|opensearch|meilisearch|clickhouse|influx|neo4j|etcd|minio|rabbitmq|kafka|redpanda|zookeeper|nats|qdrant|dynamodb/;
+  /postgres|postgis|pgvector|timescale|cockroach|mysql|mariadb|percona|mssql|mongo|redis|valkey|keydb|dragonfly|cassandra|scylla|couch|elasticsearch|opensearch|meilisearch|typesense|solr|weaviate|clickhouse|influx|neo4j|etcd|minio|rabbitmq|kafka|redpanda|zookeeper|nats|qdrant|dynamodb/;
 /** The makers' own images: `postgres`, `cp-kafka`, `redis-stack-server`, `mssql/server`. */
 const SERVER_IMAGE = new RegExp(
   `(^|/)(cp-)?(${DATASTORE_IMAGE.source})(ql|db|base)?([-/](server|stack|community|enterprise|local|ha|oss|cluster))*([:@][^/]*)?$`,

@@ -1,4 +1,5 @@
 import type { Bus } from '../../wire/bus';
+import type { FileAgentProcess, StoreData } from '../../wire/file-site';
 import type { SecretSources } from '../../wire/redaction';
 import type { Launch, LaunchOptions, Stack, StackEvents, StackOptions } from '../../wire/stack';
 import type { StoreSite } from '../../wire/store-site';
@@ -9,6 +10,7 @@ import { BUS } from '../project/layout';
 import { mountedPaths, sharingWarnings } from '../project/private-mounts';
 import { BringUp } from './bring-up';
 import { provideImages, provideOwnImages, removeOldImages } from './images';
+import { ComposeFiles } from './mounts/file-site';
 import { PrivateMounts } from './mounts/private-mounts';
 import { runOverdueChecks } from './overdue-checks';
 import type { PrivateCopy } from './private-copy';
@@ -61,6 +63,7 @@ export class ComposeStack implements Stack {
   private readonly watch: Watch;
   private readonly stores: StoreSites;
   private readonly mounts: PrivateMounts;
+  private readonly files: ComposeFiles;
   private started = false;
   private used: boolean;
   private readonly stopping = new AbortController();
@@ -82,6 +85,7 @@ export class ComposeStack implements Stack {
     this.reach = new Reach(copy.engine, terms.guest, options.freePorts);
     this.stores = new StoreSites(copy, options.signal);
     this.mounts = new PrivateMounts(copy, options);
+    this.files = new ComposeFiles(copy);
     this.trust = new StackTrust(copy, options);
     this.bringUp = new BringUp(copy, this.reach, this.trust, this.warn, options.progress);
     this.watch = new Watch(copy, this.bringUp.readiness.lasting, this.warn);
@@ -153,6 +157,10 @@ export class ComposeStack implements Stack {
     return this.stores.find(isServer);
   }
 
+  startFileAgent(stores: StoreData[]): Promise<FileAgentProcess | null> {
+    return this.files.start(stores);
+  }
+
   divergedMounts(): Promise<string[]> {
     return this.mounts.diverged();
   }
@@ -169,11 +177,13 @@ export class ComposeStack implements Stack {
     const suspect = afterTrouble || this.watch.disturbed;
     this.used = true;
     if (recreating) {
+      await this.files.releaseThoseOf(chosen);
       await discard(this.copy, this.mounts, chosen);
       await this.mounts.provide();
     }
     if (recreating || suspect) {
       await this.inTime((limit) => this.bringUp.revive(suspect, limit));
+      await this.files.stopIfOutdated();
       await this.takeStock();
     }
     this.watch.forget();
@@ -273,6 +283,7 @@ export class ComposeStack implements Stack {
     this.stores.close();
     this.trust.close();
     try {
+      await this.files.stop();
       await this.bringUp.bus?.close();
       await this.reach.close();
       await this.api.relay?.close();

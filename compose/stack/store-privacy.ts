@@ -30,7 +30,8 @@ export async function whyShared(
   return null;
 }
 
-async function sharedPlaceOf(
+/** Where the mount leads, unless that is the stack's own. */
+export async function sharedPlaceOf(
   { engine, wrapping, mountpoints }: PrivateCopy,
   { Type, Name: name = '', Source }: EngineMount,
 ): Promise<string | null> {

@@ -56,6 +56,7 @@ export class StoreSites {
     const site: Omit<StoreSite, 'port' | 'address'> = {
       service,
       programs,
+      image: container.Config.Image,
       env: environmentOf(container),
       command: [container.Path, ...container.Args],
       clientEnvs: clients.map(environmentOf),

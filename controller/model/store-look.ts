@@ -4,6 +4,8 @@ import type { ChangedRow } from '../../wire/changed-row';
 export interface StoreLook {
   startedAt: number;
   endedAt: number;
+  /** A reply to the test was held up for it, so what it found was written during a request. */
+  isAtReply?: boolean;
   /** What had changed since the look before it. */
   rows: (ChangedRow & { store: string })[];
 }

@@ -205,7 +205,7 @@ export class ArmedExecution {
     const work = [this.causes.unmarked, this.unmarkedEntries, this.unmarked];
     const followed = this.late.followUnmarked(call, null, this.ownCalls.newKey(null));
     const ended = this.transcriber?.follow(call, followed) ?? followed;
-    return new TrackedCall(this.scope, { connection, work, ended });
+    return new TrackedCall(this.scope, { connection, work, ended, isUnmarkedEntry: true });
   }
 
   private beginOutbound(call: Arrival): OpenCall | null {

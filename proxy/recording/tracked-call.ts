@@ -45,6 +45,8 @@ export interface CallTerms {
   /** Counts a delivery as in flight until it has been handled. */
   handling?: WorkCounter;
   mark?: string | null;
+  /** A request of the test's that is not recorded. What it writes must still be undone. */
+  isUnmarkedEntry?: boolean;
   record?: { opening: Opening; request: Capture; exactQuery?: string };
   planned?: PlannedFault;
   ended?: (report: CallReport) => void;
@@ -86,7 +88,9 @@ export class TrackedCall implements OpenCall {
   }
 
   beforeReply(): Promise<void> | null {
-    const isTestWaiting = this.leave !== null && this.terms.record?.opening.from === TEST_CALLER;
+    const { record, isUnmarkedEntry } = this.terms;
+    const isTestWaiting =
+      this.leave !== null && (isUnmarkedEntry || record?.opening.from === TEST_CALLER);
     return isTestWaiting ? (this.scope.pauses?.beforeReply() ?? null) : null;
   }
 

@@ -54,7 +54,7 @@ describeWith(['docker', 'curl', 'git', NODES['Node 24']], 'the package', () => {
         ...['LICENSE', 'README.md', 'heckler.schema.json', 'package.json', ...adapter],
         ...['dist/heckler.cjs', 'dist/page.css', 'dist/page.js', 'dist/page.js.LICENSES.txt'],
         ...['dist/hooks/heckler_pytest.py', 'dist/hooks/mocha.cjs', 'dist/hooks/node-test.cjs'],
-        ...['dist/sidecar.cjs', 'dist/sidecar.cjs.LICENSES.txt'],
+        ...['dist/files.cjs', 'dist/sidecar.cjs', 'dist/sidecar.cjs.LICENSES.txt'],
       ].sort(),
     );
   });

@@ -1,6 +1,12 @@
 // Finds the entry request behind each row that changed between two looks at the stores.
-import type { CallRecord, CallShape, SightingReason } from '../../../wire/call';
+import {
+  type CallRecord,
+  type CallShape,
+  type SightingReason,
+  TEST_CALLER,
+} from '../../../wire/call';
 import type { ChangedRow } from '../../../wire/changed-row';
+import { isInFiles } from '../../../wire/file-site';
 import { traitsOf } from '../../../wire/protocols';
 import type { Traffic } from '../../model/recording';
 import type { StoreLook } from '../../model/store-look';
@@ -45,6 +51,7 @@ export class ChangeCauses {
     const isUnread = this.traffic.blindSpots.some(({ to }) => to.startsWith(`${store}:`));
 
     const causeOf = (row: Row): CallRecord | undefined => {
+      if (isInFiles(store)) return underWay ?? this.causeByTime(row, span, begun);
       const naming = writes.filter((call) => names(call, row));
       if (naming.length > 0) return this.likeliest(naming, row);
       // A worker that polls a table of orders carries on with what a request began there.
@@ -70,6 +77,23 @@ export class ChangeCauses {
     const during = begun.filter(({ endedAt }) => endedAt >= from);
     const writing = new Set(during.map(({ parentKey }) => parentKey));
     return begun.filter(({ parentKey }) => writing.has(parentKey));
+  }
+
+  /** No call leads to a file, so only its time ties a change there to a request. */
+  private causeByTime(row: Row, { from }: LookSpan, begun: CallRecord[]): CallRecord | undefined {
+    // What the test saves once it has given up, such as a screenshot, comes after the last call.
+    const since = row.isInUsersFolder ? Math.max(from, row.writtenAt ?? from) : from;
+    const working = [...this.entryOf].findLast(
+      ([call, entry]) =>
+        begun.includes(entry) &&
+        call.endedAt >= since &&
+        // Work that went on after the reply, or a request that never got one.
+        (call === entry ? entry.reply === null : call.endedAt > entry.endedAt),
+    );
+    if (working) return working[1];
+    const hasOtherWriters =
+      row.isInUsersFolder || this.traffic.sightings.some((call) => call.from === TEST_CALLER);
+    return hasOtherWriters ? undefined : begun.at(-1);
   }
 
   /** The request whose write carried the most of the row's values, and of several the latest. */

@@ -24,7 +24,7 @@ export function stateChangesOf(
   const isOfQueue = queueRecordsIn(traffic.records);
   // Only the net change counts, since which steps a look happens to catch is a matter of timing.
   return [...histories.values()].flatMap((steps) => {
-    const [{ store, table, isKey, kind, idField, before, entry }] = steps;
+    const [{ store, table, isKey, kind, thing, idField, before, entry }] = steps;
     const { after, seenAt } = steps.at(-1) as CausedRow;
     if (canonical(before) === canonical(after)) return [];
     const change: StateChange = {
@@ -32,6 +32,7 @@ export function stateChangesOf(
       table: isKey || kind ? redact(scrub(table)) : table,
       isKey,
       kind,
+      thing,
       idField,
       before,
       after,

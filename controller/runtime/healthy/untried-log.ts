@@ -28,6 +28,7 @@ export class UntriedLog {
 
   /** The latest run of each test is the one that its faults are planned from. */
   noteRun(recording: Recording, lessons: Lessons): void {
+    this.add(...(recording.untried ?? []));
     this.runs.push(this.callsOf(recording, lessons));
   }
 

@@ -22,6 +22,8 @@ export class Looks {
   private clockOffset = -Infinity;
   /** When the latest reply was paused. Infinity while a request is under way. */
   private repliedAt = Infinity;
+  /** Whether a reply waits for the next look. */
+  private isAtReply = false;
 
   constructor(
     private readonly stores: WatchedStore[],
@@ -39,6 +41,7 @@ export class Looks {
     const { ticket, before, at } = notice;
     this.clockOffset = Math.max(this.clockOffset, at - performance.now());
     this.repliedAt = before === 'reply' ? at : Infinity;
+    this.isAtReply ||= before === 'reply';
     void this.look().then(() => this.bus.publish('orders', { type: 'resume', ticket }));
   }
 
@@ -63,11 +66,13 @@ export class Looks {
 
   private async lookNow(): Promise<void> {
     const startedAt = performance.now() + this.clockOffset;
+    const { isAtReply } = this;
+    this.isAtReply = false;
     const rows = await Promise.all(this.stores.map((store) => this.rowsOf(store)));
     const endedAt = performance.now() + this.clockOffset;
     // The next look finds what this one could not, so it must answer for this one's time too.
     const from = this.failures.size > 0 ? (this.looks.at(-1)?.startedAt ?? -Infinity) : startedAt;
-    this.looks.push({ startedAt: from, endedAt, rows: rows.flat() });
+    this.looks.push({ startedAt: from, endedAt, isAtReply, rows: rows.flat() });
   }
 
   private async rowsOf(store: WatchedStore): Promise<StoreLook['rows']> {

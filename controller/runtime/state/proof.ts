@@ -26,7 +26,7 @@ export class RestoreProof {
     const isFirst = !this.hasRun;
     this.hasRun = true;
     let recording = await record();
-    if (state.restored.length === 0 || state.hasFaulted) return recording;
+    if (state.restored.every(({ isDormant }) => isDormant) || state.hasFaulted) return recording;
 
     // Before any test had run, only the app's own start-up can have left something to undo.
     const undidStartUp = isFirst && state.hasUndone && fails(recording);

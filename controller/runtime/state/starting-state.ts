@@ -144,7 +144,7 @@ export class StartingState {
     const usual: StartUpPatience = {
       tables: this.tableCount,
       tablesLimitMs: LONGEST_GUESS_MS,
-      quietMs: QUIET_MS,
+      quietMs: stores.readable.every(({ isDormant }) => isDormant) ? 0 : QUIET_MS,
       leastMs: this.restoring.startUpMs && this.restoring.startUpMs + GUESS_MARGIN_MS,
       limitMs: toMs(context.config.startTimeout),
     };

@@ -1,23 +1,28 @@
 import { findStore, joinCopies, STORE_KINDS, type WatchedStore } from '../../../state';
 import { messageOf } from '../../../wire/errors';
+import { FILE_STORE, isInFiles, type StoreData } from '../../../wire/file-site';
 import type { Redactor } from '../../../wire/redaction';
 import type { Stack } from '../../../wire/stack';
 import { NOT_READ, stateBlindSpots } from '../../analysis/state/blind-spots';
 import { stateChangesOf } from '../../analysis/state/changes';
+import { UnreadStores } from '../../analysis/state/unread-stores';
 import type { Recording, Traffic } from '../../model/recording';
 import type { Context } from '../context';
+import { Files } from './files';
 import { Fronts } from './fronts';
 import { leftHeld } from './held';
 import { Looks } from './looks';
 import { PromptedWrites } from './prompted-writes';
 
-type StoresRead = Pick<Recording, 'stateChanges' | 'storesRead' | 'troubles'>;
+type StoresRead = Pick<Recording, 'stateChanges' | 'storesRead' | 'troubles' | 'untried'>;
 
 /** The stores of one stack: which there are, what changes in them, and what is out of sight. */
 export class Stores {
   readable: WatchedStore[] = [];
   readonly fronts = new Fronts();
   readonly prompted = new PromptedWrites();
+  private readonly unread = new UnreadStores();
+  private readonly files: Files;
   private hasSeenFault = false;
   private readonly found: string[] = [];
   private readonly said = new Set<string>();
@@ -28,7 +33,9 @@ export class Stores {
     private readonly stack: Stack,
     private readonly context: Context,
     private readonly redactor: Redactor,
-  ) {}
+  ) {
+    this.files = new Files(stack, context.config);
+  }
 
   get areWatched(): boolean {
     return this.looks !== null;
@@ -37,13 +44,23 @@ export class Stores {
   async find(): Promise<void> {
     await this.stack.bus.subscribe('notices', (notice) => this.looks?.receive(notice));
     const sites = await this.stack.storeSites(() => true);
+    for (const { service, image = '', programs } of sites)
+      this.unread.noteService(service, [image, ...programs]);
+    const data: StoreData[] = [];
     for (const found of await Promise.all(sites.map(findStore))) {
+      if (found?.type === 'unreadable') data.push({ service: found.service, paths: null });
       if (found?.type === 'unreadable') this.giveUpOn(found.service, found.reason);
       if (found?.type !== 'store') continue;
       const { service, whyShared } = found.store;
       this.found.push(service);
       this.readable.push(found.store);
+      data.push({ service, paths: found.dataPaths });
       if (whyShared) this.say(`${service} is left alone, and only read, because ${whyShared}.`);
+    }
+    try {
+      this.readable.push(...(await this.files.find(data)));
+    } catch (error) {
+      this.giveUpOn(FILE_STORE, messageOf(error));
     }
   }
 
@@ -70,7 +87,7 @@ export class Stores {
   async read(seen: Traffic): Promise<StoresRead> {
     const { looks: watching, redactor } = this;
     this.looks = null;
-    if (!watching) return { troubles: [] };
+    if (!watching) return { troubles: [], untried: this.untriedIn(seen) };
     const { looks, failures } = await watching.finish();
     this.fronts.learn(this.readable, seen);
     const traffic = this.fronts.bypassed(seen);
@@ -86,12 +103,16 @@ export class Stores {
     const troubles = await this.troublesOf(failures);
     this.hasBeenRead = true;
     redactor.learn(looks.flatMap(({ rows }) => rows.map(({ before, after }) => [before, after])));
-    const storesRead = [...this.readable.map(({ service }) => service), ...this.fronts.services];
-    const changes = stateChangesOf(looks, traffic, (key) => redactor.firstPass.text(key));
+    const changes = await this.files.account(
+      looks,
+      stateChangesOf(looks, traffic, (key) => redactor.firstPass.text(key)),
+    );
+    const inUse = this.readable.filter(({ isDormant }) => !isDormant);
+    const storesRead = [...inUse.map(({ service }) => service), ...this.fronts.services];
     const stateChanges = [...changes, ...held.flat()].filter(({ store }) =>
       storesRead.includes(store),
     );
-    return { stateChanges, storesRead, troubles };
+    return { stateChanges, storesRead, troubles, untried: this.untriedIn(traffic) };
   }
 
   /** Sentences for the user, given a healthy run. */
@@ -111,6 +132,14 @@ export class Stores {
     await Promise.allSettled(this.readable.splice(0).map((store) => store.close()));
   }
 
+  /** The state that one execution may leave to the next, unseen. */
+  private untriedIn({ records }: Traffic): Recording['untried'] {
+    const { recreate, freshStack, reset } = this.context.config;
+    const fresh = [...recreate, ...this.readable.map(({ service }) => service)];
+    const stale = freshStack || reset ? [] : this.unread.writtenIn(records, fresh);
+    return [...this.files.untried, ...stale];
+  }
+
   /** Once outcomes rest on a store, going on without it would hide what it holds. */
   private async troublesOf(failures: Map<WatchedStore, unknown>): Promise<string[]> {
     if (this.hasBeenRead) {
@@ -127,6 +156,7 @@ export class Stores {
   }
 
   private giveUpOn(service: string, reason: string): void {
+    if (isInFiles(service)) return this.say(this.files.giveUpOn(service, reason));
     this.found.push(service);
     this.say(`The store in ${service} is not read: ${reason.replace(/\.$/, '')}. ${NOT_READ}`);
   }

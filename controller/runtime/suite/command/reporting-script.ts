@@ -3,7 +3,7 @@
 import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { packageRoot } from '../../../../compose/image/package-root';
+import { packageRoot } from '../../../../host/package-root';
 import { shellWord } from '../../../config/command';
 import type { Ran } from '../../../model/recording';
 import type { RunnerArguments, RunnerReport } from '../runners/runner';

@@ -1,0 +1,46 @@
+import { readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { failIndexing } from '../../support/archive';
+import { leftovers } from '../../support/compose';
+import { copyProject } from '../../support/heckler';
+import { describeWith } from '../../support/requires';
+
+describeWith(['docker'], 'files on Compose, with no config', () => {
+  test.each([
+    ['uploads in a bind mount', { KEEPS: 'files', DATA: '/app/data' }, { volumes: ['.:/app'] }],
+    [
+      'SQLite on a volume, for a user who is not root',
+      { KEEPS: 'rows', DATA: '/tmp/data' },
+      { volumes: ['.:/app:ro', 'data:/tmp'], user: '4321' },
+    ],
+  ])(
+    '%s: what is left behind is half done, and is put back in place',
+    async (_, env, own) => {
+      const root = copyProject('test/fixtures/archive');
+      const service = {
+        image: 'python:3.11-slim',
+        command: 'python3 /app/app.py',
+        volumes: ['./app.py:/app/app.py:ro'],
+        expose: [8080],
+      };
+      const web = {
+        ...service,
+        ...own,
+        ports: ['127.0.0.1::8080'],
+        environment: { ...env, INDEX: 'index:8080' },
+      };
+      writeFileSync(
+        join(root, 'compose.yaml'),
+        JSON.stringify({ services: { web, index: service }, volumes: { data: {} } }),
+      );
+
+      const run = await failIndexing(root);
+      expect(run.error).toBeUndefined();
+      expect([run.tidy.harm, run.plain.harm]).toEqual(['clean-failure', 'half-done']);
+      expect(run.said + run.stderr).not.toMatch(/recreat|neither reads|stack again/i);
+      expect(readdirSync(root)).not.toContain('data');
+      expect(await leftovers(root)).toEqual([]);
+    },
+    300_000,
+  );
+});
