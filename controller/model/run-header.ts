@@ -29,6 +29,8 @@ export interface RunHeader extends Pick<
   skipped: string[];
   /** Only where a suite was split. */
   tests?: TestPart[];
+  /** Where it was not: the calls that are faulted in another of its requests. */
+  shared?: TestPart['shared'];
   audited: Audited[];
   silence: string[];
   /** For how long after a test its timers and retries were watched for. */

@@ -129,3 +129,13 @@ test('a call that only some executions make is faulted in one that makes it', as
     Array(2).fill({ harm: 'clean-failure', faults: [{ fired: true }] }),
   );
 });
+
+test('a suite that is not split has a request that it repeats faulted three times', async () => {
+  const app = kiosk();
+  app.steps([CHARGE]);
+  const run = await app.json('run', ['--', 'sh', '-c', 'for n in 1 2 3 4 5; do sh buy.sh; done']);
+  const faulted = run.executions.slice(1).map(({ id }) => id);
+  expect(faulted).toHaveLength(3);
+  expect(run.prunedPlans).toMatchObject(Array(2).fill({ reason: 'shared' }));
+  expect(faulted).toContain(run.prunedPlans[0].standIn);
+});

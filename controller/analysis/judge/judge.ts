@@ -54,7 +54,7 @@ export function planRun(
   executions: ReadonlyMap<string, Execution>,
 ): Exploration {
   const search =
-    header.command === 'run' ? exploreSuite(executions, header.bound, header.tests) : NO_SEARCH;
+    header.command === 'run' ? exploreSuite(executions, header.bound, header) : NO_SEARCH;
   const retained = header.retained.map(({ plan }) => plan);
   const due = retained.filter((plan) => !executions.has(planId(plan)));
   const left = sparing(search, sparedHolds(search.pending, executions, header.bound, due));

@@ -1,18 +1,11 @@
 // How long plans will take on one stack.
-import type { Execution } from '../../model/execution';
 import { groupBy } from '../../model/group';
 import type { Fault, Plan } from '../../model/plan';
 import { edgeOf, glanceMs, holdsOf, mayBeSpared, type PatienceByEdge } from './patience';
-import { callOf } from './plan';
-
-/** For the healing checks and the repeats. */
-const EXTRA_RUNS = 1.15;
-
-/** With fewer faulted executions than this, the healthy one is the better guide. */
-const LEAST_SAMPLES = 3;
+import { callOf, testOf } from './plan';
 
 export interface Pace {
-  /** Of an execution that holds no call. */
+  /** Of a plan that holds no call, with its repeats and its share of the healing checks. */
   durationOf(plan: Plan): number;
   /** A caller that is not among these is taken never to give up. */
   patience: PatienceByEdge;
@@ -22,7 +15,7 @@ export interface Pace {
 
 export function estimateMs(plans: Plan[], pace: Pace): number {
   const timeOf = (some: Plan[]): number =>
-    some.reduce((sum, plan) => sum + EXTRA_RUNS * pace.durationOf(plan), 0);
+    some.reduce((sum, plan) => sum + pace.durationOf(plan), 0);
   const byEdge = groupBy(plans, (plan) => {
     const hold = holdsOf(plan).at(-1);
     return hold && edgeOf(callOf(hold));
@@ -54,9 +47,24 @@ function waitsOf(plans: [Plan, ...Plan[]], edge: string, pace: Pace): number[] {
   return [...first, ...plans.slice(first.length).map(() => glanceMs(holdLimitMs))];
 }
 
-/** A test often takes longer to fail than to pass. Undefined while there are too few to tell. */
-export function meanDurationOf(executions: Iterable<Execution>): number | undefined {
-  const samples = [...executions].filter(({ plan }) => plan.length > 0 && !holdsOf(plan)[0]);
-  if (samples.length < LEAST_SAMPLES) return undefined;
-  return samples.reduce((sum, { durationMs }) => sum + durationMs, 0) / samples.length;
+/** The first plans are the gravest, and run more often than the rest will. */
+const MOST_REMEMBERED = 24;
+/** With fewer plans than this, the healthy run is the better guide. */
+const FEWEST_TIMED = 3;
+
+/** How long each test's latest plans took, all told. A test often fails sooner or later than it passes. */
+export class PlanTimes {
+  private readonly byTest = new Map<string | undefined, number[]>();
+
+  add(plan: Plan, ms: number): void {
+    if (holdsOf(plan).length > 0) return;
+    const earlier = this.byTest.get(testOf(plan)) ?? [];
+    this.byTest.set(testOf(plan), [...earlier, ms].slice(-MOST_REMEMBERED));
+  }
+
+  meanFor(plan: Plan): number | undefined {
+    const times = this.byTest.get(testOf(plan)) ?? [];
+    if (times.length < FEWEST_TIMED) return undefined;
+    return times.reduce((sum, ms) => sum + ms, 0) / times.length;
+  }
 }

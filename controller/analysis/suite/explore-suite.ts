@@ -2,31 +2,43 @@
 import type { Execution } from '../../model/execution';
 import { groupBy } from '../../model/group';
 import { type Bound, HEALTHY, type Plan, type PrunedPlan } from '../../model/plan';
-import type { TestPart } from '../../model/suite';
+import type { RunHeader } from '../../model/run-header';
+import { type TestPart, WHOLE_SUITE } from '../../model/suite';
 import { CallTree } from '../identity/path';
 import { type Exploration, explore, sparing } from '../search/explore';
 import { callOf, inTest, planId } from '../search/plan';
 import { type FaultPlace, sampledOut } from '../search/sampling';
 
 type Executions = ReadonlyMap<string, Execution>;
+type Shared = TestPart['shared'];
 
 export function exploreSuite(
   executions: Executions,
   bound: Bound,
-  tests: TestPart[] | undefined,
+  { tests, shared = {} }: Pick<RunHeader, 'tests' | 'shared'>,
 ): Exploration {
-  const search = tests ? exploreTests(executions, bound, tests) : explore(executions, bound);
+  const healthy = executions.get(HEALTHY);
+  const search = tests
+    ? exploreTests(executions, bound, tests)
+    : exploreUnsplit(executions, bound, shared);
   const places = tests
-    ? tests.flatMap(({ name, healthy, shared }) =>
-        placesOf(healthy, name).filter(({ call }) => !shared[call.id]),
-      )
-    : placesOf(executions.get(HEALTHY));
+    ? tests.flatMap((test) => placesOf(test.healthy, test.shared, test.name))
+    : placesOf(healthy, shared);
   return sparing(search, sampledOut(search.pending, places, executions, bound));
 }
 
-function placesOf(healthy: Execution | undefined, test?: string): FaultPlace[] {
+function placesOf(healthy: Execution | undefined, shared: Shared, test?: string): FaultPlace[] {
   const tree = new CallTree(healthy?.calls ?? []);
-  return tree.calls.map((call) => ({ test, call, tree }));
+  return tree.calls.filter(({ id }) => !shared[id]).map((call) => ({ test, call, tree }));
+}
+
+function exploreUnsplit(executions: Executions, bound: Bound, shared: Shared): Exploration {
+  const search = explore(executions, bound);
+  const trees = new Map([[WHOLE_SUITE, new CallTree(executions.get(HEALTHY)?.calls ?? [])]]);
+  return sparing(
+    search,
+    search.pending.flatMap((plan) => asShared(plan, shared, trees) ?? []),
+  );
 }
 
 function exploreTests(executions: Executions, bound: Bound, tests: TestPart[]): Exploration {
@@ -34,7 +46,7 @@ function exploreTests(executions: Executions, bound: Bound, tests: TestPart[]): 
   const trees = new Map(tests.map(({ name, healthy }) => [name, new CallTree(healthy.calls)]));
   const searches = tests.map((test, index) => {
     const search = exploreTest(test, byTest.get(test.name) ?? [], turned(bound, index));
-    const shared = search.pending.flatMap((plan) => asShared(plan, test, trees) ?? []);
+    const shared = search.pending.flatMap((plan) => asShared(plan, test.shared, trees) ?? []);
     const sharedIds = new Set(shared.map(({ id }) => id));
     return {
       ...search,
@@ -85,7 +97,7 @@ function exploreTest({ name, healthy }: TestPart, ran: Execution[], bound: Bound
 
 function asShared(
   plan: Plan,
-  { shared }: TestPart,
+  shared: Shared,
   trees: Map<string, CallTree>,
 ): PrunedPlan | undefined {
   const [fault] = plan;
@@ -93,6 +105,7 @@ function asShared(
   const tree = other && trees.get(other.test);
   const call = other && tree?.get(other.call);
   if (!fault || !tree || !call) return undefined;
-  const standIn = planId([{ ...fault, test: other.test, path: tree.pathTo(call) }]);
+  const test = fault.test === undefined ? undefined : other.test;
+  const standIn = planId([{ ...fault, test, path: tree.pathTo(call) }]);
   return { id: planId(plan), plan, standIn, reason: 'shared' };
 }

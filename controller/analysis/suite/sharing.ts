@@ -1,4 +1,4 @@
-// Chooses one test for each call that several tests make alike: for the same entry request, with the
+// Chooses where to fault a call that is made alike in several places: for the same entry request, with the
 // same writes around it, and getting the same reply.
 import type { Reply } from '../../../wire/call';
 import type { Call } from '../../model/call';
@@ -17,6 +17,9 @@ import { isSameReply, type VaryingPlaces } from './same-reply';
  * where a test was this much slower than another in each of several runs.
  */
 const SLOWER = { times: 4, ms: 3000, runs: 2 };
+
+/** A test may send a request again to see what the repeat does, so its first few are all faulted. */
+const MOST_IN_ONE_TEST = 3;
 
 export interface TestCandidate {
   name: string;
@@ -42,6 +45,10 @@ interface Visit {
   entry: Call;
   /** The entry request itself, or the delivery of the job. */
   start: Call;
+  /** The calls of the test's later requests. */
+  later: Call[];
+  /** How many different requests and writes the whole test has. */
+  length: number;
   /** Keyed so that a visit of the same kind in another test has the same keys. */
   calls: Map<string, Call>;
 }
@@ -64,7 +71,8 @@ export function shareCalls(tests: AnsweredTest[], bound: Bound, retained: Plan[]
       const { shared } = parts.get(test) as TestPart;
       for (const [key, call] of calls) {
         const known = owners.get(key) ?? [];
-        const owner = known.find((other) => standsFor(other, { test, call }, bound));
+        const same = known.filter((other) => standsFor(other, { test, call }, bound));
+        const owner = same.find((other) => other.test !== test) ?? same[MOST_IN_ONE_TEST - 1];
         if (owner) shared[call.id] = { test: owner.test.name, call: owner.call.id };
         else owners.set(key, [...known, { test, call }]);
       }
@@ -89,12 +97,19 @@ function visitsOf(test: AnsweredTest): Visit[] {
       ),
     ];
   };
-  return tree.childrenOf(null).flatMap((entry) =>
-    [entry, ...tree.descendantsOf(entry.id).filter(({ delivery }) => delivery)].map((start) => ({
-      ...{ test, entry, start },
+  // Reads are left out, because they come and go with a cache, and the choice must not.
+  const steps = tree.calls.filter(({ parent, write }) => parent === null || write);
+  const length = new Set(steps.map(shapeKey)).size;
+  return tree.childrenOf(null).flatMap((entry) => {
+    const own = new Set(tree.descendantsOf(entry.id));
+    const later = tree.calls.filter(
+      (call) => call.parent !== null && !own.has(call) && call.startMs > entry.endMs,
+    );
+    return [entry, ...[...own].filter(({ delivery }) => delivery)].map((start) => ({
+      ...{ test, entry, start, later, length },
       calls: new Map(keyed(start, answeredShape(start))),
-    })),
-  );
+    }));
+  });
 }
 
 const answeredShape = (call: Call): string => `${shapeKey(call)} ${call.succeeded}`;
@@ -107,8 +122,7 @@ function kindOf({ entry, start, calls }: Visit): string {
 
 function standsFor(owner: Owned, { test, call }: Owned, bound: Bound): boolean {
   const tried = kindsFor(owner.call, bound);
-  if (owner.test === test || !kindsFor(call, bound).every((kind) => tried.includes(kind)))
-    return false;
+  if (!kindsFor(call, bound).every((kind) => tried.includes(kind))) return false;
   // A test with a call to fault is learned next, and then the question is asked again.
   if (!owner.test.varying) return true;
   const varying = [owner.test.varying[owner.call.id] ?? [], test.varying?.[call.id] ?? []].flat();
@@ -130,7 +144,7 @@ function bestFirst(alike: Visit[], bound: Bound, retained: Plan[]): Visit[] {
     -revealedEffects(visit),
     visit.test.size,
     Number(isSlow(visit)),
-    new Set(visit.test.healthy.calls.map(shapeKey)).size,
+    visit.length,
   ];
   const ranked = alike
     .map((visit) => ({ visit, drawbacks: drawbacks(visit) }))
@@ -153,24 +167,17 @@ const landsIn = ({ test, entry }: Visit, plan: Plan): boolean =>
 const writtenTo = ({ calls, entry }: Visit): Set<string> =>
   new Set([...calls.values()].filter((call) => call.write && call !== entry).map(({ to }) => to));
 
-function laterCalls({ test, entry }: Visit): Call[] {
-  const own = new Set(new CallTree(test.healthy.calls).descendantsOf(entry.id));
-  return test.healthy.calls.filter(
-    (call) => call.parent !== null && !own.has(call) && call.startMs > entry.endMs,
-  );
-}
-
 const REMOVAL = /^(DELETE|DEL|UNLINK|TRUNCATE|DROP|FLUSH(ALL|DB))\b/i;
 
 /** A test that cleans up after itself leaves nothing for an observation to find. */
 function undoesEffects(visit: Visit): boolean {
   const written = writtenTo(visit);
-  return laterCalls(visit).some(({ to, operation }) => written.has(to) && REMOVAL.test(operation));
+  return visit.later.some(({ to, operation }) => written.has(to) && REMOVAL.test(operation));
 }
 
 /** How many of the services that it wrote to are seen only by the test's own later reads. */
 function revealedEffects(visit: Visit): number {
-  const read = new Set(laterCalls(visit).flatMap(({ write, to }) => (write ? [] : to)));
+  const read = new Set(visit.later.flatMap(({ write, to }) => (write ? [] : to)));
   const { storesRead, healthy } = visit.test;
   const revealed = [...writtenTo(visit)].filter((to) => read.has(to) && !storesRead.includes(to));
   return revealed.length + Number(healthy.controls !== null);

@@ -135,9 +135,10 @@ export class Campaign {
       async (plan, execute) => {
         this.started++;
         this.working.add(execute);
-        this.forecast.started(plan);
+        const ended = this.forecast.started(plan);
         const { healing, ...finished } = await execute(plan, termsFor(plan));
         const { execution, verdict } = this.store(finished);
+        ended();
         const remainingMs = Math.round(this.forecast.remainingMs() / this.working.size);
         this.context.emit({ type: 'execution', done: ++done, total, plan, verdict, remainingMs });
         this.findings.consider(execution);

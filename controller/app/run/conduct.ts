@@ -200,6 +200,7 @@ function describeRun(
       .map(({ id, plan }) => ({ id, plan })),
     skipped: others,
     tests,
+    shared: suite.shared,
     audited: [],
     silence: config.silence,
     strict: config.strict,

@@ -1,4 +1,4 @@
-import { estimateMs, meanDurationOf } from '../../analysis/search/estimate';
+import { estimateMs, PlanTimes } from '../../analysis/search/estimate';
 import { patienceIn } from '../../analysis/search/patience';
 import { testOf } from '../../analysis/search/plan';
 import { ownHealthy } from '../../analysis/suite/healthy';
@@ -11,6 +11,7 @@ const FRESH_FOR_MS = 500;
 /** How much work a search has left, for one stack, going by its executions so far. */
 export class Forecast {
   private waiting = new Set<Plan>();
+  private readonly times = new PlanTimes();
   private latest = { ms: 0, at: -Infinity };
 
   constructor(
@@ -23,8 +24,11 @@ export class Forecast {
     this.latest.at = -Infinity;
   }
 
-  started(plan: Plan): void {
+  /** Gives what to call when the plan is done. */
+  started(plan: Plan): () => void {
+    const startedAt = performance.now();
     this.waiting.delete(plan);
+    return () => this.times.add(plan, performance.now() - startedAt);
   }
 
   remainingMs(): number {
@@ -35,10 +39,10 @@ export class Forecast {
 
   private estimate(): number {
     const { header, executions, healthy } = this.run;
-    const mean = meanDurationOf(executions.values());
     return estimateMs([...this.waiting], {
       durationOf: (plan) =>
-        mean ?? (ownHealthy(header, { testName: testOf(plan) }) ?? healthy).durationMs,
+        this.times.meanFor(plan) ??
+        (ownHealthy(header, { testName: testOf(plan) }) ?? healthy).durationMs,
       patience: patienceIn(executions),
       holdLimitMs: this.holdLimitMs,
       learnsPatience: header.bound.prune,

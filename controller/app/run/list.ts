@@ -61,13 +61,16 @@ export async function listPlans(scope: CommandScope, given: Invocation): Promise
 }
 
 async function describePlans(
-  { healthy, tests, notices }: LearnedSuite,
+  { healthy, tests, shared, notices }: LearnedSuite,
   { worker, execute, startMs }: { worker: Worker; execute: Executor; startMs: number },
   context: Context,
 ): Promise<PlanList> {
   const { config } = context;
   const bound = boundOf(config);
-  const { pending, pruned } = exploreSuite(new Map([[HEALTHY, healthy.execution]]), bound, tests);
+  const { pending, pruned } = exploreSuite(new Map([[HEALTHY, healthy.execution]]), bound, {
+    tests,
+    shared,
+  });
   const seen = seenOf(
     {
       healthy: healthy.execution,
@@ -117,7 +120,7 @@ async function describePlans(
 function whyPruned(pruned: PrunedPlan[]): string {
   const reasons = pruned.map(({ reason }) =>
     reason === 'shared'
-      ? 'on calls that tests share'
+      ? 'on calls that are made alike elsewhere'
       : 'on statements where a sample is tried first',
   );
   return listOf([...new Set(reasons)].sort());

@@ -10,7 +10,7 @@ import { type SuiteUnits, unitsOf, widening } from '../../analysis/suite/units';
 import { boundOf } from '../../config/load';
 import type { Finished } from '../../model/execution';
 import type { Plan } from '../../model/plan';
-import type { TestPart } from '../../model/suite';
+import { type TestPart, WHOLE_SUITE } from '../../model/suite';
 import type { Context, OfferToBlock } from '../context';
 import type { Worker } from '../execution/worker';
 import { establishReference, openSeries } from './reference';
@@ -31,6 +31,8 @@ export interface LearnedSuite {
   healthy: Finished;
   /** Only where the suite was split. */
   tests?: TestPart[];
+  /** Only where it was not. */
+  shared?: TestPart['shared'];
   /** The healthy execution of each of `tests`. */
   testsHealthy: Finished[];
   notices: string[];
@@ -53,9 +55,18 @@ export async function learnSuite(
   return {
     learned: [established],
     healthy: established.healthy,
+    shared: sharedWithin(established, context),
     testsHealthy: [],
     notices: [...notices, ...established.notices],
   };
+}
+
+function sharedWithin({ healthy, varying }: Established, { config }: Context): TestPart['shared'] {
+  const whole = {
+    ...{ name: WHOLE_SUITE, healthy: healthy.execution, said: healthy.evidence.calls, varying },
+    ...{ durationsMs: [], size: 1, storesRead: [] },
+  };
+  return shareCalls([whole], boundOf(config), [])[0]?.shared ?? {};
 }
 
 async function listUnits(

@@ -53,6 +53,7 @@ export async function finishLearning(
 ): Promise<Established> {
   const { worker, context } = series;
   let pair = await completePair(series, first);
+  const early = pair;
   // A first run is slow, and so may have met a poller too often to tell.
   const latest = await learnSharedCalls(series, pair[1]);
   if (latest !== pair[1]) pair = await completePair(series, latest);
@@ -60,16 +61,22 @@ export async function finishLearning(
 
   refuseWithoutCalls(series, pair);
   expectAsIn(series, pair[1]);
-  const runs = await learnShapes(series, pair);
+  // A first run that only read more or less may still have the usual outcome, and so be a sample.
+  const isSample =
+    pair === early && pair[0] !== first && !unevenCalls(first, pair[0]).some(({ write }) => write);
+  const runs = await learnShapes(series, isSample ? [first, ...pair] : pair);
   series.notices.push(...worker.stores.notices(pair[1]));
   tapeOf(context.config)?.addLearning(runs, series.lessons);
   const learned = learn(runs, series.lessons, worker.redactor, context.config, series.notices);
-  return { ...learned, varying: varyingPlaces(runs, learned.reference.naming) };
+  return {
+    ...learned,
+    varying: varyingPlaces(isSample ? runs.slice(1) : runs, learned.reference.naming),
+  };
 }
 
 /** Two runs show what varies. Its shape may take a few more. */
-async function learnShapes(series: HealthySeries, pair: Pair): Promise<Recording[]> {
-  const runs = [...pair];
+async function learnShapes(series: HealthySeries, given: Recording[]): Promise<Recording[]> {
+  const runs = [...given];
   while (wantsAnotherRun(runs, series.context.config)) runs.push(await series.runAgain());
   return runs;
 }

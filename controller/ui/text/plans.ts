@@ -44,7 +44,7 @@ const PRUNED_NOTES = {
   alike: 'The app handles another fault alike',
   'no-timeout': 'This caller never gives up on this dependency',
   sampled: "On a sample of this request's calls, this fault showed nothing more than another",
-  shared: 'Another test makes the same call, and gets the same reply',
+  shared: 'The same call is made for another request, and gets the same reply',
   hidden: 'A service hides one of these faults from its caller',
 };
 

@@ -33,11 +33,7 @@ function search(endingOf: (name: string) => object = () => FAILS, bound = {}) {
   const executions = new Map<string, object>([['healthy', HEALTHY]]);
   const ran = [];
   for (;;) {
-    const { pending, pruned } = exploreSuite(
-      executions as never,
-      { ...BOUND, ...bound },
-      undefined,
-    );
+    const { pending, pruned } = exploreSuite(executions as never, { ...BOUND, ...bound }, {});
     if (pending.length === 0) return { ran, pruned, executions };
     for (const plan of pending) {
       const [{ kind, path }] = plan;

@@ -72,6 +72,11 @@ test.each([
   },
 );
 
+test('a test that sends one request many times has the first three faulted', () => {
+  const [{ shared }] = shareCalls([candidate('a', Array(5).fill(ORDER))], BOUND, []);
+  expect(Object.keys(shared)).toEqual(['a3', 'a3.0', 'a4', 'a4.0']);
+});
+
 test('a test that reads the effect back is chosen, unless Heckler reads that store itself', () => {
   const tests = (options) => [
     candidate('a', [ORDER], options),
