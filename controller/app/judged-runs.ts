@@ -41,9 +41,6 @@ export const currentViews = (root: string): RunView[] => viewsOf(currentRuns(roo
 
 export const openRun = (root: string): JudgedRun => judgeRun(root, standingRun(root));
 
-/** The very last run, even if it only repeated part of the search before it. */
-export const openLastRun = (root: string): JudgedRun => judgeRun(root, lastRun(root));
-
 export function judgeRun(root: string, run: RunView): JudgedRun {
   const { executions, healthy } = run;
   const decisions = readDecisions(root);

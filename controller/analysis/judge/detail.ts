@@ -2,6 +2,7 @@ import { parseFault } from '../../../wire/faults';
 import type { Call } from '../../model/call';
 import type { Evidence, Execution } from '../../model/execution';
 import type { CallDetail, ExecutionDetail } from '../../model/result/detail';
+import { isHealthyOutcome } from '../outcome/outcome-id';
 import { describeOutcome } from '../wording/outcomes';
 import { callResult } from './judged';
 
@@ -14,6 +15,8 @@ export function detailOf(
   healthy: Execution,
 ): ExecutionDetail {
   const usual = new Map(healthy.calls.map((call) => [call.id, call]));
+  // Such a reply differs only in what varies anyway, or the outcome would say so.
+  const hasRecovered = isHealthyOutcome(execution.outcome, healthy.outcome);
   const present = new Set(execution.calls.map(({ id }) => id));
   return {
     id: execution.id,
@@ -30,7 +33,8 @@ export function detailOf(
       const fault = call.fault === undefined ? undefined : parseFault(call.fault);
       return {
         ...callResult(call),
-        change: changeOf(call, usual.get(call.id)),
+        change: changeOf(call, usual.get(call.id), hasRecovered && call.parent === null),
+        write: call.write || undefined,
         fault: fault && { kind: fault.text, phase: fault.phase, description: fault.description },
         actual: query ? `${operation}?${query}` : operation,
         delivery: call.delivery,
@@ -56,10 +60,10 @@ export function detailOf(
   };
 }
 
-function changeOf(call: Call, usual: Call | undefined): CallDetail['change'] {
+function changeOf(call: Call, usual: Call | undefined, isAsGood: boolean): CallDetail['change'] {
   if (call.fault) return 'injected';
   if (!usual) return 'added';
-  return call.result === usual.result && call.replyDigest === usual.replyDigest
+  return call.result === usual.result && (isAsGood || call.replyDigest === usual.replyDigest)
     ? 'same'
     : 'changed';
 }

@@ -96,7 +96,8 @@ export function decide(root: string, given: unknown): Answered {
       `The question stays open for ${plural(open.length - chosen.length, 'other plan')}.`,
   ];
   const { result } = judgeRun(root, run);
-  return { ...decided(root, decision, cautions, result), result };
+  const rest = others.map((other) => decided(root, other, [], result).decision);
+  return { ...decided(root, decision, cautions, result), others: rest, result };
 }
 
 function choose(

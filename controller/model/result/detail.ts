@@ -29,6 +29,7 @@ export interface CallDetail extends CallResult, Pick<CallRole, 'delivery' | 'cal
   /** Against the healthy execution. */
   change: 'same' | 'injected' | 'added' | 'changed';
   fault?: { kind: string; phase: Phase; description: string };
+  write?: boolean;
   /** The operation with its real ids and query. */
   actual: string;
   attribution: Attribution;

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { RunResult } from '../../model/result/run';
 import { STATUS_NAMES } from '../text/plans';
-import { type Place, usePlace } from './links';
+import { keepPlace, lastPlace, type Place, usePlace } from './links';
 import { Command } from './parts/code';
 import { Icon } from './parts/icon';
 import { Absent, Note } from './parts/layout';
@@ -39,7 +39,7 @@ export function App(): VNode {
   useLayoutEffect(() => {
     if (firstPath.current === path) return;
     firstPath.current = null;
-    scrollTo(0, 0);
+    scrollTo(0, lastPlace().scrollY ?? 0);
     main.current?.focus({ preventScroll: true });
   }, [path]);
 
@@ -61,7 +61,7 @@ export function App(): VNode {
           {result && statusName(result)}
         </span>
       </header>
-      <main ref={main} tabIndex={-1}>
+      <main ref={main} tabIndex={-1} onClick={() => keepPlace({ scrollY })}>
         {trouble && trouble.code !== 'no-run' && (
           <div role="alert">
             <Note tone="inconclusive">{trouble.text}</Note>

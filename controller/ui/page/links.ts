@@ -17,6 +17,17 @@ export function plansLink(filter: Record<string, string>): string {
   return `#/plans?${new URLSearchParams(filter)}`;
 }
 
+/** How far the reader had got in a view. It is kept with the entry in the browser's history. */
+interface Progress {
+  scrollY?: number;
+  shown?: number;
+}
+
+export const lastPlace = (): Progress => (history.state as Progress | null) ?? {};
+
+export const keepPlace = (more: Progress): void =>
+  history.replaceState({ ...lastPlace(), ...more }, '');
+
 export function usePlace(): Place {
   const [hash, setHash] = useState(location.hash);
   useEffect(() => {

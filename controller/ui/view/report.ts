@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { openLastRun } from '../../app/judged-runs';
+import { openRun } from '../../app/judged-runs';
 import { privateFolder } from '../../config/folders';
 import type { JudgedRun, RunStatus } from '../../model/result/run';
 import { writeOutput } from '../../store/write-output';
@@ -14,7 +14,7 @@ export function reportLastRun(
   out?: string,
 ): { file: string; status: RunStatus; next: string } {
   const file = resolve(out ?? privateFolder(root, 'report.html'));
-  const run = openLastRun(root);
+  const run = openRun(root);
   writeReport(run, file);
   return { file, status: run.result.status, next: run.result.next };
 }

@@ -18,15 +18,20 @@ interface Props {
   choices: Choice[];
   button: string;
   asksWhatChanges?: boolean;
+  /** What the form starts with. */
+  initial?: Draft;
   record(answer: AnswerInput): Promise<void>;
   children?: ComponentChildren;
 }
 
 type Draft = Partial<Record<keyof AnswerInput, string>>;
 
+export const useAnswerDraft = (subject: string): ReturnType<typeof useDraft<Draft>> =>
+  useDraft<Draft>(`answer ${subject}`);
+
 export function AnswerForm(props: Props): VNode {
-  const { subject, choices, button, asksWhatChanges = true, record, children } = props;
-  const [draft, setDraft] = useDraft<Draft>(`answer ${subject}`);
+  const { subject, choices, button, asksWhatChanges = true, initial, record, children } = props;
+  const [draft = initial, setDraft] = useAnswerDraft(subject);
   const { busy, error, send } = useRequest();
   const bound = (name: keyof Draft): object => ({
     name,
@@ -87,7 +92,7 @@ export function AnswerForm(props: Props): VNode {
       </details>
       <Alert text={error} />
       <button class="button primary" aria-disabled={busy}>
-        {button}
+        {busy ? 'Saving…' : button}
       </button>
     </form>
   );

@@ -1,8 +1,10 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { useMemo, useState } from 'preact/hooks';
 import type { CallResult } from '../../../model/result/execution';
 import type { RunResult } from '../../../model/result/run';
 import { countStates, type ListedFault, type ListedPlan, STATE_NAMES } from '../../text/plans';
+import { testsPhrase } from '../../text/tests';
+import { requestsByCall } from '../requests';
 import { executionLink, plansLink } from '../links';
 import { Icon } from './icon';
 import { More } from './layout';
@@ -27,6 +29,7 @@ export function FaultGrid({
 }): VNode {
   const [shown, setShown] = useState(PAGE);
   const rows = rowsOf(plans, result.executions[0]?.calls ?? []);
+  const requests = useMemo(() => requestsByCall(result), [result]);
   const planned = rows.flatMap(({ cells }) => [...cells.keys()]);
   const kinds = [...new Set([...result.bound.faults, ...planned])];
   return (
@@ -49,6 +52,7 @@ export function FaultGrid({
                     {from} → {to}
                   </small>
                   {label}
+                  <small>{originOf(requests.get(call), [...cells.values()].flat())}</small>
                 </th>
                 {cells.size === 0 && (
                   <td class="about" colSpan={kinds.length}>
@@ -71,6 +75,15 @@ export function FaultGrid({
       <More left={rows.length - shown} onClick={() => setShown(shown + PAGE)} />
     </>
   );
+}
+
+/** What tells a row from others with the same call. */
+function originOf(request: string | undefined, plans: ListedPlan[]): string {
+  const tried = plans.filter(({ state }) => state !== 'pruned');
+  const tests = [...new Set(tried.flatMap(({ testName }) => testName ?? []))];
+  return [request && `for ${request}`, tests.length > 0 && `in ${testsPhrase(tests)}`]
+    .filter(Boolean)
+    .join(', ');
 }
 
 function Cell({ plans = [], all }: { plans?: ListedPlan[]; all: string }): VNode {

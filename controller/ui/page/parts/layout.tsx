@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { PlanState } from '../../text/plans';
+import { keepPlace, lastPlace } from '../links';
 import { Icon } from './icon';
 
 interface Holding {
@@ -28,16 +29,19 @@ export function Section({
 export function PagedList<Item>({
   items,
   page = 20,
+  keepsPlace,
   draw,
 }: {
   items: Item[];
   page?: number;
+  /** Back returns to as much of it as was shown. One list in a view may do so. */
+  keepsPlace?: boolean;
   draw: (item: Item) => ComponentChildren;
 }): VNode {
-  const [shown, setShown] = useState(page);
+  const [shown, setShown] = useState((keepsPlace && lastPlace().shown) || page);
   return (
     <>
-      <ul class="rows">
+      <ul class="rows" onClick={() => keepsPlace && keepPlace({ shown })}>
         {items.slice(0, shown).map((item) => (
           <li>{draw(item)}</li>
         ))}

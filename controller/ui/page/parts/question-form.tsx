@@ -6,9 +6,13 @@ import type { ExecutionResult } from '../../../model/result/execution';
 import type { Question } from '../../../model/result/question';
 import { describeFaults } from '../../text/plans';
 import { useDraft } from '../source/drafts';
+import { counted } from '../wording';
 import { AnswerForm } from './answer-form';
+import { Note } from './layout';
 
 interface Props {
+  /** The id that the question had when it was opened. */
+  subject: string;
   question: Question;
   /** Those that are still open. */
   executions: ExecutionResult[];
@@ -18,15 +22,19 @@ interface Props {
 }
 
 /** Records an answer for exactly the faults that are shown and ticked. */
-export function QuestionForm({ question, executions, viewed, record }: Props): VNode {
+export function QuestionForm(props: Props): VNode {
+  const { subject, question, executions, viewed, record } = props;
+  const [opened] = useState(question.executions);
+  const gone = opened.filter((id) => !question.executions.includes(id)).length;
+  const added = question.executions.length - (opened.length - gone);
   // A fault that turns up while the form is open was not ticked by anyone.
   const [atFirst] = useState(viewed ? [viewed] : question.executions);
-  const [chosen, setChosen] = useDraft<string[]>(`faults ${question.id} ${viewed ?? ''}`);
+  const [chosen, setChosen] = useDraft<string[]>(`faults ${subject} ${viewed ?? ''}`);
   const ticked = (chosen ?? atFirst).filter((id) => question.executions.includes(id));
   const isPlain = executions.length === 1 && ticked.length === 1;
   return (
     <AnswerForm
-      subject={question.id}
+      subject={subject}
       choices={question.options}
       button="Record the decision"
       record={async (answer) => {
@@ -35,6 +43,14 @@ export function QuestionForm({ question, executions, viewed, record }: Props): V
         setChosen(undefined);
       }}
     >
+      {gone + added > 0 && (
+        <Note tone="inconclusive">
+          Since you opened this question,{' '}
+          {gone > 0 && `someone has answered for ${counted(gone, 'fault')}`}
+          {gone > 0 && added > 0 && ', and '}
+          {added > 0 && `it has gained ${counted(added, 'fault')}, which you have not ticked`}.
+        </Note>
+      )}
       {!isPlain && <FaultTicks executions={executions} ticked={ticked} tick={setChosen} />}
     </AnswerForm>
   );

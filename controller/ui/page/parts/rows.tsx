@@ -1,10 +1,32 @@
 import type { VNode } from 'preact';
+import type { CallDetail, ExecutionDetail } from '../../../model/result/detail';
 import type { ShownChange } from '../../../model/state-change';
-import { Facts, ListSection } from './layout';
+import type { Details } from '../source/details';
+import { Facts, ListSection, PagedList, Section } from './layout';
 
-/** What an execution did to the stores, row by row. */
-export function ChangedRows({ rows = [] }: { rows?: ShownChange[] }): VNode {
-  return <ListSection title="Changed in the stores" items={rows} draw={changedRow} />;
+/** What an execution did to the stores, row by row, beside what the healthy one did. */
+export function ChangedRows({ details, call }: { details?: Details; call?: CallDetail }): VNode {
+  const rowsOf = ({ rows = [] }: Partial<ExecutionDetail> = {}): ShownChange[] =>
+    rows.filter((row) => !call || writesTo(call, row));
+  const [own, healthy] = [rowsOf(details?.own), rowsOf(details?.healthy)];
+  const title = call ? 'Changed where it writes' : 'Changed in the stores';
+  if (details?.own.id === details?.healthy.id || healthy.length === 0)
+    return <ListSection title={title} items={own} draw={changedRow} />;
+  return (
+    <div class="beside">
+      <Section title={title} count={own.length} about={own.length > 0 ? undefined : 'Nothing.'}>
+        {own.length > 0 && <PagedList items={own} draw={changedRow} />}
+      </Section>
+      <ListSection title="Changed when healthy" items={healthy} draw={changedRow} />
+    </div>
+  );
+}
+
+function writesTo({ write, to, actual }: CallDetail, row: ShownChange): boolean {
+  if (!write || to !== row.store) return false;
+  const { key } = row.after ?? row.before ?? {};
+  const table = row.table.toLowerCase().split('.').at(-1) ?? '';
+  return actual.split(' ').includes(String(key)) || actual.toLowerCase().split(/[^\w$-]+/).includes(table);
 }
 
 function changedRow({ store, table, before, after }: ShownChange): VNode {

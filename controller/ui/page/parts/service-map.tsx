@@ -4,19 +4,11 @@ import type { RunResult } from '../../../model/result/run';
 import { countStates, type ListedPlan, STATE_NAMES } from '../../text/plans';
 import { plansLink } from '../links';
 import { Icon } from './icon';
-import { columnsOf, edgesOf } from './service-layout';
+import { arrowBetween, type Box, columnsOf, edgesOf, GAP, HEIGHT } from './service-layout';
 
-const HEIGHT = 30;
 const ROW = 40;
-const GAP = 44;
 const CHARACTER = 7;
 const LONGEST_NAME = 22;
-
-interface Box {
-  x: number;
-  y: number;
-  width: number;
-}
 
 /** Who calls whom. Each service carries the worst state of the plans that fault a call to it. */
 export function ServiceMap({ result, plans }: { result: RunResult; plans: ListedPlan[] }): VNode {
@@ -33,7 +25,7 @@ export function ServiceMap({ result, plans }: { result: RunResult; plans: Listed
         {edges.map(({ from, to, blind }) => (
           <path
             class={blind ? 'map-edge blind' : 'map-edge'}
-            d={arrowBetween(boxes.get(from) as Box, boxes.get(to) as Box)}
+            d={arrowBetween(boxes.get(from) as Box, boxes.get(to) as Box, [...boxes.values()])}
           />
         ))}
         {[...boxes].map(([name, box]) => (
@@ -92,13 +84,3 @@ function place(columns: string[][]): { boxes: Map<string, Box>; width: number; h
   return { boxes, width: x - GAP, height };
 }
 
-function arrowBetween(from: Box, to: Box): string {
-  const forwards = from.x < to.x;
-  const way = forwards ? 1 : -1;
-  const start = forwards ? from.x + from.width : from.x;
-  const end = (forwards ? to.x : to.x + to.width) - way;
-  const bend = start + (way * GAP) / 2;
-  const level = start + way * (GAP - 8);
-  const head = `m${-5 * way} -4l${5 * way} 4l${-5 * way} 4`;
-  return `M${start} ${from.y}C${bend} ${from.y} ${start + 8 * way} ${to.y} ${level} ${to.y}H${end}${head}`;
-}

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { More } from '../parts/layout';
+import { ChangedRows } from '../parts/rows';
 import type { Details } from '../source/details';
 import { Diagram } from './diagram';
 import { Inspector } from './inspector';
@@ -47,7 +48,9 @@ export function Comparison({ details: { own, healthy } }: { details: Details }):
           step={selected.step}
           healthy={healthy.calls.find(({ id }) => id === selected.step.call.id)}
           onClose={() => setSelected(undefined)}
-        />
+        >
+          <ChangedRows details={{ own, healthy }} call={selected.step.call} />
+        </Inspector>
       )}
     </div>
   );

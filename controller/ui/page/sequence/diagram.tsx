@@ -31,7 +31,7 @@ export function Diagram(props: Props): VNode {
     if ('calls' in level) {
       return (
         <button type="button" class="step fold" onClick={onUnfold}>
-          <span>{counted(level.calls, 'unchanged call')}</span>
+          <span>{counted(level.calls, level.early ? 'earlier call' : 'unchanged call')}</span>
         </button>
       );
     }

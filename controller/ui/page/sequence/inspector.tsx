@@ -1,5 +1,5 @@
 import { isStoodIn } from '../../../../wire/outside';
-import type { VNode } from 'preact';
+import type { ComponentChildren, VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { Attribution, Message, Reply } from '../../../../wire/call';
 import type { CallDetail } from '../../../model/result/detail';
@@ -32,10 +32,12 @@ export function Inspector({
   step: { call, missing },
   healthy,
   onClose,
+  children,
 }: {
   step: Step;
   healthy?: CallDetail;
   onClose: () => void;
+  children?: ComponentChildren;
 }): VNode {
   const panel = useRef<HTMLDivElement>(null);
   const opener = useRef(document.activeElement as HTMLElement | null);
@@ -84,6 +86,7 @@ export function Inspector({
             </div>
           </div>
         )}
+        {children}
         {ending !== 'replied' && <Part title={`What ${from} got`} text={WITHOUT_REPLY[ending]} />}
         {substitute && <Part title={`What ${from} got instead`} message={substitute} />}
         <Part

@@ -14,9 +14,11 @@ export interface Level {
   faulted?: Step;
 }
 
-/** Unchanged levels that are left out. */
+/** Levels that are left out. */
 export interface Fold {
   calls: number;
+  /** They came before the fault. Any others are unchanged. */
+  early: boolean;
 }
 
 /** A stretch of a lane in which its service is handling a call. */
@@ -28,21 +30,18 @@ export interface WorkSpan {
 const CONTEXT = 4;
 const SHORTEST_FOLD = 8;
 
-/** Each call encloses those that it caused, except the ones that began after its reply. */
+/** In the order that they happened. Where times are equal, a call encloses those that it caused. */
 export function stepsOf(calls: CallDetail[]): Step[] {
   const children = new Map<string | null, CallDetail[]>(calls.map(({ id }) => [id, []]));
   const roots: CallDetail[] = [];
   for (const call of calls) (children.get(call.parent) ?? roots).push(call);
-  const walk = (call: CallDetail): Step[] => {
-    const caused = children.get(call.id) ?? [];
-    return [
-      { call, part: 'request' },
-      ...caused.filter(({ startMs }) => startMs <= call.endMs).flatMap(walk),
-      { call, part: 'reply' },
-      ...caused.filter(({ startMs }) => startMs > call.endMs).flatMap(walk),
-    ];
-  };
-  return roots.flatMap(walk);
+  const walk = (call: CallDetail): Step[] => [
+    { call, part: 'request' },
+    ...(children.get(call.id) ?? []).flatMap(walk),
+    { call, part: 'reply' },
+  ];
+  const timeOf = ({ call, part }: Step): number => (part === 'request' ? call.startMs : call.endMs);
+  return roots.flatMap(walk).sort((a, b) => timeOf(a) - timeOf(b));
 }
 
 /** Lines up two executions as a diff does, keeping the order of each. */
@@ -70,27 +69,43 @@ export function align(healthy: Step[], faulted: Step[]): Level[] {
   return [...levels, ...healthy.slice(next).map(alone)];
 }
 
-/** Replaces long stretches in which nothing differs. */
+/**
+ * Replaces long stretches in which nothing differs, and all that led up to the fault, so that the
+ * diagram opens there. The requests that the faulted call was made for always stay.
+ */
 export function foldUnchanged(levels: Level[]): (Level | Fold)[] {
+  const firstFault = levels.findIndex(({ faulted }) => faulted?.call.fault);
+  const kept = faultsAndTheirCauses(levels);
   const folded: (Level | Fold)[] = [];
   let stretch: Level[] = [];
-  const endStretch = (): void => {
-    const middle = stretch.slice(CONTEXT, -CONTEXT);
+  const endStretch = (end: number): void => {
+    const head = end <= firstFault ? 0 : CONTEXT;
+    const tail = end < firstFault ? stretch.length : Math.max(head, stretch.length - CONTEXT);
+    const middle = stretch.slice(head, tail);
     const calls = middle.filter(({ faulted }) => faulted?.part === 'request').length;
     if (middle.length < SHORTEST_FOLD) folded.push(...stretch);
-    else folded.push(...stretch.slice(0, CONTEXT), { calls }, ...stretch.slice(-CONTEXT));
+    else folded.push(...stretch.slice(0, head), { calls, early: head === 0 }, ...stretch.slice(tail));
     stretch = [];
   };
-  for (const level of levels) {
-    if (level.faulted?.call.change === 'same' && !level.faulted.missing) {
+  for (const [index, level] of levels.entries()) {
+    const { call, missing } = level.faulted ?? {};
+    const isPlain = index < firstFault || !call || (call.change === 'same' && !missing);
+    if (isPlain && !kept.has(call?.id ?? '')) {
       stretch.push(level);
     } else {
-      endStretch();
+      endStretch(index);
       folded.push(level);
     }
   }
-  endStretch();
+  endStretch(levels.length);
   return folded;
+}
+
+function faultsAndTheirCauses(levels: Level[]): Set<string> {
+  const calls = levels.flatMap(({ faulted }) => faulted?.call ?? []);
+  const parents = new Map(calls.map(({ id, parent }) => [id, parent]));
+  const lineOf = (id?: string | null): string[] => (id ? [id, ...lineOf(parents.get(id))] : []);
+  return new Set(calls.filter(({ fault }) => fault).flatMap(({ id }) => lineOf(id)));
 }
 
 /** The work under way at each level of one diagram. A call that never arrived causes none. */

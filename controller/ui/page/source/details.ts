@@ -12,7 +12,9 @@ export interface Details {
 /** An execution's detail beside the healthy one's. Empty while they load. */
 export function useDetails(result: RunResult, id: string): { details?: Details; error?: string } {
   const source = useSource();
-  const key = `${result.run} ${id}`;
+  // An execution may be redone while it is open, and then has taken another time.
+  const { durationMs } = result.executions.find((execution) => execution.id === id) ?? {};
+  const key = `${result.run} ${id} ${durationMs}`;
   const [loaded, setLoaded] = useState<{ key: string; details?: Details; error?: string }>();
   const isReachable = useContext(ReachableContext);
   useEffect(() => {

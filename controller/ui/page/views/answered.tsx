@@ -5,12 +5,14 @@ import type { Question } from '../../../model/result/question';
 import type { RunResult } from '../../../model/result/run';
 import { describeFaults } from '../../text/plans';
 import { executionLink, questionLink } from '../links';
+import { useAnswerDraft } from '../parts/answer-form';
 import { Command } from '../parts/code';
 import { Absent, ListSection, Note, Row } from '../parts/layout';
 import { ChangeableDecision } from '../parts/reconsider';
 
 /** Where the link to a question leads once it is no longer open. */
 export function AnsweredQuestion({ result, id }: { result: RunResult; id: string }): VNode {
+  const [draft] = useAnswerDraft(id);
   const executions = result.executions.filter(({ outcome }) => outcome === id);
   const applied = new Set(executions.map(({ decision }) => decision));
   const decisions = result.decisions.filter((made) => made.question === id || applied.has(made.id));
@@ -21,9 +23,15 @@ export function AnsweredQuestion({ result, id }: { result: RunResult; id: string
     <div class="narrow">
       <div class="stack">
         <h1>This question has been answered</h1>
+        {draft?.reason && (
+          <Note tone="inconclusive">
+            {decisions[0]?.by} answered it while you were writing, so yours was not recorded. You had
+            written: {draft.reason}
+          </Note>
+        )}
         {decisions.map((decision) => (
           <div key={decision.id} class="card">
-            <ChangeableDecision decision={decision} />
+            <ChangeableDecision decision={decision} result={result} outcome={id} />
           </div>
         ))}
       </div>
@@ -37,7 +45,10 @@ export function AnsweredQuestion({ result, id }: { result: RunResult; id: string
 }
 
 export function Receipt(props: Answered & { rest?: Question; onRest: () => void }): VNode {
-  const { decision, cautions, result, rest, onRest } = props;
+  const { decision, others, cautions, result, rest, onRest } = props;
+  const current = result.decisions.filter(({ id }) => [decision, ...others].some((it) => it.id === id));
+  // Advice on an answer is out of date once that has been changed.
+  const advice = current.some(({ id, at }) => id === decision.id && at === decision.at) ? cautions : [];
   const next = result.questions[0];
   const heading = useRef<HTMLHeadingElement>(null);
   useLayoutEffect(() => heading.current?.focus(), []);
@@ -46,10 +57,12 @@ export function Receipt(props: Answered & { rest?: Question; onRest: () => void 
       <h1 ref={heading} tabIndex={-1}>
         Decision recorded
       </h1>
-      <div class="card">
-        <ChangeableDecision decision={decision} />
-      </div>
-      {cautions.map((caution) => (
+      {current.map((made) => (
+        <div key={made.id} class="card">
+          <ChangeableDecision decision={made} result={result} />
+        </div>
+      ))}
+      {advice.map((caution) => (
         <Note tone="inconclusive">{caution}</Note>
       ))}
       {rest && (

@@ -23,7 +23,7 @@ export function DecisionsView({ result }: { result: RunResult }): VNode {
             items={decisions}
             draw={(decision) => (
               <Row>
-                <ChangeableDecision key={decision.id} decision={decision} />
+                <ChangeableDecision key={decision.id} decision={decision} result={result} />
               </Row>
             )}
           />

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
+import { HARMS } from '../../../model/difference';
 import type { Finding, Question } from '../../../model/result/question';
 import type { RunResult, RunStatus } from '../../../model/result/run';
 import { ofKind } from '../../text/questions';
@@ -86,11 +87,14 @@ export function Overview({ result }: { result: RunResult }): VNode {
   );
 }
 
+/** A forbidden outcome leads only where no open question has a worse harm. */
 function worstOf(
   [finding]: Finding[],
   [question]: Question[],
 ): { text: string; link: string } | undefined {
-  if (!finding) return question && { text: question.text, link: questionLink(question.id) };
+  const rankOf = ({ harm }: Finding | Question): number => (harm ? HARMS.indexOf(harm) : HARMS.length);
+  if (!finding || (question && rankOf(question) < rankOf(finding)))
+    return question && { text: question.text, link: questionLink(question.id) };
   const link = executionLink(finding.executions[0] ?? '');
   return { text: finding.title ?? finding.sentence, link };
 }

@@ -9,11 +9,17 @@ import {
   STATE_NAMES,
 } from '../../text/plans';
 import { executionLink, plansLink } from '../links';
-import { Badge } from '../parts/icon';
+import { Badge, Icon } from '../parts/icon';
 import { PagedList, Row } from '../parts/layout';
+import { requestsByCall } from '../requests';
 import { counted } from '../wording';
 
 const WORST_FIRST = Object.keys(STATE_NAMES);
+
+/** The filters that a link from another view may bring along. */
+const LINKED_FILTERS = { service: 'Calls to', call: 'Call', kind: 'Fault', size: 'Faults in a plan' };
+
+type PlanInList = ListedPlan & { request?: string };
 
 export function PlansView({
   result,
@@ -23,8 +29,12 @@ export function PlansView({
   filter: URLSearchParams;
 }): VNode {
   const plans = useMemo(
-    () =>
-      plansOf(result).sort((a, b) => WORST_FIRST.indexOf(a.state) - WORST_FIRST.indexOf(b.state)),
+    () => {
+      const requests = requestsByCall(result);
+      return plansOf(result)
+        .map((plan) => ({ ...plan, request: requests.get(plan.faults[0]?.call ?? '') }))
+        .sort((a, b) => WORST_FIRST.indexOf(a.state) - WORST_FIRST.indexOf(b.state));
+    },
     [result],
   );
   const [search, setSearch] = useState(filter.get('search') ?? '');
@@ -39,7 +49,7 @@ export function PlansView({
         <input
           type="search"
           aria-label="Search"
-          placeholder="Search by service, call, fault, harm or test"
+          placeholder="Search by request, service, call, fault, harm or test"
           value={search}
           onInput={({ currentTarget: { value } }) => {
             setSearch(value);
@@ -57,6 +67,7 @@ export function PlansView({
           ))}
         </select>
       </div>
+      <LinkedFilters filter={filter} plans={plans} drop={(name) => keep(name, '')} />
       <p class="about" role="status">
         {shown.length.toLocaleString('en')} of {counted(plans.length, 'plan')}, worst first.{' '}
         {[...filter.values()].some(Boolean) && (
@@ -66,18 +77,41 @@ export function PlansView({
         )}{' '}
         <a href={executionLink('healthy')}>See the healthy execution.</a>
       </p>
-      {shown.length > 0 && <PagedList items={shown} page={50} draw={planRow} />}
+      {shown.length > 0 && <PagedList items={shown} page={50} keepsPlace draw={planRow} />}
     </div>
   );
 }
 
-function planRow({ id, state, faults, testName, execution, note }: ListedPlan): VNode {
+function LinkedFilters(props: {
+  filter: URLSearchParams;
+  plans: ListedPlan[];
+  drop(name: string): void;
+}): VNode | null {
+  const { filter, plans, drop } = props;
+  const given = Object.entries(LINKED_FILTERS).filter(([name]) => filter.get(name));
+  if (given.length === 0) return null;
+  const faults = plans.flatMap((plan) => plan.faults);
+  const shown = (value: string | null): string | null =>
+    faults.find(({ call }) => call === value)?.label ?? value;
+  return (
+    <div class="toolbar" role="group" aria-label="Filters">
+      {given.map(([name, title]) => (
+        <button type="button" class="button" title="Remove this filter" onClick={() => drop(name)}>
+          {title}: {shown(filter.get(name))} <Icon name="failed" />
+        </button>
+      ))}
+    </div>
+  );
+}
+
+function planRow({ id, state, faults, request, testName, execution, note }: PlanInList): VNode {
   return (
     <Row link={execution && executionLink(execution)}>
       <span class="badges">
         <Badge state={state} />
         <small>
           <code>{id}</code>
+          {request && ` for ${request}`}
           {testName && ` in "${testName}"`}
         </small>
       </span>
@@ -101,8 +135,10 @@ function fits({ state, faults }: ListedPlan, filter: URLSearchParams): boolean {
 }
 
 /** The note is left out: it names every effect and most errors, and so would match any word. */
-function mentions({ id, faults, harm, testName = '' }: ListedPlan, search: string): boolean {
-  const text = ` ${id} ${describeFaults(faults)} ${harm ?? ''} ${testName}`.toLowerCase();
+function mentions(plan: PlanInList, search: string): boolean {
+  const { id, state, faults, harm = '', request = '', testName = '' } = plan;
+  const parts = [id, STATE_NAMES[state], describeFaults(faults), harm, request, `"${testName}"`];
+  const text = parts.join(' ').toLowerCase();
   const words = search.toLowerCase().match(/\S+/g) ?? [];
   return words.every((word) => text.includes(word));
 }

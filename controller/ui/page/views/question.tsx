@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { useRef, useState } from 'preact/hooks';
 import type { Answered } from '../../../app/decisions/decide';
 import type { ExecutionResult } from '../../../model/result/execution';
 import type { Question } from '../../../model/result/question';
@@ -34,14 +34,12 @@ interface Props {
 export function QuestionView({ result, id, viewed: linked }: Props): VNode {
   const { answers } = useSource();
   const [recorded, setRecorded] = useState<Answered>();
-  const index = result.questions.findIndex((open) => open.id === id);
-  const question = result.questions[index];
-  const decision = result.decisions.find((made) => made.id === recorded?.decision.id);
-  if (recorded && decision) {
+  const question = useQuestion(result, id);
+  const index = result.questions.findIndex((open) => open === question);
+  if (recorded && result.decisions.some((made) => made.id === recorded.decision.id)) {
     return (
       <Receipt
         {...recorded}
-        decision={decision}
         result={result}
         rest={question}
         onRest={() => setRecorded(undefined)}
@@ -59,7 +57,7 @@ export function QuestionView({ result, id, viewed: linked }: Props): VNode {
     );
   }
 
-  const executions = result.executions.filter((execution) => execution.question === id);
+  const executions = result.executions.filter((execution) => execution.question === question.id);
   const viewed = question.executions.find((execution) => execution === linked);
   return (
     <div class="columns">
@@ -77,6 +75,7 @@ export function QuestionView({ result, id, viewed: linked }: Props): VNode {
         <Section title="Your decision">
           {answers ? (
             <QuestionForm
+              subject={id}
               question={question}
               executions={executions}
               viewed={viewed}
@@ -92,6 +91,18 @@ export function QuestionView({ result, id, viewed: linked }: Props): VNode {
       </div>
     </div>
   );
+}
+
+/** A question takes the id of one of its outcomes, and so gets another when that one is answered. */
+function useQuestion({ questions, executions }: RunResult, id: string): Question | undefined {
+  const shown = useRef<string[]>([]);
+  const own = executions.filter(({ outcome }) => outcome === id).map((execution) => execution.id);
+  const known = new Set([...shown.current, ...own]);
+  const question =
+    questions.find((open) => open.id === id) ??
+    questions.find((open) => open.kind === 'outcome' && open.executions.some((one) => known.has(one)));
+  if (question?.kind === 'outcome') shown.current = question.executions;
+  return question;
 }
 
 function Pager({ questions, index }: { questions: Question[]; index: number }): VNode {
@@ -191,7 +202,7 @@ function Evidence(props: {
         {error && <Note tone="inconclusive">{error}</Note>}
         {details && <Comparison key={id} details={details} />}
       </Section>
-      <ChangedRows rows={details?.own.rows} />
+      <ChangedRows details={details} />
       <Excuses excuses={details?.own.excuses} />
     </>
   );

@@ -89,23 +89,15 @@ export function Origin({ provenance }: { provenance: Provenance }): VNode {
   );
 }
 
-export function BlindSpots({ result: { notIntercepted } }: { result: RunResult }): VNode {
-  if (notIntercepted.length === 0) {
-    return <Section title="Blind spots" about="No unread traffic was seen." />;
-  }
+export function BlindSpots({ result }: { result: RunResult }): VNode {
+  const unread = result.seen?.notRead ?? [];
+  if (unread.length === 0) return <Section title="Not read" about="No unread traffic was seen." />;
   return (
     <ListSection
-      title="Blind spots"
-      about="This traffic passed through unread, so its failures were not tried."
-      items={notIntercepted}
-      draw={({ from, to, reason, outside }) => (
-        <Row>
-          <span>
-            {from} → {to}
-          </span>
-          <small>{outside ? `${reason}, outside the stack` : reason}</small>
-        </Row>
-      )}
+      title="Not read"
+      about="Heckler could not see into these, so their failures were not tried."
+      items={unread}
+      draw={(what) => <Row>{what}</Row>}
     />
   );
 }
