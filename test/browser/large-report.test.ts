@@ -56,6 +56,7 @@ describeWith([CHROMIUM], 'the report of a stopped search over several faults', (
   test('shows blind spots on the overview, and names a link that leads nowhere', async () => {
     const page = await open(url);
     await page.getByText('shop → queue:5672').waitFor();
+    await page.getByText('the data in search').waitFor();
     await page.goto(`${url}#/execution/none`);
     await page.getByRole('heading', { name: 'No such execution' }).waitFor();
     expect(await page.getByRole('main').innerText()).toContain('did not include it');

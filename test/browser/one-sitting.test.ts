@@ -68,7 +68,10 @@ describeWith([CHROMIUM, 'curl'], 'one sitting in the page', () => {
     await page.getByRole('radio', { name: /^Allow/ }).check();
     await press(page, 'Record the new answer');
     await page.locator(':focus', { hasText: /^The new answer is recorded/ }).waitFor();
-    expect((await app.json('show', [lost.id])).decision).toMatchObject({ answer: 'allow', by: 'QA' });
+    expect((await app.json('show', [lost.id])).decision).toMatchObject({
+      answer: 'allow',
+      by: 'QA',
+    });
   });
 
   test('keeps the worst harm in the headline after a lesser one is forbidden', async () => {

@@ -45,7 +45,13 @@ test('a long diagram opens at the fault, beneath the request that it was made fo
   const reads = Array.from({ length: 30 }, (_, at) =>
     call(`read ${at}`, { parent: 'order', startMs: at, endMs: at, change: 'changed' }),
   );
-  const pay = call('pay', { parent: 'order', startMs: 40, endMs: 41, change: 'injected', fault: {} });
+  const pay = call('pay', {
+    parent: 'order',
+    startMs: 40,
+    endMs: 41,
+    change: 'injected',
+    fault: {},
+  });
   const steps = stepsOf([call('order', { endMs: 50 }), ...reads, pay]);
   const drawn = foldUnchanged(align(steps, steps)).map((level) => level.faulted?.call.id ?? level);
   expect(drawn.slice(0, 2)).toEqual(['order', { calls: 28, early: true }]);

@@ -79,11 +79,16 @@ export function tooOftenForChance(
   });
 }
 
-export function comesEvenly(call: CallShape, ...runs: Traffic[]): boolean {
-  const counts = runs.map(
-    ({ records }) => records.filter((other) => kindKeyOf(other) === kindKeyOf(call)).length,
-  );
-  return counts.every((count) => count > 0 && count === counts[0]);
+const countsOf = (call: CallShape, runs: Traffic[]): number[] =>
+  runs.map(({ records }) => records.filter((other) => kindKeyOf(other) === kindKeyOf(call)).length);
+
+/** It came in every run, and in two of them no more often than in any. */
+export function comesEvenly(call: CallShape, runs: Traffic[]): boolean {
+  const [least = 0, next] = countsOf(call, runs).sort((a, b) => a - b);
+  return least > 0 && next === least;
 }
+
+export const isUndecided = (call: CallShape, runs: Traffic[]): boolean =>
+  !countsOf(call, runs).includes(0) && !comesEvenly(call, runs);
 
 const sum = (amounts: number[]): number => amounts.reduce((total, amount) => total + amount, 0);

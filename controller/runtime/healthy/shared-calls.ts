@@ -1,7 +1,7 @@
 // A request may make the very call that a poller makes. Such a call is noise by its shape, so an
 // experiment finds it: if it is the request's own, it comes just as often in every run.
 import type { CallShape } from '../../../wire/call';
-import { comesEvenly, tooOftenForChance } from '../../analysis/interpret/noise';
+import { comesEvenly, isUndecided, tooOftenForChance } from '../../analysis/interpret/noise';
 import type { Recording } from '../../model/recording';
 import type { HealthySeries } from './healthy-series';
 import { lessonsOf, teach } from './late-lessons';
@@ -20,11 +20,14 @@ export async function learnSharedCalls(
     if (suspects.length === 0) break;
     const share = (calls: CallShape[]): void => teach(series, { shared: [...known, ...calls] });
     share(suspects);
-    const runs = [await series.runAgain(), await series.runAgain()] as const;
-    const own = suspects.filter((call) => comesEvenly(call, ...runs));
+    const runs = [await series.runAgain()];
+    // The poller may have met the request in one of the runs, which a third then shows.
+    do runs.push((latest = await series.runAgain()));
+    while (runs.length < 3 && suspects.some((call) => isUndecided(call, runs)));
+    const own = suspects.filter((call) => comesEvenly(call, runs));
     share(own);
     series.untried.ignore(suspects.filter((call) => !own.includes(call)));
-    latest = own.length < suspects.length ? await series.runAgain() : runs[1];
+    if (own.length < suspects.length) latest = await series.runAgain();
     if (own.length === 0) break;
   }
   return latest;

@@ -115,8 +115,8 @@ function PolicyReach({ settled }: { settled: ExecutionResult[] }): VNode {
   const outcomes = new Set(settled.map(({ outcome }) => outcome));
   return (
     <Note tone="inconclusive">
-      This is a policy. It settles {counted(outcomes.size, 'outcome')} of this run, and any later one
-      of the same harm.
+      This is a policy. It settles {counted(outcomes.size, 'outcome')} of this run, and any later
+      one of the same harm.
     </Note>
   );
 }

@@ -26,7 +26,13 @@ function writesTo({ write, to, actual }: CallDetail, row: ShownChange): boolean 
   if (!write || to !== row.store) return false;
   const { key } = row.after ?? row.before ?? {};
   const table = row.table.toLowerCase().split('.').at(-1) ?? '';
-  return actual.split(' ').includes(String(key)) || actual.toLowerCase().split(/[^\w$-]+/).includes(table);
+  return (
+    actual.split(' ').includes(String(key)) ||
+    actual
+      .toLowerCase()
+      .split(/[^\w$-]+/)
+      .includes(table)
+  );
 }
 
 function changedRow({ store, table, before, after }: ShownChange): VNode {

@@ -83,4 +83,3 @@ function place(columns: string[][]): { boxes: Map<string, Box>; width: number; h
   }
   return { boxes, width: x - GAP, height };
 }
-

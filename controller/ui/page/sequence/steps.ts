@@ -84,7 +84,8 @@ export function foldUnchanged(levels: Level[]): (Level | Fold)[] {
     const middle = stretch.slice(head, tail);
     const calls = middle.filter(({ faulted }) => faulted?.part === 'request').length;
     if (middle.length < SHORTEST_FOLD) folded.push(...stretch);
-    else folded.push(...stretch.slice(0, head), { calls, early: head === 0 }, ...stretch.slice(tail));
+    else
+      folded.push(...stretch.slice(0, head), { calls, early: head === 0 }, ...stretch.slice(tail));
     stretch = [];
   };
   for (const [index, level] of levels.entries()) {

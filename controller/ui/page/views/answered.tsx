@@ -25,8 +25,8 @@ export function AnsweredQuestion({ result, id }: { result: RunResult; id: string
         <h1>This question has been answered</h1>
         {draft?.reason && (
           <Note tone="inconclusive">
-            {decisions[0]?.by} answered it while you were writing, so yours was not recorded. You had
-            written: {draft.reason}
+            {decisions[0]?.by} answered it while you were writing, so yours was not recorded. You
+            had written: {draft.reason}
           </Note>
         )}
         {decisions.map((decision) => (
@@ -46,9 +46,13 @@ export function AnsweredQuestion({ result, id }: { result: RunResult; id: string
 
 export function Receipt(props: Answered & { rest?: Question; onRest: () => void }): VNode {
   const { decision, others, cautions, result, rest, onRest } = props;
-  const current = result.decisions.filter(({ id }) => [decision, ...others].some((it) => it.id === id));
+  const current = result.decisions.filter(({ id }) =>
+    [decision, ...others].some((it) => it.id === id),
+  );
   // Advice on an answer is out of date once that has been changed.
-  const advice = current.some(({ id, at }) => id === decision.id && at === decision.at) ? cautions : [];
+  const advice = current.some(({ id, at }) => id === decision.id && at === decision.at)
+    ? cautions
+    : [];
   const next = result.questions[0];
   const heading = useRef<HTMLHeadingElement>(null);
   useLayoutEffect(() => heading.current?.focus(), []);

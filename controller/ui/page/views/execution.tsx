@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { HEALTHY } from '../../../model/plan';
 import type { ExecutionDetail } from '../../../model/result/detail';
 import type { ExecutionResult } from '../../../model/result/execution';
 import type { RunResult } from '../../../model/result/run';
@@ -6,7 +7,7 @@ import { describeFaults } from '../../text/plans';
 import { executionLink, questionLink } from '../links';
 import { Code, Command, FoldedCode } from '../parts/code';
 import { Badge } from '../parts/icon';
-import { Absent, Note, Section } from '../parts/layout';
+import { Absent, ListSection, Note, Row, Section } from '../parts/layout';
 import { OutcomeTable } from '../parts/outcome';
 import { ChangeableDecision } from '../parts/reconsider';
 import { Excuses } from '../parts/excuses';
@@ -24,6 +25,8 @@ const TEST_RESULTS = {
 
 export function ExecutionView({ result, id }: { result: RunResult; id: string }): VNode {
   const execution = result.executions.find((candidate) => candidate.id === id);
+  const test = result.tests?.find(({ healthy }) => healthy === id);
+  if (test) return <HealthyTest result={result} id={id} name={test.name} />;
   if (execution) return <Execution result={result} execution={execution} />;
   return (
     <Absent title="No such execution">
@@ -75,7 +78,7 @@ function Execution({
         )}
         {decision && (
           <Section title="Decision">
-            <ChangeableDecision decision={decision} />
+            <ChangeableDecision decision={decision} result={result} outcome={execution.outcome} />
           </Section>
         )}
         {question && (
@@ -92,10 +95,41 @@ function Execution({
           <Section title="Calls" about="Select a call to see its request and reply.">
             <Comparison details={details} />
           </Section>
-          <ChangedRows rows={details.own.rows} />
+          <ChangedRows details={details} />
           <Excuses excuses={details.own.excuses} />
-          <Output execution={execution} detail={details.own} />
+          {id === HEALTHY && result.tests ? (
+            <ListSection
+              title="Tests"
+              about="Each has a healthy execution of its own, with its rows, output and logs."
+              items={result.tests}
+              draw={({ name, healthy }) => <Row link={executionLink(healthy)}>{name}</Row>}
+            />
+          ) : (
+            <Output failedChecks={execution.failedChecks} detail={details.own} />
+          )}
         </div>
+      )}
+    </div>
+  );
+}
+
+function HealthyTest({ result, id, name }: { result: RunResult; id: string; name: string }): VNode {
+  const { details, error } = useDetails(result, id);
+  return (
+    <div class="narrow">
+      <div class="stack">
+        <Badge state="healthy" />
+        <h1 class="sentence">"{name}" with no fault</h1>
+        {error && <Note tone="inconclusive">{error}</Note>}
+      </div>
+      {details && (
+        <>
+          <Section title="Calls">
+            <Comparison details={details} />
+          </Section>
+          <ChangedRows details={details} />
+          <Output detail={details.own} />
+        </>
       )}
     </div>
   );
@@ -125,8 +159,8 @@ function Remarks({ result, execution }: { result: RunResult; execution: Executio
   );
 }
 
-function Output(props: { execution: ExecutionResult; detail: ExecutionDetail }): VNode {
-  const { failedChecks = [] } = props.execution;
+function Output(props: { failedChecks?: string[]; detail: ExecutionDetail }): VNode {
+  const { failedChecks = [] } = props;
   const { testOutput, logs, observations } = props.detail;
   const written = Object.entries(logs).filter(([, log]) => log.trim() !== '');
   return (
@@ -137,7 +171,7 @@ function Output(props: { execution: ExecutionResult; detail: ExecutionDetail }):
         )}
         {testOutput ? <Code text={testOutput} /> : <p class="about">The test printed nothing.</p>}
       </Section>
-      <Section title="Service logs">
+      <Section title="Service logs" about="Only the end of a long log is kept.">
         {written.length === 0 && <p class="about">No service wrote anything.</p>}
         {written.map(([service, log]) => (
           <FoldedCode title={service} text={log} />

@@ -92,7 +92,8 @@ function worstOf(
   [finding]: Finding[],
   [question]: Question[],
 ): { text: string; link: string } | undefined {
-  const rankOf = ({ harm }: Finding | Question): number => (harm ? HARMS.indexOf(harm) : HARMS.length);
+  const rankOf = ({ harm }: Finding | Question): number =>
+    harm ? HARMS.indexOf(harm) : HARMS.length;
   if (!finding || (question && rankOf(question) < rankOf(finding)))
     return question && { text: question.text, link: questionLink(question.id) };
   const link = executionLink(finding.executions[0] ?? '');

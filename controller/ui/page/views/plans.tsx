@@ -17,7 +17,12 @@ import { counted } from '../wording';
 const WORST_FIRST = Object.keys(STATE_NAMES);
 
 /** The filters that a link from another view may bring along. */
-const LINKED_FILTERS = { service: 'Calls to', call: 'Call', kind: 'Fault', size: 'Faults in a plan' };
+const LINKED_FILTERS = {
+  service: 'Calls to',
+  call: 'Call',
+  kind: 'Fault',
+  size: 'Faults in a plan',
+};
 
 type PlanInList = ListedPlan & { request?: string };
 
@@ -28,15 +33,12 @@ export function PlansView({
   result: RunResult;
   filter: URLSearchParams;
 }): VNode {
-  const plans = useMemo(
-    () => {
-      const requests = requestsByCall(result);
-      return plansOf(result)
-        .map((plan) => ({ ...plan, request: requests.get(plan.faults[0]?.call ?? '') }))
-        .sort((a, b) => WORST_FIRST.indexOf(a.state) - WORST_FIRST.indexOf(b.state));
-    },
-    [result],
-  );
+  const plans = useMemo(() => {
+    const requests = requestsByCall(result);
+    return plansOf(result)
+      .map((plan) => ({ ...plan, request: requests.get(plan.faults[0]?.call ?? '') }))
+      .sort((a, b) => WORST_FIRST.indexOf(a.state) - WORST_FIRST.indexOf(b.state));
+  }, [result]);
   const [search, setSearch] = useState(filter.get('search') ?? '');
   // It is kept in the address, so that Back returns to it.
   const keep = (name: string, value: string): void =>

@@ -100,7 +100,9 @@ function useQuestion({ questions, executions }: RunResult, id: string): Question
   const known = new Set([...shown.current, ...own]);
   const question =
     questions.find((open) => open.id === id) ??
-    questions.find((open) => open.kind === 'outcome' && open.executions.some((one) => known.has(one)));
+    questions.find(
+      (open) => open.kind === 'outcome' && open.executions.some((one) => known.has(one)),
+    );
   if (question?.kind === 'outcome') shown.current = question.executions;
   return question;
 }
