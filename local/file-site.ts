@@ -38,7 +38,16 @@ export class LocalFiles {
     const closed = once(child, 'close');
     this.agent = {
       roots: [{ path, shownAs: '', skipped: skipped.filter((inner) => inner !== path) }],
-      shared: { since: this.since, trash: privateFolder(path, 'removed') },
+      shared: {
+        since: this.since,
+        trash: privateFolder(path, 'removed'),
+        originals: privateFolder(
+          path,
+          'originals',
+          new Date(this.since).toISOString().replace(/:|\..*/g, ''),
+        ),
+      },
+      isSharedWithTest: true,
       input: child.stdin,
       output: child.stdout,
       stop: async () => {

@@ -18,12 +18,16 @@ export interface SharedFolder {
   since: number;
   /** Where what the run created is moved to. */
   trash: string;
+  /** Where a copy goes of each file that was there before, once a request changes it. */
+  originals: string;
 }
 
 /** A running file agent, the program that reads and restores files from beside them. */
 export interface FileAgentProcess {
   roots: FileRoot[];
   shared?: SharedFolder;
+  /** The test can write to the same files, so a change between two requests may be its own. */
+  isSharedWithTest?: boolean;
   input: Writable;
   output: Readable;
   stop(): Promise<void>;

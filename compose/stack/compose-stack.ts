@@ -85,7 +85,7 @@ export class ComposeStack implements Stack {
     this.reach = new Reach(copy.engine, terms.guest, options.freePorts);
     this.stores = new StoreSites(copy, options.signal);
     this.mounts = new PrivateMounts(copy, options);
-    this.files = new ComposeFiles(copy);
+    this.files = new ComposeFiles(copy, options.testService);
     this.trust = new StackTrust(copy, options);
     this.bringUp = new BringUp(copy, this.reach, this.trust, this.warn, options.progress);
     this.watch = new Watch(copy, this.bringUp.readiness.lasting, this.warn);

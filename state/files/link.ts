@@ -24,8 +24,8 @@ export class AgentLink {
     return this.agent?.input.writable ?? false;
   }
 
-  get isShared(): boolean {
-    return this.agent?.shared !== undefined;
+  get isSharedWithTest(): boolean {
+    return this.agent?.isSharedWithTest ?? false;
   }
 
   /** Resolves to false if the stack keeps no files. */

@@ -20,13 +20,20 @@ export interface AgentRestoreTerms {
   keepsNewTables?: boolean;
 }
 
+/** What requests have changed of all that was in the user's folder before the run. */
+export interface UsersFiles {
+  databases: string[];
+  /** `copy` holds what the file did. */
+  changed: { path: string; copy?: string }[];
+}
+
 export interface AgentCalls {
   start(settings: AgentSettings): void;
   outline(part: AgentPart): Promise<{ tableCount: number; layout: string; content: string }>;
   snapshot(part: AgentPart): Promise<void>;
   diff(part: AgentPart): Promise<{ rows: ChangedRow[]; hasNewTables: boolean }>;
-  /** Notes the files, and the tables, that requests have changed. Gives the user's databases among them. */
-  noteCaused(names: string[]): string[];
+  /** Notes the files, and the tables, that requests have changed. */
+  noteCaused(names: string[]): UsersFiles;
   restore(part: AgentPart, terms: AgentRestoreTerms): Promise<{ undidSomething: boolean }>;
 }
 

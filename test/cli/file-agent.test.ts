@@ -118,16 +118,29 @@ describe('files', () => {
     await expect(follow(root)).rejects.toThrow('more than 10 GiB');
   });
 
-  test("in the user's folder go only if a request made them, and then to the trash", async () => {
-    const [root, trash] = [scratch(), scratch()];
-    write(root, 'old.txt', 'old');
-    const { link } = await follow(root, { shared: { since: Date.now(), trash } });
+  test("in the user's folder are touched only where a request was, and none is lost", async () => {
+    const root = scratch();
+    const [trash, originals] = ['removed', 'originals'].map((name) => join(root, '.heckler', name));
+    for (const path of ['old.txt', 'photos/mine.jpg', 'unwanted.txt']) write(root, path, 'old');
+    const { link } = await follow(root, { shared: { since: Date.now(), trash, originals } });
     for (const path of ['old.txt', 'notes.md', 'uploads/new.txt']) write(root, path, 'new');
-    await link.call('noteCaused', ['old.txt', 'uploads/new.txt']);
+    for (const path of ['photos', 'unwanted.txt']) fs.rmSync(join(root, path), { recursive: true });
+    await link.call('noteCaused', ['old.txt', 'uploads/new.txt', 'photos/mine.jpg']);
     await link.call('restore', 'files', {});
-    expect(fs.readdirSync(root)).toEqual(['notes.md', 'old.txt']);
-    expect(fs.readFileSync(join(root, 'old.txt'), 'utf8')).toBe('new');
-    expect(fs.readFileSync(join(trash, 'uploads/new.txt'), 'utf8')).toBe('new');
+
+    expect(fs.readdirSync(root)).toEqual(['.heckler', 'notes.md', 'old.txt', 'photos']);
+    const paths = [
+      'old.txt',
+      'photos/mine.jpg',
+      '.heckler/originals/old.txt',
+      '.heckler/removed/uploads/new.txt',
+    ];
+    expect(paths.map((path) => fs.readFileSync(join(root, path), 'utf8'))).toEqual([
+      'new',
+      'old',
+      'old',
+      'new',
+    ]);
   });
 });
 

@@ -32,7 +32,9 @@ function expectOnlyPlainHalfDone(run, table) {
 describeWith(['python:sqlite3'], "what an app keeps in the project's folder", () => {
   test('an upload that is left behind is half done, and does not stay in the folder', async () => {
     const root = archive({ env: { KEEPS: 'files' } });
-    expectOnlyPlainHalfDone(await failIndexing(root), 'file system data/uploads/*.txt');
+    const run = await failIndexing(root);
+    expectOnlyPlainHalfDone(run, 'file system data/uploads/*.txt');
+    expect(run.plain.sentence).toMatch(/file "minutes-/);
     expect(readdirSync(join(root, 'data/uploads'))).toEqual([]);
   });
 

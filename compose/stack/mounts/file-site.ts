@@ -32,7 +32,10 @@ export class ComposeFiles {
   private agent?: FileAgentProcess;
   private sources: string[] = [];
 
-  constructor(private readonly copy: PrivateCopy) {}
+  constructor(
+    private readonly copy: PrivateCopy,
+    private readonly testService?: string,
+  ) {}
 
   async start(stores: StoreData[]): Promise<FileAgentProcess | null> {
     await this.stop();
@@ -65,7 +68,10 @@ export class ComposeFiles {
       };
     });
     this.sources = firsts.map(({ source }) => source);
-    return (this.agent = { roots, ...(await this.run(mounts)) });
+    const { volumes = [], volumes_from: lenders } =
+      this.copy.wrapping.model.services[this.testService ?? ''] ?? {};
+    const isSharedWithTest = lenders !== undefined || volumes.some(({ read_only }) => !read_only);
+    return (this.agent = { roots, isSharedWithTest, ...(await this.run(mounts)) });
   }
 
   /** A volume that the agent has cannot be removed. */

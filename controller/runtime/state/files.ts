@@ -10,10 +10,13 @@ import type { Untried } from '../../model/project-question';
 import type { StateChange } from '../../model/state-change';
 import type { StoreLook } from '../../model/store-look';
 
+const MOST_NAMED = 5;
+
 /** The stack's files, and the SQLite databases among them. */
 export class Files {
   /** What has kept files from being compared. */
   readonly untried: Untried[] = [];
+  private readonly toldOf = new Set<string>();
   private link?: AgentLink;
   private stores: AgentStore[] = [];
   /** Several workers' stacks run in the project's one folder. */
@@ -55,8 +58,9 @@ export class Files {
     const names = own.map(({ thing, table, before, after }) =>
       thing ? String((after ?? before)?.path) : table,
     );
-    const ofUser = await this.link?.call('noteCaused', [...new Set(names)]).catch(() => []);
-    if (ofUser?.length) throw usersDatabase(ofUser);
+    const ofUser = await this.link?.call('noteCaused', [...new Set(names)]).catch(() => {});
+    if (ofUser?.databases.length) throw usersDatabase(ofUser.databases);
+    this.tellOf(ofUser?.changed ?? []);
     if (this.isCrowded) {
       this.giveUpOn(FILE_STORE, 'several workers share the folder', 'Run with --workers 1.');
       return withFileSets(changes.filter(({ store }) => !isInFiles(store)));
@@ -79,6 +83,17 @@ export class Files {
       this.untried.push({ type: 'unread-state', name, text, remedy });
     }
     return text;
+  }
+
+  /** Names the first few of the user's own files that requests change. */
+  private tellOf(changed: { path: string; copy?: string }[]): void {
+    for (const { path, copy } of changed) {
+      if (this.toldOf.has(path) || this.toldOf.add(path).size > MOST_NAMED) continue;
+      const kept = copy
+        ? `What it held before the run is in ${copy}.`
+        : 'Heckler has no copy of it.';
+      this.stack.warnings.push(`A request changed or removed your own ${path}. ${kept}`);
+    }
   }
 }
 

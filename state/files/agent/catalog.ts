@@ -68,11 +68,18 @@ export class DatabaseCatalog {
   }
 
   private admit(path: string, { birthtimeMs }: TreeEntry): void {
-    const isOlder = this.shared && birthtimeMs < this.shared.since;
+    const isOlder = this.shared && (birthtimeMs < this.shared.since || !this.knowsBirths);
     const isAllowed = this.allowed.includes(this.tree.shown(path));
     if (isOlder && !isAllowed) this.owners.set(path, 'user');
     else if (this.isLone(path) || isSound(path))
       this.owners.set(path, isOlder ? 'allowed' : 'stack');
+  }
+
+  /** A file system that keeps no time of birth may give that of the last change. */
+  private get knowsBirths(): boolean {
+    return [...this.tree.entries.values()].some(
+      ({ birthtimeMs, ctimeMs }) => birthtimeMs < ctimeMs,
+    );
   }
 
   private isLone(path: string): boolean {

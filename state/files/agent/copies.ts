@@ -13,7 +13,7 @@ import {
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { codeOf } from '../../../wire/errors';
-import { MOST_FILE_BYTES, tooManyBytes } from '../limits';
+import { MOST_FILE_BYTES, MOST_SAFEGUARDED, tooManyBytes } from '../limits';
 import { entryAt, type FileTree, type TreeEntry } from './tree';
 
 /** The content that files had at the snapshot, from which they are put back. */
@@ -39,9 +39,20 @@ export class FileCopies {
         duplicate(type, path, copy);
         this.copies.set(path, copy);
       } catch (error) {
-        if (codeOf(error) !== 'ENOENT') throw error;
+        if (codeOf(error) !== 'ENOENT' && codeOf(error) !== 'EACCES') throw error;
       }
     }
+  }
+
+  /** For the user's own folder, which is never refused for its size. */
+  static ofSmallest(tree: FileTree, paths: string[]): FileCopies {
+    const sizeOf = (path: string): number => tree.entries.get(path)?.size ?? 0;
+    let bytes = 0;
+    const smallest = paths
+      .toSorted((a, b) => sizeOf(a) - sizeOf(b))
+      .slice(0, MOST_SAFEGUARDED.files)
+      .filter((path) => (bytes += sizeOf(path)) <= MOST_SAFEGUARDED.bytes);
+    return new FileCopies(tree, smallest);
   }
 
   of(path: string): string | undefined {

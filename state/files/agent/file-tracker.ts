@@ -52,7 +52,7 @@ export class FileTracker {
     return rows;
   }
 
-  /** In the user's own folder, only new files that requests have caused are taken away. */
+  /** In the user's own folder, it undoes only what requests did, and overwrites nothing. */
   restore(caused: Set<string>, keepsFolders: boolean): boolean {
     const paths = [...this.touched].filter((path) => !this.isDatabase(path)).sort();
     const added = paths.filter((path) => !this.snapshot.has(path) && this.tree.entries.has(path));
@@ -63,12 +63,16 @@ export class FileTracker {
       [...caused].filter((path) => !this.snapshot.has(path)).map((path) => this.familyAt(path)),
     );
     const isCaused = (path: string): boolean =>
-      this.tree.entries.get(path)?.type === 'folder'
+      (this.tree.entries.get(path) ?? this.snapshot.get(path))?.type === 'folder'
         ? [...caused].some((inner) => inner.startsWith(`${path}/`))
         : caused.has(path) || (addedFirst.has(path) && families.has(this.familyAt(path)));
     const isOurs = (path: string): boolean =>
       !this.trash || (isCaused(path) && !live.some((file) => dirname(file) === dirname(path)));
-    const altered = this.copies ? paths.filter((path) => this.snapshot.has(path)) : [];
+    const mayPutBack = (path: string): boolean =>
+      !this.trash || (!this.tree.entries.has(path) && isCaused(path));
+    const altered = paths.filter(
+      (path) => this.copies && this.snapshot.has(path) && mayPutBack(path),
+    );
     const inUse = live.find((path) => altered.includes(path));
     if (inUse) throw new Error(`${this.tree.shown(inUse)} is in use`);
 
@@ -112,7 +116,7 @@ export class FileTracker {
   /** With no copy to compare it with, only its times can tell. */
   private wasOnlyOpened(path: string): boolean {
     const [was, now] = [this.snapshot.get(path), this.tree.entries.get(path)];
-    return !this.copies && was?.mtimeMs === now?.mtimeMs && was?.size === now?.size;
+    return !this.copies?.of(path) && was?.mtimeMs === now?.mtimeMs && was?.size === now?.size;
   }
 
   private familyAt(path: string): string {

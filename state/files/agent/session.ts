@@ -1,9 +1,16 @@
-import { existsSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import type { ChangedRow } from '../../../wire/changed-row';
 import { SqliteDatabases } from '../../sqlite/databases';
 import { MOST_BYTES, TooLarge } from '../../tracking/limits';
 import { Tracker } from '../../tracking/tracker';
-import type { AgentCalls, AgentPart, AgentRestoreTerms, AgentSettings } from '../protocol';
+import type {
+  AgentCalls,
+  AgentPart,
+  AgentRestoreTerms,
+  AgentSettings,
+  UsersFiles,
+} from '../protocol';
 import { COMPANIONS, DatabaseCatalog, withoutCompanion } from './catalog';
 import { FileCopies } from './copies';
 import { FileTracker } from './file-tracker';
@@ -63,7 +70,7 @@ export class AgentSession implements Omit<AgentCalls, 'start'> {
     return { rows, hasNewTables: tracker.hasNewTables };
   }
 
-  noteCaused(names: string[]): string[] {
+  noteCaused(names: string[]): UsersFiles {
     const [{ path: root = '' } = {}] = this.tree.roots;
     const paths = names.map((name) => `${root}/${name}`);
     for (const path of paths) if (!this.catalog.isUsers(path)) this.caused.add(path);
@@ -71,7 +78,14 @@ export class AgentSession implements Omit<AgentCalls, 'start'> {
       if (names.some((table) => table.startsWith(`${name}.`))) this.caused.add(path);
     }
     const ofUser = paths.filter((path) => this.catalog.isUsers(path));
-    return [...new Set(ofUser.map((path) => this.tree.shown(withoutCompanion(path))))];
+    const changed = this.trash ? paths.filter((path) => this.files?.existed(path)) : [];
+    return {
+      databases: [...new Set(ofUser.map((path) => this.tree.shown(withoutCompanion(path))))],
+      changed: changed.map((path) => ({
+        path: this.tree.shown(path),
+        copy: this.keepOriginal(path),
+      })),
+    };
   }
 
   async restore(part: AgentPart, terms: AgentRestoreTerms): Promise<{ undidSomething: boolean }> {
@@ -87,13 +101,25 @@ export class AgentSession implements Omit<AgentCalls, 'start'> {
   /** The user's folder is left without what the run has created in it. */
   async close(): Promise<void> {
     await Promise.all(Object.values(this.stores).map((store) => store.close()));
-    this.copies?.discard();
-    if (!this.trash || !this.settings.restores) return;
-    this.refresh();
-    for (const path of this.catalog.pathsOf('stack')) {
-      if (this.isRunsOwn(path)) this.removeDatabase(path);
+    try {
+      if (!this.trash || !this.settings.restores) return;
+      this.refresh();
+      for (const path of this.catalog.pathsOf('stack')) {
+        if (this.isRunsOwn(path)) this.removeDatabase(path);
+      }
+      if (this.files) this.restoreFiles(false);
+    } finally {
+      this.copies?.discard();
     }
-    if (this.files) this.restoreFiles(false);
+  }
+
+  /** Returns where the copy is, if there is one. */
+  private keepOriginal(path: string): string | undefined {
+    const [copy, { shared }] = [this.copies?.of(path), this.settings];
+    if (!copy || !shared) return undefined;
+    const place = join(shared.originals, this.tree.shown(path));
+    cpSync(copy, place, { force: false, verbatimSymlinks: true });
+    return place.slice(this.tree.rootOf(path).path.length + 1);
   }
 
   private refresh(): void {
@@ -106,12 +132,11 @@ export class AgentSession implements Omit<AgentCalls, 'start'> {
     const { tree, catalog, trash } = this;
     const isDatabase = (path: string): boolean => catalog.covers(path);
     this.copies?.discard();
-    if (this.settings.restores && !trash) {
-      this.copies = new FileCopies(
-        tree,
-        [...tree.entries.keys()].filter((path) => !isDatabase(path)),
-      );
-    }
+    const paths = [...tree.entries.keys()].filter(
+      (path) => !isDatabase(path) && !catalog.isUsers(path),
+    );
+    if (trash) this.copies = FileCopies.ofSmallest(tree, paths);
+    else if (this.settings.restores) this.copies = new FileCopies(tree, paths);
     this.files = new FileTracker(tree, isDatabase, this.copies, trash);
   }
 
