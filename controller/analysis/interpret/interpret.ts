@@ -84,6 +84,7 @@ export function finish(
       controls: recording.report.seen ? controls : null,
       sightings: recording.sightings.filter(({ reason }) => reason !== 'unmarked'),
       blindSpots: recording.blindSpots.map((spot) => ({ ...spot, sends: undefined })),
+      untried: recording.untried?.length ? recording.untried : undefined,
       durationMs: Math.round(recording.durationMs),
     },
     evidence: {

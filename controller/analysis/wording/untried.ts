@@ -29,23 +29,6 @@ export function untakenJob(call: CallShape, dueInMs: number | undefined): Untrie
 export const waitingJob = ({ lead, terms }: WaitingMessage): Untried =>
   untakenJob(lead, terms.dueInMs);
 
-/**
- * The calls of one run that none of the `final` runs makes. A call with an id that has not been
- * learned looks new each time, so one in whose place another of its verb has come is left out.
- */
-export function vanishedCalls(run: CallShape[], final: CallShape[]): CallShape[] {
-  const onlyIn = (calls: CallShape[], others: CallShape[]): CallShape[] => {
-    const kinds = new Set(others.map(kindKeyOf));
-    return uniqueBy(calls, kindKeyOf).filter((call) => !kinds.has(kindKeyOf(call)));
-  };
-  const verbOf = ({ from, to, operation }: CallShape): string =>
-    `${from} ${to} ${operation.split(' ')[0]}`;
-  const newcomers = groupBy(onlyIn(final, run), verbOf);
-  return [...groupBy(onlyIn(run, final), verbOf)].flatMap(([verb, gone]) =>
-    gone.length > (newcomers.get(verb)?.length ?? 0) ? gone : [],
-  );
-}
-
 /** A store's statements are many and change often, so those of one route are one question. */
 export function coldCalls(calls: CallShape[]): Untried[] {
   const nameOf = ({ from, to, protocol, operation }: CallShape): string =>

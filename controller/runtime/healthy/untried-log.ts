@@ -1,7 +1,8 @@
 import { type CallShape, TEST_CALLER } from '../../../wire/call';
 import type { Redactor } from '../../../wire/redaction';
 import { kindKeyOf } from '../../analysis/late-work/kinds';
-import { coldCalls, vanishedCalls } from '../../analysis/wording/untried';
+import { onlyIn, vanishedCalls } from '../../analysis/late-work/vanished';
+import { coldCalls } from '../../analysis/wording/untried';
 import type { Finished } from '../../model/execution';
 import type { Untried } from '../../model/project-question';
 import type { Lessons, Recording } from '../../model/recording';
@@ -52,7 +53,6 @@ export class UntriedLog {
     const final = new Map(this.runs.map((run) => [run.test, run]));
     const finals = [...final.values()];
     const tried = finals.flatMap(({ marked }) => marked);
-    const kinds = new Set(tried.map(kindKeyOf));
     const vanished = (run: HealthyCalls, later: HealthyCalls[]): CallShape[] =>
       vanishedCalls(
         [...run.marked, ...(later.every(({ assumeMarked }) => assumeMarked) ? run.unmarked : [])],
@@ -61,8 +61,8 @@ export class UntriedLog {
     const cold = [
       ...this.runs.flatMap((run) => vanished(run, [final.get(run.test) ?? run])),
       ...this.surveys.flatMap((run) => vanished(run, finals)),
-    ].filter((call) => !kinds.has(kindKeyOf(call)) && !this.unprompted.has(kindKeyOf(call)));
-    return [...this.found, ...coldCalls(cold)].map((untried) => ({
+    ].filter((call) => !this.unprompted.has(kindKeyOf(call)));
+    return [...this.found, ...coldCalls(onlyIn(cold, tried))].map((untried) => ({
       ...untried,
       name: redactor.name(untried.name),
       text: redactor.name(untried.text),
