@@ -71,7 +71,11 @@ describe('a decision of format 1', () => {
     const run = await app.json('run', FAULTS);
     const { verdict, question } = executionOf(run, 'phone error');
     expect(verdict).toBe('question');
-    expect(run.questions.find(({ id }) => id === question)).toBeDefined();
+    expect(run.questions.find(({ id }) => id === question).earlier).toMatchObject([
+      { id: '52efa46a27', answer: 'allow', by: 'example', reason: 'A scripted example.' },
+    ]);
+    const { stdout } = await heckler(app.root, ['questions']);
+    expect(stdout).toMatch(/was +allowed by example \(52efa46a27\)/);
   });
 
   test('can be changed without an upgrade', async () => {

@@ -29,6 +29,8 @@ export interface Judged {
   outcome: string;
   /** While it is open, the id of the question that asks about it. */
   question?: string;
+  /** What was decided about other outcomes of its plan. */
+  earlier: Decision[];
   /** The smaller plan that fails in the same way. */
   cause?: string;
   /** The internal records that differ in it, and that nobody has answered for. */
@@ -53,6 +55,9 @@ export function judgeExecution(stored: Execution, coverage: Coverage): Judged {
     execution,
     healthy: coverage.healthyFor(execution),
     outcome: outcomeId(execution.outcome),
+    earlier: coverage
+      .about(execution.plan)
+      .flatMap(({ decision }) => (decision.subject.type === 'harm' ? [] : decision)),
     verdict,
     decision,
     records,

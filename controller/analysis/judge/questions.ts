@@ -73,6 +73,7 @@ export function questionsOf(all: Judged[]): Question[] {
       kinds: [...new Set(group.flatMap((judged) => judged.execution.plan.map(({ kind }) => kind)))],
       testFailed,
       flaky: isFlaky(group) || undefined,
+      earlier: earlierAnswersOf(group),
       options: [
         {
           answer: 'allow',
@@ -87,6 +88,12 @@ export function questionsOf(all: Judged[]): Question[] {
       ],
     };
   });
+}
+
+function earlierAnswersOf(group: Group): Question['earlier'] {
+  const decisions = [...new Set(group.flatMap(({ earlier }) => earlier))];
+  if (decisions.length === 0) return undefined;
+  return decisions.map(({ id, answer, reason, by, says }) => ({ id, answer, reason, by, says }));
 }
 
 /** Questions that would read alike say more, and as a last resort give their ids. */

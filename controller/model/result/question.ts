@@ -1,3 +1,4 @@
+import type { Decision } from '../decision';
 import type { Harm } from '../difference';
 import type { Effect } from '../outcome';
 import type { Matter, ProjectKind } from '../project-question';
@@ -45,5 +46,7 @@ export interface Question {
   testFailed: boolean;
   /** Each of its plans has also ended differently. */
   flaky?: boolean;
+  /** The answers that were given for the same faults, when their outcome was another. */
+  earlier?: Pick<Decision, 'id' | 'answer' | 'reason' | 'by' | 'says'>[];
   options: { answer: 'allow' | 'forbid'; meaning: string; command: string }[];
 }

@@ -2,6 +2,7 @@
 import { plural } from '../../analysis/wording/quantities';
 import type { Finding, Question } from '../../model/result/question';
 import type { RunResult } from '../../model/result/run';
+import { earlierAnswer } from '../text/earlier-answer';
 import { testsPhrase } from '../text/tests';
 import { BLANK, command, type Line } from './lines';
 
@@ -28,13 +29,14 @@ export function findingLines(finding: Finding, index: number, { decisions }: Run
 }
 
 export function questionLines(question: Question, index: number): Line[] {
-  const { id, text, when, tests, testFailed, flaky = false } = question;
+  const { id, text, when, tests, testFailed, flaky = false, earlier = [] } = question;
   const more =
     when.length > MOST_NAMED ? [`and in ${plural(when.length - MOST_NAMED, 'more way')}`] : [];
   return [
     ...titleLines(text, index),
     ...labelled('when', [...when.slice(0, MOST_NAMED), ...more]),
     ...labelled('in', tests ? [testsPhrase(tests)] : []),
+    ...labelled('was', earlier.slice(0, MOST_NAMED).map(earlierAnswer)),
     ...remarks([testFailed ? 'The test fails.' : 'The test passes all the same.', flaky && FLAKY]),
     command(`heckler decide ${id} allow|forbid --reason "..."`, INDENT),
   ];

@@ -45,7 +45,7 @@ test('disarming cuts what is held, records it as unfinished, and gives one tally
   });
   expect(await client.closes()).toBe('reset');
   expect(await stack.status()).toMatchObject({ execution: 'interlude', holding: 0, fired: [] });
-  expect((await stack.disarm()).tally).toBeUndefined();
+  expect((await stack.disarm()).tally).toMatchObject({ execution: 'interlude', recorded: 0 });
 });
 
 test('a sidecar that hears nothing for its lease lets go and disarms', async () => {
@@ -54,7 +54,7 @@ test('a sidecar that hears nothing for its lease lets go and disarms', async () 
   client.send(get('/a'));
   expect(await client.closes()).toBe('reset');
   expect(await stack.status()).toMatchObject({ execution: null });
-  expect((await stack.disarm()).tally).toBeUndefined();
+  expect((await stack.disarm()).tally).toMatchObject({ execution: 'interlude', recorded: 0 });
 });
 
 test('polling renews the lease', async () => {
