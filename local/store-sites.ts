@@ -1,6 +1,6 @@
 // The stores among a local stack's processes, and whether their data is the stack's own.
 import { execFile } from 'node:child_process';
-import { realpathSync, statSync } from 'node:fs';
+import { existsSync, realpathSync, statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { basename, dirname, resolve } from 'node:path';
 import { promisify } from 'node:util';
@@ -30,9 +30,14 @@ export async function localStoreSites(
       command: spec.command,
       cwd: spec.cwd,
       clientEnvs: services.filter((other) => other.name !== name).map((other) => other.spec.env),
-      programs: programsUnder(pid, processes),
+      programs: familyOf(pid, processes).map(({ program }) => program),
       readFile: (path) => readFile(resolve(spec.cwd, path), 'utf8'),
-      whyShared: async (paths) => whyShared(paths, since),
+      // `.` is wherever the server has moved to.
+      whyShared: async (paths) =>
+        whyShared(
+          paths?.[0] === '.' ? movedInto(familyOf(pid, processes), spec.cwd) : paths,
+          since,
+        ),
     })),
   );
 }
@@ -50,10 +55,17 @@ async function listProcesses(): Promise<ListedProcess[]> {
   );
 }
 
-function programsUnder(root: number | undefined, processes: ListedProcess[]): string[] {
+function familyOf(root: number | undefined, processes: ListedProcess[]): ListedProcess[] {
   const family = processes.filter(({ pid }) => pid === root);
   for (const { pid } of family) family.push(...processes.filter(({ parent }) => parent === pid));
-  return family.map(({ program }) => program);
+  return family;
+}
+
+/** Only Linux tells. */
+function movedInto(family: ListedProcess[], startedIn: string): string[] {
+  const links = family.map(({ pid }) => `/proc/${pid}/cwd`).filter((link) => existsSync(link));
+  const folders = new Set(links.map((link) => realpathSync(link)));
+  return [...folders].filter((folder) => folder !== realpathSync(startedIn));
 }
 
 function whyShared(paths: string[] | null, since: number): string | null {

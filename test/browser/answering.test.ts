@@ -176,6 +176,8 @@ describeWith([CHROMIUM, 'curl'], 'the live page', () => {
     await follow(page, /reset on kiosk → bank/);
     await until(async () => (await page.getByText('no longer answers').count()) === 2);
     view = await startView(app.root, ['--port', new URL(view.origin).port]);
+    // The new server has a new token, which the page takes from its link.
+    await page.goto(`${page.url()}?token=${view.token}`);
     await page.getByRole('figure', { name: 'With the fault' }).waitFor();
     expect(await page.getByText('no longer answers').count()).toBe(0);
   });

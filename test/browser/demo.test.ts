@@ -27,6 +27,7 @@ describeWith([CHROMIUM], 'the evidence page, on the demo', () => {
   });
   afterAll(() => view?.stop());
 
+  const linkTo = (place) => view.link.replace('#/', `#/${place}`);
   const heading = (page, name) => page.getByRole('heading', { level: 1, name }).waitFor();
   const faulted = (page) => page.getByRole('figure', { name: 'With the fault' });
   const lostReply = (page) => faulted(page).getByRole('button', { name: /confirm.*reply-lost/ });
@@ -80,7 +81,7 @@ describeWith([CHROMIUM], 'the evidence page, on the demo', () => {
   });
 
   test('stacks the diagrams when narrow, and opens a call by keyboard', async () => {
-    const page = await open(`${view.origin}/#/execution/${charged.id}`, { width: 480 });
+    const page = await open(linkTo(`execution/${charged.id}`), { width: 480 });
     const upper = await faulted(page).boundingBox();
     const lower = await page.getByRole('figure', { name: 'Healthy' }).boundingBox();
     expect(lower.y).toBeGreaterThan(upper.y + upper.height);
@@ -96,15 +97,13 @@ describeWith([CHROMIUM], 'the evidence page, on the demo', () => {
     expect(await focused()).toMatch(/reply-lost/);
   });
 
-  test('refuses a decision from a page that was opened without the token', async () => {
+  test('shows nothing on a page that was opened without the token', async () => {
     const page = await open(`${view.origin}/#/question/${charged.question}`);
-    await page.getByRole('radio', { name: /^Allow/ }).check();
-    await page.getByLabel('Reason').fill('No token');
-    await page.keyboard.press('Enter');
-    expect(await page.getByRole('alert').innerText()).toContain('Open the whole link');
+    await page.getByText('Open the whole link').waitFor();
+    expect(await page.locator('body').innerText()).not.toContain(charged.sentence);
   });
 
-  test('serves its description, and refuses changes without the token or from elsewhere', async () => {
+  test('serves its description, and refuses everything else without the token or from elsewhere', async () => {
     const { paths } = await (await fetch(`${view.origin}/openapi.json`)).json();
     expect(paths['/v1/decisions'].post.security).toEqual([{ token: [] }]);
 
@@ -121,12 +120,15 @@ describeWith([CHROMIUM], 'the evidence page, on the demo', () => {
     expect(await post({ authorization: 'Bearer wrong' })).toBe(401);
     expect(await post({ authorization, origin: 'http://elsewhere.test' })).toBe(403);
     expect(await post({ authorization }, 'perhaps')).toBe(400);
-    expect((await fetch(`${view.origin}/v1/run/executions/none`)).status).toBe(404);
-    expect((await (await fetch(`${view.origin}/v1/run`)).json()).decisions).toEqual([]);
+    const get = (path, headers) => fetch(`${view.origin}/v1/${path}`, { headers });
+    for (const path of ['run', 'run/change', `run/executions/${charged.id}`])
+      expect((await get(path, {})).status).toBe(401);
+    expect((await get('run/executions/none', { authorization })).status).toBe(404);
+    expect((await (await get('run', { authorization })).json()).decisions).toEqual([]);
   });
 
   test('records a decision, which another open page then shows', async () => {
-    const other = await open(`${view.origin}/#/execution/${charged.id}`);
+    const other = await open(linkTo(`execution/${charged.id}`));
     const page = await open(view.link.replace('#/', `#/question/${charged.question}`));
     await page.getByRole('radio', { name: /^Forbid/ }).check();
     await page.getByLabel('Reason').fill('A charge needs a ticket');

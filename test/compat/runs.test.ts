@@ -129,7 +129,8 @@ test("the page's routes", async () => {
       if (link) break;
     }
     const [, origin, token] = link;
-    const get = async (path) => (await fetch(origin + path)).json();
+    const headers = { authorization: `Bearer ${token}` };
+    const get = async (path) => (await fetch(origin + path, { headers })).json();
     expectReleased('surface', "page's routes", routesOf(await get('/openapi.json')));
     expectReleasedRun('runs', 'served', await get('/v1/run'));
     expectFields('evidence', await get(`/v1/run/executions/${run.executions[1].id}`));

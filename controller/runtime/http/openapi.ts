@@ -14,7 +14,7 @@ export function describeApi(routes: ApiRoute[]): object {
   };
 }
 
-function operationOf({ method, path, summary, query, body, returns, response }: ApiRoute): object {
+function operationOf({ open, path, summary, query, body, returns, response }: ApiRoute): object {
   const inPath = [...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => ({
     name,
     in: 'path',
@@ -28,7 +28,7 @@ function operationOf({ method, path, summary, query, body, returns, response }: 
     summary,
     parameters: [...inPath, ...inQuery],
     requestBody: body && { required: true, content: contentOf(body) },
-    security: method === 'GET' ? [] : [{ token: [] }],
+    security: open ? [] : [{ token: [] }],
     responses: {
       200: { description: returns, content: response && contentOf(response) },
       '4XX': { description: '`{"error": {"code", "message", "next"}}`' },

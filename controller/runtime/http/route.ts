@@ -10,6 +10,8 @@ interface RouteDescription<Query, Body> {
   body?: z.ZodType<Body>;
   /** What a successful answer holds. */
   returns: string;
+  /** It needs no token, since it gives away nothing or its path holds a secret of its own. */
+  open?: boolean;
   response?: z.ZodType;
 }
 

@@ -12,7 +12,7 @@ export interface ApiServer {
   /** Without a final slash. */
   url: string;
   port: number;
-  /** Needed, as a bearer token, by every request that changes something. */
+  /** Needed, as a bearer token, by every route that is not `open`. */
   token: string;
   close(): Promise<void>;
 }
@@ -29,9 +29,14 @@ export async function serve(routes: ApiRoute[], listen: Listen = {}): Promise<Ap
   const { listenOn = '127.0.0.1', host = listenOn, port = 0 } = listen;
   const token = randomBytes(24).toString('base64url');
   const app = Fastify({ bodyLimit: BODY_LIMIT, forceCloseConnections: true });
+  const pathOf = ({ path }: ApiRoute): string => path.replace(/\{(\w+)\}/g, ':$1');
+  // A path that no route has is open too, so that it is answered with 404.
+  const open = [undefined, '/openapi.json', ...routes.filter((it) => it.open).map(pathOf)];
 
   app.addHook('onRequest', async (request, reply) => {
-    const refusal = refuse(request, host, token);
+    const isOpen =
+      ['GET', 'HEAD'].includes(request.method) && open.includes(request.routeOptions.url);
+    const refusal = refuse(request, host, isOpen ? null : token);
     if (refusal) await reply.code(refusal.status).send(errorBody(refusal.error));
   });
   app.setErrorHandler((error, _request, reply) => {
@@ -46,7 +51,7 @@ export async function serve(routes: ApiRoute[], listen: Listen = {}): Promise<Ap
   for (const route of routes) {
     app.route({
       method: route.method,
-      url: route.path.replace(/\{(\w+)\}/g, ':$1'),
+      url: pathOf(route),
       handler: async (request, reply) => route.handle(request, reply),
     });
   }
@@ -68,7 +73,7 @@ export async function serve(routes: ApiRoute[], listen: Listen = {}): Promise<Ap
 function refuse(
   request: FastifyRequest,
   host: string,
-  token: string,
+  token: string | null,
 ): { status: number; error: HecklerError } | null {
   const { origin, authorization = '' } = request.headers;
   // Checking the name keeps out a page whose own domain has been pointed at loopback.
@@ -80,14 +85,14 @@ function refuse(
       error: new HecklerError('foreign-origin', 'The request came from another origin.', next),
     };
   }
-  if (request.method === 'GET' || request.method === 'HEAD') return null;
+  if (token === null) return null;
   const given = Buffer.from(authorization);
   const expected = Buffer.from(`Bearer ${token}`);
   if (given.length === expected.length && timingSafeEqual(given, expected)) return null;
   const next = 'Send "Authorization: Bearer TOKEN". A test has the token in HECKLER_TOKEN.';
   return {
     status: 401,
-    error: new HecklerError('bad-token', "A change needs the run's token.", next),
+    error: new HecklerError('bad-token', "This needs the run's token.", next),
   };
 }
 

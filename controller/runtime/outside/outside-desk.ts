@@ -171,7 +171,7 @@ export class OutsideDesk {
     const { log, run, hasFaulted, isFirstStack } = this;
     if (!hasFaulted) log.needed.set(to, what);
     if (isFirstStack && !hasFaulted && log.isDue(run?.scope)) return { type: 'send' };
-    this.noteRefused(run, service, to, `blocked, as Heckler cannot record ${what}`);
+    this.noteRefused(run, service, to, `a connection was cut, as Heckler cannot record ${what}`);
     return { type: 'refuse' };
   }
 

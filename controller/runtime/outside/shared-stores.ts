@@ -1,4 +1,4 @@
-import { type WatchedStore } from '../../../state';
+import { isStoreProgram, type WatchedStore } from '../../../state';
 import { HecklerError } from '../../../wire/errors';
 import type { Stack } from '../../../wire/stack';
 import type { Config } from '../../config/schema';
@@ -12,7 +12,14 @@ export async function refuseSharedStores(
   // On Compose, these options are how a store comes to be shared.
   if (stack.kind === 'compose' && (allowExternalVolumes || shareMounts.length > 0)) return;
   const reasons = new Map(readable.map(({ service, whyShared }) => [service, whyShared]));
-  const shared = [...reasons].filter(([service, why]) => why && !allowOutside.includes(service));
+  const sites = stack.kind === 'local' ? await stack.storeSites(isStoreProgram) : [];
+  for (const { service, whyShared } of sites) {
+    // A server that cannot be asked has most likely moved into its data folder.
+    if (!reasons.has(service)) reasons.set(service, await whyShared(['.']));
+  }
+  const shared = [...reasons].filter(
+    ([service, why]) => why && stack.sidecars.includes(service) && !allowOutside.includes(service),
+  );
   if (shared.length === 0) return;
   const services = shared.map(([service]) => service);
   throw new HecklerError(

@@ -43,6 +43,7 @@ export function testRoutes(current: () => TestReport | null): ApiRoute[] {
       {
         method: 'GET',
         path: '/v1/executions/{execution}/faults',
+        open: true,
         summary: 'The faults that have fired so far',
         query: z
           .strictObject({

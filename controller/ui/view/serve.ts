@@ -26,7 +26,7 @@ export async function serveView(root: string, options: { port?: number }): Promi
 function pageRoute(): ApiRoute {
   const { policy, head, script } = pageDocument('live');
   return route(
-    { method: 'GET', path: '/', summary: 'The evidence page', returns: 'HTML' },
+    { method: 'GET', path: '/', summary: 'The evidence page', returns: 'HTML', open: true },
     (_input, reply) =>
       reply
         .type('text/html; charset=utf-8')

@@ -56,7 +56,7 @@ export function liveSource(): Source {
   };
 }
 
-/** Moves the token out of the address, so that a link can be shared and other tabs can decide. */
+/** Moves the token out of the address, so that a link can be shared and other tabs work. */
 function keepToken(): void {
   const [place, token] = location.hash.split('?token=');
   if (!token) return;
@@ -65,13 +65,13 @@ function keepToken(): void {
 }
 
 async function ask<T>(path: string, change?: { method: string; body: object }): Promise<T> {
-  const options = change && {
-    method: change.method,
+  const options = {
+    method: change?.method,
     headers: {
       authorization: `Bearer ${localStorage.getItem('token')}`,
-      'content-type': 'application/json',
+      ...(change && { 'content-type': 'application/json' }),
     },
-    body: JSON.stringify(change.body),
+    body: change && JSON.stringify(change.body),
   };
   const response = await fetch(path, options).catch(() => {
     throw new Error('Heckler no longer answers at this address. Start "heckler view" again.');
