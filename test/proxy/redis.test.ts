@@ -71,8 +71,8 @@ describeWith(['redis-server'], 'Redis', () => {
   });
 
   test.each([
-    ['error', ':1\r\n-ERR fault injected by Heckler\r\n:2\r\n+OK\r\n', 2],
-    ['reply-error', ':1\r\n-ERR fault injected by Heckler\r\n:3\r\n+OK\r\n', 3],
+    ['error', ':1\r\n-ERR Insufficient memory\r\n:2\r\n+OK\r\n', 2],
+    ['reply-error', ':1\r\n-ERR Insufficient memory\r\n:3\r\n+OK\r\n', 3],
     ['delay:20', ':1\r\n:2\r\n:3\r\n+OK\r\n', 3],
     ['reset', ':1\r\n', 1],
     ['reply-lost', ':1\r\n', 2],
@@ -106,7 +106,7 @@ describeWith(['redis-server'], 'Redis', () => {
     socket.write(resp('HELLO 3', 'SUBSCRIBE news', 'BLPOP jobs 0', 'QUIT'));
     await until(async () => (await direct.info('clients')).includes('blocked_clients:1'));
     await direct.multi().publish('news', 'hello').rpush('jobs', 'one').exec();
-    expect(await heard).toMatch(/hello\r\n-ERR fault injected by Heckler\r\n\+OK\r\n$/);
+    expect(await heard).toMatch(/hello\r\n-ERR Insufficient memory\r\n\+OK\r\n$/);
   });
 
   test('ioredis: the same results, and calls without pings or secrets', async () => {

@@ -1,5 +1,6 @@
 import { AMQP_ERRORS } from '../../../wire/protocols/amqp';
 import type { ReplyCapture } from '../../recording/tap';
+import { wordsFor } from '../server-words';
 import { AmqpCall, type AmqpConnection, type Answering } from './call';
 import { describeMessage, readRefusal, replyOf, tieOf } from './evidence';
 import { AmqpFields } from './fields';
@@ -139,7 +140,7 @@ export class Publishes {
   private close(name: string, report: (substitute: ReplyCapture) => void): void {
     const code = AMQP_ERRORS[name] ?? 541;
     const fatal = code === 320 || code >= 500;
-    const text = `${name} - injected by Heckler`;
+    const text = `${name} - ${wordsFor('amqp', name)}`;
     report(replyOf(name, fatal ? 'server-error' : 'client-error', text));
     if (fatal) this.connection.cutWhenDrained(closeFrame(0, code, text));
     else this.channel.closeWith(closeFrame(this.channel.number, code, text));

@@ -1,5 +1,6 @@
 import { MONGODB_ERRORS } from '../../../wire/protocols/mongodb';
 import type { InjectedError } from '../ordered/exchange';
+import { wordsFor } from '../server-words';
 import type { MongoCommand } from './command';
 import { encodeMessage } from './messages';
 import { captureFailure } from './reply';
@@ -24,7 +25,7 @@ export class CommandRefusal {
   }
 
   refusal(requestId: number): Omit<InjectedError, 'closes'> {
-    const errmsg = 'fault injected by Heckler';
+    const errmsg = wordsFor('mongodb', this.name);
     const code = MONGODB_ERRORS[this.name]?.code;
     const errorLabels = this.labels();
     const bytes = encodeMessage(0, requestId, {

@@ -1,6 +1,7 @@
 import type { ReplyCapture } from '../../recording/tap';
 import { captureJson, clip } from '../ordered/evidence';
 import type { InjectedError } from '../ordered/exchange';
+import { wordsFor } from '../server-words';
 import { encodePacket, ERR, PacketFields } from './packets';
 
 /** ER_OUT_OF_RESOURCES neither ends the session nor invites a retry. */
@@ -60,7 +61,7 @@ export function captureError({ code, sqlstate, message }: ServerError, size: num
 
 export function refusal(sequence: number, code = DEFAULT_CODE): InjectedError {
   const sqlstate = Object.keys(SQLSTATES).find((state) => SQLSTATES[state]?.test(code)) ?? 'HY000';
-  const message = 'fault injected by Heckler';
+  const message = wordsFor('mysql', code);
   const body = Buffer.concat([Buffer.of(ERR, 0, 0), Buffer.from(`#${sqlstate}${message}`)]);
   body.writeUInt16LE(Number(code), 1);
   const bytes = encodePacket(body, sequence);

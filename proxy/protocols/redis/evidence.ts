@@ -3,6 +3,7 @@ import { isSecretName, REDACTED } from '../../../wire/redaction';
 import type { CallHead, Capture, ReplyCapture } from '../../recording/tap';
 import { captureJson, clip, TEXT_BUDGET } from '../ordered/evidence';
 import type { InjectedError } from '../ordered/exchange';
+import { wordsFor } from '../server-words';
 import { type RedisCommand, firstKey, isCall, mayWrite } from './commands';
 import type { RedisValue, ValueReader } from './value';
 
@@ -62,7 +63,7 @@ export function captureReply({ type, value, size }: ValueReader, secret: boolean
 export const BLOCKED: ReplyCapture = { ...captureJson({}, 0), result: 'BLOCKED', class: 'success' };
 
 export function refusal(code = 'ERR', closes = false): InjectedError {
-  const text = `${code} fault injected by Heckler`;
+  const text = `${code} ${wordsFor('redis', code)}`;
   const bytes = Buffer.from(`-${text}\r\n`);
   const capture = { ...captureError(text, bytes.length), class: 'server-error' } as const;
   return { bytes, capture, closes };

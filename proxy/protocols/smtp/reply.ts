@@ -3,6 +3,7 @@ import type { ReplyCapture } from '../../recording/tap';
 import { captureJson, clip } from '../ordered/evidence';
 import type { InjectedError } from '../ordered/exchange';
 import { type Flow, Unreadable } from '../ordered/flow';
+import { wordsFor } from '../server-words';
 
 export interface SmtpReply {
   code: string;
@@ -37,7 +38,7 @@ export function captureReply({ code, text }: SmtpReply): ReplyCapture {
 }
 
 export function refusal(code = '451'): InjectedError {
-  const text = `${code} ${code.charAt(0)}.3.0 Fault injected by Heckler\r\n`;
+  const text = `${code} ${code.charAt(0)}.3.0 ${wordsFor('smtp', code)}\r\n`;
   // RFC 5321 §3.8: 421 announces that the server is closing the connection.
   return {
     bytes: Buffer.from(text),
