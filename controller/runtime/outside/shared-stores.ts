@@ -1,7 +1,9 @@
-import { isStoreProgram, type WatchedStore } from '../../../state';
+import { STORE_KINDS, type WatchedStore } from '../../../state';
 import { HecklerError } from '../../../wire/errors';
 import type { Stack } from '../../../wire/stack';
 import type { Config } from '../../config/schema';
+
+const isStoreProgram = (name: string): boolean => STORE_KINDS.some(({ program }) => program.test(name));
 
 /** The app would write to such a store in every execution, and nothing would put it back. */
 export async function refuseSharedStores(
