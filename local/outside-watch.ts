@@ -8,6 +8,9 @@ import type { Reached } from '../wire/stack';
 
 /** A call to another machine lasts longer than this. */
 const SAMPLE_MS = 20;
+/** The sidecars share this process, so looking may take only this part of its time. */
+const MOST_CPU = 0.1;
+const MOST_LOOKS = 25;
 
 /** Node tells of every connection, however brief, and of the name that it was made by. */
 const NODE_HOOK = `const { Socket } = require('net');
@@ -37,6 +40,7 @@ interface Destination {
 
 export class OutsideWatch {
   private readonly folder = mkdtempSync(join(tmpdir(), 'heckler-watch-'));
+  private readonly looksAt = new Map<string, number>();
   private readonly sampled = new Map<string, Destination>();
   /** Those on which Heckler or a process of the stack has been seen to listen. */
   private readonly ownPorts = new Set<number>();
@@ -56,10 +60,17 @@ export class OutsideWatch {
 
   /** See `Stack.watchOutside`. */
   watch(closely: boolean): () => Reached[] {
-    const timer = closely ? setInterval(() => this.sample(), SAMPLE_MS).unref() : undefined;
+    let timer: NodeJS.Timeout | undefined;
+    const look = (): void => {
+      const from = process.cpuUsage();
+      this.sample((pid) => readProc(`/proc/${pid}/comm`) !== 'node\n');
+      const { user, system } = process.cpuUsage(from);
+      timer = setTimeout(look, Math.max(SAMPLE_MS, (user + system) / 1000 / MOST_CPU)).unref();
+    };
+    if (closely) look();
     return () => {
-      clearInterval(timer);
-      if (closely || this.reached().length > 0) this.sample();
+      clearTimeout(timer);
+      if (closely || this.reached().length > 0) this.sample(() => true);
       return this.reached();
     };
   }
@@ -82,9 +93,14 @@ export class OutsideWatch {
       }));
   }
 
-  private sample(): void {
-    const ofStack = new Set(this.processes().flatMap(familyOf).flatMap(socketsOf));
-    const rows = ownSocketTable().filter(({ inode }) => ofStack.has(inode));
+  private sample(isWanted: (pid: number) => boolean): void {
+    const sockets = this.processes().flatMap(familyOf).filter(isWanted).flatMap(socketsOf);
+    // The table is slow to read. A socket may have been connecting when it was first seen.
+    const fresh = new Set(sockets.filter((inode) => (this.looksAt.get(inode) ?? 0) < MOST_LOOKS));
+    if (fresh.size === 0) return;
+    const rows = ownSocketTable().filter(({ inode }) => fresh.has(inode));
+    for (const inode of fresh) this.looksAt.set(inode, (this.looksAt.get(inode) ?? 0) + 1);
+    for (const { inode } of rows) this.looksAt.set(inode, MOST_LOOKS);
     for (const { state, local } of rows) if (state === 'listening') this.ownPorts.add(local.port);
     for (const { state, local, remote } of rows) {
       if (state === 'established' && !this.ownPorts.has(local.port))

@@ -169,6 +169,14 @@ describeWith([CHROMIUM, 'curl'], 'the live page', () => {
     expect(await rows.count()).toBe(1);
   });
 
+  test('shows nothing to a reader who lacks the token', async () => {
+    const page = await openPage(`${view.origin}/#/execution/${cut.id}`);
+    await page.getByText('Open the whole link').first().waitFor();
+    expect(await page.locator('body').innerText()).not.toContain('/charges');
+    for (const path of ['run', 'run/change', `run/executions/${cut.id}`])
+      expect((await fetch(`${view.origin}/v1/${path}`)).status).toBe(401);
+  });
+
   test('drops its errors when the server is back', async () => {
     const page = await open('plans');
     await view.stop();

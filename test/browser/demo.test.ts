@@ -97,12 +97,6 @@ describeWith([CHROMIUM], 'the evidence page, on the demo', () => {
     expect(await focused()).toMatch(/reply-lost/);
   });
 
-  test('shows nothing on a page that was opened without the token', async () => {
-    const page = await open(`${view.origin}/#/question/${charged.question}`);
-    await page.getByText('Open the whole link').waitFor();
-    expect(await page.locator('body').innerText()).not.toContain(charged.sentence);
-  });
-
   test('serves its description, and refuses everything else without the token or from elsewhere', async () => {
     const { paths } = await (await fetch(`${view.origin}/openapi.json`)).json();
     expect(paths['/v1/decisions'].post.security).toEqual([{ token: [] }]);
@@ -121,8 +115,6 @@ describeWith([CHROMIUM], 'the evidence page, on the demo', () => {
     expect(await post({ authorization, origin: 'http://elsewhere.test' })).toBe(403);
     expect(await post({ authorization }, 'perhaps')).toBe(400);
     const get = (path, headers) => fetch(`${view.origin}/v1/${path}`, { headers });
-    for (const path of ['run', 'run/change', `run/executions/${charged.id}`])
-      expect((await get(path, {})).status).toBe(401);
     expect((await get('run/executions/none', { authorization })).status).toBe(404);
     expect((await (await get('run', { authorization })).json()).decisions).toEqual([]);
   });

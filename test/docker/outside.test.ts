@@ -55,7 +55,11 @@ describeWith(['docker'], 'a provider outside the stack', () => {
     const root = projectOf({ 'compose.yaml': compose, 'test.js': TEST });
     const stdin = { contents: SHOP, resolveDir: repository };
     buildSync({ stdin, bundle: true, platform: 'node', outfile: join(root, 'shop.js') });
-    return runJson(root, ['--no-tls', '--faults', 'reply-error:400', ...flags], ['node', 'test.js']);
+    return runJson(
+      root,
+      ['--no-tls', '--faults', 'reply-error:400', ...flags],
+      ['node', 'test.js'],
+    );
   }
 
   test('sees one start-up and one charge, while the search shows a double charge', async () => {

@@ -3,7 +3,8 @@ import { HecklerError } from '../../../wire/errors';
 import type { Stack } from '../../../wire/stack';
 import type { Config } from '../../config/schema';
 
-const isStoreProgram = (name: string): boolean => STORE_KINDS.some(({ program }) => program.test(name));
+const isStoreProgram = (name: string): boolean =>
+  STORE_KINDS.some(({ program }) => program.test(name));
 
 /** The app would write to such a store in every execution, and nothing would put it back. */
 export async function refuseSharedStores(
