@@ -3,6 +3,8 @@ export const WARNING_RULES = [
   'unsafe-retry',
   'retry-storm',
   'early-retry',
+  'endless-retry',
+  'no-pause',
   'hidden-write-failure',
   'still-running',
 ] as const;

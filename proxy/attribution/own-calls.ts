@@ -26,7 +26,7 @@ export class OwnCalls {
     private readonly marked: WorkCounter,
     private readonly clueWriter: ClueWriter,
   ) {
-    this.targets = new Targets(arming.targets);
+    this.targets = new Targets(arming.targets, arming.holdLimitMs);
   }
 
   newKey(parentKey: string | null): string {

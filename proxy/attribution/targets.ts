@@ -2,6 +2,8 @@ import type { Target } from '../../wire/arming';
 import type { CallShape } from '../../wire/call';
 import type { Content } from '../../wire/content';
 import { type FaultKind, parseFault } from '../../wire/faults';
+import { MOST_REFUSALS } from '../../wire/faults/outage';
+import { now } from '../recording/clock';
 import type { PlannedFault } from '../recording/tracked-call';
 import { anchored } from './patterns';
 
@@ -20,6 +22,7 @@ export interface Match {
 class Matcher {
   readonly fault: FaultKind | null;
   readonly readsBody: boolean;
+  matchedAt = Infinity;
   private readonly operation: RegExp;
   private readonly except: RegExp[];
   private readonly content: [field: string, expected: RegExp][];
@@ -60,7 +63,10 @@ class Matcher {
 export class Targets {
   private readonly matchers: Matcher[];
 
-  constructor(targets: Target[]) {
+  constructor(
+    targets: Target[],
+    private readonly holdLimitMs = Infinity,
+  ) {
     this.matchers = targets.map((target) => new Matcher(target));
   }
 
@@ -77,9 +83,13 @@ export class Targets {
       const occurrence = matcher.count(shape, parent, () => (content ??= readContent()));
       if (occurrence === target.occurrence && match.target === undefined) {
         match.target = target.id;
+        matcher.matchedAt = now();
         if (fault) match.planned = { fault, by: target.id };
       } else if (occurrence > target.occurrence && fault?.definition.persistent) {
-        match.planned ??= { fault, by: target.id };
+        const lasts =
+          occurrence < target.occurrence + MOST_REFUSALS &&
+          now() < matcher.matchedAt + this.holdLimitMs;
+        if (lasts) match.planned ??= { fault, by: target.id };
       }
     }
     return match;

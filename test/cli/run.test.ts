@@ -214,6 +214,15 @@ describe('warnings', () => {
     }
   });
 
+  test('name retries with no end, which the default search outlasts', async () => {
+    const app = kiosk();
+    app.steps([CHARGE, { ...TEXT, tries: 1000 }]);
+    app.configure({ faults: undefined });
+    const run = await app.json('run', ['--hold-limit', '4s', '--service', 'phone']);
+    expect(executionOf(run, 'phone outage').effects).toContain('Text 1');
+    expect(rulesOf(run)).toContain('endless-retry phone');
+  });
+
   test('name a call that outlives the test, which is still waited for, and can be silenced', async () => {
     const app = kiosk();
     app.steps([{ ...TEXT, path: '/slow', detached: true }, CHARGE]);

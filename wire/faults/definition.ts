@@ -1,5 +1,5 @@
 import { GRAPHQL_ERRORS } from '../protocols/http';
-import type { CallRole } from '../call';
+import type { CallRole, ProtocolName } from '../call';
 
 /** What the caller gets. */
 export type Answer =
@@ -36,7 +36,7 @@ export interface FaultDefinition {
   parameter?: 'code' | 'milliseconds';
   /** Acts on an entry request, as a customer would. Other faults never do. */
   customer?: boolean;
-  /** Also lands on every later occurrence of the call. */
+  /** Also lands on the later occurrences of the call. */
   persistent?: boolean;
   /**
    * Where it is tried when the user names no faults: without this, on every call but a delivery.
@@ -50,5 +50,13 @@ export interface FaultDefinition {
   onDelivery?: string;
 }
 
-export const describeCode = (code = 'an error'): string =>
-  code === GRAPHQL_ERRORS ? 'GraphQL errors in a 200' : code;
+/** Apps retry a deadlock, and so by default each write inside a transaction meets one. */
+export const DEADLOCKS: Partial<Record<ProtocolName, string>> = {
+  postgres: '40P01',
+  mysql: '1213',
+};
+
+export function describeCode(code = 'an error'): string {
+  if (Object.values(DEADLOCKS).includes(code)) return `a deadlock (${code})`;
+  return code === GRAPHQL_ERRORS ? 'GraphQL errors in a 200' : code;
+}

@@ -9,12 +9,16 @@ import { attemptKey, shapeKey } from '../identity/name';
 import { CallTree } from '../identity/path';
 import { retriesIn, type RetryOf } from '../identity/retries';
 import { callsBeside, timeToGiveUp } from '../search/patience';
+import { callOf } from '../search/plan';
 import { formatMs } from '../wording/quantities';
 import { harmOf, toldOfSuccess } from '../outcome/outcome-id';
 import { briefCallPhrase } from '../wording/sentences';
 
 /** A timer may fire a little early, by another clock. */
 const TIMER_SLACK_MS = 50;
+/** A quick retry or two is usual, as for a stale connection. */
+const FEWEST_RETRIES = 3;
+const SHORTEST_PAUSE_MS = 10;
 
 /** One execution's calls, with the retries among them. */
 interface Scene {
@@ -73,6 +77,28 @@ const RULES: Record<WarningRule, Rule> = {
     );
   },
 
+  'endless-retry': (call, scene) => {
+    const last = attemptsInOutage(call, scene).slice(FEWEST_RETRIES).at(-1);
+    if (!last || last.fault !== undefined) return false;
+    const attempts = `${last.occurrence - call.occurrence} refusals in ${formatMs(last.startMs - call.startMs)}`;
+    return {
+      says: `was still being retried after ${attempts}: its retries may have no end`,
+      with: [last],
+    };
+  },
+
+  'no-pause': (call, scene) => {
+    const attempts = attemptsInOutage(call, scene);
+    const pauses = attempts.slice(1).map(({ startMs }, at) => startMs - (attempts[at]?.endMs ?? 0));
+    const hasty = pauses.filter((ms) => ms < SHORTEST_PAUSE_MS).length;
+    return (
+      hasty >= FEWEST_RETRIES && {
+        says: `is retried ${hasty} times with no pause, which adds to the load of a server in trouble`,
+        with: attempts.slice(1, 2),
+      }
+    );
+  },
+
   'hidden-write-failure': (call, { execution, retryOf }) => {
     const neverDone =
       call.write && call.fault !== undefined && parseFault(call.fault).phase === 'before';
@@ -98,6 +124,18 @@ const RULES: Record<WarningRule, Rule> = {
     parent !== null &&
     (outlivedTest || ending === 'unfinished') && { says: 'was still running when the test ended' },
 };
+
+/** The call on which an outage was planned, and all its retries. Empty for any other call. */
+function attemptsInOutage(call: Call, { execution, retryOf }: Scene): Call[] {
+  const isStart = execution.plan.some(
+    (fault) => callOf(fault).id === call.id && parseFault(fault.kind).definition.persistent,
+  );
+  if (!isStart || call.fault === undefined) return [];
+  const attempts = [call];
+  for (let next = retryOf(call); next; next = next.fault ? retryOf(next) : undefined)
+    attempts.push(next);
+  return attempts;
+}
 
 /** One warning for each rule and call, citing the first execution that shows it. */
 export function warningsOf(

@@ -1,4 +1,5 @@
 import { parseFault } from '../../../wire/faults';
+import { DEADLOCKS } from '../../../wire/faults/definition';
 import { traitsOf, withoutApiName } from '../../../wire/protocols';
 import type { Call } from '../../model/call';
 import type { Bound } from '../../model/plan';
@@ -18,7 +19,7 @@ export function kindsFor(call: Call, bound: Bound): string[] {
   if (call.parent !== null && !isChosen) return [];
   const isSpared = call.outside && !services.includes(call.to);
 
-  return withFurtherErrors(bound.faults, call).filter((text) => {
+  return withFurtherErrors(bound, call).filter((text) => {
     const { definition, interference, appliesToCall, isDefaultOn } = parseFault(text);
     if (bound.byDefault && !isDefaultOn(call)) return false;
     if (isSpared && interference.deliveries > 1) return false;
@@ -28,8 +29,11 @@ export function kindsFor(call: Call, bound: Bound): string[] {
   });
 }
 
-function withFurtherErrors(faults: string[], { protocol }: Call): string[] {
-  const codes = faults.includes('error') ? Object.keys(traitsOf(protocol).furtherErrors ?? {}) : [];
+function withFurtherErrors({ faults, byDefault }: Bound, call: Call): string[] {
+  const { furtherErrors = {} } = traitsOf(call.protocol);
+  const codes = faults.includes('error') ? Object.keys(furtherErrors) : [];
+  const deadlock = DEADLOCKS[call.protocol];
+  if (byDefault && deadlock && call.write && call.uncommitted) codes.push(deadlock);
   return [...new Set([...faults, ...codes.map((code) => `error:${code}`)])];
 }
 

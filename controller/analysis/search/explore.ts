@@ -4,6 +4,7 @@ import { compare, fingerprint } from '../../model/fingerprint';
 import { type Bound, type Fault, HEALTHY, type Plan, type PrunedPlan } from '../../model/plan';
 import { shapeKey } from '../identity/name';
 import { CallTree } from '../identity/path';
+import { retriesIn } from '../identity/retries';
 import { kindsFor } from './bound';
 import { callOf, callOrder, isConclusive, planId } from './plan';
 import { findHidden, handlingOf } from './reduction';
@@ -101,6 +102,7 @@ class Search {
         if (base.plan.length === 0 && !this.inShard(turn)) continue;
         const next = this.visit(base, { kind, path });
         if (!next) continue;
+        if (base.plan.length === 0) this.outlastRetries(base, next, { kind, path }, tree);
         const handling =
           this.bound.prune && !next.within ? handlingOf(next.execution, call, kind) : kind;
         const first = classes.get(handling);
@@ -114,6 +116,14 @@ class Search {
       }
       return [...classes.values()];
     });
+  }
+
+  /** Where an error was retried, what happens once the retries run out is still to be seen. */
+  private outlastRetries(base: Base, { execution }: Base, fault: Fault, healthy: CallTree): void {
+    if (!this.bound.byDefault || !/^error\b/.test(fault.kind)) return;
+    const call = execution.calls.find(({ id }) => id === callOf(fault).id);
+    if (call && retriesIn(execution, healthy)(call))
+      this.visit(base, { ...fault, kind: fault.kind.replace('error', 'outage') });
   }
 
   private visit(base: Base, fault: Fault): Base | null {

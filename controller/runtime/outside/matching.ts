@@ -8,6 +8,8 @@ export interface ReadRequest {
   /** Requests with another outline are other requests, whatever their values. */
   outline: string;
   values: RequestValues;
+  /** For people, and for committed files: `POST /charges/:id/refunds`. */
+  name: string;
 }
 
 /** One place where a request differs from the recorded one. */
@@ -22,7 +24,7 @@ export const ID_NAME = /(^|[\W_])(s?id|uuid|ref|reference)s?$|[a-z](Id|ID|Sid|Re
 /** The last name in a place: `order` in `.metadata[order]`. */
 export const nameAt = (place: string): string => place.match(/[a-z]\w*/gi)?.at(-1) ?? '';
 
-const looksGenerated = (value: string): boolean => value.length >= 6 && /[\d@]/.test(value);
+const looksGenerated = (value: string): boolean => (value.length >= 6 && /[\d@]/.test(value)) || (value.length >= 20 && /[A-Z]{2}/.test(value));
 
 export function readRequest(request: OutsideRequest): ReadRequest {
   const { to, method, target, apiName, headers, body } = request;
@@ -35,7 +37,7 @@ export function readRequest(request: OutsideRequest): ReadRequest {
     // An RPC's path has its version in it, and never an id.
     if (header('content-type')?.startsWith('application/grpc')) return segment;
     values.set(`/${at}`, segment);
-    return '*';
+    return ':id';
   });
   addForm(values, '?', query);
   if (header('content-type')?.includes('x-www-form-urlencoded')) addForm(values, '.', body);
@@ -44,7 +46,8 @@ export function readRequest(request: OutsideRequest): ReadRequest {
   const names = new Set([...values.keys()].map((place) => place.replace(/\d+/g, '')));
   const isSignedIn = header('authorization') !== undefined;
   const outline = JSON.stringify([to, method, segments, apiName, isSignedIn, [...names].sort()]);
-  return { outline, values };
+  const name = [method, segments.join('/'), apiName].filter(Boolean).join(' ');
+  return { outline, values, name };
 }
 
 export function freshValues(recorded: RequestValues, values: RequestValues): FreshValue[] {

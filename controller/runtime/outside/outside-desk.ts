@@ -161,9 +161,8 @@ export class OutsideDesk {
     if (found && reply) {
       return { type: 'answer', reply: playback.answer(request, read, found, reply) };
     }
-    const path = request.target.replace(/\?.*/s, '').replace(/[^/]*\d[^/]{3,}|(?<=\/)\d+\b/g, '*');
-    const call = [request.method, path, request.apiName].filter(Boolean).join(' ');
-    this.noteRefused(run, service, request.to, `no recorded answer to ${call}, which was not sent`);
+    const reason = `no recorded answer to ${read.name}, which was not sent`;
+    this.noteRefused(run, service, request.to, reason);
     return { type: 'refuse' };
   }
 

@@ -25,7 +25,9 @@ export function standInForHttp(channel: Channel, provider: Provider): void {
       patienceMs: UPLOAD_PATIENCE_MS,
       forward: (body) => forward(provider, asked, body, response),
       answer: ({ status, headers, body }) => {
-        const own = ['Date', new Date().toUTCString(), 'Content-Length', `${body.length}`];
+        const own = ['Date', new Date().toUTCString()];
+        if (!headers.some(([name]) => /^content-length$/i.test(name)))
+          own.push('Content-Length', `${body.length}`);
         response.writeHead(status, [...headers.flat(), ...own]).end(body);
       },
       cut,

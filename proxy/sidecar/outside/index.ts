@@ -48,7 +48,7 @@ export async function mayGoOn(
 
 const speaksHttp = (reading: Protocol | string): boolean => reading === http || reading === http2;
 
-const isLive = (reading: Protocol | string, gate: OutsideGate, peer: Peer): Promise<boolean> =>
+export const isLive = (reading: Protocol | string, gate: OutsideGate, peer: Peer): Promise<boolean> =>
   gate.isLive(peer, speaksHttp(reading));
 
 async function mayPassUnrecorded(

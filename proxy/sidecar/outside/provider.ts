@@ -38,7 +38,7 @@ export interface ProviderCall {
 }
 
 /** These describe one transfer of a body, and not the reply. */
-const TRANSFER_FIELDS = /^(connection|keep-alive|transfer-encoding|content-length|trailer|date)$/i;
+const TRANSFER_FIELDS = /^(connection|keep-alive|transfer-encoding|trailer|date)$/i;
 
 export async function serveCall({ gate, peer }: Provider, call: ProviderCall): Promise<void> {
   const { method, target, headers } = call;
@@ -113,7 +113,10 @@ function gather(body: Readable, patienceMs: number): Promise<Buffer | null> {
 function asRecorded({ status, headers, body, trailers }: RealReply): OutsideReply {
   const decoded = plain(body, headers);
   const isKept = ([name]: Fields[number]): boolean =>
-    !TRANSFER_FIELDS.test(name) && !(decoded && name.toLowerCase() === 'content-encoding');
+    !TRANSFER_FIELDS.test(name) &&
+    !(decoded && /^content-encoding$/i.test(name)) &&
+    // The reply to a HEAD gives the length of a body that it has not got.
+    !(body.length > 0 && /^content-length$/i.test(name));
   const content = (decoded ?? body).toString('base64');
   return { status, headers: headers.filter(isKept), body: content, trailers };
 }

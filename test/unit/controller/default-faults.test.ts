@@ -54,3 +54,12 @@ test('a host outside the stack is sent a call twice only once it is named', () =
   expect(kinds(`${chosen}services: [shop]`, call)).toEqual(['error']);
   expect(kinds(`${chosen}services: ['api.example.com:443']`, call)).toContain('duplicate');
 });
+
+test('by default, a write inside a transaction also meets a deadlock', () => {
+  const write = { protocol: 'mysql', operation: 'UPDATE t SET n = ?', uncommitted: true };
+  expect(kinds('', write)).toContain('error:1213');
+  expect(kinds('', { ...write, protocol: 'postgres' })).toContain('error:40P01');
+  expect(kinds('', { ...write, uncommitted: false })).not.toContain('error:1213');
+  expect(kinds('', { ...write, write: false })).not.toContain('error:1213');
+  expect(kinds('faults: [error]', write)).toEqual(['error']);
+});
