@@ -154,8 +154,13 @@ describe('HTTP', () => {
 
   test('with no recorded answer is listed without the ids and tokens in its path', async () => {
     const { run } = await stackBefore((await provider()).port);
-    const { blindSpots } = await run((at) => ask(at, '/hooks/T04AB12/xQwERtyUIopasDFghjKLzx?key=1'), FAULTED);
-    expect(blindSpots[0].reason).toBe('no recorded answer to GET /hooks/:id/:id, which was not sent');
+    const { blindSpots } = await run(
+      (at) => ask(at, '/hooks/T04AB12/xQwERtyUIopasDFghjKLzx?key=1'),
+      FAULTED,
+    );
+    expect(blindSpots[0].reason).toBe(
+      'no recorded answer to GET /hooks/:id/:id, which was not sent',
+    );
   });
 
   test('goes out in every run to a host that is allowed', async () => {

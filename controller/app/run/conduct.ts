@@ -18,7 +18,7 @@ import { canonical, fingerprint } from '../../model/fingerprint';
 import type { Invocation } from '../../model/invocation';
 import type { Bound } from '../../model/plan';
 import type { RunHeader } from '../../model/run-header';
-import type { Context, OfferToBlock } from '../../runtime/context';
+import type { Context } from '../../runtime/context';
 import { chooseMode } from '../../runtime/execution/start-stack';
 import { withFleet } from '../../runtime/fleet/fleet';
 import {
@@ -72,7 +72,6 @@ export interface RunRequest {
   cases: RetainedCase[];
   narrowed?: boolean;
   notices?: string[];
-  offerToBlock?: OfferToBlock;
 }
 
 /** Starts the stacks, learns the healthy test, runs every plan that is due, and cleans up. */
@@ -145,14 +144,13 @@ const hasCommandOf = ({ run }: RetainedCase, stored: Invocation): boolean =>
   canonical(run.flags.test) === canonical(stored.flags.test);
 
 function learningRequest(
-  { command, invocation, cases, offerToBlock }: RunRequest,
+  { command, invocation, cases }: RunRequest,
   config: Config,
 ): LearningRequest {
   const stored = invocationToStore(invocation, config);
   return {
     search: command === 'run',
     cases: cases.map((known) => ({ plan: known.plan, ownCommand: hasCommandOf(known, stored) })),
-    offerToBlock,
   };
 }
 

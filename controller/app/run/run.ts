@@ -1,6 +1,6 @@
 import type { Invocation } from '../../model/invocation';
 import type { RunResult } from '../../model/result/run';
-import type { CommandScope, OfferToBlock } from '../../runtime/context';
+import type { CommandScope } from '../../runtime/context';
 import { type Reporter, runAndPublish } from './publish';
 import { casesOfRun } from './run-cases';
 import { orLastTest, testContext } from './test-context';
@@ -8,16 +8,15 @@ import { orLastTest, testContext } from './test-context';
 export interface RunOptions {
   invocation: Invocation;
   report: Reporter;
-  offerToBlock?: OfferToBlock;
 }
 
 /** Runs the test healthy, then the retained cases, and then the search. */
 export async function runTest(
   scope: CommandScope,
-  { invocation: given, report, offerToBlock }: RunOptions,
+  { invocation: given, report }: RunOptions,
 ): Promise<RunResult> {
   const invocation = orLastTest(scope, given);
   const context = testContext(scope, invocation);
   const due = casesOfRun(context, invocation);
-  return runAndPublish({ command: 'run', invocation, ...due, offerToBlock }, context, report);
+  return runAndPublish({ command: 'run', invocation, ...due }, context, report);
 }

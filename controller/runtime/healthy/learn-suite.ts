@@ -11,7 +11,7 @@ import { boundOf } from '../../config/load';
 import type { Finished } from '../../model/execution';
 import type { Plan } from '../../model/plan';
 import { type TestPart, WHOLE_SUITE } from '../../model/suite';
-import type { Context, OfferToBlock } from '../context';
+import type { Context } from '../context';
 import type { Worker } from '../execution/worker';
 import { establishReference, openSeries } from './reference';
 import { SplitSuite } from './split-suite';
@@ -21,7 +21,6 @@ export interface LearningRequest {
   search: boolean;
   /** `ownCommand`: it was recorded with this test command, so it runs even if its calls are gone. */
   cases: { plan: Plan; ownCommand: boolean }[];
-  offerToBlock?: OfferToBlock;
 }
 
 export interface LearnedSuite {
@@ -48,10 +47,10 @@ export async function learnSuite(
   if (units && units.smallest.length > 1) {
     const text = `Splitting the suite into its ${units.whole.size} tests.`;
     context.emit({ type: 'step', text });
-    const suite = new SplitSuite(await openSeries(worker, context), request.offerToBlock);
+    const suite = new SplitSuite(await openSeries(worker, context));
     return learnSplit(suite, units, request, context);
   }
-  const established = await establishReference(worker, context, request.offerToBlock);
+  const established = await establishReference(worker, context);
   return {
     learned: [established],
     healthy: established.healthy,

@@ -19,7 +19,6 @@ import type { Finished } from '../../model/execution';
 import { groupBy } from '../../model/group';
 import type { Recording } from '../../model/recording';
 import { tapeOf } from '../../store/tape';
-import type { OfferToBlock } from '../context';
 import { noCalls, reachedStack } from './healthy-run';
 import type { HealthySeries } from './healthy-series';
 import { finishLearning, runFirst } from './reference';
@@ -56,10 +55,7 @@ export class SplitSuite {
   private readonly ranInFile = new Map<SuiteUnit, string[]>();
 
   /** `latest` has the lessons about the stack, which go from each test to the next. */
-  constructor(
-    private latest: HealthySeries,
-    private offerToBlock?: OfferToBlock,
-  ) {}
+  constructor(private latest: HealthySeries) {}
 
   async surveyAll(smallest: SuiteUnit[]): Promise<void> {
     // Backwards, so that no test passes only on what an earlier one has left behind.
@@ -76,7 +72,7 @@ export class SplitSuite {
     if (this.passed.has(unit) || this.failed.has(unit) || this.skipped.has(unit)) return;
     await this.orWiden(unit, async () => {
       const series = this.latest.forTest(unit.test);
-      const first = await runFirst(series, this.offerOnce);
+      const first = await runFirst(series);
       const { worker, context, lessons, notices } = series;
       tapeOf(context.config)?.addLearning([first, first], lessons);
       const established = learn([first, first], lessons, worker.redactor, context.config, notices);
@@ -210,10 +206,4 @@ export class SplitSuite {
       });
     }
   }
-
-  private readonly offerOnce: OfferToBlock = async (hosts) => {
-    const offer = this.offerToBlock;
-    this.offerToBlock = undefined;
-    return (await offer?.(hosts)) ?? false;
-  };
 }

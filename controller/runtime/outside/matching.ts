@@ -24,7 +24,8 @@ export const ID_NAME = /(^|[\W_])(s?id|uuid|ref|reference)s?$|[a-z](Id|ID|Sid|Re
 /** The last name in a place: `order` in `.metadata[order]`. */
 export const nameAt = (place: string): string => place.match(/[a-z]\w*/gi)?.at(-1) ?? '';
 
-const looksGenerated = (value: string): boolean => (value.length >= 6 && /[\d@]/.test(value)) || (value.length >= 20 && /[A-Z]{2}/.test(value));
+const looksGenerated = (value: string): boolean =>
+  (value.length >= 6 && /[\d@]/.test(value)) || (value.length >= 20 && /[A-Z]{2}/.test(value));
 
 export function readRequest(request: OutsideRequest): ReadRequest {
   const { to, method, target, apiName, headers, body } = request;

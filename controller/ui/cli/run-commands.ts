@@ -12,11 +12,9 @@ import { workForQueue } from '../../app/run/work';
 import { upgrade } from '../../app/upgrade';
 import type { Invocation } from '../../model/invocation';
 import type { RunResult } from '../../model/result/run';
-import type { OfferToBlock } from '../../runtime/context';
 import { writeCiReports } from '../ci';
 import { planListLines } from '../terminal/plan-list';
 import { command } from '../terminal/lines';
-import { Prompt } from '../terminal/prompt';
 import { resultLines } from '../terminal/result';
 import { upgradeLines } from '../terminal/upgrade';
 import { action, type CommandAnswer, type CommandCall } from './action';
@@ -44,7 +42,7 @@ export function addRunCommands(program: Command): void {
         lines: planListLines(list),
       };
     }
-    const options = { invocation, report: reporter(call), offerToBlock: offerToBlock(call) };
+    const options = { invocation, report: reporter(call) };
     return answerOf(await runTest(call, options));
   });
 
@@ -119,22 +117,5 @@ function reporter({ options, progress }: CommandCall<unknown>): Reporter {
   return (result, files) => {
     progress.clear();
     writeCiReports(result, files, (line) => stream.write(`${line}\n`));
-  };
-}
-
-function offerToBlock({
-  options,
-  signal,
-  progress,
-}: CommandCall<unknown>): OfferToBlock | undefined {
-  if (options.json || !process.stdin.isTTY || !process.stderr.isTTY || process.env.CI)
-    return undefined;
-  return async () => {
-    progress.clear();
-    const prompt = new Prompt(signal);
-    const answer = await prompt
-      .choose('Block them for the rest of this run?', ['yes', 'no'], 'no')
-      .finally(() => prompt.close());
-    return answer === 'yes';
   };
 }
