@@ -24,6 +24,8 @@ export interface FollowedStore {
   /** What has changed since the last snapshot, diff or restore. */
   diff(): Promise<ChangedRow[]>;
   restore(terms?: RestoreTerms & { counters?: boolean }): Promise<{ undidSomething: boolean }>;
+  /** See `Store.hasten`. */
+  hasten?(how: string[]): Promise<boolean>;
   /** In place of restoring: lets the next diff start from here, however far the store has come. */
   catchUp(): Promise<void>;
   close(): Promise<void>;

@@ -17,8 +17,10 @@ export interface Table {
   idField?: string;
   /** Its rows are unrelated, and each is named by its `idField`. */
   isKeyspace?: boolean;
+  /** Its own name without its schema. `name` is another if it is a partition. */
+  part?: string;
   /** An extension made it, to hold some of the rows of the table whose name it bears. */
-  isPart?: boolean;
+  isByExtension?: boolean;
   /** Changes whenever the rows do. Null where the store cannot tell. */
   version: string | null;
   /** Changes whenever rows that were read earlier would no longer fit. */
@@ -93,7 +95,7 @@ export interface Witness {
   text: string;
 }
 
-/** An open store. Only `restore`, `drop` and `rewind` write. */
+/** An open store. Only `restore`, `drop`, `rewind` and `hasten` write. */
 export interface Store<T extends Table = Table, O extends StoreObject = StoreObject> {
   describe(): Promise<ServerFacts>;
   witness?(): Promise<Witness>;
@@ -116,6 +118,11 @@ export interface Store<T extends Table = Table, O extends StoreObject = StoreObj
   restore(repairs: Repair<T>[]): Promise<void>;
   /** Sets the counters back, unless an open transaction may have drawn from them. */
   rewind?(counters: Counters): Promise<void>;
+  /**
+   * Makes delayed jobs due, and resolves to whether there were any. The relay that saw one queued
+   * says how: to Redis with a script and its arguments, to SQL with a table and its time columns.
+   */
+  hasten?(how: string[], atSnapshot: T[]): Promise<boolean>;
   close(): Promise<void>;
 }
 

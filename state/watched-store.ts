@@ -65,7 +65,7 @@ export class WatchedStore implements FollowedStore {
     return this.connection.use((store) => this.started().look(store));
   }
 
-  /** The only way to a write, and so the place that keeps writes from anybody's own data. */
+  /** Like `hasten`, it keeps its writes from anybody's own data. */
   async restore({
     counters = true,
     ...terms
@@ -77,6 +77,13 @@ export class WatchedStore implements FollowedStore {
     const restored = await this.connection.use((store) => this.started().restore(store, terms));
     if (counters) await this.connection.use((store) => this.started().rewind(store));
     return restored;
+  }
+
+  /** See `Store.hasten`. Somebody's own jobs are left to their time. */
+  async hasten(how: string[]): Promise<boolean> {
+    return (
+      this.whyShared === null && this.connection.use((store) => this.started().hasten(store, how))
+    );
   }
 
   /** In place of restoring: lets the next diff start from here, however far the store has come. */

@@ -2,6 +2,8 @@
 export interface ChangedRow {
   /** For a row of a keyspace, its key. */
   table: string;
+  /** The name of the partition that holds it, if one does. */
+  part?: string;
   isKey: boolean;
   /** It is no row but a schema or a table itself, and `table` is its noun: `schema acme`. */
   kind?: 'structure';

@@ -1,6 +1,7 @@
 // How work is followed past the reply: through queues, callbacks and timers.
 import type { Arming, CallPattern } from './arming';
 import type { Attribution, CallShape } from './call';
+import type { TableClaim } from './protocols/traits';
 
 /** Stands for the execution while there is none. */
 export const INTERLUDE = 'interlude';
@@ -10,11 +11,26 @@ export interface LateWorkSettings {
   reachMs?: number;
   origins: Origin[];
   /** The tables that workers take jobs from. */
-  jobTables: string[];
+  jobTables: JobTable[];
   /** Each new request of the test is put off by this long, to see which late calls move with it. */
   staggerMs?: number;
   /** No execution is running. Sidecars only look out for the last one's stragglers. */
   interlude?: boolean;
+}
+
+export interface JobTable extends TableClaim {
+  /**
+   * `own`: it is a queue's own record. `business`: the app also uses its rows, as it does orders
+   * that a worker picks up. `unproven`: no job has been seen to pass through it yet.
+   */
+  role: 'own' | 'business' | 'unproven';
+}
+
+/** Tables, or keys, that a queue keeps for itself. */
+export interface QueueRecords {
+  store: string;
+  /** The source of a RegExp for a key, or for a table's name with or without its schema. */
+  pattern: string;
 }
 
 /** Learned from the healthy runs: which of the test's requests sets off a late call. */
@@ -50,6 +66,8 @@ export interface QueueTerms {
    */
   handover: 'pushed' | 'polled' | 'perhaps-polled' | 'fleeting';
   dueInMs?: number;
+  /** What makes it due at once, if it is delayed. See `Store.hasten`. */
+  hastening?: string[];
   /** Queueing it again does nothing, because it has an id of the sender's choosing. */
   once?: boolean;
 }
@@ -75,6 +93,7 @@ export type Clue =
   /** A delivery is over. Its message may be due again. */
   | { type: 'handled'; tie: string; againInMs?: number }
   | { type: 'late'; call: LateCall }
+  | { type: 'records'; records: QueueRecords }
   /** Once its sender hears this back, it has heard every clue that was sent before. */
   | { type: 'echo'; id: number };
 

@@ -1,6 +1,12 @@
 import type { CallPattern } from '../../wire/arming';
 import type { CallShape } from '../../wire/call';
-import type { LateCall, LateWorkSettings, Lead, QueueTerms } from '../../wire/late-work';
+import type {
+  LateCall,
+  LateWorkSettings,
+  Lead,
+  QueueRecords,
+  QueueTerms,
+} from '../../wire/late-work';
 
 export interface TrailLead extends Lead {
   endedAt?: number;
@@ -22,6 +28,7 @@ export interface Trail {
   values: Set<number>;
   /** Messages that no consumer had finished with. */
   backlog: WaitingMessage[];
+  queueRecords?: QueueRecords[];
   /** On the controller's clock. */
   testEndedAt?: number;
 }

@@ -1,6 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Attribution, CallShape, SightingReason } from '../../wire/call';
-import { type Clue, entryKeyOf, type LateWorkSettings } from '../../wire/late-work';
+import {
+  type Clue,
+  entryKeyOf,
+  type LateWorkSettings,
+  type QueueRecords,
+} from '../../wire/late-work';
+import { deliversSame } from '../../wire/protocols/jobs';
 import { now } from '../recording/clock';
 import type { CallHead } from '../recording/tap';
 import type { WorkCounter } from '../recording/work-counter';
@@ -35,6 +41,7 @@ export class LateWork {
   /** Each message once for each queue that has delivered it here. */
   private readonly delivered = new Set<string>();
   private readonly staggered: string[] = [];
+  private readonly notedRecords = new Set<string>();
   private lateCalls = 0;
   /** The latest late work that a value has named, with the calls that it has made since. */
   private resumed?: { lead: KnownLead; calls: WorkCounter };
@@ -54,6 +61,12 @@ export class LateWork {
   async admitDelivery({ ties, notification, batched }: CallHead): Promise<void> {
     if (this.leads.messagesWith(ties?.[0]).length === 0) await this.leads.catchUp();
     if (!notification && !batched) await this.turns.forLateWork();
+  }
+
+  noteQueueRecords(records: QueueRecords): void {
+    const id = `${records.store} ${records.pattern}`;
+    if (!this.notedRecords.has(id)) this.leads.tell({ type: 'records', records });
+    this.notedRecords.add(id);
   }
 
   /** For a request from another service. Usually null. */
@@ -99,7 +112,7 @@ export class LateWork {
     const orphan = orphanOf(call);
     const message = this.messageOf(call, orphan);
     if (message) return this.place(orphan, message, 'message', false);
-    if (isNoise) return 'noise';
+    if (isNoise || call.head.chore) return 'noise';
     return this.placeChosen(orphan, this.elimination.choose(orphan, call.shape.to));
   }
 
@@ -137,8 +150,10 @@ export class LateWork {
 
   private messageOf({ head, shape }: Begun, { values }: Orphan): KnownLead | undefined {
     const receipt = ({ key }: KnownLead): string => `${key} ${shape.operation} ${head.ties}`;
-    const tied = this.leads.messagesWith(head.ties?.[0]);
     // The rows of a table all have one tie.
+    const tied = best(this.leads.messagesWith(head.ties?.[0]), ({ operation }) =>
+      Number(deliversSame(shape.operation, operation)),
+    );
     const closest = best(tied, (lead) => values.filter((value) => lead.values.has(value)).length);
     const message = closest.find((lead) => !this.delivered.has(receipt(lead))) ?? closest.at(-1);
     if (message) this.delivered.add(receipt(message));

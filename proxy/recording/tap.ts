@@ -77,6 +77,8 @@ export interface Tap {
   begin(head: CallHead, request: Capture): OpenCall | null;
   /** Lists the connection as a blind spot; the relay then pipes it. */
   passThrough(reason: string): void;
+  /** Says that a queue keeps these records in the store at the other end. See `QueueRecords`. */
+  noteQueueRecords(pattern: string): void;
   /** What this service's connections share about the broker at the other end, under this name. */
   queuesAt<T extends BrokerQueues>(name: string, create: () => T): T;
 }

@@ -101,6 +101,11 @@ export class Connection implements Tap, CallConnection {
     this.sidecar.blindSpots.add(this.intercepted.direction, this.peer, reason);
   }
 
+  noteQueueRecords(pattern: string): void {
+    const { execution } = this.sidecar;
+    execution?.late?.noteQueueRecords({ store: this.route(execution, {}).to, pattern });
+  }
+
   queuesAt<T extends BrokerQueues>(name: string, create: () => T): T {
     return this.sidecar.brokers.queuesAt(this.peer, name, create);
   }

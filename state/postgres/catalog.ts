@@ -31,7 +31,8 @@ export interface CatalogTable {
   /** Its qualified and quoted name. */
   sql: string;
   name: string;
-  isPart: boolean;
+  part: string;
+  isByExtension: boolean;
   /** Set for a materialised view, which cannot be read before it is first filled. */
   view: 'filled' | 'unfilled' | null;
   columns: SqlColumn[];
@@ -40,7 +41,7 @@ export interface CatalogTable {
 export const TABLES = `
   SELECT json_build_object(
     'oid', c.oid::text, 'sql', format('%I.%I', n.nspname, c.relname), 'name', ${NAME_IN_APP},
-    'isPart', ${ofExtension('pg_namespace', 'n.oid')},
+    'part', c.relname, 'isByExtension', ${ofExtension('pg_namespace', 'n.oid')},
     'view', CASE WHEN c.relkind <> 'm' THEN NULL WHEN c.relispopulated THEN 'filled' ELSE 'unfilled' END,
     'columns', (SELECT coalesce(json_agg(json_build_object(
         'name', a.attname,

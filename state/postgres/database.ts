@@ -9,7 +9,7 @@ import { MOST_BYTES, TooLarge } from '../tracking/limits';
 import { BYTES, CATALOG_VERSION, type CatalogTable, OBJECTS, SEQUENCES, TABLES } from './catalog';
 import { digestOf } from '../values';
 import { asTable, insert, nextValueOf, remove, selectAll, selectSince } from './statements';
-import { sizeOf, versionOf } from './statements';
+import { hastening, sizeOf, versionOf } from './statements';
 import { valueOf } from './values';
 
 export interface PostgresTable extends SqlTable, Pick<CatalogTable, 'oid' | 'view'> {
@@ -189,6 +189,19 @@ export class PostgresDatabase {
       // An open transaction has drawn a number, which must not be given out again.
       if (codeOf(error) !== LOCK_NOT_AVAILABLE) throw error;
     });
+  }
+
+  /** Sets times that lie ahead to now, in the rows that have been written since it was listed. */
+  async hasten(table: PostgresTable, names: string[]): Promise<boolean> {
+    const { listedAt, columns } = table;
+    const due = columns.find(
+      ({ name, type }) => names.includes(name.toLowerCase()) && type.startsWith('timestamp'),
+    );
+    if (!due || !listedAt) return false;
+    const { select, update } = hastening(table, due.name, listedAt.horizon);
+    if ((await this.select(select)).length === 0) return false;
+    await this.write([update]);
+    return true;
   }
 
   close(): Promise<void> {

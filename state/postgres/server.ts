@@ -139,6 +139,17 @@ export class PostgresServer implements Store<PostgresTable, PostgresObject> {
     await this.inEach((database) => database.rewind(counters));
   }
 
+  async hasten([name, ...columns]: string[], atSnapshot: PostgresTable[]): Promise<boolean> {
+    const tables = atSnapshot.filter((table) =>
+      [table.part, table.name.replace(/^.*\./, '')].some((it) => it?.toLowerCase() === name),
+    );
+    let hasHastened = false;
+    for (const table of tables) {
+      if (await this.databaseOf(table).hasten(table, columns)) hasHastened = true;
+    }
+    return hasHastened;
+  }
+
   async close(): Promise<void> {
     await Promise.all([...this.databases.values()].map((database) => database.close()));
   }

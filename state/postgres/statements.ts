@@ -14,6 +14,9 @@ export function versionOf(sql: string): string {
   return `SELECT ${escapeLiteral(sql)}, ${version} FROM ONLY ${sql}`;
 }
 
+const isOlderThan = (horizon: string): string =>
+  `age(xmin) > (SELECT age(${escapeLiteral(horizon)}::xid))`;
+
 const textsOf = ({ columns }: SqlTable): string[] =>
   columns.map(({ name }) => `t.${escapeIdentifier(name)}::text`);
 
@@ -52,7 +55,7 @@ export function selectSince(
   most: number,
   widest: number,
 ): string {
-  const isOld = `age(xmin) > (SELECT age(${escapeLiteral(horizon)}::xid))`;
+  const isOld = isOlderThan(horizon);
   const row = `CASE WHEN ${widthOf(table)} <= ${widest} THEN ${rowOf(table)} END`;
   return `SELECT 0, count(*)::text FROM ONLY ${table.sql} WHERE ${isOld} UNION ALL
     (SELECT 1, ${row} FROM ONLY ${table.sql} t WHERE NOT ${isOld} LIMIT ${most}) ORDER BY 1`;
@@ -95,4 +98,18 @@ export function insert({ sql, columns }: SqlTable, row: StoredRow): string {
 export function nextValueOf(sequence: string, increment: string): string {
   const next = `last_value + CASE WHEN is_called THEN ${increment}::numeric ELSE 0 END`;
   return `SELECT ${escapeLiteral(sequence)}, (${next})::text FROM ${sequence}`;
+}
+
+/** Finds, and makes due, the rows written since `horizon` whose time is more than a second away. */
+export function hastening(
+  { sql }: SqlTable,
+  column: string,
+  horizon: string,
+): { select: string; update: string } {
+  const due = escapeIdentifier(column);
+  const where = `WHERE ${due} > now() + interval '1 s' AND NOT ${isOlderThan(horizon)}`;
+  return {
+    select: `SELECT 1 FROM ONLY ${sql} ${where} LIMIT 1`,
+    update: `UPDATE ONLY ${sql} SET ${due} = now() ${where}`,
+  };
 }

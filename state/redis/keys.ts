@@ -68,7 +68,8 @@ return addRows({ '0' }, ARGV)`;
  * Keys by which a queue's running workers and producers are known. They write them once and rely
  * on them from then on, so taking one away would strand the queue.
  */
-const STANDING = /^\["(_kombu\.binding\.|rq:(workers?|queues)\b|[^"]*bull[^"]*:meta")/;
+const STANDING =
+  /^\["(_kombu\.binding\.|rq:(workers?|queues)\b|[^"]*bull[^"]*:meta"|[^"]*:meta".*"opts\.maxLenEvents")/;
 
 export const isStanding = (row: StoredRow): boolean => STANDING.test(row);
 

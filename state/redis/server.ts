@@ -126,6 +126,16 @@ export class RedisServer implements Store<RedisTable> {
     for (const [error] of (await transaction.exec()) ?? []) if (error) throw error;
   }
 
+  /** The relay does not know which database its client uses, so the script is run in each. */
+  async hasten([script = '', ...args]: string[]): Promise<boolean> {
+    let count = 0;
+    for (const { index } of await this.tables()) {
+      await this.client.select(index);
+      count += Number(await this.client.eval(script, 0, ...args));
+    }
+    return count > 0;
+  }
+
   async close(): Promise<void> {
     this.log?.close();
     this.client.disconnect();

@@ -61,7 +61,7 @@ export class Tracker {
   get hasNewTables(): boolean {
     const { tables } = this.snapshot;
     const isNew = ({ table }: Drift): boolean =>
-      table.layout !== '' && !table.isPart && tables.get(table.id)?.layout !== table.layout;
+      table.layout !== '' && !table.isByExtension && tables.get(table.id)?.layout !== table.layout;
     return this.structure.added.length > 0 || [...this.drifts.values()].some(isNew);
   }
 
@@ -111,6 +111,10 @@ export class Tracker {
 
   async rewind(store: Store): Promise<void> {
     await store.rewind?.(this.snapshot.counters);
+  }
+
+  async hasten(store: Store, how: string[]): Promise<boolean> {
+    return (await store.hasten?.(how, [...this.snapshot.tables.values()])) ?? false;
   }
 
   discard(): Promise<void> {

@@ -120,7 +120,7 @@ describeWith(['redis-server'], 'on Redis', () => {
       'entry > LPUSH parcels',
       'entry > PUBLISH news',
       'entry > queue the job receipts',
-      'entry > queue the job receipts/remind',
+      'entry > queue the job reminders',
       'queue the job receipts > deliver the job receipts',
     ]);
     expect(run.results).toMatchObject({
@@ -129,7 +129,7 @@ describeWith(['redis-server'], 'on Redis', () => {
       'deliver the job receipts [duplicate]': 'doubled',
     });
     expect(run.questions.filter(({ kind }) => kind === 'blind-spot')).toMatchObject([
-      { about: { type: 'waiting-job', name: expect.stringContaining('receipts/remind') } },
+      { about: { type: 'waiting-job', name: expect.stringContaining('reminders') } },
     ]);
   });
 

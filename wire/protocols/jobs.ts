@@ -12,3 +12,7 @@ export function jobNounOf(operation: string): string | undefined {
     ? operation.slice(QUEUEING.length).replace(/ \(.*/, '')
     : undefined;
 }
+
+/** Whether the two operations name the same kind of job. */
+export const deliversSame = (delivery: string, queueing: string): boolean =>
+  delivery === `deliver the ${jobNounOf(queueing)}`;

@@ -32,13 +32,6 @@ const GIVEN_VALUE =
  */
 export const PLAIN_STATEMENT = /^(select|insert|update|delete)\b[^;]*(?<!\u2026)$/i;
 
-export const JOB_TABLE = /job|task|queue|outbox/;
-const LOCKED_TABLE = new RegExp(`^.*\\bfrom (?:only )?${TABLE}.*\\bskip locked\\b`);
-const POLLED_TABLE = new RegExp(
-  `^(?:select (?!.*\\b(?:count|max|min|sum)\\().*? from|(?=.* returning )(?:update|delete from)) ${TABLE}`,
-);
-const BY_ID = /id = \?/;
-
 export const SQL_STATEMENTS: StatementTraits = {
   tablesWritten,
   fieldsUpdated,
@@ -56,14 +49,6 @@ function fieldsUpdated({ operation }: StatementCall): string[] {
   return statementsOf(operation)
     .flatMap((statement) => assignmentsOf(statement) ?? [])
     .flatMap((assignment) => /^(?:\w+\.)*(\w+) ?=/.exec(assignment)?.[1] ?? []);
-}
-
-/** See `ProtocolTraits.tableClaimed`. Without SKIP LOCKED, only the table's name suggests it. */
-export function tableClaimed(operation: string): string | undefined {
-  const statement = unquoted(operation).toLowerCase();
-  if (statement.includes('skip locked')) return LOCKED_TABLE.exec(statement)?.[1];
-  const table = BY_ID.test(statement) ? undefined : POLLED_TABLE.exec(statement)?.[1];
-  return table && JOB_TABLE.test(table) ? table : undefined;
 }
 
 /** An ORM names every column, with its table. The verb, the table and the condition say enough. */

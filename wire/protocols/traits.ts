@@ -43,6 +43,16 @@ export interface StatementTraits {
   isRepeatable(call: StatementCall): boolean;
 }
 
+/** A statement that may take jobs from a table. Its names are in lower case. */
+export interface TableClaim {
+  table: string;
+  schema?: string;
+  /** `skips` rows that others have locked, `takes` them by a lock or a write, or only `reads`. */
+  manner: 'skips' | 'takes' | 'reads';
+  /** Those that it may compare with the present time. */
+  dueColumns: string[];
+}
+
 /** All that code outside a protocol's relay may know about it. */
 export interface ProtocolTraits<Name extends string = string> {
   name: Name;
@@ -58,8 +68,8 @@ export interface ProtocolTraits<Name extends string = string> {
   relay: { mostDeliveries: 0 | 1 | 2; answers: readonly AnswerType[] };
   /** Of a store, which hands out work in its replies and pushes: the faults that apply to those. */
   deliveryFaults?: { job: readonly string[]; notification: readonly string[] };
-  /** The table that this operation takes jobs from, if it looks as if it does. */
-  tableClaimed?(operation: string): string | undefined;
+  /** What this operation asks of a table, if a worker could ask for jobs so. */
+  claimIn?(operation: string): TableClaim | undefined;
   /** The operations in which a broker hands a message to its consumer. */
   deliveries?: RegExp;
   /** What may follow the colon in `error:CODE`. */

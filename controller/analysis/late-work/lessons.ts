@@ -1,6 +1,5 @@
 // What a watched healthy run teaches about late work.
 import type { CallShape } from '../../../wire/call';
-import { traitsOf } from '../../../wire/protocols';
 import { groupBy } from '../../model/group';
 import type { ExpectedCall, Trail } from '../../model/late-work';
 import type { Traffic } from '../../model/recording';
@@ -50,19 +49,3 @@ export const keptDeliveries = ({ records }: Traffic): CallShape[] =>
 /** Whether nothing but its time ties some call to the test. A slow poller looks just so. */
 export const hasUnexplained = ({ lateCalls }: Trail): boolean =>
   lateCalls.some(({ attribution }) => attribution === 'elimination');
-
-/** The tables that the test adds rows to, and that a statement of no request's takes jobs from. */
-export function jobTablesIn(traffic: Traffic, idle: CallShape[]): string[] {
-  const unprompted = traffic.sightings.filter(({ reason }) => reason !== 'unmarked');
-  const tables = [...idle, ...unprompted, ...(traffic.trail?.lateCalls ?? [])].flatMap(
-    ({ protocol, operation }) => traitsOf(protocol).tableClaimed?.(operation) ?? [],
-  );
-  const inserted = traffic.records.flatMap(({ protocol, operation }) =>
-    /^insert\b/i.test(operation)
-      ? (traitsOf(protocol).statements?.tablesWritten(operation) ?? [])
-      : [],
-  );
-  return [...new Set(inserted.map((name) => name.toLowerCase()))].filter((name) =>
-    tables.includes(name),
-  );
-}

@@ -7,7 +7,6 @@ import type { StateChange } from '../../model/state-change';
 import type { StoreLook } from '../../model/store-look';
 import { scrub } from '../identity/template';
 import { ChangeCauses } from './causes';
-import { queueRecordsIn } from './queue-records';
 
 type CausedRow = StoreLook['rows'][number] & { entry: CallRecord; seenAt: number };
 
@@ -21,13 +20,12 @@ export function stateChangesOf(
     causedRows(looks, traffic),
     ({ entry, store, rowId }) => `${entry.key} ${store} ${rowId}`,
   );
-  const isOfQueue = queueRecordsIn(traffic.records);
   // Only the net change counts, since which steps a look happens to catch is a matter of timing.
   return [...histories.values()].flatMap((steps) => {
     const [{ store, table, isKey, kind, thing, idField, before, entry }] = steps;
     const { after, seenAt } = steps.at(-1) as CausedRow;
     if (canonical(before) === canonical(after)) return [];
-    const change: StateChange = {
+    return {
       store,
       table: isKey || kind ? redact(scrub(table)) : table,
       isKey,
@@ -39,7 +37,6 @@ export function stateChangesOf(
       entryKey: entry.key,
       seenAt,
     };
-    return isOfQueue(change) ? { ...change, ofQueue: true } : change;
   });
 }
 

@@ -8,7 +8,9 @@ export function unreadParts({ stack, stores }: Worker, calls: Call[]): string[] 
   const isStoreCall = (call: Call): boolean =>
     !call.delivery && STORE_KINDS.some(({ protocol }) => protocol === call.protocol);
   const used = calls.filter(isStoreCall).map(({ to }) => to);
-  const unread = used.filter((to) => !stores.readable.some(({ service }) => service === to));
+  const unread = used.filter(
+    (to) => !stores.readable.some(({ service }) => service === stores.fronts.storeAt(to)),
+  );
   return [
     ...stack.unwrapped.map(({ service }) => `the calls of ${service}`),
     ...[...new Set(unread)].map((service) => `the data in ${service}`),

@@ -22,7 +22,7 @@ export async function armSidecars(
   const arming = {
     ...settings,
     lateWork: { ...settings.lateWork, origins, jobTables, staggerMs },
-    exclude: [...settings.exclude, ...kept],
+    exclude: [...settings.exclude, ...kept, ...stores.fronts.repeats],
     addresses,
     noise,
     shared: patternsFor(shared),

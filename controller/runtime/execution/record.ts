@@ -87,7 +87,8 @@ async function exercise(
     if (lessons.shortHold) sidecars.shortenHolds(lessons.shortHold.ms);
     if (killedFromOutside(test)) troubles.push(`The test was killed by ${test.signal}.`);
     await crashes.awaitRecovery();
-    do atRest = await sidecars.settle(lessons.comesToRest ?? false);
+    const hasten = parts.stores.hasten.bind(parts.stores);
+    do atRest = await sidecars.settle(lessons.comesToRest ?? false, hasten);
     while (await crashes.awaitRecovery());
     atBrokers = await parts.queues.leftOver();
   } catch (error) {

@@ -6,12 +6,7 @@
 import type { CallShape } from '../../../wire/call';
 import { patternsFor } from '../../analysis/identity/patterns';
 import { WATCH_MS } from '../../analysis/late-work/awaited';
-import {
-  expectedCalls,
-  hasUnexplained,
-  jobTablesIn,
-  keptDeliveries,
-} from '../../analysis/late-work/lessons';
+import { expectedCalls, hasUnexplained, keptDeliveries } from '../../analysis/late-work/lessons';
 import { kindKeyOf } from '../../analysis/late-work/kinds';
 import {
   isInDoubt,
@@ -24,6 +19,7 @@ import { toMs } from '../../config/duration';
 import { NO_LATE_LESSONS } from '../../model/late-work';
 import type { Recording } from '../../model/recording';
 import type { HealthySeries } from './healthy-series';
+import { learnJobTables } from './job-tables';
 import { addNoise, lessonsOf, teach, watchForPollers } from './late-lessons';
 import { watchLong } from './long-watch';
 import { learnSharedCalls } from './shared-calls';
@@ -75,14 +71,6 @@ async function runWholeSuite({ worker, lessons, untried }: HealthySeries): Promi
   const recording = await worker.record([], { ...lessons, test: undefined });
   if (recording.test?.code === 0) untried.noteSurvey(recording, lessons);
   return recording;
-}
-
-async function learnJobTables(series: HealthySeries, latest: Recording): Promise<Recording> {
-  const { jobTables: known, idle } = lessonsOf(series);
-  const found = jobTablesIn(latest, idle).filter((name) => !known.includes(name));
-  if (found.length === 0) return latest;
-  teach(series, { jobTables: [...known, ...found] });
-  return series.runAgain();
 }
 
 /** A poller too slow for the first idle watch looks like late work, until it comes with no test. */

@@ -31,6 +31,7 @@ export async function establishReference(
 /** The steps that need no test. A split suite takes them once. */
 export async function openSeries(worker: Worker, context: Context): Promise<HealthySeries> {
   const series = new HealthySeries(worker, context);
+  series.untried.ignoreAll((call) => worker.stores.fronts.isRepeat(call));
   await learnIdleNoise(series);
   return series;
 }

@@ -22,6 +22,7 @@ export class UntriedLog {
   private readonly runs: HealthyCalls[] = [];
   private readonly surveys: HealthyCalls[] = [];
   private readonly unprompted = new Set<string>();
+  private readonly superseded: ((call: CallShape) => boolean)[] = [];
 
   add(...untried: Untried[]): void {
     this.found.push(...untried);
@@ -43,6 +44,11 @@ export class UntriedLog {
     for (const call of calls) this.unprompted.add(kindKeyOf(call));
   }
 
+  /** Such calls are gone from later runs only because they are now read as something else. */
+  ignoreAll(isSuperseded: (call: CallShape) => boolean): void {
+    this.superseded.push(isSuperseded);
+  }
+
   /** For the healthy execution of the whole command, once every test has been run. */
   addTo({ execution, evidence }: Finished, redactor: Redactor): Finished {
     const untried = [...(execution.untried ?? []), ...this.all(redactor)];
@@ -61,7 +67,10 @@ export class UntriedLog {
     const cold = [
       ...this.runs.flatMap((run) => vanished(run, [final.get(run.test) ?? run])),
       ...this.surveys.flatMap((run) => vanished(run, finals)),
-    ].filter((call) => !this.unprompted.has(kindKeyOf(call)));
+    ].filter(
+      (call) =>
+        !this.unprompted.has(kindKeyOf(call)) && !this.superseded.some((fits) => fits(call)),
+    );
     return [...this.found, ...coldCalls(onlyIn(cold, tried))].map((untried) => ({
       ...untried,
       name: redactor.name(untried.name),

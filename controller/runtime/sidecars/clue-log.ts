@@ -1,4 +1,4 @@
-import type { Clue, LateCall, QueueTerms } from '../../../wire/late-work';
+import type { Clue, LateCall, Lead, QueueRecords, QueueTerms } from '../../../wire/late-work';
 import type { HeardCall, Trail, TrailLead, WaitingMessage } from '../../model/late-work';
 
 /** The messages that share one tie. Clues from two sidecars come in any order, so both are counted. */
@@ -9,6 +9,9 @@ interface Tied {
   /** Set once one of them has been delivered and put back. */
   dueAgainAt?: number;
 }
+
+/** Makes a delayed job due, and resolves to whether it did. */
+export type Hasten = (job: WaitingMessage) => Promise<boolean>;
 
 /** Gathers the clues of one execution as they arrive. */
 export class ClueLog {
@@ -21,9 +24,13 @@ export class ClueLog {
   private readonly repeats = new Map<string, number>();
   private readonly values = new Set<number>();
   private readonly ties = new Map<string, Tied>();
+  private readonly queueRecords: QueueRecords[] = [];
+  private readonly offered = new Set<Lead>();
+  private readonly hastened: Lead[] = [];
 
   add(clue: Clue): void {
     if (clue.type === 'echo') return;
+    if (clue.type === 'records') return void this.queueRecords.push(clue.records);
     this.heardAt = performance.now();
     if (clue.type === 'late') return this.addLateCall(clue.call);
     if (clue.type === 'queued') return this.addQueued(clue.key, clue.terms);
@@ -42,13 +49,36 @@ export class ClueLog {
     }
   }
 
+  /** Once for each. A job that schedules its own next run would never end, so that run is left. */
+  async hastenDelayed(hasten: Hasten): Promise<void> {
+    for (const message of this.backlog) {
+      const { lead, terms } = message;
+      if (!lead.marked || !terms.hastening || this.offered.has(lead)) continue;
+      this.offered.add(lead);
+      const isNextRun = this.hastened.some(
+        ({ key, operation }) => lead.key.startsWith(`${key}/`) && lead.operation === operation,
+      );
+      if (isNextRun || !(await hasten(message))) continue;
+      this.hastened.push(lead);
+      this.heardAt = performance.now();
+      const alike = (lead.ties ?? []).flatMap((tie) => this.tied(tie).queued);
+      for (const each of alike) if (each.lead === lead) each.dueAt = this.heardAt;
+    }
+  }
+
   get lateCount(): number {
     return this.lateCalls.length;
   }
 
   get trail(): Trail {
-    const { lateCalls, values } = this;
-    return { leads: [...this.leads.values()], lateCalls, values, backlog: this.backlog };
+    const { lateCalls, values, queueRecords } = this;
+    return {
+      leads: [...this.leads.values()],
+      lateCalls,
+      values,
+      queueRecords,
+      backlog: this.backlog,
+    };
   }
 
   get backlog(): WaitingMessage[] {

@@ -5,7 +5,7 @@ import { INTERLUDE, type SentClues } from '../../../wire/late-work';
 import { type LateLessons, NO_LATE_LESSONS, type Trail } from '../../model/late-work';
 import type { QueueCount, QueueName } from '../../../wire/queue-count';
 import type { Traffic } from '../../model/recording';
-import { ClueLog } from './clue-log';
+import { ClueLog, type Hasten } from './clue-log';
 import { type Due, LateWait } from './late-wait';
 import { Rounds, Silence } from './rounds';
 import { tooManyCalls, TrafficLog } from './traffic-log';
@@ -108,7 +108,7 @@ export class Sidecars {
    * Late work that is known to be due is waited for besides. Resolves to whether the app did come
    * to rest.
    */
-  async settle(comesToRest: boolean): Promise<boolean> {
+  async settle(comesToRest: boolean, hasten?: Hasten): Promise<boolean> {
     const { armed } = this;
     if (!armed) return true;
     await this.poll();
@@ -118,7 +118,11 @@ export class Sidecars {
     const faults = targets.filter(({ fault }) => fault).length;
     const holdsEnd = performance.now() + holdLimitMs * faults;
     const limitMs = Math.max(DRAIN_LIMIT_MS, comesToRest ? holdLimitMs : 0);
-    return this.quiet('marked', limitMs + settleMs, { holdsEnd, due: armed.late.afterTest() });
+    return this.quiet('marked', limitMs + settleMs, {
+      holdsEnd,
+      due: armed.late.afterTest(),
+      hasten,
+    });
   }
 
   /** Ends the execution on every sidecar that can be reached. Any other lets its lease run out. */
@@ -180,7 +184,7 @@ export class Sidecars {
   private async quiet(
     kind: 'marked' | 'unmarked',
     limitMs: number,
-    { holdsEnd = 0, due }: { holdsEnd?: number; due?: Due } = {},
+    { holdsEnd = 0, due, hasten }: { holdsEnd?: number; due?: Due; hasten?: Hasten } = {},
   ): Promise<boolean> {
     const { armed } = this;
     if (!armed) return false;
@@ -192,6 +196,8 @@ export class Sidecars {
       // A late call that began during the round is no longer due, and may be in no status yet.
       if (armed.late.clues.lateCount !== lateBefore) waits.push(BUSY_POLL_MS);
       const remaining = Math.max(...waits);
+      // No sooner, since a job that cancels an unpaid order must not overtake the payment.
+      if (hasten && remaining <= 0) await armed.late.clues.hastenDelayed(hasten);
       const dueMs = due?.(statuses, remaining <= 0) ?? 0;
       if (remaining <= 0 && dueMs <= 0) return true;
 

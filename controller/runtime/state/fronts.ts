@@ -26,6 +26,14 @@ export class Fronts {
     }));
   }
 
+  isRepeat({ from, to }: CallShape): boolean {
+    return this.storeBehind.get(from) === to;
+  }
+
+  storeAt(service: string): string {
+    return this.storeBehind.get(service) ?? service;
+  }
+
   /** A pooler is called in its store's protocol, and calls that one store in it and no other. */
   learn(stores: KnownStore[], { records, sightings }: Traffic): void {
     const calls = [...records.filter(({ delivery }) => !delivery), ...sightings];
@@ -45,8 +53,8 @@ export class Fronts {
   bypassed(traffic: Traffic): Traffic {
     const direct = <Call extends CallShape>(calls: Call[]): Call[] =>
       calls
-        .filter(({ from, to }) => this.storeBehind.get(from) !== to)
-        .map((call) => ({ ...call, to: this.storeBehind.get(call.to) ?? call.to }));
+        .filter((call) => !this.isRepeat(call))
+        .map((call) => ({ ...call, to: this.storeAt(call.to) }));
     return { ...traffic, records: direct(traffic.records), sightings: direct(traffic.sightings) };
   }
 }

@@ -6,6 +6,7 @@ import type { Stack } from '../../../wire/stack';
 import { NOT_READ, stateBlindSpots } from '../../analysis/state/blind-spots';
 import { stateChangesOf } from '../../analysis/state/changes';
 import { UnreadStores } from '../../analysis/state/unread-stores';
+import type { WaitingMessage } from '../../model/late-work';
 import type { Recording, Traffic } from '../../model/recording';
 import type { Context } from '../context';
 import { Files } from './files';
@@ -13,6 +14,7 @@ import { Fronts } from './fronts';
 import { leftHeld } from './held';
 import { Looks } from './looks';
 import { PromptedWrites } from './prompted-writes';
+import { withQueueRecords } from './queue-records';
 
 type StoresRead = Pick<Recording, 'stateChanges' | 'storesRead' | 'troubles' | 'untried'>;
 
@@ -109,10 +111,20 @@ export class Stores {
     );
     const inUse = this.readable.filter(({ isDormant }) => !isDormant);
     const storesRead = [...inUse.map(({ service }) => service), ...this.fronts.services];
-    const stateChanges = [...changes, ...held.flat()].filter(({ store }) =>
-      storesRead.includes(store),
+    const ofQueues = (seen.trail?.queueRecords ?? []).map((it) => ({
+      ...it,
+      store: this.fronts.storeAt(it.store),
+    }));
+    const stateChanges = [...withQueueRecords(changes, looks, ofQueues), ...held.flat()].filter(
+      ({ store }) => storesRead.includes(store),
     );
     return { stateChanges, storesRead, troubles, untried: this.untriedIn(traffic) };
+  }
+
+  /** Resolves to whether a delayed job was made due. One that was not is still waiting at the end. */
+  async hasten({ lead, terms }: WaitingMessage): Promise<boolean> {
+    const store = this.readable.find(({ service }) => service === this.fronts.storeAt(lead.to));
+    return (await store?.hasten?.(terms.hastening ?? []).catch(() => false)) ?? false;
   }
 
   /** Sentences for the user, given a healthy run. */

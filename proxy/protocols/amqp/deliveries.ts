@@ -89,7 +89,9 @@ export class Deliveries {
       const twice = call?.deliveries === 2 && call.answer !== null;
       if (twice) call.fired();
       const { result } = acknowledgement;
-      const answering = this.answering(tag, twice ? 'REQUEUE' : result);
+      // A broker may count a reject towards a delivery limit, and a nack not.
+      const ownBytes = twice || acknowledgement.multiple ? undefined : frame.bytes;
+      const answering = this.answering(tag, twice ? 'REQUEUE' : result, ownBytes);
       if (call) call.conclude(replyOf(result, classOf(result)), answering);
       else answering.pass?.();
     }
@@ -143,11 +145,11 @@ export class Deliveries {
     });
   }
 
-  private answering(tag: number, result: Acknowledgement['result']): Answering {
+  private answering(tag: number, result: Acknowledgement['result'], ownBytes?: Buffer): Answering {
     const { number, toBroker } = this.channel;
     return {
       pass: () => {
-        if (this.splitting) toBroker.send(acknowledgementFrame(number, tag, result));
+        if (this.splitting) toBroker.send(ownBytes ?? acknowledgementFrame(number, tag, result));
       },
       refuse: (_, report) => {
         report(replyOf('REQUEUE', 'server-error'));

@@ -15,9 +15,14 @@ export interface Job {
   data: unknown;
   /** See `CallHead.ties`. */
   tie: string;
+  /** The key that holds it, where its queue has no family of keys. */
+  list?: string;
 }
 
-export type QueuedJob = Job & Omit<QueueTerms, 'queue'>;
+export interface QueuedJob extends Job, Omit<QueueTerms, 'queue'> {
+  /** Its worker has failed at it, and puts it back. That makes no second job. */
+  isRetry?: boolean;
+}
 
 export interface DeliveredJob extends Job {
   /** What a worker names when it asks for the next job of this queue. */
@@ -49,14 +54,16 @@ export function queueing(
   size: number,
 ): DescribedCall {
   const [first] = jobs;
-  const { handover, dueInMs, once } = first;
+  const { handover, dueInMs, hastening, once } = first;
   const head: CallHead = {
     protocol,
-    operation: queueingOperation(titleOf(first)),
+    operation: first.isRetry
+      ? `put back the job ${titleOf(first)}`
+      : queueingOperation(titleOf(first)),
     write: true,
-    enqueues: true,
+    enqueues: !first.isRetry,
     ties: jobs.map(({ tie }) => tie),
-    queueing: { queue: titleOf(first), handover, dueInMs, once },
+    queueing: { queue: titleOf(first), handover, dueInMs, hastening, once },
   };
   const data = jobs.length > 1 ? jobs.map((job) => job.data) : first.data;
   return { head, request: captureJson({ data }, size) };
@@ -90,3 +97,6 @@ export function asData(text: string): unknown {
     return clip(text);
   }
 }
+
+/** The source of a RegExp for the keys, or the tables, whose names begin so. */
+export const keysLike = (start: string): string => `^${start.replace(/[^\w:-]/g, '\\$&')}`;

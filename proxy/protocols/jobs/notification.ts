@@ -37,6 +37,8 @@ export async function deliverNotification(
     delivery: true,
     notification: true,
     ties: [tie],
+    // A queue wakes its own workers so, with no call that anything could be tied to.
+    chore: tap.settings?.lateWork.jobTables.some(({ role }) => role === 'own'),
   };
   await tap.admit(head);
   const call = tap.begin(head, captureJson({ data: asData(payload) }, payload.length));

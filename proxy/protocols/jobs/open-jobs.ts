@@ -8,7 +8,7 @@
 import type { ProtocolName } from '../../../wire/call';
 import type { OpenCall, ReplyCapture, Tap } from '../../recording/tap';
 import type { Link } from '../protocol';
-import { type DeliveredJob, delivery, VERDICTS } from './job';
+import { type DeliveredJob, delivery, tieOf, VERDICTS } from './job';
 
 /** A worker that has not asked for more by now never will, and the fault goes unfired. */
 const NEXT_POLL_LIMIT_MS = 10_000;
@@ -42,6 +42,7 @@ export class OpenJobs {
   wake?: () => void;
   private readonly byReceipt = new Map<string, OpenJob>();
   private readonly dueAgain = new Set<OpenJob>();
+  private readonly behindOthers = new Set<string>();
 
   /** Null until the sidecar is first armed. */
   static of({ settings }: Tap): OpenJobs | null {
@@ -73,6 +74,19 @@ export class OpenJobs {
     if (job.receipt === undefined) return this.conclude(open);
     client.setMaxListeners(0).once('close', workerLeft);
     this.byReceipt.set(job.receipt, open);
+  }
+
+  /** A worker may ask for all the waiting rows and take only the first. The rest then come again. */
+  async deliverRow(
+    link: Link,
+    protocol: ProtocolName,
+    handout: Handout,
+    batched: boolean,
+  ): Promise<void> {
+    const row = tieOf(handout.bytes ?? JSON.stringify(handout.job.data));
+    const wasPassedOver = this.behindOthers.delete(row);
+    if (batched) this.behindOthers.add(row);
+    if (!wasPassedOver) await this.deliver(link, protocol, handout, batched);
   }
 
   acknowledge({ names, verdict, againInMs }: Receipt): void {

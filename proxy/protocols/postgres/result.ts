@@ -23,6 +23,10 @@ export class Result {
 
   constructor(private readonly portal: Portal) {}
 
+  get rowCount(): number {
+    return Number(/\d+$/.exec(this.command)?.[0] ?? 0);
+  }
+
   add(message: PostgresMessage): void {
     this.size += message.size;
     const { type, body } = message;

@@ -1,7 +1,9 @@
+import type { CallHead } from '../../recording/tap';
 import type { Conversation } from '../ordered/conversation';
 import { Exchange } from '../ordered/exchange';
+import { noteRowsAdded, tableClaimedBy } from '../sql/jobs';
 import { MOST_PARAMETERS } from '../sql/text';
-import { type Claim, claimOf, withQueueing } from './jobs';
+import { Claim, withQueueing } from './jobs';
 import { FROM_CLIENT } from './message-types';
 import { encode, type PostgresMessage } from './messages';
 import type { Portal } from './prepared';
@@ -22,6 +24,7 @@ export class Statement {
   standingIn = false;
   /** The server is answering a ROLLBACK that the client never sent. */
   rollingBack = false;
+  private readonly head?: CallHead;
 
   constructor(
     private readonly conversation: Conversation,
@@ -39,19 +42,21 @@ export class Statement {
     if (!query.meaning.isCall) return;
     const first = parameters.slice(0, MOST_PARAMETERS);
     const shown = showValues(first, query.parameterTypes, parameterFormats);
-    const { jobTables } = settings.lateWork;
-    const head = withQueueing(transaction.follow(query.meaning), {
-      sql: query.sql,
-      parameters: shown,
-      jobTables,
-      inTransaction: transaction.isOpen,
-    });
-    const claim = claimOf(conversation, portal, jobTables);
-    if (!claim?.isOnlyForWorkers) {
+    const sent = { sql: query.sql, parameters: shown };
+    const { tap } = conversation.link;
+    const head = withQueueing(transaction.follow(query.meaning), sent, tap, transaction.isOpen);
+    const table = tableClaimedBy(query.meaning.operation, settings.lateWork.jobTables);
+    // A request that lists jobs may run a plain SELECT too.
+    const isWorkers = table
+      ? table.manner !== 'reads'
+      : transaction.settlesClaim(query.meaning) && !head.enqueues;
+    if (table?.role === 'own' && isWorkers) transaction.claims(table.table);
+    if (!isWorkers) {
+      this.head = head;
       this.exchange = Exchange.begin(conversation, head, query.capture(shown, size), refusal);
     }
     if (this.exchange) this.result = new Result(portal);
-    else this.claim = claim;
+    else if (table) this.claim = new Claim(conversation, portal, sent, table);
   }
 
   /** It is a Query, which the server answers with no Sync or Flush. */
@@ -64,6 +69,7 @@ export class Statement {
   }
 
   async conclude(): Promise<void> {
+    if (this.head && this.result) noteRowsAdded(this.head, this.result.rowCount);
     await this.exchange?.conclude(this.result?.capture() ?? null);
   }
 

@@ -8,7 +8,7 @@ import { NO_LATE_LESSONS } from '../../../controller/model/late-work';
 import { HealthySeries } from '../../../controller/runtime/healthy/healthy-series';
 import { learnLateWork } from '../../../controller/runtime/healthy/late-work';
 import { ClueLog } from '../../../controller/runtime/sidecars/clue-log';
-import { tableClaimed } from '../../../wire/protocols/sql';
+import { claimIn } from '../../../wire/protocols/claims';
 import { call, REFUSED } from './records';
 
 const SEEDED = { seed: 14, numRuns: 50 };
@@ -240,9 +240,18 @@ test.each([
   ['SELECT * FROM jobs WHERE id = ?', undefined],
   ['SELECT count(*) FROM jobs', undefined],
   ['UPDATE jobs SET done = ?', undefined],
-  ['SELECT * FROM orders WHERE status = ?', undefined],
-])('%s takes jobs from %s', (operation, table) => {
-  expect(tableClaimed(operation)).toBe(table);
+  ['SELECT * FROM orders WHERE status = ?', 'orders'],
+  ['SELECT "J"."id" FROM "work" "J" WHERE "J"."id" IN (?)', undefined],
+  [
+    'WITH n AS (SELECT id FROM q.work j WHERE NOT EXISTS (SELECT ? FROM q.paused) FOR UPDATE OF j SKIP LOCKED) UPDATE q.work SET a = ? FROM n',
+    'work',
+  ],
+  [
+    'SELECT * FROM work WHERE lane IN (SELECT id FROM lanes FOR UPDATE SKIP LOCKED) FOR UPDATE SKIP LOCKED',
+    'work',
+  ],
+])('%s may take jobs from %s', (operation, table) => {
+  expect(claimIn(operation)?.table).toBe(table);
 });
 
 test('a straggler is as late as when it came, however long the next execution then ran', () => {

@@ -16,17 +16,18 @@ interface Envelope {
 }
 
 export const celery: JobSystem = {
-  owns(command) {
+  keysShownBy(command) {
     const { words } = command;
     const key = firstKey(words) ?? '';
     const keys = isPop(command) ? words : [key];
-    return OWN_KEY.test(key) || keys.some((name) => name.includes(PRIORITY));
+    const isOwn = OWN_KEY.test(key) || keys.some((name) => name.includes(PRIORITY));
+    return isOwn ? [OWN_KEY.source] : null;
   },
 
   queued: (commands) =>
     commands.filter(isPush).flatMap(({ words: [, list = ''], blobs: [, , item] }) => {
       const task = item && taskOf(list, item);
-      return task ? { ...task, handover: 'pushed' } : [];
+      return task ? { ...task, handover: 'pushed', list } : [];
     }),
 
   delivered(command, reply) {

@@ -1,14 +1,25 @@
 import type { CallHead } from '../../../recording/tap';
 import type { Conversation } from '../../ordered/conversation';
-import { asData, type DeliveredJob, type DescribedCall, queueing, tieOf } from '../../jobs/job';
+import {
+  asData,
+  type DeliveredJob,
+  type DescribedCall,
+  type Job,
+  keysLike,
+  queueing,
+  tieOf,
+} from '../../jobs/job';
 import { deliverNotification, notifying } from '../../jobs/notification';
 import { type Handout, OpenJobs } from '../../jobs/open-jobs';
 import { mayBlock } from '../commands';
 import type { ValueReader } from '../value';
+import { Bull } from './bull';
 import { BullMq } from './bullmq';
 import { celery } from './celery';
 import { isPop, isPush, type JobSystem, popped, type SentCommand } from './job-system';
 import { rq } from './rq';
+import { Prefixes } from './scripts';
+import { sidekiq } from './sidekiq';
 import {
   acknowledgesEntries,
   entriesHanded,
@@ -25,11 +36,17 @@ export type Repeat = Handout & { bytes: Buffer };
 
 /** What one connection's commands mean for the queues that are kept in Redis. */
 export class RedisJobs {
-  private readonly systems: JobSystem[] = [new BullMq(), celery, rq];
+  private known?: JobSystem[];
   /** It has been handed a job from a list, so each of its pops is a worker's. */
   private isWorker = false;
 
   constructor(private readonly conversation: Conversation) {}
+
+  private get systems(): JobSystem[] {
+    if (this.known) return this.known;
+    const prefixes = this.conversation.link.tap.queuesAt('prefixes', () => new Prefixes());
+    return (this.known = [new BullMq(prefixes), new Bull(prefixes), celery, rq, sidekiq]);
+  }
 
   private get open(): OpenJobs | null {
     return OpenJobs.of(this.conversation.link.tap);
@@ -44,13 +61,19 @@ export class RedisJobs {
       open.acknowledge(receipt);
     }
     const [job, ...more] = systems.flatMap((system) => system.queued(commands));
+    const isOwned = commands.filter((command) => this.isOwned(command)).length > 0;
+    if (job) this.noteList(job);
     if (job) return queueing('redis', [job, ...more], call.request.size);
-    if (commands.some((command) => this.isOwned(command))) return null;
+    if (isOwned) return null;
     if (commands.every(({ words }) => acknowledgesEntries(words))) return null;
     // What a transaction takes from a stream is not followed, so that stays a call.
     if (takesEntries(first.words) && !call.head.operation.startsWith('EXEC')) return null;
     if (this.isWorker && isWaitingPop(first)) return null;
-    return { ...call, head: withMessages(plainHead(first, call.head), commands) };
+    const head = withMessages(plainHead(first, call.head), commands);
+    // With no request waiting for it, a pop is a worker's poll.
+    const mayBeChore =
+      (isPop(first) && commands.length === 1) || systems.some((system) => system.mayOwn?.(first));
+    return { ...call, head: mayBeChore ? { ...head, chore: true } : head };
   }
 
   /** A job that is to be delivered again in answer to this command, which Redis then never sees. */
@@ -71,6 +94,7 @@ export class RedisJobs {
       return;
     }
     const job = this.jobIn(command, reply);
+    if (job) this.noteList(job);
     if (job) await this.deliver({ job, bytes: this.bytesOf(reply) });
   }
 
@@ -93,7 +117,14 @@ export class RedisJobs {
   }
 
   private isOwned(command: SentCommand): boolean {
-    return this.systems.some((system) => system.owns(command));
+    const shown = this.systems.map((system) => system.keysShownBy(command));
+    for (const pattern of shown.flat())
+      if (pattern) this.conversation.link.tap.noteQueueRecords(pattern);
+    return shown.some(Boolean);
+  }
+
+  private noteList({ list }: Job): void {
+    if (list) this.conversation.link.tap.noteQueueRecords(`${keysLike(list)}$`);
   }
 
   private jobIn(command: SentCommand, reply: ValueReader): DeliveredJob | null {
@@ -101,11 +132,17 @@ export class RedisJobs {
       const job = system.delivered(command, reply);
       if (job) return job;
     }
-    const taken = isWaitingPop(command) && !this.isOwned(command) ? popped(command, reply) : null;
+    const taken = this.isOwned(command) ? null : popped(command, reply);
     if (!taken) return null;
-    this.isWorker = true;
+    this.isWorker ||= isWaitingPop(command);
     const { list, item } = taken;
-    return { queue: list, data: asData(item.toString()), tie: tieOf(list, item), source: list };
+    return {
+      queue: list,
+      list,
+      data: asData(item.toString()),
+      tie: tieOf(list, item),
+      source: list,
+    };
   }
 }
 

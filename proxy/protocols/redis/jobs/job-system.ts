@@ -11,8 +11,13 @@ export interface SentCommand {
 
 /** How one library keeps its queues in Redis. `commands` are one command, or one transaction. */
 export interface JobSystem {
-  /** Whether the command is the library's own. What queues no job is then polling or bookkeeping. */
-  owns(command: SentCommand): boolean;
+  /**
+   * Null unless the command is the library's own. What queues no job is then polling or bookkeeping.
+   * Otherwise the keys that it shows to be the library's, each as the source of a RegExp.
+   */
+  keysShownBy(command: SentCommand): string[] | null;
+  /** Whether the library sends this command, though an app might too, for a key of its own. */
+  mayOwn?(command: SentCommand): boolean;
   queued(commands: SentCommand[]): QueuedJob[];
   delivered(command: SentCommand, reply: ValueReader): DeliveredJob | null;
   receipt(commands: SentCommand[]): Receipt | null;

@@ -8,7 +8,7 @@ const SCHEDULED = 'rq:scheduled:';
 const STARTED = 'rq:wip:';
 
 export const rq: JobSystem = {
-  owns: ({ words }) => firstKey(words)?.startsWith('rq:') ?? false,
+  keysShownBy: ({ words }) => (firstKey(words)?.startsWith('rq:') ? ['^rq:'] : null),
 
   queued: (commands) =>
     commands.flatMap((command): QueuedJob | [] => {

@@ -1,0 +1,89 @@
+// Which tables hold jobs, by what is seen to happen to their rows and never by their names.
+import type { CallRecord, CallShape } from '../../../wire/call';
+import type { JobTable } from '../../../wire/late-work';
+import { traitsOf } from '../../../wire/protocols';
+import { addsByFunction, librarySchemaOf } from '../../../wire/protocols/claims';
+import { jobNounOf } from '../../../wire/protocols/jobs';
+import type { TableClaim } from '../../../wire/protocols/traits';
+import { uniqueBy } from '../../model/group';
+import type { Traffic } from '../../model/recording';
+
+const TABLE_READ = /\b(?:from|join) (?:\S+\.)?["`]?([\w$]+)/g;
+const MANNERS: TableClaim['manner'][] = ['skips', 'takes', 'reads'];
+
+/** A call that is known to queue a job has its statement after the job's name. */
+const statementOf = ({ operation }: CallShape): string =>
+  jobNounOf(operation) ? operation.replace(/^[^(]*\((.*)\)$/, '$1') : operation;
+
+const writes = (call: CallShape, table: string): boolean =>
+  (traitsOf(call.protocol).statements?.tablesWritten(statementOf(call)) ?? []).some(
+    (name) => name.toLowerCase() === table,
+  );
+
+const adds = (call: CallShape, { table, schema }: TableClaim): boolean =>
+  (/\binsert into\b/i.test(call.operation) && writes(call, table)) ||
+  addsByFunction(statementOf(call), schema);
+
+/**
+ * The tables that the test adds rows to, and that a statement of no request's asks for rows. One that
+ * is only read must also be written by its reader, or no row could ever be done with.
+ */
+export function likelyJobTables(traffic: Traffic, idle: CallShape[]): TableClaim[] {
+  const unprompted = [
+    ...idle,
+    ...traffic.sightings.filter(({ reason }) => reason !== 'unmarked'),
+    ...(traffic.trail?.lateCalls ?? []),
+  ];
+  const claims = unprompted.flatMap(({ from, protocol, operation }) => {
+    const claim = traitsOf(protocol).claimIn?.(operation);
+    if (!claim || !traffic.records.some((call) => adds(call, claim))) return [];
+    const settlesRows = (call: CallShape): boolean =>
+      call.from === from && writes(call, claim.table) && !adds(call, claim);
+    return claim.manner !== 'reads' || unprompted.some(settlesRows) ? claim : [];
+  });
+  const surestFirst = MANNERS.flatMap((it) => claims.filter(({ manner }) => manner === it));
+  return uniqueBy(surestFirst, ({ table }) => table);
+}
+
+/** From a run in which it was taken for a queue's own. Null if it holds no jobs at all. */
+export function roleShown(claim: TableClaim, traffic: Traffic): JobTable['role'] | null {
+  const { records } = traffic;
+  const keys = new Set(records.filter((call) => adds(call, claim)).map(({ key }) => key));
+  const deliveries = records.filter(
+    ({ delivery, parentKey }) => delivery && keys.has(parentKey ?? ''),
+  );
+  // SKIP LOCKED has no other use, so its job may only be waiting for its time.
+  if (deliveries.length === 0) return claim.manner === 'skips' ? 'unproven' : null;
+  if (librarySchemaOf(claim)) return 'own';
+  // Where a delivery leads to no other call, what the worker does to the row is the work itself.
+  const leadsToWork = deliveries.some(({ key }) =>
+    records.some(({ parentKey }) => parentKey === key),
+  );
+  return leadsToWork && !isUsedByApp(claim, traffic) ? 'own' : 'business';
+}
+
+/** Whether a request or a job does more with its rows than add them. */
+export function isUsedByApp(claim: TableClaim, { records, sightings }: Traffic): boolean {
+  const adders = new Set(
+    records.filter((call) => adds(call, claim)).map(({ parentKey }) => parentKey),
+  );
+  const selects = ({ operation }: CallShape): boolean =>
+    /^select\b/i.test(operation) &&
+    [...operation.toLowerCase().matchAll(TABLE_READ)].some(([, table]) => table === claim.table);
+  // An ORM reads back the row that it has just added.
+  const usesRows = (call: CallRecord): boolean =>
+    adders.has(call.parentKey) ? writes(call, claim.table) && !adds(call, claim) : selects(call);
+  const isUsed =
+    records.some(usesRows) || sightings.some((call) => call.reason === 'unmarked' && selects(call));
+  return isUsed && !librarySchemaOf(claim);
+}
+
+/** Whether the call may be part of queueing, taking or finishing that table's jobs. */
+export function concerns(claim: TableClaim, { protocol, operation }: CallShape): boolean {
+  if (!traitsOf(protocol).claimIn) return false;
+  const words = operation.toLowerCase().split(/[^\w$]+/);
+  const namesIt = [claim.table, librarySchemaOf(claim)].some(
+    (name) => name && words.includes(name),
+  );
+  return namesIt || /^(begin|start transaction|commit|rollback|deliver)\b/i.test(operation);
+}
