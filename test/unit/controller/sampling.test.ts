@@ -52,14 +52,15 @@ const count = ({ ran }, pattern) => ran.filter((name) => pattern.test(name)).len
 
 test('every call is faulted, and only what cannot outlast a cut is left to a sample', () => {
   const searched = search();
-  expect(count(searched, /^error/)).toBe(100);
+  // Each of the 30 writes inside a transaction also meets a deadlock.
+  expect(count(searched, /^error/)).toBe(130);
   expect(count(searched, /^(reset|reply-lost) . commit/)).toBe(10);
   expect(count(searched, /rates/)).toBe(20);
   // One read and one write for each request and cut, and one hold.
   expect(count(searched, /^(reset|reply-lost) . (read|write)/)).toBe(20);
   expect(count(searched, /^timeout . (read|write|commit)/)).toBe(5);
 
-  expect(searched.ran.length + searched.pruned.length).toBe(400);
+  expect(searched.ran.length + searched.pruned.length).toBe(430);
   for (const { plan, standIn } of searched.pruned)
     expect(searched.executions.get(standIn)).toMatchObject({ plan: [{ path: plan[0].path }] });
 });
@@ -90,7 +91,7 @@ test('the seed alone chooses the sample', () => {
 
 test('a cut that the user names is tried everywhere, and with --no-prune so is a hold', () => {
   expect(count(search(undefined, { byDefault: false }), /^(reset|reply-lost)/)).toBe(200);
-  expect(search(undefined, { prune: false }).ran).toHaveLength(400);
+  expect(search(undefined, { prune: false }).ran).toHaveLength(430);
 });
 
 test('shards together run what one search does', () => {
