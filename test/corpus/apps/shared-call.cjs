@@ -1,14 +1,17 @@
 // Two tests make the same call. Only for the student does its fallback change the fare.
 exports.services = {
-  registry: () => ({ 'POST /lookups': ({ rider }) => ({ percentOff: rider === 'ines' ? 40 : 0 }) }),
+  registry: () => ({
+    'GET /discount?rider=omar': () => ({ percentOff: 0 }),
+    'GET /discount?rider=ines': () => ({ percentOff: 40 }),
+  }),
   shop: ({ call }) => ({
     async 'POST /fares'({ rider }) {
-      const found = await call('registry', 'POST /lookups', { rider }).catch(() => undefined);
+      const found = await call('registry', `GET /discount?rider=${rider}`).catch(() => undefined);
       return { fare: 10 - (found?.percentOff ?? 0) / 10 };
     },
   }),
 };
 exports.tests = {
-  'an adult pays in full': ({ customer }) => customer('POST /fares', { rider: 'omar' }),
-  'a student pays less': ({ customer }) => customer('POST /fares', { rider: 'ines' }),
+  'adults pay in full': ({ customer }) => customer('POST /fares', { rider: 'omar' }),
+  'students pay less': ({ customer }) => customer('POST /fares', { rider: 'ines' }),
 };

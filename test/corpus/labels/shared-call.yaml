@@ -1,4 +1,4 @@
 bugs:
   - what: The student pays the full fare
-    when: POST /lookups .* in .*a student pays less
+    when: GET /discount .* in .*students pay less
     harm: [wrong-reply, silent-loss]
