@@ -12,6 +12,9 @@ const ALPHABETS = [
 /** Escapes stay, so that JSON and URLs can still be read. */
 const ESCAPE_OR_CHARACTER = /\\u[\da-f]{4}|\\.|%[\da-f]{2}|[\p{L}\p{N}]/giu;
 
+const COOKIES = /^[\w.-]+=[^;]*(; ([\w.-]+=[^;]*|HttpOnly|Secure|Partitioned))+$/i;
+const COOKIE_TERM = /^(expires|max-age|domain|path|samesite)$/i;
+
 /**
  * Replaces each known secret with a made-up value of the same shape. Unlike redaction, it keeps
  * equal secrets equal and different ones different, so the text can still be compared.
@@ -28,7 +31,7 @@ export class Disguise {
     for (const [start, end] of places) {
       if (end <= result.length) continue;
       result += text.slice(result.length, start);
-      result += this.madeUp(text.slice(result.length, end));
+      result += this.inPlaceOf(text.slice(result.length, end));
     }
     return result + text.slice(result.length);
   }
@@ -38,6 +41,16 @@ export class Disguise {
     const text = Buffer.from(encoded, 'base64').toString();
     const disguised = this.text(text);
     return disguised === text ? encoded : Buffer.from(disguised).toString('base64');
+  }
+
+  /** A whole header may count as a secret. Its scheme, and its cookies' names and terms, stay. */
+  private inPlaceOf(secret: string): string {
+    const [, scheme, credentials = ''] = /^((?:Bearer|Basic) )(\S+)$/.exec(secret) ?? [];
+    if (scheme) return scheme + this.madeUp(credentials);
+    if (!COOKIES.test(secret)) return this.madeUp(secret);
+    return secret.replace(/([\w.-]+)=([^;]*)/g, (pair, name: string, value: string) =>
+      COOKIE_TERM.test(name) ? pair : `${name}=${this.madeUp(value)}`,
+    );
   }
 
   private madeUp(secret: string): string {

@@ -1,4 +1,5 @@
 // Values, changes and effects as a title says them: a few words, and no JSON, SQL or HTML.
+import type { Content } from '../../../wire/content';
 import { REDACTED } from '../../../wire/redaction';
 import type { EffectDifference, ValueChange } from '../../model/difference';
 import { isRecord } from '../../model/fingerprint';
@@ -27,10 +28,21 @@ export function plainValue(value: unknown): string | undefined {
   return description ?? `"${text}"`;
 }
 
+/** What tells a call from its siblings. Of a statement or a document, that is its first word in quotes. */
+export function plainContent(content: Content): Content {
+  const fields = Object.entries(content).flatMap(([field, value]) => {
+    if (value !== '' && plainValue(value.replace(/\{id\}/g, ''))) return [[field, value]];
+    const word = /'([\w.-]+)'/.exec(value)?.[1];
+    return word ? [['path.quoted', word.slice(0, LONGEST_QUOTE)]] : [];
+  });
+  return Object.fromEntries(fields) as Content;
+}
+
 /** `total` of `body.data.order.total`. Empty for the whole body. */
 function fieldOf(path: string): string {
   const parts = path.replace(/^(read \d+: )?(body|restOfBody)\.?/, '').split(/[.[\]]+/);
-  if (parts[0] === 'cookies') return `cookie ${parts[1] ?? ''}`.trim().slice(0, LONGEST_QUOTE);
+  if (parts[0] === 'cookies')
+    return /^[a-z_]\w{0,23}$/i.test(parts[1] ?? '') ? `cookie ${parts[1]}` : 'cookie';
   return parts.findLast((part) => /^[a-z_][\w -]*$/i.test(part)) ?? '';
 }
 
@@ -42,7 +54,8 @@ export function plainChange(change: ValueChange): string {
   const within = field === '' ? '' : ` in ${field}`;
   switch (change.type) {
     case 'changed':
-      if (change.value === REDACTED || value === undefined) return other;
+      if (change.value === REDACTED || change.path.startsWith('cookies') || value === undefined)
+        return other;
       if (change.value === null && field !== '') return `no ${field}`;
       return `${field} ${value}${usual === undefined ? '' : ` instead of ${usual}`}`.trim();
     case 'moved':

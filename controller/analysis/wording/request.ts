@@ -44,17 +44,16 @@ export class RequestWording {
     const times = first.count > 1 ? `${first.count + 1} times` : 'twice';
     const moved = moneyMoved(first);
     if (moved) return `the customer ${moved} ${times}, and ${this.told()}`;
-    const doubledIn = (effects: EffectDifference[]): string[] =>
-      effects.flatMap((one) => (one.type === 'doubled' ? this.effect(one) : []));
-    const own = new Set(doubledIn(this.effects));
-    const all = new Set([
-      ...own,
-      ...this.variants.flatMap((it) => doubledIn(foremost(it.effects))),
-    ]);
+    const doubledIn = ({ effects }: RequestDifference): string[] =>
+      foremost(effects).flatMap((one) => (one.type === 'doubled' ? plainEffect(one, false) : []));
+    const own = new Set(doubledIn(this.request));
+    const all = new Set([...own, ...this.variants.flatMap(doubledIn)]);
     const verbs = new Set(this.of('doubled').map(verbOf));
     const verb = verbs.size > 1 ? 'done' : verbOf(first);
-    if (all.size > own.size) return `${this.some([...all], 'or')} is ${verb} ${times}`;
-    const subject = `${this.some([...all])} ${all.size > 1 ? 'are' : 'is'}`;
+    if (all.size > own.size)
+      return `${this.some([...all], 'or', 2 * this.room.named)} is ${verb} ${times}`;
+    const doubled = new Set(this.of('doubled').map((one) => this.effect(one)));
+    const subject = `${this.some([...doubled])} ${doubled.size > 1 ? 'are' : 'is'}`;
     return `${subject} ${verb} ${times}, and the customer ${this.told()}`;
   }
 
@@ -131,9 +130,8 @@ export class RequestWording {
     return `${plainEffect(effect, this.room.details)}${change ? ` (${plainChange(change)})` : ''}`;
   }
 
-  private some(all: string[], conjunction = 'and'): string {
+  private some(all: string[], conjunction = 'and', named = this.room.named): string {
     const phrases = [...new Set(all)];
-    const { named } = this.room;
     if (phrases.length <= named) return listOf(phrases, conjunction);
     const shown = phrases.slice(0, Math.max(1, named - 1));
     return listOf([...shown, `${phrases.length - shown.length} more`], conjunction);

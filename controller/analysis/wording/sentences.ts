@@ -10,6 +10,7 @@ import type { ControlsResult } from '../../model/result/decision';
 import { labelOf } from '../identity/name';
 import { routeOf } from '../identity/route';
 import { callOf } from '../search/plan';
+import { plainContent } from './plain';
 import { listOf } from './quantities';
 
 /** `tickets → pay POST /charges` */
@@ -26,9 +27,10 @@ export const briefOperation = ({ protocol, operation }: CallShape): string =>
 function briefly(call: PathStep): string {
   const route =
     call.protocol === 'http' && routeOf(call.operation, { ...call.hint, ...call.discriminator });
-  return route
-    ? labelOf({ ...call, operation: route, discriminator: {} })
-    : labelOf({ ...call, operation: briefOperation(call) });
+  if (route) return labelOf({ ...call, operation: route, discriminator: {} });
+  const { discriminator: whole, protocol } = call;
+  const discriminator = traitsOf(protocol).identity ? whole : plainContent(whole);
+  return labelOf({ ...call, operation: briefOperation(call), discriminator });
 }
 
 export const briefCallPhrase = (call: CallName): string =>

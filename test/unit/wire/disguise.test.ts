@@ -22,6 +22,13 @@ test("the user's own patterns count, and other text stays", () => {
   );
 });
 
+test('a cookie keeps its name and its terms, and is the same wherever it turns up', () => {
+  const terms = '; Expires=Fri, 01 Jan 2027 02:00:00 GMT; Path=/; HttpOnly';
+  redactor.addSecrets([`sid=${ONE}${terms}`, `Bearer ${ONE}`]);
+  expect(disguise.text(`sid=${ONE}${terms}`)).toBe(`sid=${disguise.text(ONE)}${terms}`);
+  expect(disguise.text(`Bearer ${ONE}`)).toBe(`Bearer ${disguise.text(ONE)}`);
+});
+
 test('bytes that hold no secret stay as they are, though they are no text', () => {
   const encoded = Buffer.from([0xff, 0xd8, 0, 0x80]).toString('base64');
   expect(disguise.base64(encoded)).toBe(encoded);
