@@ -63,6 +63,15 @@ import_debian() {
   rm "$home/debian.tar"
 }
 
+# Debian 12 has MariaDB 10, so this is made from Debian 13. It has the programs, and no entry point.
+import_mariadb() {
+  has_image mariadb:11 && return
+  say "building mariadb:11"
+  quietly mmdebstrap --variant=minbase --include=mariadb-server trixie "$home/mariadb.tar"
+  quietly docker import -c 'ENV PATH=/usr/sbin:/usr/bin' "$home/mariadb.tar" mariadb:11
+  rm "$home/mariadb.tar"
+}
+
 # derive TAG PACKAGES DOCKERFILE_LINE...
 derive() {
   local tag=$1 packages=$2
@@ -91,6 +100,7 @@ derive_from_conda() {
 
 build_stand_ins() {
   import_debian
+  import_mariadb
   derive_from_conda node:24-slim node nodejs=24 \
     'RUN ln -s /opt/node/bin/node /opt/node/bin/npm /opt/node/bin/npx /usr/local/bin/ && useradd -m -u 1000 node' \
     'CMD ["node"]'

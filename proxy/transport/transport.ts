@@ -25,7 +25,12 @@ export interface Transport {
 
 /** Why the TLS on a route cannot be opened. */
 export type TlsRefusal =
-  'distrust' | 'unverified-server' | 'client-certificate' | 'channel-binding' | 'handshake';
+  | 'distrust'
+  | 'unverified-server'
+  | 'client-certificate'
+  | 'channel-binding'
+  | 'certificate-proof'
+  | 'handshake';
 
 interface ChannelWatcher {
   /** A listener of one of the channels threw. */

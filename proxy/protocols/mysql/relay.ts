@@ -2,6 +2,7 @@ import { CAPTURE_LIMIT } from '../../../wire/call';
 import { Conversation } from '../ordered/conversation';
 import { Exchange } from '../ordered/exchange';
 import { Unreadable } from '../ordered/flow';
+import { awaitVerdictOnProof } from './certificate-proof';
 import { CommandReader, type MysqlCommand, PING_PACKET, resetFor } from './commands';
 import { refusal, rollsBack } from './errors';
 import { agreedIn, type Capabilities, type CapabilityFlags, offeredIn } from './handshake';
@@ -152,6 +153,7 @@ export class MysqlRelay extends Conversation {
     const start = replies.position;
     const reply = new ReplyReader(source, exchange !== null, command.statement);
     await reply.read((!standingIn && command.reply) || 'packet');
+    if (reply.provesCertificate) awaitVerdictOnProof(this);
     commands.answered(command, reply);
     this.transaction.answered(reply);
     if (!exchange) return;

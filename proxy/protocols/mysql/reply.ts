@@ -2,6 +2,7 @@ import { REDACTED } from '../../../wire/redaction';
 import type { ReplyCapture } from '../../recording/tap';
 import { captureJson } from '../ordered/evidence';
 import { Unreadable } from '../ordered/flow';
+import { carriesProof } from './certificate-proof';
 import { RowSample } from '../sql/values';
 import { binaryRow, type Column, columnIn, textRow } from './columns';
 import { captureError, errorIn, type ServerError } from './errors';
@@ -44,6 +45,8 @@ export class ReplyReader {
   error?: ServerError;
   /** The id that a Prepare was given. */
   statementId?: number;
+  /** A login ended with MariaDB's proof of which certificate the server has. */
+  provesCertificate = false;
   private affectedRows = 0;
   private insertId = 0;
   private readonly sample = new RowSample();
@@ -82,7 +85,11 @@ export class ReplyReader {
 
   /** Every method of logging in trades packets that start with 0x01 or 0xFE, until an OK. */
   private async readLogin(): Promise<void> {
-    while (!this.error && this.status === undefined) await this.readStatus();
+    let packet = await this.next();
+    while (packet && packet.body[0] !== OK) packet = await this.next();
+    if (!packet) return;
+    this.takeOk(packet.body);
+    this.provesCertificate = carriesProof(packet.body);
   }
 
   private async readStatus(): Promise<void> {
