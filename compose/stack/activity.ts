@@ -8,6 +8,8 @@ export interface StartPatience {
   quietMs: number;
   /** Since the last step forward, for a service that is never quiet. */
   limitMs: number;
+  /** Whether waiting for a core or a disk counts as work. It is costly to find out. */
+  allowsForLoad?: boolean;
 }
 
 /** Tells a stack that is still starting from one that has done all that it will. */
@@ -28,16 +30,27 @@ export class StartActivity {
     this.lastStep = this.lastActivity = Date.now();
   }
 
-  async hasSettled(id: string, { quietMs, limitMs }: StartPatience): Promise<boolean> {
+  async hasSettled(id: string, patience: StartPatience): Promise<boolean> {
+    const { quietMs, limitMs, allowsForLoad } = patience;
     const stats = await this.engine
       .ask((client) => client.getContainer(id).stats({ stream: false, 'one-shot': true }))
       .catch(unlessRefused);
     const now = { at: Date.now(), usedMs: (stats?.cpu_stats.cpu_usage.total_usage ?? 0) / 1e6 };
     const before = this.cpu.get(id);
     this.cpu.set(id, now);
-    if (!before || now.usedMs - before.usedMs > BUSY_SHARE * (now.at - before.at)) {
-      this.noteActivity();
-    }
+    const isBusy = !before || now.usedMs - before.usedMs > BUSY_SHARE * (now.at - before.at);
+    if (isBusy || (allowsForLoad && (await this.isKeptWaiting(id)))) this.noteActivity();
     return now.at - this.lastActivity > quietMs || now.at - this.lastStep > limitMs;
+  }
+
+  /** On a crowded machine, a service that works as hard as it may still uses little of a core. */
+  private async isKeptWaiting(id: string): Promise<boolean> {
+    const threads = await this.engine
+      .ask<{ Processes: string[][] | null }>((client) =>
+        client.getContainer(id).top({ ps_args: '-eLo pid,stat' }),
+      )
+      .catch(unlessRefused);
+    // R is ready to run, and D waits for a disk.
+    return threads?.Processes?.some(([, state = '']) => /^[RD]/.test(state)) ?? false;
   }
 }

@@ -16,7 +16,7 @@ const LONG_POLL_MS = 700;
 /** For a service that may never listen (a worker), or already does on some port. */
 const SHORT = { quietMs: 2000, limitMs: 15_000 };
 /** For one that declares ports and listens on none. */
-const LONG = { quietMs: 15_000, limitMs: Infinity };
+const LONG = { quietMs: 15_000, limitMs: Infinity, allowsForLoad: true };
 
 /** What a service has yet to do. */
 interface Awaited {
