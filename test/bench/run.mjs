@@ -1,5 +1,6 @@
-// npm run bench [-- NAME...]
-// Each NAME.bench.ts here exports a default function that resolves with the figures it measured.
+// npm run bench [-- NAME... [FLAG...]]
+// Each NAME.bench.ts here exports a default function that takes the flags, and resolves with the
+// figures that it measured or yields them one by one.
 import { readdirSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { availableParallelism, cpus, loadavg } from 'node:os';
@@ -12,7 +13,10 @@ process.chdir(fileURLToPath(new URL('../..', import.meta.url)));
 const known = readdirSync('test/bench').flatMap(
   (file) => /^(.+)\.bench\.ts$/.exec(file)?.[1] ?? [],
 );
-const chosen = process.argv.length > 2 ? process.argv.slice(2) : known;
+const args = process.argv.slice(2);
+const firstFlag = args.findIndex((arg) => arg.startsWith('-'));
+const flags = firstFlag < 0 ? [] : args.splice(firstFlag);
+const chosen = args.length > 0 ? args : known;
 const unknown = chosen.find((name) => !known.includes(name));
 if (unknown) {
   console.error(`There is no benchmark named "${unknown}". Choose from: ${known.join(', ')}.`);
@@ -38,7 +42,8 @@ console.log(`Node ${process.version}, ${machine}, load ${loadavg()[0].toFixed(1)
 for (const name of chosen) {
   console.log(`\n${name}`);
   try {
-    (await (await load(name))()).forEach(print);
+    const measure = await load(name);
+    for await (const figure of await measure(flags)) print(figure);
   } catch (error) {
     console.log(`  FAILED: ${error.message}`);
     process.exitCode = 1;

@@ -18,7 +18,7 @@ export async function modes(): Promise<string[]> {
 export async function timedRun(
   root,
   flags,
-  { env = {}, onLine = undefined, cli = undefined } = {},
+  { env = {}, onLine = undefined, cli = undefined, mayBeInconclusive = false } = {},
 ) {
   const [startedAt, busyBefore] = [performance.now(), busyMs()];
   const { child, done } = startHeckler(root, ['run', '--json', '--no-resume', ...flags], {
@@ -34,7 +34,8 @@ export async function timedRun(
   const { json, stderr } = await done;
   if (!json || json.error) throw new Error(stderr);
   const unknown = json.executions.find(({ verdict }) => verdict === 'inconclusive');
-  if (unknown) throw new Error(`An execution was inconclusive: ${unknown.reasons}`);
+  if (unknown && !mayBeInconclusive)
+    throw new Error(`An execution was inconclusive: ${unknown.reasons}`);
   return {
     ...times,
     total: performance.now() - startedAt,

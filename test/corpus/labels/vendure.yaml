@@ -1,0 +1,16 @@
+# Vendure 3.7.3. Model-labelled, from its source and from the state that executions left.
+bugs:
+  - what: A charge has no payment
+    # The provider is called inside the order's transaction, and nothing refunds it on a rollback.
+    when: '^server > db (INSERT INTO "(payment|stock_movement|address)"|UPDATE "(payment|stock_level|address)")'
+    harm: [half-done]
+  - what: A charged card is called declined
+    when: '^server > payments POST /charges.* \[reply-'
+    harm: [half-done]
+  - what: A refund is paid but not recorded
+    when: '^server > (db (INSERT INTO|UPDATE) "refund"|payments POST /refunds.* \[reply-)'
+    harm: [half-done]
+  - what: A mail is never queued
+    # Mail is queued by a listener after the commit, which only logs its errors.
+    when: '^server > db queue the job .* \[(error|reset|timeout)'
+    harm: [silent-loss]

@@ -1,0 +1,3 @@
+const { bootstrapWorker } = require('@vendure/core');
+
+bootstrapWorker(require('./config')).then((worker) => worker.startJobQueue());
