@@ -14,7 +14,7 @@ export { joinCopies } from './copies';
 export { AgentStore } from './files/agent-store';
 export { AgentLink } from './files/link';
 export { STORE_KINDS };
-export type { FollowedStore as WatchedStore };
+export type { FollowedStore };
 
 export type FoundStore =
   | { type: 'store'; store: FollowedStore; dataPaths: string[] | null }

@@ -9,8 +9,8 @@ export interface ChangedRow {
   kind?: 'structure';
   /** For what is no row: its table is then a family of paths, such as uploads/*.png. */
   thing?: 'file' | 'folder' | 'object';
-  /** It is in the project's own folder, to which the test and the user write too. */
-  isInUsersFolder?: boolean;
+  /** It is in a folder to which the test can write too, such as the project's own. */
+  isSharedWithTest?: boolean;
   /** When a file was last written, on the clock of `CallRecord`. */
   writtenAt?: number;
   idField?: string;

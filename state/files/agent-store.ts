@@ -48,7 +48,7 @@ export class AgentStore implements FollowedStore {
   async diff(): Promise<ChangedRow[]> {
     const { rows, hasNewTables } = await this.link.call('diff', this.part);
     this.hasNewTables = hasNewTables;
-    return rows.map((row) => ({ ...row, isInUsersFolder: this.link.isSharedWithTest }));
+    return rows.map((row) => ({ ...row, isSharedWithTest: this.link.isSharedWithTest }));
   }
 
   restore({ counters, keepsNewTables }: AgentRestoreTerms = {}): ReturnType<

@@ -1,4 +1,5 @@
 // The `records` and `blind-spot` questions of a run, and what their answers come to.
+import { FILE_STORE } from '../../../wire/file-site';
 import { relative } from 'node:path';
 import type { Records } from '../../model/difference';
 import type { Execution } from '../../model/execution';
@@ -73,7 +74,8 @@ export function recordsQuestions(all: { records: Records[]; execution: Execution
     .sort((a, b) => Number(!!a.suggested) - Number(!!b.suggested) || compare(a.text, b.text));
 }
 
-const recordsPhrase = ({ type, name }: Matter): string => `the ${type} ${name}`;
+const recordsPhrase = ({ type, name }: Matter): string =>
+  `the ${type} ${name.replace(`${FILE_STORE} `, '')}`;
 
 /** It has every field of a question about an outcome, so that a script can read all kinds alike. */
 function questionAbout(kind: ProjectKind, { type, name }: Matter, text: string): Question {

@@ -82,7 +82,7 @@ export class ChangeCauses {
   /** No call leads to a file, so only its time ties a change there to a request. */
   private causeByTime(row: Row, { from }: LookSpan, begun: CallRecord[]): CallRecord | undefined {
     // What the test saves once it has given up, such as a screenshot, comes after the last call.
-    const since = row.isInUsersFolder ? Math.max(from, row.writtenAt ?? from) : from;
+    const since = row.isSharedWithTest ? Math.max(from, row.writtenAt ?? from) : from;
     const working = [...this.entryOf].findLast(
       ([call, entry]) =>
         begun.includes(entry) &&
@@ -92,7 +92,7 @@ export class ChangeCauses {
     );
     if (working) return working[1];
     const hasOtherWriters =
-      row.isInUsersFolder || this.traffic.sightings.some((call) => call.from === TEST_CALLER);
+      row.isSharedWithTest || this.traffic.sightings.some((call) => call.from === TEST_CALLER);
     return hasOtherWriters ? undefined : begun.at(-1);
   }
 

@@ -1,4 +1,4 @@
-import { STORE_KINDS, type WatchedStore } from '../../../state';
+import { STORE_KINDS, type FollowedStore } from '../../../state';
 import { HecklerError } from '../../../wire/errors';
 import type { Stack } from '../../../wire/stack';
 import type { Config } from '../../config/schema';
@@ -9,7 +9,7 @@ const isStoreProgram = (name: string): boolean =>
 /** The app would write to such a store in every execution, and nothing would put it back. */
 export async function refuseSharedStores(
   stack: Stack,
-  readable: WatchedStore[],
+  readable: FollowedStore[],
   { allowOutside, allowExternalVolumes, shareMounts }: Config,
 ): Promise<void> {
   // On Compose, these options are how a store comes to be shared.

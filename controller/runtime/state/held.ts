@@ -1,4 +1,4 @@
-import type { WatchedStore } from '../../../state';
+import type { FollowedStore } from '../../../state';
 import { entryKeyOf } from '../../../wire/late-work';
 import { scrub } from '../../analysis/identity/template';
 import type { Traffic } from '../../model/recording';
@@ -9,7 +9,7 @@ import type { StateChange } from '../../model/state-change';
  * made by the request that the fault hit. What a healthy one leaves is the app's habit.
  */
 export async function leftHeld(
-  { service: store, holds }: WatchedStore,
+  { service: store, holds }: FollowedStore,
   { records }: Traffic,
   isStackUnfaulted: boolean,
 ): Promise<StateChange[]> {

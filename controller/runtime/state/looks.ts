@@ -1,4 +1,4 @@
-import type { WatchedStore } from '../../../state';
+import type { FollowedStore } from '../../../state';
 import type { Bus, Notice } from '../../../wire/bus';
 import type { CallRecord } from '../../../wire/call';
 import type { StoreLook } from '../../model/store-look';
@@ -6,7 +6,7 @@ import type { StoreLook } from '../../model/store-look';
 /** The looks of one execution, and the error of each store that the last of them could not read. */
 export interface Looked {
   looks: StoreLook[];
-  failures: Map<WatchedStore, unknown>;
+  failures: Map<FollowedStore, unknown>;
 }
 
 /**
@@ -15,7 +15,7 @@ export interface Looked {
  */
 export class Looks {
   private readonly looks: StoreLook[] = [];
-  private readonly failures = new Map<WatchedStore, unknown>();
+  private readonly failures = new Map<FollowedStore, unknown>();
   private running: Promise<void> = Promise.resolve();
   private queued: Promise<void> | null = null;
   /** From this process's clock to the sidecars', which on a virtual machine is another. */
@@ -26,7 +26,7 @@ export class Looks {
   private isAtReply = false;
 
   constructor(
-    private readonly stores: WatchedStore[],
+    private readonly stores: FollowedStore[],
     private readonly bus: Bus,
     private readonly execution: string,
     private readonly fronts: string[] = [],
@@ -75,7 +75,7 @@ export class Looks {
     this.looks.push({ startedAt: from, endedAt, isAtReply, rows: rows.flat() });
   }
 
-  private async rowsOf(store: WatchedStore): Promise<StoreLook['rows']> {
+  private async rowsOf(store: FollowedStore): Promise<StoreLook['rows']> {
     try {
       const rows = await store.diff();
       this.failures.delete(store);

@@ -1,6 +1,6 @@
 // An app may open its port first, and create and fill its tables afterwards.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { WatchedStore } from '../../../state';
+import type { FollowedStore } from '../../../state';
 
 const POLL_MS = 100;
 /** Rows that never stop changing are background work, and not worth more of a wait than this. */
@@ -24,7 +24,7 @@ interface Outline {
 
 /** Resolves to the number of tables with fixed columns, and to when the stores last changed. */
 export async function awaitStartUp(
-  stores: WatchedStore[],
+  stores: FollowedStore[],
   { tables, tablesLimitMs, quietMs, leastMs, limitMs }: StartUpPatience,
   signal: AbortSignal,
 ): Promise<{ tableCount: number; changedAfterMs: number }> {
@@ -47,7 +47,7 @@ export async function awaitStartUp(
 }
 
 /** A store that cannot be read, as under a migration's lock, counts as changing. */
-export async function outlineOf(stores: WatchedStore[]): Promise<Outline> {
+export async function outlineOf(stores: FollowedStore[]): Promise<Outline> {
   const unknown = (): Outline => ({ tableCount: 0, layout: '', content: `${performance.now()}` });
   const each = await Promise.all(stores.map((store) => store.outline().catch(unknown)));
   return {

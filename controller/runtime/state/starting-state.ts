@@ -1,4 +1,4 @@
-import type { WatchedStore } from '../../../state';
+import type { FollowedStore } from '../../../state';
 import { messageOf } from '../../../wire/errors';
 import type { Stack } from '../../../wire/stack';
 import { toMs } from '../../config/duration';
@@ -39,7 +39,7 @@ export class StartingState {
   ) {}
 
   /** The stores that Heckler puts back itself. */
-  get restored(): WatchedStore[] {
+  get restored(): FollowedStore[] {
     if (!restoresByItself(this.context.config)) return [];
     return this.stores.readable.filter(({ whyShared }) => whyShared === null);
   }

@@ -1,4 +1,4 @@
-import { findStore, joinCopies, STORE_KINDS, type WatchedStore } from '../../../state';
+import { findStore, joinCopies, STORE_KINDS, type FollowedStore } from '../../../state';
 import { messageOf } from '../../../wire/errors';
 import { FILE_STORE, isInFiles, type StoreData } from '../../../wire/file-site';
 import type { Redactor } from '../../../wire/redaction';
@@ -20,7 +20,7 @@ type StoresRead = Pick<Recording, 'stateChanges' | 'storesRead' | 'troubles' | '
 
 /** The stores of one stack: which there are, what changes in them, and what is out of sight. */
 export class Stores {
-  readable: WatchedStore[] = [];
+  readable: FollowedStore[] = [];
   readonly fronts = new Fronts();
   readonly prompted = new PromptedWrites();
   private readonly unread = new UnreadStores();
@@ -72,8 +72,8 @@ export class Stores {
   }
 
   /** One that cannot be read is given up at first. Later, its next look spoils the execution. */
-  async each(work: (store: WatchedStore) => Promise<void>): Promise<string[]> {
-    const failures = new Map<WatchedStore, unknown>();
+  async each(work: (store: FollowedStore) => Promise<void>): Promise<string[]> {
+    const failures = new Map<FollowedStore, unknown>();
     await Promise.all(
       this.readable.map((store) => work(store).catch((error) => failures.set(store, error))),
     );
@@ -153,7 +153,7 @@ export class Stores {
   }
 
   /** Once outcomes rest on a store, going on without it would hide what it holds. */
-  private async troublesOf(failures: Map<WatchedStore, unknown>): Promise<string[]> {
+  private async troublesOf(failures: Map<FollowedStore, unknown>): Promise<string[]> {
     if (this.hasBeenRead) {
       return [...failures].map(
         ([{ service }, error]) => `${service} could not be read: ${messageOf(error)}.`,
