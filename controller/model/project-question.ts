@@ -18,6 +18,8 @@ export interface Untried extends Matter {
   text: string;
   /** One sentence: how to have it tried. */
   remedy: string;
+  /** Kinds of call that a worker made, perhaps only because its job overtook a slow request. */
+  workerCalls?: string[];
 }
 
 export interface ProjectAnswer extends Matter, Reasoned, Pick<Decision, 'answer' | 'file'> {

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { copyProject, heckler } from '../support/heckler';
 
@@ -23,12 +23,17 @@ test('only the first poll of each thing is faulted, however many there are', asy
 describe('an app with traffic that Heckler cannot read', () => {
   const TEST = ['--', 'node', 'customer.js', '/meter'];
 
-  test('passes, says so in its headline and files, and is incomplete with --strict', async () => {
+  test('passes once that is accepted, still says so, and is incomplete with --strict', async () => {
     const root = errand();
+    const asked = await heckler(root, ['run', '--json', ...TEST]);
+    expect(asked).toMatchObject({ code: 3, json: { questions: [{ kind: 'blind-spot' }] } });
+    await heckler(root, ['decide', '--kind', 'blind-spot', 'allow', '--reason', 'an example']);
+    const accepted = errand();
+    cpSync(join(root, 'heckler'), join(accepted, 'heckler'), { recursive: true });
     const files = ['--junit', 'junit.xml', '--markdown', 'job.md'];
     const [usual, strict] = await Promise.all([
       heckler(root, ['run', '--json', ...files, ...TEST]),
-      heckler(errand(), ['run', '--json', '--strict', ...TEST]),
+      heckler(accepted, ['run', '--json', '--strict', ...TEST]),
     ]);
     expect([usual.code, strict.code]).toEqual([0, 4]);
     const summary = await heckler(root, ['summary']);

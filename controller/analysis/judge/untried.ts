@@ -3,19 +3,36 @@ import type { BlindSpot } from '../../../wire/call';
 import type { Execution } from '../../model/execution';
 import type { Untried } from '../../model/project-question';
 import type { RunHeader } from '../../model/run-header';
+import { kindKeyOf } from '../late-work/kinds';
 
 /** A replay claims nothing beyond its cases, so it has none. */
 export function untriedIn(header: RunHeader, executions: Execution[]): Untried[] {
   if (header.command === 'replay') return [];
   const all = [...executions, ...(header.tests ?? []).map(({ healthy }) => healthy)];
   return [
-    ...all.flatMap(({ untried = [] }) => untried),
+    ...all.flatMap(({ untried = [] }) => untried).filter((one) => !isRecovery(one, executions)),
     ...all
       .flatMap(({ blindSpots }) => blindSpots)
       .filter(({ reason }) => !reason.startsWith('blocked'))
       .map((spot) => (spot.outside ? outsideCall(spot) : unreadRoute(spot))),
     ...(header.unread ?? []).map(unreadPart),
   ];
+}
+
+/**
+ * A call that faults bring about again and again is how the worker recovers, which a slow first run
+ * may show too. Faulting it takes a second fault, so it lies outside the bound like any such call.
+ */
+function isRecovery({ workerCalls }: Untried, executions: Execution[]): boolean {
+  const followsFault = (kind: string, { calls, outcome }: Execution): boolean => {
+    const fault = calls.find((call) => call.fault);
+    // An app that was started again is cold once more.
+    if (!fault || fault.fault === 'crash' || outcome.crashed) return false;
+    return calls.some((call) => call.startMs > fault.startMs && kindKeyOf(call) === kind);
+  };
+  const isRecurring = (kind: string): boolean =>
+    executions.filter((execution) => followsFault(kind, execution)).length > 1;
+  return workerCalls?.every(isRecurring) ?? false;
 }
 
 const unreadRoute = ({ from, to, reason }: BlindSpot): Untried => ({

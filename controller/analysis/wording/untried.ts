@@ -30,19 +30,21 @@ export const waitingJob = ({ lead, terms }: WaitingMessage): Untried =>
   untakenJob(lead, terms.dueInMs);
 
 /** A store's statements are many and change often, so those of one route are one question. */
-export function coldCalls(calls: CallShape[]): Untried[] {
+export function coldCalls(calls: CallShape[], byWorkers: Set<string>): Untried[] {
   const nameOf = ({ from, to, protocol, operation }: CallShape): string =>
     `${from} → ${to}${traitsOf(protocol).servesCustomers ? ` ${operation}` : ''}`;
   return [...groupBy(uniqueBy(calls, kindKeyOf).map(shapeOf), nameOf)].map(([name, alike]) => {
     const [{ from, to }] = alike;
     const more = alike.length - MOST_NAMED;
     const named = alike.slice(0, MOST_NAMED).map((call) => briefOperation(call));
+    const kinds = alike.map(kindKeyOf);
     const which = listOf(more > 0 ? [...named, plural(more, 'other call')] : named);
     return {
       type: 'cold-call',
       name,
       text: `${from} → ${to} ${which} came only in an early healthy run, as when an app keeps the answer, and so went unfaulted.`,
       remedy: 'With --fresh-stack, each execution meets an app that has just started.',
+      workerCalls: kinds.every((kind) => byWorkers.has(kind)) ? kinds : undefined,
     };
   });
 }

@@ -1,6 +1,6 @@
 import { type CallShape, TEST_CALLER } from '../../../wire/call';
 import type { Redactor } from '../../../wire/redaction';
-import { kindKeyOf } from '../../analysis/late-work/kinds';
+import { kindKeyOf, lateKeysIn } from '../../analysis/late-work/kinds';
 import { onlyIn, vanishedCalls } from '../../analysis/late-work/vanished';
 import { coldCalls } from '../../analysis/wording/untried';
 import type { Finished } from '../../model/execution';
@@ -23,6 +23,8 @@ export class UntriedLog {
   private readonly surveys: HealthyCalls[] = [];
   private readonly unprompted = new Set<string>();
   private readonly superseded: ((call: CallShape) => boolean)[] = [];
+  /** The kinds of call that were made with no caller waiting. */
+  private readonly byWorkers = new Set<string>();
 
   add(...untried: Untried[]): void {
     this.found.push(...untried);
@@ -71,15 +73,23 @@ export class UntriedLog {
       (call) =>
         !this.unprompted.has(kindKeyOf(call)) && !this.superseded.some((fits) => fits(call)),
     );
-    return [...this.found, ...coldCalls(onlyIn(cold, tried))].map((untried) => ({
+    return [...this.found, ...coldCalls(onlyIn(cold, tried), this.byWorkers)].map((untried) => ({
       ...untried,
       name: redactor.name(untried.name),
       text: redactor.name(untried.text),
+      workerCalls: untried.workerCalls?.map((kind) => redactor.name(kind)),
     }));
   }
 
   private callsOf({ records, sightings }: Recording, lessons: Lessons): HealthyCalls {
     this.ignore(sightings.filter(({ reason }) => reason === 'background'));
+    const late = lateKeysIn(records);
+    const asked = sightings.filter(({ from }) => from === TEST_CALLER).map(({ to }) => to);
+    const byWorkers = [
+      ...records.filter(({ key }) => late.has(key)),
+      ...sightings.filter(({ from, reason }) => reason === 'unmarked' && !asked.includes(from)),
+    ];
+    for (const call of byWorkers) this.byWorkers.add(kindKeyOf(call));
     const shapesOf = (calls: CallShape[]): CallShape[] =>
       calls
         .filter(({ from }) => from !== TEST_CALLER)
