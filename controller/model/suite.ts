@@ -48,7 +48,7 @@ export interface SelectionFate {
   misselection?: Misselection;
   /** The ids of those that ran. */
   ranTests?: string[];
-  /** They were skipped because their source says so, with no condition. */
+  /** They were skipped because their source or the user's own filter says so. */
   switchedOff?: boolean;
 }
 

@@ -96,6 +96,19 @@ test('a test that skips itself is run with its file, or else is a blind spot', a
   ]);
 });
 
+test("a test that the command's own filter leaves out is no blind spot", async () => {
+  const project = copyProject('test/fixtures/suites');
+  writeFileSync(
+    join(project, 'two.spec.js'),
+    `const { test } = require('node:test');
+    for (const word of ['pays', 'ships']) test(word, () => require('./visit.cjs').visit(word));`,
+  );
+  const command = ['node', '--test', '--test-name-pattern=pays', 'two.spec.js'];
+  const { json } = await heckler(project, ['run', '--json', '--', ...command]);
+  expect(json.notices).toContain('The runner skipped 1 test: "ships".');
+  expect(json.questions).toMatchObject([{ kind: 'outcome' }]);
+});
+
 test('Mocha, with files, a filter and workers in its config', async () => {
   const { words, notices } = await split(['--', 'npm', 'run', 'mocha']);
   expect(words).toEqual({

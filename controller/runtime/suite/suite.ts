@@ -75,7 +75,7 @@ export class Suite {
       misselection,
       ranTests: reported.filter((test) => test.ran).map(({ id }) => id),
       switchedOff:
-        misselection === 'skipped' && (await this.areSwitchedOff(selection, report?.cwd)),
+        misselection === 'skipped' && (reported.every(({ leftOut }) => leftOut) || (await this.areSwitchedOff(selection, report?.cwd))),
     };
   }
 

@@ -3,6 +3,7 @@ import type { Decided } from '../../app/decisions/decided';
 import type { BareExplanation, Explanation } from '../../model/result/explanation';
 import type { Question } from '../../model/result/question';
 import type { RunResult } from '../../model/result/run';
+import { callsNearFault } from '../text/calls';
 import { decidedDocument, questionsDocument } from '../text/documents';
 import { countStates, plansOf } from '../text/plans';
 import { ofKind } from '../text/questions';
@@ -10,7 +11,6 @@ import { ofKind } from '../text/questions';
 const MOST_IN_A_LIST = 10;
 const MOST_SHORT_QUESTIONS = 25;
 const MOST_EXAMPLES = 3;
-const MOST_CALLS = 25;
 
 /** What an agent needs of a run in order to act. */
 export function briefOf(result: RunResult): object {
@@ -71,11 +71,10 @@ export const briefDecided = (decided: Decided): object => ({
   ...headOf(decided.result?.questions ?? []),
 });
 
-/** The faulted calls always stay. */
 export function briefExplanation(explanation: Explanation | BareExplanation): object {
   const question = explanation.question && briefQuestion(explanation.question);
   if (!('execution' in explanation)) return { ...explanation, question };
-  const calls = explanation.calls.filter(({ fault }, index) => fault ?? index < MOST_CALLS);
+  const calls = callsNearFault(explanation.calls);
   const more = explanation.calls.length - calls.length;
   return { ...explanation, question, calls, leftOut: more > 0 ? { calls: more } : undefined };
 }

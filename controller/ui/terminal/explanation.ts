@@ -1,9 +1,12 @@
 import { stripVTControlCharacters } from 'node:util';
 import { plural } from '../../analysis/wording/quantities';
 import type { Effect } from '../../model/outcome';
+import { HEALTHY } from '../../model/plan';
 import type { DecisionResult } from '../../model/result/decision';
 import type { BareExplanation, Explanation } from '../../model/result/explanation';
 import type { Question } from '../../model/result/question';
+import { callsNearFault } from '../text/calls';
+import { changedFirst } from '../text/effects';
 import { BLANK, bullets, heading, type Line, quoted, section, type Style } from './lines';
 import { meaningLines } from './project-questions';
 
@@ -50,20 +53,20 @@ function executionLines(explanation: Explanation): Line[] {
   const { decision, execution, calls, effects, excuses = [], testOutput = '' } = explanation;
   const { id, verdict, test, failedChecks, sentence, reasons = [], otherEndings = [] } = execution;
   const width = Math.max(0, ...effects.map(({ name }) => name.length));
-  const changedFirst = effects.toSorted(
-    (a, b) => Number(a.change === 'same') - Number(b.change === 'same'),
-  );
+  const near = execution.id === HEALTHY ? calls : callsNearFault(calls);
+  const more = calls.length - near.length;
   return [
     ...section(
       'Effects',
-      changedFirst.flatMap((effect) => effectLines(effect, width)),
+      changedFirst(effects).flatMap((effect) => effectLines(effect, width)),
     ),
     ...heading(
       `Execution ${id}: ${verdict}; the test ${execution.standIn ? `ran only for ${execution.standIn}, which has the same outcome` : test}${failedChecks ? ` (${failedChecks.join('; ')})` : ''}`,
     ),
     { text: sentence, indent: 2 },
     ...bullets([...reasons, ...otherEndings, ...(decision ? [whoDecided(decision)] : [])]),
-    ...section('Calls, against the healthy execution', calls.map(callLine)),
+    ...section('Calls, against the healthy execution', near.map(callLine)),
+    ...bullets(more > 0 ? [`and ${plural(more, 'more call')}, which --json lists`] : []),
     ...section(
       'Differences that are set aside',
       bullets(excuses.map(({ about, because, basis }) => `${about}: ${because} (${basis})`)),

@@ -24,9 +24,9 @@ function takeOver() {
   // Without the context this may be a wrapper such as npm, whose child has the tests.
   if (NODE_TEST_CONTEXT) delete process.env.HECKLER_SUITE;
 
-  const tell = (path, ran) => {
+  const tell = (path, ran, leftOut) => {
     const titles = path.length > 0 ? path.map(([title]) => title) : [file];
-    const line = { id: JSON.stringify([file, ...path]), file, titles, ran };
+    const line = { id: JSON.stringify([file, ...path]), file, titles, ran, leftOut };
     appendFileSync(report, `${JSON.stringify(line)}\n`);
   };
   const tests = filterOfTests(file, wanted, tell);
@@ -99,7 +99,8 @@ function filterOfTests(file, wanted, tell) {
   const declareTest = (real, { path, title, options, body, skipped }) => {
     if (!wanted && !skipped) tell(path, false);
     if (!leadsToWanted(path)) return Promise.resolve();
-    tell(path, false);
+    // Until it starts, only the command's own filter or an `only` can have kept it from running.
+    tell(path, false, !skipped);
     const start = (context) => {
       tell(path, true);
       const skip = context.skip.bind(context);

@@ -8,6 +8,7 @@ const line = z.object({
   file: z.string(),
   titles: z.array(z.string()),
   ran: z.boolean(),
+  leftOut: z.boolean().optional(),
 });
 
 /** With no selection, the hook lists the tests. */

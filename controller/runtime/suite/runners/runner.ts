@@ -15,6 +15,8 @@ export interface RunnerReport {
 
 export interface ReportedTest extends ListedTest {
   ran: boolean;
+  /** The user's own filter kept it from running, where the runner's list cannot show that. */
+  leftOut?: boolean;
 }
 
 /** All that Heckler knows of one test runner. `args` are those that the user gives it. */

@@ -51,7 +51,7 @@ export function FaultGrid({
                   <small>
                     {from} → {to}
                   </small>
-                  {label}
+                  <span class="clamped" title={label}>{label}</span>
                   <small>{originOf(requests.get(call), [...cells.values()].flat())}</small>
                 </th>
                 {cells.size === 0 && (

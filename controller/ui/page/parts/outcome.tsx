@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import type { Effect } from '../../../model/outcome';
 import type { RunResult } from '../../../model/result/run';
+import { changedFirst } from '../../text/effects';
 import { capitalised } from '../wording';
 
 /** What the customer got and what was left behind, against the healthy execution. */
@@ -32,7 +33,7 @@ export function OutcomeTable({
           </tr>
         </thead>
         <tbody>
-          {[reply, ...effects].map(({ name, value, healthy, change, details }) => (
+          {[reply, ...changedFirst(effects)].map(({ name, value, healthy, change, details }) => (
             <tr class={`is-${change}`}>
               <th scope="row">{name}</th>
               <td>{healthy}</td>
