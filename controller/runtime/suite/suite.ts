@@ -75,7 +75,9 @@ export class Suite {
       misselection,
       ranTests: reported.filter((test) => test.ran).map(({ id }) => id),
       switchedOff:
-        misselection === 'skipped' && (reported.every(({ leftOut }) => leftOut) || (await this.areSwitchedOff(selection, report?.cwd))),
+        misselection === 'skipped' &&
+        (reported.every(({ leftOut }) => leftOut) ||
+          (await this.areSwitchedOff(selection, report?.cwd))),
     };
   }
 

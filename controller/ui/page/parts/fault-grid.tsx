@@ -51,7 +51,9 @@ export function FaultGrid({
                   <small>
                     {from} → {to}
                   </small>
-                  <span class="clamped" title={label}>{label}</span>
+                  <span class="clamped" title={label}>
+                    {label}
+                  </span>
                   <small>{originOf(requests.get(call), [...cells.values()].flat())}</small>
                 </th>
                 {cells.size === 0 && (

@@ -4,6 +4,7 @@ import type { Answered } from '../../../app/decisions/decide';
 import type { ExecutionResult } from '../../../model/result/execution';
 import type { Question } from '../../../model/result/question';
 import type { RunResult } from '../../../model/result/run';
+import { earlierAnswer } from '../../text/earlier-answer';
 import { describeFaults } from '../../text/plans';
 import { testsPhrase } from '../../text/tests';
 import { executionLink, questionLink } from '../links';
@@ -69,6 +70,9 @@ export function QuestionView({ result, id, viewed: linked }: Props): VNode {
         <h1 class="sentence">{question.text}</h1>
         <Ways when={question.when} />
         {question.tests && <p class="about">In {testsPhrase(question.tests)}</p>}
+        {question.earlier?.map((earlier) => (
+          <p class="about">{earlierAnswer(earlier)}</p>
+        ))}
       </div>
       <div class="side">
         <OutcomeTable result={result} customer={question.customer} effects={question.effects} />
