@@ -99,6 +99,18 @@ describe('records', () => {
     expect(harmWith(sql('SELECT * FROM todo', 110, { write: false }))).toBe('silent-loss');
   });
 
+  test('in a table of names and values are judged by family', () => {
+    const [setting, cached] = ['motto', 'feed_cache'].map((name, id) =>
+      row('options', { id, name, value: id === 0 ? 'teapot' : 'stale' }),
+    );
+    const keeping = (kept) => outcomeOf([[buy()], [setting, cached]], [[buy(), FAULT], [kept]]);
+    expect(keeping(setting)).toMatchObject({
+      requests: [],
+      internal: [{ name: 'db options *cache*' }],
+    });
+    expect(harmOf(keeping(cached))).toBe('silent-loss');
+  });
+
   test('have an internal column where an update only notes the time', () => {
     const before = { id: 1, item: 'teapot', touched: '2025-01-01T00:00:00Z' };
     const touch = row('orders', { ...before, touched: new Date(START).toJSON() }, { before });

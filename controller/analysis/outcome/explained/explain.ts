@@ -6,6 +6,7 @@ import type { Differences, RequestFindings } from '../differences/differ';
 import { type EffectFinding, fieldsUpdated } from '../differences/effects';
 import type { ReplyFinding } from '../differences/replies';
 import type { History, Roles } from '../history/history';
+import { isInternal } from '../history/records';
 import { BEFORE_FAULT, excuseFor, isBeforeFault } from './rules';
 import { isAmong, type Variation } from './variations';
 
@@ -64,14 +65,16 @@ export function explain(
   function explainEffect(finding: EffectFinding, request: RequestFindings): ExplainedEffect {
     const { difference, seen, usual } = finding;
     const { failed } = request.reply;
-    const table = (seen ?? usual)?.records;
+    const versions = [seen, usual].filter((version) => version !== undefined);
+    // A cache's row may have been paired with a setting's in the same table, and must not hide it.
+    const tables = versions.flatMap(({ records }) => records ?? []);
+    const table = tables.find(({ name }) => !isInternal(roles[name])) ?? tables[0];
     const role = table && roles[table.name];
     const excuse = excuseFor(finding, { request, history, role });
     if (excuse) {
       excuses.push(excuse);
       return { whole: { ...difference, excused: true, records: table } };
     }
-    const versions = [seen, usual].filter((version) => version !== undefined);
     // A column that only says when its row was last touched is internal, even in a customer's record.
     const stamps = versions.flatMap(({ stamped = [] }) => stamped);
     const isStampAlone = stamps.length > 0 && versions.every((it) => !fieldsUpdated(it).length);

@@ -11,6 +11,7 @@ import { MONEY_NAME } from '../values/money';
 import { wordTokensOf } from '../values/tokens';
 import { bareName, leavesApp, type RequestTrace, wasCarriedOut } from './events';
 import type { Role, Roles } from './history';
+import { looksOfName } from './looks';
 import { bodyAsData } from './reply-content';
 import type { StoredEffect } from './stored-effects';
 
@@ -21,13 +22,6 @@ const MOST_ROWS_STUDIED = 100;
 const LONGEST_STUDIED = 64 * 1024;
 /** A shorter value turns up in any page by chance. */
 const SHORTEST_VALUE = 4;
-
-const LOOKS: [words: RegExp, looksLike: string][] = [
-  [/\b(sess|sessions?|(access|refresh|auth) ?tokens?|authtoken)\b/, 'logins'],
-  [/\b(caches?|transients?)\b/, 'a cache'],
-  [/\b(rate ?limit\w*|limiter|throttl\w+|rl|rlflx|login attempts?)\b/, 'a rate limiter'],
-  [/\b(audits?|logs?|history|metrics|stats?)\b/, 'a log'],
-];
 
 const TEMPORARY_FILE = /\.(te?mp|lock|pid|part)$|(^|\/)te?mp\/[^/]*$/i;
 
@@ -106,9 +100,8 @@ class Survey {
 
   /** What records look like that an app may keep for itself. */
   private looksOf(rows: Rows): string | undefined {
-    const [{ change }] = rows;
-    const name = change.table.replace(/(?<=[a-z])(?=[A-Z])|[\W_]+/g, ' ').toLowerCase();
-    const named = LOOKS.find(([words]) => words.test(name))?.[1];
+    const [{ change, records }] = rows;
+    const named = looksOfName(records.name.slice(change.store.length))?.looksLike;
     if (named) return named;
     if (change.thing && TEMPORARY_FILE.test(change.table)) return 'temporary files';
     if (change.isKey && rows.every(({ value }) => isRecord(value) && 'expiresAt' in value))

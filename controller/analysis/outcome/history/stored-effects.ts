@@ -6,6 +6,7 @@ import type { StateChange } from '../../../model/state-change';
 import { momentOf } from '../values/times';
 import { bareName, type CallEvent, deliveriesOf, type RequestTrace, wasCarriedOut } from './events';
 import type { SeenEffect } from './history';
+import { familyOfRow } from './looks';
 
 const TIME_FIELD = /(_at|At)$/;
 const NAME_FIELD = /(^|_)(name|title|slug|code|key)$/i;
@@ -36,12 +37,13 @@ export function storedEffects(
     const table = (isKey && templates.get(`${store} ${value?.key}`)) || change.table;
     const { trace, answeredAt = -Infinity } = causes.get(entryKey) ?? {};
     const writes = trace?.caused.filter((call) => isWriteTo(call, change)) ?? [];
+    const family = isKey || change.thing ? undefined : familyOfRow(value);
     return {
       ...namesOf({ ...change, table }),
       source: 'store',
       records: {
-        type: change.thing ? 'files' : isKey ? 'keys' : 'table',
-        name: `${store} ${table}`,
+        type: change.thing ? 'files' : isKey || family ? 'keys' : 'table',
+        name: `${store} ${table}${family ? ` ${family}` : ''}`,
       },
       change,
       request: trace?.key,
