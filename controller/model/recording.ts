@@ -22,6 +22,12 @@ export interface ShortHold {
   duringTest: boolean;
 }
 
+/** The request that a held call is made for. An answer this late shows that it has stopped waiting. */
+export interface WaitingCaller {
+  id: string;
+  afterMs: number;
+}
+
 /** What the healthy runs have taught, as far as running the test is concerned. */
 export interface Lessons {
   /** What to run, where a suite was split. */
@@ -33,6 +39,7 @@ export interface Lessons {
   /** The healthy app stops making calls soon after the test. */
   comesToRest?: boolean;
   shortHold?: ShortHold;
+  caller?: WaitingCaller;
   restoring?: Restoring;
   exactNames?: ExactNames;
   healthyReply?: CheckInput['reply'];

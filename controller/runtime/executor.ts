@@ -1,6 +1,6 @@
 import type { Finished } from '../model/execution';
 import type { Plan } from '../model/plan';
-import type { ShortHold } from '../model/recording';
+import type { ShortHold, WaitingCaller } from '../model/recording';
 
 export interface SubstituteTarget {
   /** The stack's variables, with the address of each published port. */
@@ -18,6 +18,7 @@ export interface TestSubstitute {
 /** How one plan is to be run, given what the search has learned. */
 export interface ExecutionTerms {
   shortHold?: ShortHold;
+  caller?: WaitingCaller;
   /** It once left the stack unwell, which may take many runs to show again. */
   wasNotHealed?: boolean;
   /** Present if it may be screened: how many of its test's plans may be. */

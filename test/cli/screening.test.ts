@@ -19,7 +19,7 @@ describe('a slow test that logs in, reads a form and makes an address', () => {
 
   test('runs for fewer plans than there are', () => {
     expect(result.faulted).toHaveLength(18);
-    expect(result.screened.length).toBeGreaterThanOrEqual(12);
+    expect(result.screened.length).toBeGreaterThanOrEqual(9);
     expect(result.testRuns).toBeLessThan(18);
   });
 
@@ -57,7 +57,7 @@ test.each([
   ['asks for its faults', { ASKS: '1' }, []],
   ['is run with --no-screen', {}, ['--no-screen']],
 ])('a test that %s is never replayed', async (_what, env, flags) => {
-  const { stderr, faulted, screened } = await run(env, ['--max-executions', '3', ...flags]);
+  const { stderr, faulted, screened } = await run(env, ['--max-executions', '5', ...flags]);
   expect(stderr).not.toContain('Screening');
-  expect([faulted.length, screened.length]).toEqual([2, 0]);
+  expect([faulted.length, screened.length]).toEqual([4, 0]);
 });

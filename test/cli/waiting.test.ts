@@ -59,6 +59,15 @@ test('a held call that the test gave up on is still running, and is no late work
   expect(json.warnings.map(({ rule }) => rule)).toEqual(['no-timeout', 'still-running']);
 }, 120_000);
 
+test('a hold ends once its caller has answered, however far off the limit is', async () => {
+  const root = copyProject('test/fixtures/patient');
+  const flags = ['--faults', 'timeout', '--idle', '0s', '--settle', '20ms', '--hold-limit', '60m'];
+  const test = ['--', 'node', 'visit.js', '/hurried'];
+  const { json } = await heckler(root, ['run', '--json', ...flags, ...test]);
+  expect(json.executions[1].harm).toBe('wrong-reply');
+  expect(json.warnings[0].sentence).toMatch(/though desk went on/);
+}, 120_000);
+
 test('--workers auto adds a stack to a search that mostly waits', async () => {
   const root = copyProject('test/fixtures/chatter');
   const app = { CALLS: '12', BODY_BYTES: '6', TIMEOUT_MS: '3000' };

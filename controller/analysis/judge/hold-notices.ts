@@ -45,7 +45,7 @@ function neverGivingUp(pruned: PrunedPlan[], executions: Execution[]): string[] 
       cut &&
         `ended ${plural(cut.length, 'hold')} early, after ${formatMs(cut[0].shortHoldMs ?? 0)} or more`,
     ].filter((saving) => saving !== undefined);
-    return `A call from ${pair} stayed open until the hold limit, so Heckler ${listOf(savings)}. If some of those calls have a timeout of their own, use --no-prune.`;
+    return `A call from ${pair} stayed open until it was cut, so Heckler ${listOf(savings)}. If some of those calls have a timeout of their own, use --no-prune.`;
   });
 }
 

@@ -41,7 +41,7 @@ const RULES: Record<WarningRule, Rule> = {
     const though = wentOnAfterMs
       ? `, though ${call.from} went on after ${formatMs(wentOnAfterMs)}`
       : '';
-    return { says: `was still open ${cut}${though}: no timeout closes its connection` };
+    return { says: `was still open ${cut}${though}: giving up does not close its connection` };
   },
 
   'unsafe-retry': (call, { retryOf }) => {

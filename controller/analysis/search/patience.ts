@@ -7,7 +7,7 @@ import { traitsOf } from '../../../wire/protocols';
 import type { Call } from '../../model/call';
 import type { Execution } from '../../model/execution';
 import { type Fault, HEALTHY, type Plan, type PrunedPlan } from '../../model/plan';
-import type { ShortHold } from '../../model/recording';
+import type { ShortHold, WaitingCaller } from '../../model/recording';
 import { attemptKey } from '../identity/name';
 import { harmOf } from '../outcome/outcome-id';
 import { callOf, isConclusive, planId } from './plan';
@@ -130,6 +130,17 @@ export function shortHoldFor(
   const ms = Math.max(glanceMs(holdLimitMs), Math.round(1.5 * longestWait));
   if (ms >= holdLimitMs) return undefined;
   return { ms, duringTest: edges.every(({ testWaited }) => testWaited) };
+}
+
+/** Undefined unless the plan is one hold, on a call that its request waits for when healthy. */
+export function waitingCallerOf(plan: Plan, { calls }: Execution): WaitingCaller | undefined {
+  const [hold] = holdsOf(plan);
+  const call =
+    hold && plan.length === 1 ? calls.find(({ id }) => id === callOf(hold).id) : undefined;
+  const caller = calls.find(({ id }) => id === call?.parent);
+  if (!call || !caller || call.endMs > caller.endMs) return undefined;
+  // A call that nobody waits for may end before its request by chance, which then takes its usual time.
+  return { id: caller.id, afterMs: 2 * (caller.endMs - caller.startMs) + 5 * REACTION_MS };
 }
 
 /** Whether plans that hold this call may be pruned, once the user has been shown one that hangs. */

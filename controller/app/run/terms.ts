@@ -1,7 +1,8 @@
 import type { Coverage } from '../../analysis/judge/coverage';
 import { harmOf, isNotHealed } from '../../analysis/outcome/outcome-id';
-import { holdsOf, patienceIn, shortHoldFor } from '../../analysis/search/patience';
-import { planId } from '../../analysis/search/plan';
+import { holdsOf, patienceIn, shortHoldFor, waitingCallerOf } from '../../analysis/search/patience';
+import { planId, testOf } from '../../analysis/search/plan';
+import { ownHealthy } from '../../analysis/suite/healthy';
 import { toMs } from '../../config/duration';
 import type { Execution } from '../../model/execution';
 import type { Plan } from '../../model/plan';
@@ -33,7 +34,12 @@ export function learnedTerms(
     if (!run.header.bound.prune || isForbidden || holdsOf(plan).length === 0)
       return { wasNotHealed };
     const patience = patienceIn(run.executions);
-    return { wasNotHealed, shortHold: shortHoldFor(plan, patience, toMs(config.holdLimit)) };
+    const healthy = ownHealthy(run.header, { testName: testOf(plan) }) ?? run.healthy;
+    return {
+      wasNotHealed,
+      shortHold: shortHoldFor(plan, patience, toMs(config.holdLimit)),
+      caller: waitingCallerOf(plan, healthy),
+    };
   };
 }
 

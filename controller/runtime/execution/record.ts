@@ -75,6 +75,7 @@ async function exercise(
     declaredBefore = await readStateBefore(parts);
     troubles.push(...(await parts.startingState.catchUp()));
     parts.stores.watch(execution);
+    await parts.holds.watch(execution, lessons);
     await armSidecars(parts, execution, plan, lessons);
     await parts.queues.noteStart();
     api.report = report;
@@ -85,6 +86,7 @@ async function exercise(
       : runTestCommand(parts, execution, lessons.test);
     test = await (plan.length === 0 ? sidecars.withinCallLimit(running) : running);
     if (lessons.shortHold) sidecars.shortenHolds(lessons.shortHold.ms);
+    parts.holds.noteTestEnd();
     if (killedFromOutside(test)) troubles.push(`The test was killed by ${test.signal}.`);
     await crashes.awaitRecovery();
     const hasten = parts.stores.hasten.bind(parts.stores);

@@ -8,6 +8,7 @@ import type { StartingState } from '../state/starting-state';
 import type { Stores } from '../state/stores';
 import type { Suite } from '../suite/suite';
 import type { TestApi } from '../test-api/test-api';
+import type { HoldEnder } from './hold-ender';
 import type { Transcripts } from './transcripts';
 
 /** What the steps of an execution work with. It lasts as long as the worker's stack. */
@@ -19,6 +20,7 @@ export interface WorkerParts {
   queues: Queues;
   startingState: StartingState;
   api: TestApi;
+  holds: HoldEnder;
   transcripts: Transcripts;
   suite: Suite;
   settings: ConfiguredSettings;

@@ -21,6 +21,7 @@ import { StartingState } from '../state/starting-state';
 import { Stores } from '../state/stores';
 import { serveTestApi } from '../test-api/test-api';
 import { armSidecars, newExecutionMark } from './arm';
+import { HoldEnder } from './hold-ender';
 import { Lookout } from './lookout';
 import { recordExecution } from './record';
 import { startStack } from './start-stack';
@@ -75,6 +76,7 @@ export class Worker {
           queues: new Queues(stack, sidecars, (sentence) => stores.say(sentence)),
           startingState,
           api,
+          holds: new HoldEnder(stack.bus, sidecars),
           transcripts: await Transcripts.on(stack.bus, context.config.screen),
           suite: suiteOn(stack, context),
           settings,

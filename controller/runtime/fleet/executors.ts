@@ -11,9 +11,9 @@ const mayBeSpoilt = ({ troubles, observationFailures, crashes }: Recording): boo
 /** An execution that something other than its faults may have spoilt gets one more try. */
 export function executorOf(worker: Worker, reference: Reference): Executor {
   const settling = new Settling(reference, worker.redactor);
-  return async (plan, { shortHold, substitute } = {}) => {
+  return async (plan, { shortHold, caller, substitute } = {}) => {
     const record = async (next: Plan): Promise<Recording> => {
-      const lessons = { ...reference, shortHold };
+      const lessons = { ...reference, shortHold, caller };
       const recording = await worker.record(next, lessons, substitute);
       return mayBeSpoilt(recording) ? worker.record(next, lessons, substitute) : recording;
     };

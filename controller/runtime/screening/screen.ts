@@ -25,6 +25,9 @@ import type { ExecutionTerms, Executor } from '../executor';
 import { Payoff, promisesGain } from './payoff';
 import { Replay } from './replay';
 
+/** A test's first plans are the likeliest to do harm, and their findings wait for no replay. */
+const GRAVEST = 3;
+
 /** An app that remembers a session can pass one replay, and fail the next. */
 const HEALTHY_REPLAYS = 3;
 
@@ -46,6 +49,7 @@ export class Screen {
   private readonly standIns = new Map<string, Execution | null>();
   private readonly screened = new Map<string, Plan>();
   private readonly payoff = new Payoff();
+  private offered = 0;
   private recall?: Recall;
 
   constructor(
@@ -61,7 +65,7 @@ export class Screen {
     run: Executor,
     usesApi: () => boolean,
   ): Promise<Finished> {
-    if (screens !== undefined && this.state === 'untried' && !usesApi())
+    if (screens !== undefined && ++this.offered > GRAVEST && this.state === 'untried' && !usesApi())
       await this.begin(screens, run);
     const finished =
       screens !== undefined && this.state === 'on' && this.payoff.isWorthTrying()
