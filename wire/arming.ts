@@ -75,6 +75,8 @@ export interface Arming extends SidecarSettings {
   execution: string;
   /** The test marks nothing, so every entry request counts as marked. */
   assumeMarked: boolean;
+  /** A mark that a service forwards passes as it is. */
+  keepsMarks?: boolean;
   targets: Target[];
   /** The stores are being read, so each of the test's requests and replies makes a `Pause`. */
   pausesTest?: boolean;

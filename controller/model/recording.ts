@@ -33,6 +33,8 @@ export interface Lessons {
   /** What to run, where a suite was split. */
   test?: SuiteTest;
   assumeMarked: boolean;
+  /** The app signs the marks that it forwards. */
+  keepsMarks?: boolean;
   noise: CallPattern[];
   blockOutside: boolean;
   lateWork?: LateLessons;

@@ -217,6 +217,7 @@ export class ArmedExecution {
     if (head.delivery) terms.handling = this.causes.enter(self, call, true).deliveries;
     else terms.work.push(found.parent.children);
     if (outside) terms.mark = null;
+    else if (this.arming.keepsMarks && head.mark !== undefined) terms.mark = undefined;
     if (terms.record && outside) terms.record.opening.outside = true;
     if (terms.record && found.uncertain) terms.record.opening.parentUncertain = true;
     return new TrackedCall(this.scope, terms);

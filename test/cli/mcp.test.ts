@@ -14,7 +14,8 @@ describe('an MCP client, on the demo', () => {
   let project, transport, charged;
   beforeAll(() => {
     project = copyProject('demo-tartan');
-    const server = { command: process.execPath, args: [cli, 'mcp'], cwd: project };
+    const env = { HECKLER_WATCH_LIMIT: process.env.HECKLER_WATCH_LIMIT };
+    const server = { command: process.execPath, args: [cli, 'mcp'], cwd: project, env };
     transport = new StdioClientTransport(server);
     return client.connect(transport);
   });

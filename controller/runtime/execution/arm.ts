@@ -15,7 +15,14 @@ export async function armSidecars(
   { stack, sidecars, settings, stores, transcripts }: WorkerParts,
   execution: string,
   plan: Plan,
-  { assumeMarked, exactNames, noise, blockOutside, lateWork = NO_LATE_LESSONS }: Lessons,
+  {
+    assumeMarked,
+    keepsMarks,
+    exactNames,
+    noise,
+    blockOutside,
+    lateWork = NO_LATE_LESSONS,
+  }: Lessons,
 ): Promise<void> {
   const addresses = { ...stack.addresses, ...(await sidecars.addresses()) };
   const { origins, jobTables, staggerMs, kept, shared = [] } = lateWork;
@@ -29,6 +36,7 @@ export async function armSidecars(
     blockOutside,
     execution,
     assumeMarked,
+    keepsMarks,
     targets: targetsOf(plan, exactNames),
     pausesTest: stores.areWatched,
     transcribes: transcripts.isTaking(execution),

@@ -11,6 +11,7 @@ import type { Context } from '../context';
 import { endingOf } from '../execution/process';
 import type { Worker } from '../execution/worker';
 import { keepFailedRun } from './failed-run';
+import { passingWithMarksKept } from './signed-marks';
 
 /** Runs the healthy test, and throws unless it passes with nothing else amiss. */
 export async function recordHealthy(
@@ -18,10 +19,14 @@ export async function recordHealthy(
   { root, config }: Context,
   lessons: Lessons,
   passedBefore: boolean,
+  teach?: (lessons: Partial<Lessons>) => void,
 ): Promise<Recording> {
   const record = async (): Promise<Recording> => {
     const first = await worker.record([], lessons);
-    return first.troubles.length > 0 ? worker.record([], lessons) : first;
+    if (first.troubles.length > 0) return worker.record([], lessons);
+    const passing = teach && (await passingWithMarksKept(worker, lessons, first));
+    if (passing) teach({ keepsMarks: true });
+    return passing ?? first;
   };
   const recording = await worker.restoreProof.run(record, passedBefore);
   const { test, troubles, observationFailures, crashes, logs } = recording;

@@ -46,7 +46,13 @@ export class HealthySeries {
   /** Runs the healthy test once more, and throws unless it passes. */
   async runAgain(): Promise<Recording> {
     const isRepeat = this.durationsMs.length > 0;
-    const recording = await recordHealthy(this.worker, this.context, this.lessons, isRepeat);
+    const recording = await recordHealthy(
+      this.worker,
+      this.context,
+      this.lessons,
+      isRepeat,
+      (more) => this.teach(more),
+    );
     this.teach({ restoring: this.worker.restoreProof.restoring });
     this.untried.noteRun(recording, this.lessons);
     this.durationsMs.push(recording.test?.durationMs ?? 0);
