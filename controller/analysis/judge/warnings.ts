@@ -11,7 +11,7 @@ import { retriesIn, type RetryOf } from '../identity/retries';
 import { callsBeside, timeToGiveUp } from '../search/patience';
 import { callOf } from '../search/plan';
 import { formatMs } from '../wording/quantities';
-import { harmOf, toldOfSuccess } from '../outcome/outcome-id';
+import { toldOfSuccess } from '../outcome/outcome-id';
 import { briefCallPhrase } from '../wording/sentences';
 
 /** A timer may fire a little early, by another clock. */
@@ -111,7 +111,7 @@ const RULES: Record<WarningRule, Rule> = {
           other.succeeded && other.parent !== call.parent && attemptKey(other) === attemptKey(call),
       );
     // Where every effect is there, the app has made up for it in some other way.
-    const isLost = harmOf(execution.outcome) !== undefined;
+    const isLost = execution.outcome.requests.length > 0;
     const toldSuccess = isLost && toldOfSuccess(execution.outcome);
     return (
       neverDone &&

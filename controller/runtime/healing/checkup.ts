@@ -45,7 +45,9 @@ export class Checkup {
   }
 
   isAsHealthy(execution: Execution): boolean {
-    const isSame = !this.comparesOutcomes || harmOf(execution.outcome) === undefined;
+    // A cache or a schedule may differ at any time, and no customer is the worse for it.
+    const isUnharmed = (harmOf(execution.outcome) ?? 'internal-only') === 'internal-only';
+    const isSame = !this.comparesOutcomes || isUnharmed;
     return isSame && execution.test.result === 'passed' && isConclusive(execution);
   }
 

@@ -196,6 +196,13 @@ test.each([
   expect(harmOf(outcomeOf([[buy()], [ORDER]], run))).toBe(harm);
 });
 
+test('a later read that shows a failure is a wrong reply, and no clean failure', () => {
+  const look = (status) =>
+    call('c', 'test shop GET /order', 300, 305, { write: false, ...answer({ status }) });
+  const outcome = outcomeOf([[buy(), look('paid')]], [[buy(), FAULT, look('failed')]]);
+  expect(harmOf(outcome)).toBe('wrong-reply');
+});
+
 describe('never the finding:', () => {
   test('what differed before the fault', () => {
     const look = (stock, at) =>

@@ -43,6 +43,8 @@ export function compareReplies(
   const changes = (racing: boolean): ValueChange[] =>
     compared.flatMap(({ change, isRacing }) => (isRacing === racing ? change : []));
   const reply = changes(false);
+  // A read that no fault touched has not failed: it shows that something else did.
+  const mayBeRefused = attempts.some(({ write, faulted }) => write || faulted);
   const lastUsual = usual.flatMap(({ value }) => value.replies.at(-1) ?? []);
   return {
     got: last.got,
@@ -50,7 +52,7 @@ export function compareReplies(
     gotFirst,
     reply,
     racing: changes(true),
-    failed: isError || isRefusal(last, lastUsual, reply),
+    failed: isError || (mayBeRefused && isRefusal(last, lastUsual, reply)),
   };
 }
 

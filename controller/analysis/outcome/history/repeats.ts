@@ -2,6 +2,7 @@
 // promises that. The replies, or a store's own rules, have to show it.
 import type { CallRecord, ExactRequest } from '../../../../wire/call';
 import { parseBody } from '../../../../wire/content';
+import { isStoodIn } from '../../../../wire/outside';
 import { traitsOf } from '../../../../wire/protocols';
 import { isRecord } from '../../../model/fingerprint';
 import { isOwnIdKey } from '../values/pairing';
@@ -50,7 +51,10 @@ export function proofOfOnce([first, ...later]: CallRecord[]): string | undefined
   if (!first) return undefined;
   if (first.jobId !== undefined) return 'its queue takes a job with that id only once';
   if (overwrites(first)) return 'the statement leaves the same however often it runs';
-  if (later.length === 0) return undefined;
+  if (traitsOf(first.protocol).statements && idempotencyKeysOf(first).length > 0)
+    return 'the store recognises a write that its driver sends again';
+  // A reply that Heckler gave in an outside host's place says nothing of that host.
+  if (later.length === 0 || later.some(({ reply }) => reply && isStoodIn(reply))) return undefined;
 
   const header = ({ reply }: CallRecord, name: RegExp): string | undefined =>
     reply?.headers.find(([field]) => name.test(field))?.[1];
