@@ -95,16 +95,11 @@ const leftBy = (writes: CallEvent[], rows: StoredEffect[], all: CallEvent[]): St
   );
 
 /** Whether some row holds what the call said or was told, or moved by one of its numbers. */
-function accountFor(
-  { record, name }: CallEvent,
-  rows: SeenEffect[],
-  shortest = SHORTEST_WORD,
-): boolean {
+function accountFor(call: CallEvent, rows: SeenEffect[], shortest = SHORTEST_WORD): boolean {
   if (rows.length === 0) return false;
-  const route = new Set(wordTokensOf(name.operation));
-  const said = wordsSent(record).filter((word) => !route.has(word));
+  const said = wordsSent(call);
   if (said.length === 0) return true;
-  const told = leavesOf(bodyAsData(record.reply?.body ?? '')).flatMap(wordTokensOf);
+  const told = leavesOf(bodyAsData(call.record.reply?.body ?? '')).flatMap(wordTokensOf);
   const telling = new Set([...said, ...told].filter(({ length }) => length >= shortest));
   return rows.some((row) => {
     const held = leavesOf(row.value).flatMap(wordTokensOf);

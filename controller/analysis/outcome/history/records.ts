@@ -9,7 +9,7 @@ import { fitsGlob } from '../../identity/template';
 import { isNumeral } from '../values/counters';
 import { MONEY_NAME } from '../values/money';
 import { wordTokensOf } from '../values/tokens';
-import { bareName, leavesApp, type RequestTrace, wasCarriedOut } from './events';
+import { bareName, type CallEvent, leavesApp, type RequestTrace, wasCarriedOut } from './events';
 import type { Role, Roles } from './history';
 import { looksOfName } from './looks';
 import { bodyAsData } from './reply-content';
@@ -79,10 +79,12 @@ class Survey {
   ) {
     const caused = traces.flatMap((trace) => trace.caused);
     this.calls = caused.map(({ record }) => record);
-    const entries = traces.flatMap((trace) => trace.entries.map(({ record }) => record));
+    const entries = traces.flatMap((trace) => trace.entries);
     const outgoing = caused.filter((call) => call.record.write && leavesApp(call));
-    this.exchanged = new Set(entries.flatMap((it) => [...wordsSent(it), ...this.wordsGot(it)]));
-    this.sentOut = new Set(outgoing.flatMap(({ record }) => wordsSent(record)));
+    this.exchanged = new Set(
+      entries.flatMap((it) => [...wordsSent(it), ...this.wordsGot(it.record)]),
+    );
+    this.sentOut = new Set(outgoing.flatMap(wordsSent));
     this.suspects = new Map(tables.map((rows) => [rows, this.looksOf(rows)]));
   }
 
@@ -133,12 +135,16 @@ class Survey {
     return met.some((value) => wordTokensOf(value).some((word) => !elsewhere.has(word)));
   }
 
+  /** A worker reads them too, but under a delivery or once the customer has had their reply. */
   private isReadForCustomer(rows: Rows): boolean {
-    return this.traces.some(({ entries }) =>
-      entries.some(({ children }) =>
-        children.some(({ record }) => !record.write && !record.delivery && mentions(record, rows)),
-      ),
-    );
+    const reads = ({ record, children }: CallEvent): boolean =>
+      children.some(
+        (call) =>
+          !call.record.delivery &&
+          call.record.endedAt <= record.endedAt &&
+          ((!call.record.write && mentions(call.record, rows)) || reads(call)),
+      );
+    return this.traces.some(({ entries }) => entries.some(reads));
   }
 
   /** Nothing reads it, it points at no other record, and it is not all that its request does. */
@@ -194,10 +200,16 @@ function mentions({ to, operation }: CallRecord, [{ change }]: Rows): boolean {
     .includes(table);
 }
 
-export const wordsSent = ({ operation, query = '', request }: CallRecord): string[] =>
-  [operation, query, request.body].flatMap((text) =>
-    wordsIn(/^[^\s{[<]*=/.test(text) ? [...new URLSearchParams(text).values()].join(' ') : text),
-  );
+/** Of its path only the ids count, since a log may well hold the name of a route. */
+export function wordsSent({ name, record }: CallEvent): string[] {
+  const route = wordTokensOf(name.operation);
+  const decoded = (text: string): string =>
+    /^[^\s{[<]*=/.test(text) ? [...new URLSearchParams(text).values()].join(' ') : text;
+  return [
+    ...wordTokensOf(record.operation).filter((word) => !route.includes(word)),
+    ...[record.query ?? '', record.request.body].map(decoded).flatMap(wordsIn),
+  ];
+}
 
 const wordsIn = (text: string): string[] =>
   leavesOf(bodyAsData(text.slice(0, LONGEST_STUDIED))).flatMap(wordTokensOf);
