@@ -18,7 +18,7 @@ const WEIGHTS = {
   leavesApp: 8,
   /** It is final: a commit, or a write outside any transaction. */
   lasting: 5,
-  money: 3,
+  money: 6,
   /** The work is done and the caller cannot know it, or it is done twice. */
   doneUnawares: 4,
   delivery: 4,
@@ -71,11 +71,12 @@ function riskOf(fault: Fault, places: Map<string, Place>): number {
   const { call, afterWrite = false, afterLeaving = false } = places.get(id) ?? {};
   const delivery = Boolean(call?.delivery ?? call?.callback);
   const write = call?.write === true || delivery;
+  const leaves = call !== undefined && leavesApp(call);
   const traits: Record<keyof typeof WEIGHTS, boolean> = {
     write,
-    leavesApp: call !== undefined && leavesApp(call),
+    leavesApp: leaves,
     lasting: write && !call?.uncommitted,
-    afterLeaving,
+    afterLeaving: afterLeaving && !leaves,
     money: write && MONEY.test(`${to} ${operation}`),
     doneUnawares: write && parseFault(fault.kind).phase === 'after',
     delivery,

@@ -1,6 +1,7 @@
-// Every call gets its first fault. A store's client handles a cut or a hold in one place, so on its
+// Every call gets its first fault. A store's client handles a cut, a hold or a deadlock in one place, so on its
 // statements those further kinds are tried on a sample, and on the rest only if the sample differs.
 import { parseFault } from '../../../wire/faults';
+import { DEADLOCKS } from '../../../wire/faults/definition';
 import { traitsOf } from '../../../wire/protocols';
 import type { Call } from '../../model/call';
 import type { Execution } from '../../model/execution';
@@ -70,11 +71,12 @@ export const isSampled = (call: Call, bound: Bound): boolean =>
   furtherKinds(call, kindsFor(call, bound), bound).length > 0;
 
 /** Whether a run shows nothing that a run of another fault at the same call has not. */
-export function showsNoMore(sampled: Execution, known: Execution): boolean {
-  const harm = harmOf(sampled.outcome);
-  if (sampled.test.result === 'passed' && harm === undefined) return true;
-  return sampled.test.result === known.test.result && gistOf(sampled) === gistOf(known);
-}
+export const showsNoMore = (sampled: Execution, known: Execution): boolean =>
+  (sampled.test.result === 'passed' && harmOf(sampled.outcome) === undefined) ||
+  endsAlike(sampled, known);
+
+const endsAlike = (one: Execution, other: Execution): boolean =>
+  one.test.result === other.test.result && gistOf(one) === gistOf(other);
 
 /** An error names its cause, so two faults never fail a request in quite the same words. */
 function gistOf({ outcome }: Execution): string {
@@ -93,9 +95,12 @@ function furtherKinds(call: Call, kinds: string[], bound: Bound): string[] {
   const first = kinds.find((kind) => !isHold(kind));
   // A cut that the user has named is tried everywhere, and so is one that may leave a write behind.
   const samplesCuts = byDefault && !call.outside && (!call.write || call.uncommitted);
-  const isFurther = (kind: string): boolean => isHold(kind) || (!!samplesCuts && isCut(kind));
+  const isFurther = (kind: string): boolean => isHold(kind) || (!!samplesCuts && (isCut(kind) || isDeadlock(kind, call)));
   return first === undefined ? [] : kinds.filter((kind) => kind !== first && isFurther(kind));
 }
+
+const isDeadlock = (kind: string, { protocol }: Call): boolean =>
+  kind === `error:${DEADLOCKS[protocol]}`;
 
 function isCut(kind: string): boolean {
   const { answer, kills } = parseFault(kind).interference;
@@ -110,7 +115,7 @@ function membersAt(place: FaultPlace, bound: Bound): Member[] {
   let entry = call;
   for (let above; (above = tree.get(entry.parent));) entry = above;
   return furtherKinds(call, kinds, bound).map((kind) => {
-    const before = isHold(kind) ? cuts : cuts.slice(0, cuts.indexOf(kind));
+    const before = isHold(kind) ? cuts : cuts.slice(0, Math.max(0, cuts.indexOf(kind)));
     return { ...place, kind, entry, earlier: [first, ...before] };
   });
 }
@@ -159,7 +164,9 @@ function disagrees(member: Member, executions: Executions): boolean {
   const sampled = executions.get(idAt(member, member.kind));
   const known = earlierRuns(member, executions);
   if (!sampled || known.length === 0) return false;
-  return !standsForOthers(sampled) || !known.some((other) => showsNoMore(sampled, other));
+  // To send one statement again may recover at a transaction's start, and lose its first half later.
+  const agrees = member.call.uncommitted ? endsAlike : showsNoMore;
+  return !standsForOthers(sampled) || !known.some((other) => agrees(sampled, other));
 }
 
 /** An app that goes on after a failure has code for it just there, which may tell a cut from an error. */
@@ -168,6 +175,6 @@ function mayDiffer(member: Member, executions: Executions): boolean {
   if (!first) return false;
   if (!standsForOthers(first)) return true;
   const wentOn = first.calls.some(({ id, succeeded }) => id === member.entry.id && succeeded);
-  const isFirstCut = isCut(member.kind) && !member.earlier.some(isCut);
-  return isFirstCut && wentOn && harmOf(first.outcome) !== 'clean-failure';
+  const isFirstOfItsSort = !isHold(member.kind) && !member.earlier.some(isCut);
+  return isFirstOfItsSort && wentOn && harmOf(first.outcome) !== 'clean-failure';
 }

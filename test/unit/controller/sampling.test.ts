@@ -52,8 +52,8 @@ const count = ({ ran }, pattern) => ran.filter((name) => pattern.test(name)).len
 
 test('every call is faulted, and only what cannot outlast a cut is left to a sample', () => {
   const searched = search();
-  // Each of the 30 writes inside a transaction also meets a deadlock.
-  expect(count(searched, /^error/)).toBe(130);
+  expect(count(searched, /^error /)).toBe(100);
+  expect(count(searched, /^error:40P01/)).toBe(5);
   expect(count(searched, /^(reset|reply-lost) . commit/)).toBe(10);
   expect(count(searched, /rates/)).toBe(20);
   // One read and one write for each request and cut, and one hold.
@@ -71,9 +71,14 @@ test('a sample that shows more than the first fault reopens its own class', () =
   expect(count(searched, /^reply-lost [^b] write/)).toBe(4);
 });
 
-test('a sample from which the app recovers reopens nothing', () => {
-  const searched = search((name) => (/^reset/.test(name) ? RECOVERS : FAILS));
+test('a read from whose cut the app recovers reopens nothing', () => {
+  const searched = search((name) => (/^reset . read/.test(name) ? RECOVERS : FAILS));
   expect(searched.ran).toEqual(search().ran);
+});
+
+test.each(['reset', 'error:40P01'])('inside a transaction, to recover from %s does', (kind) => {
+  const searched = search((name) => (name.startsWith(`${kind} b write`) ? RECOVERS : FAILS));
+  expect(count(searched, new RegExp(`^${kind} b write`))).toBe(6);
 });
 
 test('a call whose failure is swallowed is cut too, whatever the seed', () => {
