@@ -1,4 +1,5 @@
 // From the requests of two healthy runs of a test to a script that sends them again.
+import type { CallRecord } from '../../../wire/call';
 import type { TestExchange } from '../../../wire/test-exchange';
 import { EXECUTION_HEADER } from '../../../wire/mark';
 import { Binder, type Both, type Piece } from './bindings';
@@ -34,17 +35,21 @@ interface Sent extends TestExchange {
   repeats: TestExchange[];
 }
 
-/** `causesCalls` says whether a request, as `GET /path`, led to a call between services. */
-export function scriptOf(
-  runs: Both<TestExchange[]>,
-  causesCalls: (request: string) => boolean,
-): Script {
-  const isDrawing = (it: TestExchange): boolean =>
-    ASSETS.includes(headerOf(it, 'sec-fetch-dest') ?? '') &&
-    !causesCalls(`${it.method} ${it.target.split('?')[0]}`);
-  const kept = runs.map((run) =>
-    run.filter((it) => !isDrawing(it)).sort((a, b) => a.startedAt - b.startedAt),
+/** Without what a browser fetched only to draw a page, unless that led to a call between services. */
+export function withoutAssets(sent: TestExchange[], records: CallRecord[]): TestExchange[] {
+  const parents = new Set(records.map(({ parentKey }) => parentKey));
+  const withCalls = new Set(
+    records.filter(({ key }) => parents.has(key)).map(({ operation }) => operation),
   );
+  return sent.filter(
+    (it) =>
+      !ASSETS.includes(headerOf(it, 'sec-fetch-dest') ?? '') ||
+      withCalls.has(`${it.method} ${it.target.split('?')[0]}`),
+  );
+}
+
+export function scriptOf(runs: Both<TestExchange[]>): Script {
+  const kept = runs.map((run) => run.toSorted((a, b) => a.startedAt - b.startedAt));
   const why = kept.map(obstacleIn).find(Boolean);
   if (why) return { why };
   const [first = [], second = []] = kept.map(withoutRepeats);

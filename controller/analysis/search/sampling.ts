@@ -95,7 +95,8 @@ function furtherKinds(call: Call, kinds: string[], bound: Bound): string[] {
   const first = kinds.find((kind) => !isHold(kind));
   // A cut that the user has named is tried everywhere, and so is one that may leave a write behind.
   const samplesCuts = byDefault && !call.outside && (!call.write || call.uncommitted);
-  const isFurther = (kind: string): boolean => isHold(kind) || (!!samplesCuts && (isCut(kind) || isDeadlock(kind, call)));
+  const isFurther = (kind: string): boolean =>
+    isHold(kind) || (!!samplesCuts && (isCut(kind) || isDeadlock(kind, call)));
   return first === undefined ? [] : kinds.filter((kind) => kind !== first && isFurther(kind));
 }
 

@@ -1,13 +1,10 @@
 import type { Bus } from '../../../wire/bus';
 import type { TestExchange } from '../../../wire/test-exchange';
+import { withoutAssets } from '../../analysis/screening/script';
 import type { Recording } from '../../model/recording';
 
 /** What a test sent in one healthy run. */
-export interface Transcript {
-  exchanges: TestExchange[];
-  /** The requests, as `GET /path`, that caused a call between services. */
-  withCalls: Set<string>;
-}
+export type Transcript = TestExchange[];
 
 type TestName = string | undefined;
 
@@ -44,11 +41,8 @@ export class Transcripts {
     const { open } = this;
     this.open = undefined;
     if (!open || ran?.code !== 0 || troubles.length > 0) return;
-    const parents = new Set(records.map(({ parentKey }) => parentKey));
-    const entries = records.filter(({ key, parentKey }) => parentKey === null && parents.has(key));
-    const withCalls = new Set(entries.map(({ operation }) => operation));
     const earlier = this.byTest.get(test)?.slice(-1) ?? [];
-    this.byTest.set(test, [...earlier, { exchanges: open.exchanges, withCalls }]);
+    this.byTest.set(test, [...earlier, withoutAssets(open.exchanges, records)]);
   }
 
   /** Hands over what there is, and takes no more. */

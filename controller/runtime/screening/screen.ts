@@ -6,7 +6,6 @@
 //      └── cannot be replayed ───────────┴──▶ off ◀── the real test disagrees ─────┘
 import { harmOf, outcomeId } from '../../analysis/outcome/outcome-id';
 import type { Established } from '../../analysis/interpret/reference';
-import type { Both } from '../../analysis/screening/bindings';
 import { type Script, scriptOf, type ScriptStep } from '../../analysis/screening/script';
 import {
   agreesWith,
@@ -16,7 +15,6 @@ import {
 } from '../../analysis/screening/stand-ins';
 import { isConclusive, planId } from '../../analysis/search/plan';
 import { plural } from '../../analysis/wording/quantities';
-import type { TestExchange } from '../../../wire/test-exchange';
 import type { Execution, Finished } from '../../model/execution';
 import type { Plan } from '../../model/plan';
 import type { Context } from '../context';
@@ -96,13 +94,9 @@ export class Screen {
   private async begin(plans: number, run: Executor): Promise<void> {
     const [first, second] = this.transcripts;
     this.state = 'off';
-    if (!first || !second || !promisesGain(this.healthy, second.exchanges, plans)) return;
+    if (!first || !second || !promisesGain(this.healthy, second, plans)) return;
     this.state = 'proving';
-    const runs: Both<TestExchange[]> = [first.exchanges, second.exchanges];
-    const why = await this.prove(
-      scriptOf(runs, (request) => second.withCalls.has(request)),
-      run,
-    );
+    const why = await this.prove(scriptOf([first, second]), run);
     this.state = why === undefined ? 'on' : 'off';
     const text =
       why === undefined

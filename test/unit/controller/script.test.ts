@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import fc from 'fast-check';
-import { scriptOf } from '../../../controller/analysis/screening/script';
+import { scriptOf, withoutAssets } from '../../../controller/analysis/screening/script';
 import { madeLike } from '../../../controller/runtime/screening/made-values';
 import { Replay } from '../../../controller/runtime/screening/replay';
 
@@ -20,7 +20,7 @@ const runOf = (steps) =>
   }));
 
 const scriptFor = (testOf, values = [['one'], ['two']]) =>
-  scriptOf(values.map((its) => runOf(testOf(...its))) as never, () => false);
+  scriptOf(values.map((its) => runOf(testOf(...its))) as never);
 
 /** Replays a script against a server that gives these bodies in turn. */
 async function replayed(script, bodies) {
@@ -115,9 +115,17 @@ test('a replay polls as the test did, and stops at a reply of another form', asy
   expect(seen.map(({ url }) => url)).toEqual(['/job', '/job', '/result']);
 });
 
-test("a browser's assets are left out", () => {
-  const asset = { sent: 'GET /a.css', headers: [['Sec-Fetch-Dest', 'style']] };
-  expect(scriptFor(() => [{ sent: 'GET /' }, asset])).toMatchObject({ steps: { length: 1 } });
+test("a browser's assets are left out, unless they cause a call", () => {
+  const assets = ['GET /a.css', 'GET /b.css?v=1'].map((sent) => ({
+    sent,
+    headers: [['Sec-Fetch-Dest', 'style']],
+  }));
+  const records = [
+    { key: 'b', parentKey: null, operation: 'GET /b.css' },
+    { key: 'c', parentKey: 'b' },
+  ];
+  const kept = withoutAssets(runOf([{ sent: 'GET /' }, ...assets]), records as never);
+  expect(kept.map(({ target }) => target)).toEqual(['/', '/b.css?v=1']);
 });
 
 test.each([
