@@ -83,12 +83,13 @@ function setUpExample(name: string, mended: boolean) {
 }
 
 /** An app has a tape for each of its files of labels: NAME.yaml, and perhaps NAME-mended.yaml. */
-export const tapeNames = () => allLabelled().filter(isOwn);
+export const tapeNames = () =>
+  readdirSync(inCorpus('labels'))
+    .map((file) => basename(file, '.yaml'))
+    .filter(isOwn);
 
 const isOwn = (name: string) =>
   appOf(name) === 'demo' || needsDocker(name) || existsSync(inCorpus('apps', `${appOf(name)}.cjs`));
-
-const allLabelled = () => readdirSync(inCorpus('labels')).map((file) => basename(file, '.yaml'));
 
 export const needsDocker = (name: string) => appOf(name) in EXAMPLE_TESTS;
 

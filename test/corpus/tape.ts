@@ -41,6 +41,8 @@ export function packTape(raw: string, root: string, file: string) {
       .replaceAll(`${homedir()}/`, '/home/')
       .replaceAll(`"${hostname()}"`, '"host"');
   const lines = [...linesOf(gunzipSync(readFileSync(raw))), JSON.stringify(run)];
+  if (!lines.some((line) => line.startsWith('{"type":"learning"')))
+    throw new Error(`${raw} has no healthy runs. Remove ${root}/.heckler, and run Heckler again.`);
   const bytes = Buffer.concat(lines.map((line) => Buffer.from(`${withoutThisMachine(line)}\n`)));
   const params = { [constants.BROTLI_PARAM_QUALITY]: 7, [constants.BROTLI_PARAM_LGWIN]: 24 };
   mkdirSync(dirname(file), { recursive: true });

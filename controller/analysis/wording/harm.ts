@@ -5,7 +5,7 @@ import { wordsIn } from './plain';
 import { listOf } from './quantities';
 import { RequestWording, type Room } from './request';
 
-/** A title has at most 25 words. Its harm takes two, and one is kept for a question's id. */
+/** A title has at most 25 words. Its harm takes two, or four if it has none, and one is kept for an id. */
 const MOST_WORDS_IN_CLAUSE = 22;
 
 /** `full` is for a title that would read like another's, and names more of the effects. */
@@ -55,7 +55,8 @@ export function harmSentence(
 ): string {
   const harm = harmOfDifference(difference);
   const clause = harmClause(difference, detail, asked);
-  return harm ? `${HARM_TITLES[harm]}: ${clause}.` : `The test fails, though ${clause}.`;
+  const end = clause.endsWith('…') ? '' : '.';
+  return `${harm ? `${HARM_TITLES[harm]}:` : 'The test fails, though'} ${clause}${end}`;
 }
 
 /** Completes "it may happen that ...". */
@@ -65,8 +66,9 @@ export function harmClause(
   asked = [difference],
 ): string {
   const clauses = ROOMS[detail].map((room) => wordsIn(clauseWithin(room, difference, asked)));
-  const fitting = clauses.find(({ length }) => length <= MOST_WORDS_IN_CLAUSE);
-  return fitting?.join(' ') ?? `${clauses.at(-1)?.slice(0, MOST_WORDS_IN_CLAUSE).join(' ')}…`;
+  const most = harmOfDifference(difference) ? MOST_WORDS_IN_CLAUSE : MOST_WORDS_IN_CLAUSE - 2;
+  const fitting = clauses.find(({ length }) => length <= most);
+  return fitting?.join(' ') ?? `${clauses.at(-1)?.slice(0, most).join(' ')}…`;
 }
 
 function clauseWithin(room: Room, difference: Difference, asked: Difference[]): string {

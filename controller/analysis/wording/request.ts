@@ -1,10 +1,10 @@
 // What became of one entry request, in a clause.
 import type { EffectDifference, RequestDifference } from '../../model/difference';
 import { uniqueBy } from '../../model/group';
-import { isMoney, isWhole } from '../outcome/finding/harm';
+import { isMoney, isWhole, letsThrough } from '../outcome/finding/harm';
 import { amountOf, plainChange, plainEffect } from './plain';
 import { listOf } from './quantities';
-import { isFailureInDisguise, isLetThrough, toldPhrase } from './told';
+import { isFailureInDisguise, toldPhrase } from './told';
 
 const ALL_DONE = 'though all its work is done';
 
@@ -69,7 +69,7 @@ export class RequestWording {
     // A record that is usually there tells nothing, without its changes.
     const isSpare = !this.room.details && harm === 'silent-loss' && lacking.length > 0;
     const left = isSpare ? [] : rest;
-    const saysReply = reply.length > 0 && !isFailureInDisguise(request) && !isLetThrough(request);
+    const saysReply = reply.length > 0 && !isFailureInDisguise(request) && !letsThrough(request);
     const unread = this.of('unread').map(({ noun }) => noun.replace(/^something/, 'a write'));
     return [
       this.opening(outside),
@@ -160,11 +160,16 @@ function foremost(effects: EffectDifference[]): EffectDifference[] {
 }
 
 /** These name a charge, and take no money. */
-const NO_NEW_CHARGE = /refund|revers|cancel|void|chargeback|discharge|\((removed|updated)\)$/i;
+const NO_NEW_CHARGE =
+  /refund|revers|cancel|void|chargeback|(dis|sur)charge|\((removed|updated)\)$/i;
 
-const isCharge = ({ name, source }: EffectDifference): boolean =>
-  (/charge/i.test(name) && !NO_NEW_CHARGE.test(name)) ||
-  (source === 'call' && /\/(payment_intents|payments?)$/.test(name));
+function isCharge({ name, source, type }: EffectDifference): boolean {
+  // A mail's subject only speaks of a charge, and a row with other values may well say "declined".
+  if (name.includes('"') || (source === 'store' && (type === 'changed' || type === 'extra')))
+    return false;
+  if (NO_NEW_CHARGE.test(name)) return false;
+  return /charge/i.test(name) || (source === 'call' && /\/(payment_intents|payments?)$/.test(name));
+}
 
 const isOutside = (effect: EffectDifference): boolean =>
   effect.leavesApp === true || isCharge(effect);

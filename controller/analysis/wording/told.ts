@@ -1,6 +1,7 @@
 // What the customer was told. Each phrase completes "the customer ...".
 import type { RequestDifference, ValueChange } from '../../model/difference';
 import { isRecord } from '../../model/fingerprint';
+import { letsThrough } from '../outcome/finding/harm';
 import { plainValue } from './plain';
 
 /** The fields in which a reply is likely to give its reason, with the most readable first. */
@@ -13,10 +14,6 @@ const REASON_FIELDS = [
 /** The customer was told of a failure, though by a reply whose status says that all is well. */
 export const isFailureInDisguise = ({ got, failed }: RequestDifference): boolean =>
   got === 'success' && failed === true;
-
-/** A request that is refused when all is well has been let through. */
-export const isLetThrough = ({ got, failed, usualStatus = '' }: RequestDifference): boolean =>
-  got === 'success' && !failed && /^[45]\d\d$/.test(usualStatus);
 
 /** `gets an error (502)`, `is told "The card was declined"`, `is sent back to /sign-in` */
 export function toldPhrase(request: RequestDifference): string {
@@ -31,7 +28,7 @@ function lastTold(request: RequestDifference): string {
   const shown = status === undefined ? '' : ` (${status})`;
   // A GraphQL error comes with the status 200, which would only puzzle.
   if (got !== 'success') return `gets an error${status?.startsWith('2') ? '' : shown}`;
-  if (isLetThrough(request)) return `gets a success${shown} instead of a refusal (${usualStatus})`;
+  if (letsThrough(request)) return `gets a success${shown} instead of a refusal (${usualStatus})`;
   if (isFailureInDisguise(request)) return failurePhrase(reply);
   return status && usualStatus
     ? `gets a success (${status} instead of ${usualStatus})`

@@ -85,6 +85,23 @@ test.each([
     { ...ERROR, harm: 'unknown', effects: [effect('unread', 'something to till')] },
   ],
   [
+    'Half done: mail "You were charged" is sent, but the customer gets an error (503), with no order.',
+    {
+      ...ERROR,
+      effects: [
+        effect('missing', 'order'),
+        call('remains', 'mail', 'MAIL "You were charged"', { noun: 'mail "You were charged"' }),
+      ],
+    },
+  ],
+  [
+    'Half done: the customer gets an error (503), leaving charge (state "declined" instead of "paid").',
+    {
+      ...ERROR,
+      effects: [effect('changed', 'charge', { changes: [changed('state', 'declined', 'paid')] })],
+    },
+  ],
+  [
     'Doubled: comment is stored twice, and the customer gets a success.',
     { harm: 'doubled', effects: [effect('doubled', 'comment')] },
   ],

@@ -70,7 +70,7 @@ export const outsideEffectsOf = ({ effects, failed }: RequestDifference): Effect
   effects.filter(({ leavesApp, type }) => leavesApp && !(failed && type === 'missing'));
 
 /** The healthy app refuses the request. */
-const letsThrough = ({ got, usualStatus = '', failed }: RequestDifference): boolean =>
+export const letsThrough = ({ got, usualStatus = '', failed }: RequestDifference): boolean =>
   got === 'success' && !failed && /^4\d\d$/.test(usualStatus);
 
 /** A failed request whose work is all there leaves the customer with what they paid for. */
