@@ -9,7 +9,7 @@
 import { generateKeyPairSync, type KeyObject, randomBytes } from 'node:crypto';
 import type { RunAuthority } from '../wire/authority';
 import type { Bundle } from './bundle';
-import { nameOf, signRoot } from './certificate';
+import { hashOfName, nameOf, signRoot, toPem } from './certificate';
 
 export const newKey = (): KeyObject =>
   generateKeyPairSync('ec', { namedCurve: 'prime256v1' }).privateKey;
@@ -27,10 +27,17 @@ export function createAuthority(bundles: Bundle[]): RunAuthority {
 }
 
 /** What a client reads in place of one of the bundles that the authority was made for. */
-export function extendedContent(bundle: Bundle, { standIns }: RunAuthority): Buffer {
+export const extendedContent = (bundle: Bundle, authority: RunAuthority): Buffer =>
+  bundle.extendedBy(standInsFor(bundle, authority));
+
+/** What to add to a folder in which OpenSSL finds the bundle's roots: each file's name and content. */
+export const hashedFiles = (bundle: Bundle, authority: RunAuthority): [string, string][] =>
+  standInsFor(bundle, authority).map((it) => [`${hashOfName(it)}.0`, toPem(it)]);
+
+function standInsFor(bundle: Bundle, { standIns }: RunAuthority): Buffer[] {
   const held = new Set(bundle.roots);
   const due = standIns.filter(({ roots }) => roots.every((root) => held.has(root)));
-  return bundle.extendedBy(due.map(({ certificate }) => Buffer.from(certificate, 'base64')));
+  return due.map(({ certificate }) => Buffer.from(certificate, 'base64'));
 }
 
 function groupsOfRoots(bundles: Bundle[]): string[][] {

@@ -66,6 +66,13 @@ export function nameOf(commonName: string): Buffer {
   return sequence(encodeDer(TAG.set, sequence(objectId(COMMON_NAME), text)));
 }
 
+/** As `openssl x509 -hash` gives it, for a subject that `nameOf` made of plain words. */
+export function hashOfName(certificate: Buffer): string {
+  const commonName = partAt(decodeDer(fieldsOf(certificate).subject), 0, 0, 1).content.toString();
+  const canonical = decodeDer(nameOf(commonName.toLowerCase())).content;
+  return createHash('sha1').update(canonical).digest().subarray(0, 4).reverse().toString('hex');
+}
+
 export interface Issuer {
   /** DER. */
   name: Buffer;

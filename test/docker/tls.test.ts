@@ -38,6 +38,7 @@ describeWith(['docker', 'openssl'], 'TLS in containers', () => {
       ...['ledger', 'archive'].flatMap((service) => [
         `shop → ${service} GET /entries`,
         ...['system', 'sdk', 'secret'].map((bundle) => `${service} → bank GET /${bundle}`),
+        ...(service === 'ledger' ? ['ledger → bank GET /hashed'] : []),
       ]),
     ]);
   });

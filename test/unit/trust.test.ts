@@ -1,7 +1,8 @@
+import { execFileSync } from 'node:child_process';
 import { X509Certificate } from 'node:crypto';
 import { rootCertificates } from 'node:tls';
 import fc from 'fast-check';
-import { createAuthority, extendedContent } from '../../trust/authority';
+import { createAuthority, extendedContent, hashedFiles } from '../../trust/authority';
 import { bundleOf } from '../../trust/bundle';
 import { writeJavaStore } from '../../trust/java-store';
 import { replacePaths } from '../../trust/mentions';
@@ -24,6 +25,13 @@ test('a bundle gets a stand-in for each root that it holds, and for no other', (
     }),
     { seed: 1, numRuns: 30 },
   );
+});
+
+test('a stand-in in a hashed folder has the name that OpenSSL looks for', () => {
+  const bundle = pem(rootCertificates[0]);
+  const [[name, input]] = hashedFiles(bundle, createAuthority([bundle]));
+  const hash = execFileSync('openssl', ['x509', '-noout', '-hash'], { input, encoding: 'utf8' });
+  expect(name).toBe(`${hash.trim()}.0`);
 });
 
 test("a file with a key, or with a server's chain, is no bundle", () => {

@@ -2,14 +2,18 @@
 import { createHash } from 'node:crypto';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import type { Readable } from 'node:stream';
+import { pipeline, type Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import type Dockerode from 'dockerode';
 import { privateFolder } from '../../../host/private-folder';
-import { BUNDLE_ENDINGS, bundleOf, LARGEST_BUNDLE } from '../../../trust/bundle';
+import { BUNDLE_ENDINGS, bundleOf, LARGEST_BUNDLE, mayBeBundle } from '../../../trust/bundle';
 import { unlessRefused } from '../../engine/api';
 import { outputOf, PROJECT_LABEL, removeContainer } from '../../engine/containers';
 import type { PrivateCopy } from '../private-copy';
+import { isWithin } from './mounted-files';
+
+/** OpenSSL looks an authority up here by a hash of its name. On Ubuntu 22.04 it reads no bundle. */
+export const HASHED_FOLDER = '/etc/ssl/certs';
 
 /** Where Debian and Alpine, then Fedora, keep the system's bundle. */
 export const SYSTEM_BUNDLES = [
@@ -26,6 +30,7 @@ const SAMPLE_FOLDERS = ['test', 'tests', 'testdata', 'fixtures', 'examples', 'do
 /** A command that rebuilds the system's bundle, or installs a package that does. */
 export const REBUILDS_SYSTEM_BUNDLE = 'update-ca-|apt(-get)? .*install|apk .*add';
 
+const MOST_FILES = 200;
 const SKIPPED = ['/usr/share/ca-certificates', '/usr/include', ...SYSTEM_SOURCES];
 const anyOf = (test: string, values: string[]): string =>
   `\\( ${values.map((value) => `${test} '${value}'`).join(' -o ')} \\)`;
@@ -33,13 +38,14 @@ const anyOf = (test: string, values: string[]): string =>
 /** Its arguments are the words of the service's command, of which some may be scripts. */
 const SEARCH = `
   for word; do grep -qsE '${REBUILDS_SYSTEM_BUNDLE}' "$word" "$(command -v "$word")" && echo rebuilds; done
+  hash find && hash head && hash base64 && hash tr && echo searched || exit
   find / -xdev ${anyOf('-path', SKIPPED)} -prune \\
     -o -path '/*/*/*/*' ${anyOf('-name', SAMPLE_FOLDERS)} -prune \\
     -o -type f ${anyOf(
       '-name',
       BUNDLE_ENDINGS.map((ending) => `*${ending}`),
     )} -size -${LARGEST_BUNDLE}c -print |
-  head -n 200 | while read -r path; do echo "file $(base64 <"$path" | tr -d '\\n') $path"; done`;
+  head -n ${MOST_FILES} | while read -r path; do echo "file $(base64 <"$path" | tr -d '\\n') $path"; done`;
 
 export interface ImageFiles {
   /** Base64, by path. Only bundles, so never a key. */
@@ -104,19 +110,15 @@ async function searchImage(
   );
   try {
     const output = await engine.follow(() => container.attach({ stream: true, stdout: true }));
-    // An image may have no shell. The engine can still hand over the files whose paths are known.
     const started = await engine.ask(() => container.start()).then(() => true, unlessRefused);
     let text = '';
     if (started) for await (const piece of outputOf(output, false)) text += piece;
     output.destroy();
 
-    const files = new Map(
-      [...text.matchAll(/^file (\S+) (.+)$/gm)].map(([, content = '', path = '']) => [
-        path,
-        content,
-      ]),
-    );
-    for (const path of files.size > 0 ? named : [...SYSTEM_BUNDLES, ...named]) {
+    const files = /^searched$/m.test(text)
+      ? filesListedIn(text)
+      : await filesInExport((await engine.follow(() => container.export())) as Readable);
+    for (const path of named) {
       if (files.has(path)) continue;
       const archive = await engine
         .follow(() => container.getArchive({ path }))
@@ -128,6 +130,35 @@ async function searchImage(
   } finally {
     await removeContainer(engine, container.id);
   }
+}
+
+function filesListedIn(output: string): Map<string, string> {
+  const lines = [...output.matchAll(/^file (\S+) (.+)$/gm)];
+  return new Map(lines.map(([, content = '', path = '']) => [path, content]));
+}
+
+/** The same search for an image that has no shell or no tools. It is slower, as it reads every file. */
+async function filesInExport(archive: Readable): Promise<Map<string, string>> {
+  const { extract } = await import('tar-stream');
+  const files = new Map<string, string>();
+  for await (const entry of pipeline(archive, extract(), () => {})) {
+    const { name, type, size = 0 } = entry.header;
+    const path = `/${name}`;
+    const isWanted = type === 'file' && size < LARGEST_BUNDLE && isWorthReading(path);
+    if (isWanted && files.size < MOST_FILES)
+      files.set(path, (await buffer(entry)).toString('base64'));
+    else entry.resume();
+  }
+  return files;
+}
+
+function isWorthReading(path: string): boolean {
+  const deepFolders = path.split('/').slice(4);
+  return (
+    mayBeBundle(path) &&
+    !SKIPPED.some((folder) => isWithin(path, folder)) &&
+    !deepFolders.some((folder) => SAMPLE_FOLDERS.includes(folder))
+  );
 }
 
 async function firstFileIn(archive: Readable): Promise<Buffer> {

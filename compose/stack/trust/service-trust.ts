@@ -5,7 +5,13 @@ import { besides, type Bundle, bundleAt, bundleOf, mayBeBundle } from '../../../
 import { pathsIn } from '../../../trust/mentions';
 import type { ComposeService, Model } from '../../project/model';
 import type { PrivateCopy } from '../private-copy';
-import { imageFiles, REBUILDS_SYSTEM_BUNDLE, SYSTEM_BUNDLES, SYSTEM_SOURCES } from './image-files';
+import {
+  HASHED_FOLDER,
+  imageFiles,
+  REBUILDS_SYSTEM_BUNDLE,
+  SYSTEM_BUNDLES,
+  SYSTEM_SOURCES,
+} from './image-files';
 import {
   coverOver,
   coversOf,
@@ -30,6 +36,8 @@ export interface TrustedFile {
   /** Services that mount one file from the host share its copy too, and so see each other's changes. */
   fromHost?: boolean;
   writable?: boolean;
+  /** A folder that holds the same authorities one by one, and so gets the added ones too. */
+  hashedFolder?: string;
 }
 
 /**
@@ -82,8 +90,10 @@ export async function trustedFilesOf(
     if (isSystemSource(target)) continue;
     const cover = coverOver(covers, target);
     const writable = cover?.writable ?? !service.read_only;
+    const isHashed = !cover && target === SYSTEM_BUNDLES[0];
+    const hashedFolder = isHashed ? HASHED_FOLDER : undefined;
     if (!rebuilds || !SYSTEM_BUNDLES.includes(target))
-      files.push({ bundle, target, fromHost: cover !== undefined, writable });
+      files.push({ bundle, target, fromHost: cover !== undefined, writable, hashedFolder });
     else if (!env.SSL_CERT_FILE)
       files.push(
         forRebuiltSystem(

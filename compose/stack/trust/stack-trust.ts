@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join, posix, relative } from 'node:path';
 import type { RedisBus } from '../../../bus/redis';
-import { createAuthority, extendedContent } from '../../../trust/authority';
+import { createAuthority, extendedContent, hashedFiles } from '../../../trust/authority';
 import { NamedBundles } from '../../../trust/named-bundles';
 import { AUTHORITY_ON_BUS, type RunAuthority } from '../../../wire/authority';
 import type { Launch, StackOptions } from '../../../wire/stack';
@@ -115,17 +115,28 @@ export class StackTrust {
   /** Writes a service's copies, and returns what makes it read them. */
   private give(service: string, files: TrustedFile[], authority: RunAuthority): TrustChanges {
     const changes: TrustChanges = { mounts: [], environment: {} };
-    for (const { bundle, target, variable, fromHost, writable } of files) {
-      const name = fromHost ? bundle.id : `${service}-${bundle.id}`;
+    const mount = (
+      name: string,
+      content: Buffer | string,
+      target: string,
+      writable = false,
+    ): void => {
       const path = join(this.folder, name);
       if (!existsSync(path)) {
-        writeFileSync(path, extendedContent(bundle, authority));
+        writeFileSync(path, content);
         // Whatever the umask, since a service may run as any user.
         chmodSync(path, 0o644);
       }
       const source = join(this.engineFolder ?? '', name);
       const bind = { selinux: 'z' };
       changes.mounts.push({ type: 'bind', source, target, read_only: !writable, bind });
+    };
+    for (const { bundle, target, variable, fromHost, writable, hashedFolder } of files) {
+      const name = fromHost ? bundle.id : `${service}-${bundle.id}`;
+      mount(name, extendedContent(bundle, authority), target, writable);
+      if (hashedFolder)
+        for (const [file, pem] of hashedFiles(bundle, authority))
+          mount(file, pem, posix.join(hashedFolder, file));
       if (fromHost && !this.extendedFiles.includes(target)) this.extendedFiles.push(target);
       if (variable) changes.environment[variable] = target;
     }
