@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process';
+import { get } from 'node:http';
 import { promisify } from 'node:util';
 import { median } from '../bench/rounds';
 import { until } from '../support/heckler';
@@ -10,10 +11,9 @@ export const START_LIMIT_MS = 600_000;
 export async function bareSuiteMs({ name, url }: RealApp): Promise<number> {
   const run = (program, ...args) => promisify(execFile)(program, args, { cwd: installed(name) });
   const compose = (...args) => run('docker', 'compose', '-p', `heckler-bench-${name}`, ...args);
-  const answers = async () => (await fetch(url).catch(() => undefined))?.ok;
   try {
     await compose('up', '--detach');
-    await until(answers, `${url} to answer`, START_LIMIT_MS);
+    await until(() => answers(url), `${url} to answer`, START_LIMIT_MS);
     const times = [];
     for (let round = 0; round <= Number(process.env.BENCH_ROUNDS ?? 3); round++) {
       const startedAt = performance.now();
@@ -27,3 +27,11 @@ export async function bareSuiteMs({ name, url }: RealApp): Promise<number> {
     await compose('down', '--volumes', '--timeout=0');
   }
 }
+
+/** Docker accepts and closes connections to a port that is not open yet. Node 20's fetch may hang on that. */
+const answers = (url: string) =>
+  new Promise((resolve) =>
+    get(url, (reply) => resolve(reply.resume().statusCode === 200)).on('error', () =>
+      resolve(false),
+    ),
+  );
