@@ -113,7 +113,11 @@ export class LocalStack implements Stack {
 
   async storeSites(isServer: (program: string) => boolean): Promise<StoreSite[]> {
     const sites = await localStoreSites(this.services, this.createdAt);
-    return sites.filter(({ programs }) => programs.some(isServer));
+    const declaredPortOf = ({ port }: StoreSite): number | undefined =>
+      this.endpoints.find(({ actual }) => actual === port)?.port;
+    return sites
+      .filter(({ programs }) => programs.some(isServer))
+      .map((site) => ({ ...site, declaredPort: declaredPortOf(site) }));
   }
 
   watchOutside(closely: boolean): () => Reached[] {

@@ -17,6 +17,7 @@ import { type ChosenLead, Elimination, type Orphan, setsOffWork } from './elimin
 import { type KnownLead, Leads } from './leads';
 import { type Begun, type Ended, ClueWriter } from './clue-writer';
 import { jobThatKnows } from './rival-jobs';
+import { TestPolling } from './test-polling';
 import { Turns } from './turns';
 import { distinctiveValues } from './values';
 
@@ -38,6 +39,7 @@ export class LateWork {
   readonly clueWriter: ClueWriter;
   private readonly elimination: Elimination;
   private readonly turns: Turns;
+  private readonly polling: TestPolling;
   /** Each message once for each queue that has delivered it here. */
   private readonly delivered = new Set<string>();
   private readonly staggered: string[] = [];
@@ -55,6 +57,7 @@ export class LateWork {
     this.leads = new Leads(send);
     this.clueWriter = new ClueWriter(this.leads);
     this.elimination = new Elimination(this.leads, settings);
+    this.polling = new TestPolling(this.leads);
     this.turns = new Turns(causes, settleMs);
   }
 
@@ -121,6 +124,12 @@ export class LateWork {
     const { shape, head } = call;
     const inferred = this.amongJobs(call, suggested);
     const cause = typeof inferred === 'string' ? undefined : inferred.parent;
+    const isOfJob = cause && this.leads.get(cause.key)?.kind === 'delivery';
+    if (head.write && !isOfJob && this.polling.hides(shape)) {
+      const orphan = orphanOf(call);
+      const choice = this.elimination.choose(orphan, shape.from);
+      if (choice && setsOffWork(choice.lead)) return this.placeChosen(orphan, choice);
+    }
     if (this.isAwaited() && !this.elimination.isAlwaysLate(shape)) {
       if (head.write) this.doubt(call, cause);
       return inferred;

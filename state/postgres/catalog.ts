@@ -95,10 +95,14 @@ export const SEQUENCES = `
   SELECT format('%I.%I', n.nspname, c.relname), seqincrement::text
   FROM pg_sequence, ${ownRelations("'S'")} AND seqrelid = c.oid AND abs(seqincrement) = 1`;
 
-/** Of the whole server. A transaction has an id only once it has written or locked a row. */
+/**
+ * Of the whole server. A transaction has an id only once it has written or locked a row. One that has
+ * failed has none, but refuses whatever its connection is used for next.
+ */
 export const HOLDS = `
-  SELECT 'transaction ' || backend_xid, datname, pid::text FROM pg_stat_activity
-  WHERE state LIKE 'idle in transaction%' AND backend_xid IS NOT NULL
+  SELECT concat_ws(' ', 'transaction', pid, state_change), datname, pid::text FROM pg_stat_activity
+  WHERE state = 'idle in transaction' AND backend_xid IS NOT NULL
+    OR state = 'idle in transaction (aborted)'
   UNION ALL
   SELECT concat_ws(' ', 'lock', pid, classid, objid), NULL, CASE objsubid
     WHEN 1 THEN ((classid::bigint << 32) | objid::bigint)::text ELSE classid || ', ' || objid END

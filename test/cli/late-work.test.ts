@@ -72,6 +72,18 @@ describe('with no queue', () => {
     expect(run.results).toEqual({ 'POST /invoice [error]': 'recovered' });
   });
 
+  for (const poll of ['+GET/export', 'GET/export']) {
+    concurrently(
+      `a webhook belongs to its request, while the test polls with ${poll}`,
+      async () => {
+        const run = await explore('--faults error', `+POST/exports${` ${poll}`.repeat(6)}`);
+        expect(run.results).toEqual({ 'POST /exported [error]': 'silent-loss' });
+        // A sentence names its request only where several are marked.
+        expect(run.questions[0].text).toMatch(/a success( for POST \/exports)?, with no/);
+      },
+    );
+  }
+
   concurrently('a webhook is repeated by default, and a refused one is waited for', async () => {
     const run = await explore('--operation *hooks', '+POST/payments');
     expect(run.tree).toEqual([

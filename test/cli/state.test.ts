@@ -9,6 +9,30 @@ import { describeWith } from '../support/requires';
 const filesWith = (text, root) =>
   spawnSync('grep', ['-rl', text, '.heckler', 'heckler'], { cwd: root, encoding: 'utf8' }).stdout;
 
+describeWith(['psql', '/usr/sbin/pgbouncer'], 'the rest of a database', () => {
+  test('a schema that a request leaves is named, and dropped in place', async () => {
+    const run = await failSecondWrites(localLedger('postgres'), ['tenant']);
+    expect(run.harms).toEqual(['half-done']);
+    expect(run.executions[1].sentence).toContain('schema north');
+    expect(run.stderr).not.toMatch(/recreat|Starting the stack again/i);
+  });
+
+  test('a transaction that is never rolled back is no clean failure', async () => {
+    const run = await failSecondWrites(localLedger('postgres'), ['careless']);
+    expect(run.harms).not.toContain('clean-failure');
+    expect(run.executions[1].sentence).toContain('open transaction');
+  });
+
+  test('behind PgBouncer, the server is read, and each statement is one call', async () => {
+    const root = localLedger('postgres', { pooled: true });
+    const run = await failSecondWrites(root, ['plain', 'atomic']);
+    expect(run).toMatchObject({ harms: ['clean-failure', 'half-done'], basis: 'stores' });
+    expect(run.executions[0].calls.filter(({ from }) => from === 'pooler')).toEqual([]);
+    expect(run.questions.filter(({ kind }) => kind === 'blind-spot')).toEqual([]);
+    expect(run.said).not.toMatch(/recreated|not read|speaks like/);
+  });
+});
+
 describeWith(['psql', '/usr/sbin/mariadbd', 'redis-server'], 'stores, with no set-up', () => {
   test.each(['postgres', 'mariadb'])(
     'on %s, an error on the second write is half done, and clean inside a transaction',

@@ -10,7 +10,7 @@ const URLS = {
 };
 
 /** Its heckler.yaml says only how to start the processes. */
-export function localLedger(store, { env = {}, db = {}, config = {} } = {}) {
+export function localLedger(store, { env = {}, db = {}, config = {}, pooled = false } = {}) {
   const root = copyProject('test/fixtures/ledger');
   const data = scratch();
   chmodSync(data, 0o777);
@@ -23,6 +23,12 @@ export function localLedger(store, { env = {}, db = {}, config = {} } = {}) {
       env: { STORE_URL: URLS[store], ...env },
     },
   };
+  if (pooled) {
+    const command = ['sh', 'serve.sh', 'pgbouncer', '${db}'];
+    local.pooler = { command, port: 5432, env: { DATA: data }, dependsOn: ['db'] };
+    local.app.dependsOn = ['pooler'];
+    local.app.env.STORE_URL = 'postgres://postgres@${pooler}/postgres';
+  }
   writeFileSync(join(root, 'heckler.yaml'), JSON.stringify({ mode: 'local', local, ...config }));
   return root;
 }

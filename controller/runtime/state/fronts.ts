@@ -18,16 +18,18 @@ export class Fronts {
     return [...this.storeBehind.keys()];
   }
 
-  /** What they say to their store only repeats a call of the app's, so it is no call itself. */
+  /** What they and their store say to each other only repeats the app's calls, so it is no call. */
   get repeats(): CallPattern[] {
-    return [...this.storeBehind].map(([front, store]) => ({
-      from: globPattern(front),
-      to: globPattern(store),
-    }));
+    const all = [...new Set([...this.storeBehind].flat())];
+    return all.flatMap((from) =>
+      all
+        .filter((to) => this.isRepeat({ from, to }))
+        .map((to) => ({ from: globPattern(from), to: globPattern(to) })),
+    );
   }
 
-  isRepeat({ from, to }: CallShape): boolean {
-    return this.storeBehind.get(from) === to;
+  isRepeat({ from, to }: Pick<CallShape, 'from' | 'to'>): boolean {
+    return from !== to && this.storeAt(from) === this.storeAt(to);
   }
 
   storeAt(service: string): string {
@@ -55,6 +57,10 @@ export class Fronts {
       calls
         .filter((call) => !this.isRepeat(call))
         .map((call) => ({ ...call, to: this.storeAt(call.to) }));
-    return { ...traffic, records: direct(traffic.records), sightings: direct(traffic.sightings) };
+    const blindSpots = traffic.blindSpots.filter(
+      ({ from, to }) => !this.isRepeat({ from, to: to.replace(/:\d+$/, '') }),
+    );
+    const { records, sightings } = traffic;
+    return { ...traffic, records: direct(records), sightings: direct(sightings), blindSpots };
   }
 }

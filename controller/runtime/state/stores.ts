@@ -16,7 +16,8 @@ import { Looks } from './looks';
 import { PromptedWrites } from './prompted-writes';
 import { withQueueRecords } from './queue-records';
 
-type StoresRead = Pick<Recording, 'stateChanges' | 'storesRead' | 'troubles' | 'untried'>;
+type StoresRead = Pick<Recording, 'stateChanges' | 'storesRead' | 'troubles' | 'untried'> &
+  Partial<Pick<Recording, 'blindSpots'>>;
 
 /** The stores of one stack: which there are, what changes in them, and what is out of sight. */
 export class Stores {
@@ -118,7 +119,13 @@ export class Stores {
     const stateChanges = [...withQueueRecords(changes, looks, ofQueues), ...held.flat()].filter(
       ({ store }) => storesRead.includes(store),
     );
-    return { stateChanges, storesRead, troubles, untried: this.untriedIn(traffic) };
+    return {
+      stateChanges,
+      storesRead,
+      troubles,
+      blindSpots: traffic.blindSpots,
+      untried: this.untriedIn(traffic),
+    };
   }
 
   /** Resolves to whether a delayed job was made due. One that was not is still waiting at the end. */

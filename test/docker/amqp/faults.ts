@@ -1,11 +1,17 @@
+import { once } from 'node:events';
+import { connect, createServer } from 'node:net';
 import { until } from '../../support/heckler';
 import { proxied } from '../../support/proxied';
 import { publish } from './broker';
 
 export function faultTests(broker) {
   /** A channel whose second call of this kind meets the fault. */
-  async function faulted(fault, verb, { confirms = false, holdLimitMs = 300 } = {}) {
-    const stack = await proxied(broker.port, { sidecars: 2 });
+  async function faulted(
+    fault,
+    verb,
+    { confirms = false, holdLimitMs = 300, port = broker.port } = {},
+  ) {
+    const stack = await proxied(port, { sidecars: 2 });
     const channel = await broker.channel(stack.port, { confirms });
     const ends = verb === 'DELIVER' ? { from: 'dependency', to: 'app' } : {};
     await stack.arm({
@@ -136,6 +142,25 @@ export function faultTests(broker) {
     await until(() => handled.includes('c'));
     await expectFired(stack, 'duplicate');
     expect(handled.join('')).toBe('abbc');
+  });
+
+  test("after a fault, a consumer's reject still reaches the broker as a reject", async () => {
+    let sent = '';
+    const listener = createServer((client) => {
+      const upstream = connect(broker.port, '127.0.0.1').on('error', () => {});
+      client.on('error', () => {}).on('data', (bytes) => (sent += bytes.toString('hex')));
+      client.pipe(upstream).pipe(client);
+    }).unref();
+    await once(listener.listen(0, '127.0.0.1'), 'listening');
+    const queue = await broker.queue('a', 'b', 'c');
+    const { channel } = await faulted('duplicate', 'DELIVER', { port: listener.address().port });
+    const messages = [await channel.get(queue), await channel.get(queue), await channel.get(queue)];
+    channel.ack(messages[1]);
+    channel.reject(messages[2], true);
+    await channel.close();
+    listener.close();
+    // The class and the method of basic.reject, the third tag, and the flag that requeues.
+    expect(sent).toContain('003c005a' + '0000000000000003' + '01');
   });
 
   test('an ack of many messages repeats only the duplicated one', async () => {
