@@ -14,6 +14,3 @@ export interface CommandScope {
 export interface Context extends CommandScope {
   config: Config;
 }
-
-/** Resolves to whether to block the hosts, where there is somebody to ask. */
-export type OfferToBlock = (hosts: string[]) => Promise<boolean>;

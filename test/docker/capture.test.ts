@@ -6,6 +6,8 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { RedisBus } from '../../bus/redis';
 import { ensureSidecarImage, sidecarImageTag } from '../../compose/image';
+import { OutsideDesk } from '../../controller/runtime/outside/outside-desk';
+import { OutsideLog } from '../../controller/runtime/outside/outside-log';
 import { LISTENER_PORT } from '../../proxy/capture/rules';
 import { arming } from '../support/arming';
 import { docker as runDocker, uniqueName } from '../support/compose';
@@ -137,6 +139,8 @@ describeWith(['docker'], 'capture in a container', () => {
     await run('bus', ...joining('bus', 6379), 'redis:7', 'redis-server', '--requirepass', password);
     await locate('bus');
     bus = new RedisBus({ host: '127.0.0.1', port: places.bus.port, password });
+    const desk = new OutsideDesk(new OutsideLog(), { config: { allowOutside: ['plain'] } });
+    await desk.attend(bus, async () => false);
     await bus.subscribe('notices', (notice) => {
       notices.push(notice);
       if (notice.type === 'waiting')

@@ -1,16 +1,10 @@
 import { HecklerError } from '../../../wire/errors';
 import { isAllowed } from '../../../wire/outside';
 import type { Recording } from '../../model/recording';
-import type { OfferToBlock } from '../context';
 import type { HealthySeries } from './healthy-series';
 
 /** Says what becomes of the calls that leave the stack. */
-export async function warnOfOutsideHosts(
-  series: HealthySeries,
-  latest: Recording,
-  offerToBlock?: OfferToBlock,
-): Promise<Recording> {
-  void offerToBlock;
+export function noteOutsideHosts(series: HealthySeries, latest: Recording): void {
   const { config, emit } = series.context;
   const calls = [...latest.records, ...latest.sightings].filter(
     ({ outside, to }) => outside && !isAllowed(config.allowOutside, to),
@@ -39,5 +33,4 @@ export async function warnOfOutsideHosts(
     emit({ type: 'step', text });
     series.notices.push(text);
   }
-  return latest;
 }

@@ -8,23 +8,19 @@ import { varyingPlaces } from '../../analysis/suite/same-reply';
 import { toMs } from '../../config/duration';
 import type { Recording } from '../../model/recording';
 import { tapeOf } from '../../store/tape';
-import type { Context, OfferToBlock } from '../context';
+import type { Context } from '../context';
 import { Worker } from '../execution/worker';
 import { noCalls, reachedStack } from './healthy-run';
 import { HealthySeries } from './healthy-series';
 import { expectAsIn, learnLateWork, noteIdle, runWatched } from './late-work';
-import { warnOfOutsideHosts } from './outside-hosts';
+import { noteOutsideHosts } from './outside-hosts';
 import { learnSharedCalls } from './shared-calls';
 
 type Pair = [Recording, Recording];
 
-export async function establishReference(
-  worker: Worker,
-  context: Context,
-  offerToBlock?: OfferToBlock,
-): Promise<Established> {
+export async function establishReference(worker: Worker, context: Context): Promise<Established> {
   const series = await openSeries(worker, context);
-  const established = await finishLearning(series, await runFirst(series, offerToBlock));
+  const established = await finishLearning(series, await runFirst(series));
   return { ...established, healthy: series.untried.addTo(established.healthy, worker.redactor) };
 }
 
@@ -37,12 +33,9 @@ export async function openSeries(worker: Worker, context: Context): Promise<Heal
 }
 
 /** The steps that show which calls a test makes. A split suite takes them for every test. */
-export async function runFirst(
-  series: HealthySeries,
-  offerToBlock?: OfferToBlock,
-): Promise<Recording> {
+export async function runFirst(series: HealthySeries): Promise<Recording> {
   let first = await runWatched(series);
-  first = await warnOfOutsideHosts(series, first, offerToBlock);
+  noteOutsideHosts(series, first);
   first = await learnWhetherTestMarks(series, first);
   return learnLateWork(series, first);
 }

@@ -4,6 +4,7 @@ import type { ReplyCapture } from '../../recording/tap';
 import { captureJson, clip } from '../ordered/evidence';
 import type { InjectedError } from '../ordered/exchange';
 import { RowSample } from '../sql/values';
+import { wordsFor } from '../server-words';
 import { FROM_SERVER } from './message-types';
 import { encode, FieldReader, type PostgresMessage } from './messages';
 import type { Portal } from './prepared';
@@ -64,7 +65,7 @@ export class Result {
 export function refusal(code = '53000'): InjectedError {
   const closes = FATAL_ERRORS.test(code);
   const severity = closes ? 'FATAL' : 'ERROR';
-  const message = 'fault injected by Heckler';
+  const message = wordsFor('postgres', code);
   const bytes = encode(FROM_SERVER.error, `S${severity}\0V${severity}\0C${code}\0M${message}\0\0`);
   return { bytes, capture: captureError(code, message, bytes.length), closes };
 }
