@@ -88,6 +88,9 @@ export async function lastLog(engine: Engine, { Id, Config }: Container): Promis
   return wholeOutput(Readable.from(log, { objectMode: false }), Config.Tty);
 }
 
+/** One word of a shell script. */
+export const quoted = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
+
 /** What a shell script prints inside a container; nothing if the container is not running. */
 export async function shell(
   engine: Engine,

@@ -283,7 +283,8 @@ export class ComposeStack implements Stack {
     this.stores.close();
     this.trust.close();
     try {
-      await this.files.stop();
+      // Removing its copies can outlast the engine's time to answer, and the rest must still go.
+      await this.files.stop().catch(() => {});
       await this.bringUp.bus?.close();
       await this.reach.close();
       await this.api.relay?.close();

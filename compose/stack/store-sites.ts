@@ -1,12 +1,10 @@
 import type { Environment, StoreSite } from '../../wire/store-site';
-import { type Container, isRunning, shell } from '../engine/containers';
+import { type Container, isRunning, quoted, shell } from '../engine/containers';
 import { sidecarAround, type StackMember } from '../project/layout';
 import type { Containers, PrivateCopy } from './private-copy';
 import { readSockets } from './sockets';
 import { whyShared } from './store-privacy';
 import { StoreTunnel } from './store-tunnel';
-
-const quoted = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
 
 function environmentOf({ Config }: Container): Environment {
   return Object.fromEntries((Config.Env ?? []).map((entry) => entry.split(/=(.*)/s, 2)));

@@ -111,6 +111,18 @@ describe('files', () => {
     [log, index].forEach(fs.closeSync);
   });
 
+  test("a log that is written as by a shell's > is still a log after it was put back", async () => {
+    const root = scratch();
+    const log = fs.openSync(join(root, 'app.log'), 'w');
+    const { link } = await follow(root);
+    for (const line of ['one\n', 'two\n']) {
+      fs.writeSync(log, line);
+      await link.call('restore', 'files', {});
+      expect(fs.readFileSync(join(root, 'app.log'), 'utf8')).toBe('');
+    }
+    fs.closeSync(log);
+  });
+
   test('past the limit are refused before any is copied', async () => {
     const root = scratch();
     write(root, 'huge', '');

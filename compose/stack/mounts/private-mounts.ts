@@ -5,7 +5,7 @@ import { HecklerError } from '../../../wire/errors';
 import { lastLines } from '../../../wire/last-lines';
 import type { StackOptions } from '../../../wire/stack';
 import { unlessRefused } from '../../engine/api';
-import { control, removeContainer } from '../../engine/containers';
+import { control, quoted, removeContainer } from '../../engine/containers';
 import { COPY_SCRIPT, fileOf, volumeOf } from '../../override/storage';
 import { changedSince } from '../../project/edits';
 import { type PrivateMount, privatePlaceOf, shownPath } from '../../project/private-mounts';
@@ -20,8 +20,6 @@ const MOST_COPIED_GIB = 10;
 /** `head` ends the count as soon as one folder is over the limit. */
 const REFUSE_LARGE = `if [ -n "$(du -xt ${MOST_COPIED_GIB}G /from | head -n 1)" ]
 then echo 'It holds more than ${MOST_COPIED_GIB} GiB.'; exit 1; fi`;
-
-const quoted = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
 
 /** Makes and removes the stack's own versions of the bind mounts that it could write to. */
 export class PrivateMounts {

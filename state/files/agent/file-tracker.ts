@@ -20,6 +20,8 @@ export class FileTracker {
   private readonly touched = new Set<string>();
   /** How each of those stood at the last look. */
   private readonly sighted = new Map<string, RowFields | null>();
+  /** Text that the app has open. Once that is shortened, a writer that keeps its place leaves zeros in it. */
+  private readonly logs = new Set<string>();
   private addedFirst?: Set<string>;
 
   /** With `trash`, the tree is the user's own. Without `copies`, nothing can be put back. */
@@ -139,7 +141,9 @@ export class FileTracker {
   /** A program that keeps its data in a file that it has open remembers what it wrote there. */
   private isLiveData(path: string): boolean {
     if (this.tree.entries.get(path)?.type !== 'file') return false;
-    return isHeldOpen(path) === true && !holdsText(path);
+    if (this.logs.has(path) || isHeldOpen(path) !== true) return false;
+    if (holdsText(path)) this.logs.add(path);
+    return !this.logs.has(path);
   }
 
   private remove(path: string, keepsFolders: boolean): void {
