@@ -1,2 +1,2 @@
-# Redmine 5.0. Model-labelled, from its source and from the state that executions left.
+# Redmine 5.0. No bug of it is known yet.
 bugs: []
