@@ -75,7 +75,7 @@ export async function imageFiles(
 ): Promise<ImageFiles> {
   const { image, scripts, named } = search;
   const key = createHash('sha256')
-    .update(JSON.stringify([image.Id, scripts, named]))
+    .update(JSON.stringify([SEARCH, image.Id, scripts, named]))
     .digest('hex');
   const memo = privateFolder(copy.invocation.cwd, 'bundles', `${service}.json`);
   const known = await readFile(memo, 'utf8')
