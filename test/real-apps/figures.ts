@@ -31,8 +31,10 @@ export function figuresOf({ result, healthyRuns, ready, found, total }, bareMs, 
     {
       measure: 'To the first known bug',
       value: time(sinceReady(knownAt)),
-      target: `at most ${seconds(FIRST_BUG_WITHIN_MS)}`,
-      met: sinceReady(knownAt) <= FIRST_BUG_WITHIN_MS,
+      ...(labels.bugs.length > 0 && {
+        target: `at most ${seconds(FIRST_BUG_WITHIN_MS)}`,
+        met: sinceReady(knownAt) <= FIRST_BUG_WITHIN_MS,
+      }),
     },
     {
       measure: pending > 0 ? 'To the end of the time budget' : 'To the end',
@@ -41,7 +43,7 @@ export function figuresOf({ result, healthyRuns, ready, found, total }, bareMs, 
       met: pending === 0 && total - ready <= MOST_SUITE_RUNS * bareMs,
     },
     {
-      measure: 'Questions about harm, and those with no label',
+      measure: 'Harms and blind spots, unlabelled harms',
       value: `${score.questions}, ${score.falseFindings}`,
     },
     ...labels.bugs.map(({ what, when }) => {
