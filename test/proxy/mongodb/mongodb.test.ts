@@ -1,6 +1,7 @@
 import { Decimal128, Long, MongoClient, ObjectId } from 'mongodb';
 import { withRollbacks } from '../../../controller/analysis/interpret/rollbacks';
 import { until } from '../../support/heckler';
+import { kept } from '../../support/kept';
 import { expectTransparent, proxied, resplit } from '../../support/proxied';
 import { describeWith } from '../../support/requires';
 import { SERVER_START_LIMIT_MS, startServer } from '../../support/servers';
@@ -158,7 +159,7 @@ describeWith(['docker'], 'MongoDB', () => {
     const request = { insert: 'orders', documents, ordered: true, $db: 'app' };
     expect(JSON.parse(calls[0].request.body)).toEqual(request);
     expect(JSON.parse(calls[2].reply.body)).toEqual({ documents });
-    expect(JSON.stringify(calls)).not.toContain(SECRET);
+    expect(JSON.stringify(calls.map(kept))).not.toContain(SECRET);
     expect(tally.blindSpots).toEqual([]);
   });
 
