@@ -67,6 +67,8 @@ export interface LateLessons extends Pick<LateWorkSettings, 'origins' | 'jobTabl
   surveyedMs?: number;
   /** While a test is watched: for how long after its end a timer may still fire. */
   timersMs?: number;
+  /** That holds even if the test fails, as a whole suite may whose tests pass one by one. */
+  outlastsFailure?: boolean;
   lingers?: Linger[];
   expected: ExpectedCall[];
   /** The kinds of message that stay queued even when all is well. */

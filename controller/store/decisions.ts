@@ -8,9 +8,8 @@ import type { Invocation } from '../model/invocation';
 import { decisionText, readDecisionFile } from './decision-file';
 import { NEWEST_FORMAT, readText, removeForGood } from './files';
 import { readFormat1Decision } from './format-1/decision';
-import { editShared, openShared, openSharedFile, writeShared } from './shared-file';
-
-const LONGEST_SLUG = 48;
+import { editShared, openShared, openSharedFile, writeShared, settingFields } from './shared-file';
+import { slugOf } from './slug';
 
 /** The heading of a file of format 1, and the faults above each of its cases. */
 const OWN_COMMENT = /^# To change your mind, edit|^ {2}# .* → .* \[[^\]]+\]$/;
@@ -62,12 +61,7 @@ function decisionFileName({ id, subject, cases }: NewDecision): string {
   const [call] = cases.flatMap(({ plan }) => plan).map(callOf);
   const about =
     subject.type === 'harm' ? `every ${subject.harm}` : `${call?.to} ${call?.operation}`;
-  const slug = about
-    .toLowerCase()
-    .replace(/[^a-z0-9]+/g, '-')
-    .slice(0, LONGEST_SLUG)
-    .replace(/^-|-$/g, '');
-  return `${slug}-${id}.yaml`;
+  return `${slugOf(about)}-${id}.yaml`;
 }
 
 export function writeDecision(root: string, decision: NewDecision): Decision {
@@ -83,12 +77,7 @@ export function changeAnswer(
   { answer, change, reason, by, agent, at }: Reasoned & Pick<Decision, 'answer' | 'change'>,
 ): void {
   const signed = answer;
-  editDecision(decision, (document) => {
-    for (const [key, value] of Object.entries({ answer, reason, by, agent, at, signed, change })) {
-      if (value === undefined) document.delete(key);
-      else document.set(key, document.createNode(value));
-    }
-  });
+  editDecision(decision, settingFields({ answer, reason, by, agent, at, signed, change }));
 }
 
 export const addRule = (decision: Decision, added: Rule): void => append(decision, 'rules', added);

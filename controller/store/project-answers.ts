@@ -8,6 +8,7 @@ import {
   editShared,
   openShared,
   reasonText,
+  settingFields,
   sharedText,
   signature,
   writeShared,
@@ -41,10 +42,5 @@ export function writeProjectAnswer(
 
 /** Keeps the file's comments. */
 export function changeProjectAnswer({ file, answer, reason, by, agent, at }: ProjectAnswer): void {
-  editShared(file, (document) => {
-    for (const [key, value] of Object.entries({ answer, reason, by, agent, at })) {
-      if (value === undefined) document.delete(key);
-      else document.set(key, document.createNode(value));
-    }
-  });
+  editShared(file, settingFields({ answer, reason, by, agent, at }));
 }

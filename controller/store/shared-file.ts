@@ -67,6 +67,16 @@ function editedText(file: string, edit: (document: Document) => void): string {
   return textOf(document);
 }
 
+/** An edit that sets these keys, and removes those that are undefined. */
+export const settingFields =
+  (fields: object) =>
+  (document: Document): void => {
+    for (const [key, value] of Object.entries(fields)) {
+      if (value === undefined) document.delete(key);
+      else document.set(key, document.createNode(value));
+    }
+  };
+
 export function editShared(file: string, edit: (document: Document) => void): void {
   whileLocked(file, () => writeShared(file, editedText(file, edit)));
 }

@@ -8,6 +8,9 @@ import { kindKeyOf } from './kinds';
 /** A timer keeps its distance to the test within this, even on a loaded machine. */
 export const JITTER_MS = 1500;
 
+/** In a watch this long, any poller that an idle watch could show comes twice. */
+export const LONG_WATCH_MS = 3 * WATCH_MS;
+
 export interface DistantCall extends HeardCall {
   /** From the end of the test. */
   distanceMs: number;

@@ -87,6 +87,7 @@ async function exercise(
     test = await (plan.length === 0 ? sidecars.withinCallLimit(running) : running);
     if (lessons.shortHold) sidecars.shortenHolds(lessons.shortHold.ms);
     parts.holds.noteTestEnd();
+    if (test.code !== 0) sidecars.noteFailedTest();
     if (killedFromOutside(test)) troubles.push(`The test was killed by ${test.signal}.`);
     await crashes.awaitRecovery();
     const hasten = parts.stores.hasten.bind(parts.stores);

@@ -67,8 +67,10 @@ export function expectAsIn(series: HealthySeries, { trail }: Recording): void {
   teach(series, { expected });
 }
 
-async function runWholeSuite({ worker, lessons, untried }: HealthySeries): Promise<Recording> {
-  const recording = await worker.record([], { ...lessons, test: undefined });
+async function runWholeSuite(series: HealthySeries): Promise<Recording> {
+  const { worker, lessons, untried } = series;
+  const lateWork = { ...lessonsOf(series), outlastsFailure: true };
+  const recording = await worker.record([], { ...lessons, lateWork, test: undefined });
   if (recording.test?.code === 0) untried.noteSurvey(recording, lessons);
   return recording;
 }

@@ -10,6 +10,7 @@ import {
   type DistantCall,
   distantCalls,
   JITTER_MS,
+  LONG_WATCH_MS,
   longestPeriod,
   unrelated,
 } from '../../analysis/late-work/timers';
@@ -40,8 +41,7 @@ export async function watchLong(
   const { timersMs, slowIdle } = lessonsOf(series);
   const neededMs = trail && test?.code === 0 && !timersMs ? watchNeeded(trail) : WATCH_MS;
   teach(series, { watchMs: neededMs, surveyedMs: neededMs });
-  // Any poller that a second idle watch could show has come twice by now.
-  if (limitMs >= 3 * WATCH_MS) teach(series, { slowIdle: slowIdle ?? [] });
+  if (limitMs >= LONG_WATCH_MS) teach(series, { slowIdle: slowIdle ?? [] });
   if (series.lessons.test) allowForEarlierTests(series, latest);
   return latest;
 }

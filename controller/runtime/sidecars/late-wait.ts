@@ -8,9 +8,13 @@ import {
   quietForMissing,
   RETRY_WAIT_MS,
   unparked,
+  WATCH_MS,
+  withMargin,
 } from '../../analysis/late-work/awaited';
 import { withCallbacks } from '../../analysis/late-work/callbacks';
 import { lateKeysIn, troubledKinds } from '../../analysis/late-work/kinds';
+import { hasUnexplained } from '../../analysis/late-work/lessons';
+import { LONG_WATCH_MS } from '../../analysis/late-work/timers';
 import { groupBy } from '../../model/group';
 import type { LateLessons, WaitingMessage } from '../../model/late-work';
 import type { Traffic } from '../../model/recording';
@@ -32,6 +36,7 @@ export class LateWait {
   /** The longest that one message is waited for. */
   private readonly limitMs: number;
   private testEndedAt?: number;
+  private hasTestFailed = false;
 
   constructor(
     private readonly log: TrafficLog,
@@ -53,12 +58,16 @@ export class LateWait {
       if (!isQuiet) return this.forBacklog();
       return Math.max(
         lessons.watchMs && Math.max(testEndedAt, clues.noveltyAt) + lessons.watchMs - time,
-        lessons.watchMs && testEndedAt + (lessons.timersMs ?? 0) - time,
+        testEndedAt + this.forTimers() - time,
         this.forBacklog(),
         this.forUnmarked(statuses),
         this.requiredQuiet() - this.quietOf(statuses),
       );
     };
+  }
+
+  noteFailedTest(): void {
+    this.hasTestFailed = true;
   }
 
   /** The test's next request waits only for what would have come at any moment anyway. */
@@ -93,6 +102,18 @@ export class LateWait {
     const awaited = this.arming.lateWork.reachMs === undefined ? lateKeysIn(records) : new Set();
     const outlivedTest = new Set([...traffic.outlivedTest].filter((key) => !awaited.has(key)));
     return { ...traffic, records, outlivedTest, trail, pendingWork };
+  }
+
+  /** For how long after the test's end timers are watched for. */
+  private forTimers(): number {
+    const { watchMs, timersMs = 0, surveyedMs, outlastsFailure } = this.lessons;
+    // A healthy run that fails is about to be reported, which must not wait for the watch.
+    if (!watchMs || (this.hasTestFailed && !outlastsFailure)) return 0;
+    // A poller as slow as the watch is long may have come just after the test. This shows it again.
+    const isLongWatch = surveyedMs === undefined && timersMs >= LONG_WATCH_MS;
+    return isLongWatch && hasUnexplained(this.clues.trail)
+      ? timersMs + withMargin(WATCH_MS)
+      : timersMs;
   }
 
   /** A broker may take long to notice that it must deliver a message again. */

@@ -85,6 +85,10 @@ export class Sidecars {
     await this.rounds.ask({ type: 'killed', sidecar });
   }
 
+  noteFailedTest(): void {
+    this.armed?.late.noteFailedTest();
+  }
+
   noteRestart(): void {
     this.armed?.late.clues.noteRestart();
   }
