@@ -3,6 +3,9 @@ import type { Audited, Bound, Plan } from './plan';
 import type { RunResult } from './result/run';
 import type { TestPart } from './suite';
 
+/** How an item of `unread` begins that is a store's data, and not a service's calls. */
+export const UNREAD_DATA = 'the data in ';
+
 export interface RunHeader extends Pick<
   RunResult,
   'command' | 'state' | 'error' | 'basis' | 'notices' | 'provenance' | 'digest'

@@ -40,7 +40,8 @@ function continueFrom({ folder, first, reasons = [] }) {
     const { code, json, stderr } = await heckler(demo.folder, [command, '--json', ...args]);
     if (code === exitCode) return json;
     const evidence = JSON.stringify(json?.executions ? resultsOf(json) : json, null, 2);
-    throw new Error(`heckler ${command} exited with ${code}:\n${evidence}\n${stderr}`);
+    const asked = json?.questions?.map(({ text }) => text).join('\n');
+    throw new Error(`heckler ${command} exited with ${code}:\n${evidence}\n${asked}\n${stderr}`);
   };
   demo.decide = (plan, answer, reason, ...flags) => {
     demo.reasons.push(reason);

@@ -2,20 +2,23 @@
 import type { BlindSpot } from '../../../wire/call';
 import type { Execution } from '../../model/execution';
 import type { Untried } from '../../model/project-question';
-import type { RunHeader } from '../../model/run-header';
+import { type RunHeader, UNREAD_DATA } from '../../model/run-header';
 import { kindKeyOf } from '../late-work/kinds';
 
 /** A replay claims nothing beyond its cases, so it has none. */
 export function untriedIn(header: RunHeader, executions: Execution[]): Untried[] {
   if (header.command === 'replay') return [];
   const all = [...executions, ...(header.tests ?? []).map(({ healthy }) => healthy)];
+  // The calls to such a store are read and faulted, and a person has said how to see its state.
+  const isObserved = (part: string): boolean =>
+    header.basis === 'observations' && part.startsWith(UNREAD_DATA);
   return [
     ...all.flatMap(({ untried = [] }) => untried).filter((one) => !isRecovery(one, executions)),
     ...all
       .flatMap(({ blindSpots }) => blindSpots)
       .filter(({ reason }) => !reason.startsWith('blocked'))
       .map((spot) => (spot.outside ? outsideCall(spot) : unreadRoute(spot))),
-    ...(header.unread ?? []).map(unreadPart),
+    ...(header.unread ?? []).filter((part) => !isObserved(part)).map(unreadPart),
   ];
 }
 

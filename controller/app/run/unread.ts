@@ -1,5 +1,6 @@
 import { STORE_KINDS } from '../../../state';
 import type { Call } from '../../model/call';
+import { UNREAD_DATA } from '../../model/run-header';
 import type { Worker } from '../../runtime/execution/worker';
 
 /** The services with no sidecar, and the stores that these healthy calls use but nothing reads. */
@@ -13,6 +14,6 @@ export function unreadParts({ stack, stores }: Worker, calls: Call[]): string[] 
   );
   return [
     ...stack.unwrapped.map(({ service }) => `the calls of ${service}`),
-    ...[...new Set(unread)].map((service) => `the data in ${service}`),
+    ...[...new Set(unread)].map((service) => UNREAD_DATA + service),
   ];
 }

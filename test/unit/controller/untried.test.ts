@@ -22,3 +22,11 @@ test.each([
   }));
   expect(untriedIn({ command: 'run' }, [{ ...plain, untried }, ...faulted])).toHaveLength(asked);
 });
+
+test.each([
+  ['writes', ['the calls of batch', 'the data in db']],
+  ['observations', ['the calls of batch']],
+])('where outcomes are made of %s, these unread parts are asked about', (basis, names) => {
+  const header = { command: 'run', basis, unread: ['the calls of batch', 'the data in db'] };
+  expect(untriedIn(header, []).map(({ name }) => name)).toEqual(names);
+});
