@@ -4,7 +4,7 @@ import type { Execution, Finished } from '../../model/execution';
 import { canonical, fingerprint } from '../../model/fingerprint';
 import type { Plan } from '../../model/plan';
 import { harmOf, outcomeId } from '../outcome/outcome-id';
-import { isConclusive, planId } from '../search/plan';
+import { isConclusive, planId, standsForOthers } from '../search/plan';
 
 /** One in so many screened plans gets the real test all the same. */
 const ONE_IN = 10;
@@ -32,4 +32,15 @@ export const isInSample = (plan: Plan, seed: number): boolean =>
 export function screenedAs({ execution, evidence }: Finished, standIn: Execution): Finished {
   const test = { ...standIn.test, durationMs: execution.test.durationMs };
   return { execution: { ...execution, test, standIn: standIn.id }, evidence };
+}
+
+/** The screened plans whose stand-in has since been redone with another ending, or has proved flaky. */
+export function withoutStandIn(executions: ReadonlyMap<string, Execution>): Plan[] {
+  return [...executions.values()].flatMap((execution) => {
+    if (execution.standIn === undefined || !isConclusive(execution)) return [];
+    const standIn = executions.get(execution.standIn);
+    return standIn && standsForOthers(standIn) && agreesWith(standIn, execution)
+      ? []
+      : [execution.plan];
+  });
 }

@@ -35,7 +35,7 @@ export function isSameReply(one: Reply, other: Reply, varying: string[]): boolea
 }
 
 function differingPlaces(one: Reply, other: Reply): string[] {
-  if (one?.result === other?.result && one?.body === other?.body) return [];
+  if (!one?.truncated && one?.result === other?.result && one?.body === other?.body) return [];
   const [left, right] = [wordsOf(one), wordsOf(other)];
   return [...new Set([...left.keys(), ...right.keys()])].filter(
     (place) => left.get(place) !== right.get(place),
@@ -47,6 +47,8 @@ function wordsOf(reply: Reply): Map<string, string> {
   const known = knownWords.get(reply);
   if (known) return known;
   const words = new Map([['result', reply.result]]);
+  // Of what lies past the capture limit, only its length is known.
+  if (reply.truncated) words.set('size', String(reply.size));
   const add = (place: string, value: unknown): void => {
     if (typeof value === 'object' && value !== null)
       for (const [key, inner] of Object.entries(value)) add(`${place}.${key}`, inner);

@@ -2,6 +2,7 @@ import type { Coverage } from '../../analysis/judge/coverage';
 import { worstRunOf } from '../../analysis/judge/differing-runs';
 import { planRun } from '../../analysis/judge/judge';
 import { isNotHealed } from '../../analysis/outcome/outcome-id';
+import { withoutStandIn } from '../../analysis/screening/stand-ins';
 import { sampleForAudit } from '../../analysis/search/audit';
 import { holdsOf } from '../../analysis/search/patience';
 import { planId, testOf } from '../../analysis/search/plan';
@@ -81,8 +82,10 @@ export class Campaign {
       run.header.command === 'run' &&
       run.header.bound.maxFaults === 1 &&
       holdsOf(plan).length === 0 &&
+      !this.recalled.has(planId(plan)) &&
       (!rules.retained.has(planId(plan)) || this.mild.has(planId(plan)));
     for (;;) {
+      for (const plan of withoutStandIn(run.executions)) this.recall(plan);
       const { pending: due, pruned } = planRun(run.header, run.executions);
       const pending = [...this.recalled.values(), ...due];
       if (pending.length === 0) {
@@ -178,7 +181,9 @@ export class Campaign {
   private recall(plan: Plan): void {
     const execution = this.run.executions.get(planId(plan));
     if (execution?.standIn === undefined) return;
-    const troubles = ['It was only screened, by a replay that the test has since disagreed with.'];
+    const troubles = [
+      'It was only screened, and the test has since ended otherwise than its replay.',
+    ];
     this.replace({
       execution: { ...execution, troubles },
       evidence: this.run.evidence(execution.id),

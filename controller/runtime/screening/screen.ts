@@ -161,7 +161,7 @@ export class Screen {
   private end(why: string): void {
     if (this.state === 'on') {
       const plans = [...this.screened.values()];
-      const notice = `Heckler stopped screening ${this.name}, because ${why}. The test itself ran for all of its plans.`;
+      const notice = `Heckler stopped screening ${this.name}, because ${why}. Its screened plans run again with the test itself.`;
       this.recall = { notice, plans };
       this.screened.clear();
     }
