@@ -1,13 +1,19 @@
 // How long plans will take on one stack.
 import { groupBy } from '../../model/group';
 import type { Fault, Plan } from '../../model/plan';
-import { edgeOf, glanceMs, holdsOf, mayBeSpared, type PatienceByEdge } from './patience';
+import {
+  type CallerPatience,
+  edgeOf,
+  glanceMs,
+  holdsOf,
+  mayBeSpared,
+  type PatienceByEdge,
+} from './patience';
 import { callOf, testOf } from './plan';
 
 export interface Pace {
   /** Of a plan that holds no call, with its repeats and its share of the healing checks. */
   durationOf(plan: Plan): number;
-  /** A caller that is not among these is taken never to give up. */
   patience: PatienceByEdge;
   holdLimitMs: number;
   learnsPatience: boolean;
@@ -36,7 +42,7 @@ export function estimateMs(plans: Plan[], pace: Pace): number {
 /** How long each plan that holds a call on one edge will wait, without those that will be pruned. */
 function waitsOf(plans: [Plan, ...Plan[]], edge: string, pace: Pace): number[] {
   const { holdLimitMs, learnsPatience } = pace;
-  const patience = pace.patience.get(edge) ?? {};
+  const patience = pace.patience.get(edge) ?? likeOthers(pace.patience);
   const { gaveUpAfterMs, wasCut } = patience;
   if (gaveUpAfterMs !== undefined && !wasCut) return plans.map(() => gaveUpAfterMs);
   if (!learnsPatience) return plans.map(() => holdLimitMs);
@@ -45,6 +51,13 @@ function waitsOf(plans: [Plan, ...Plan[]], edge: string, pace: Pace): number[] {
   const first = wasCut ? [] : [holdLimitMs];
   if (mayBeSpared(call, { ...patience, wasCut: true })) return first;
   return [...first, ...plans.slice(first.length).map(() => glanceMs(holdLimitMs))];
+}
+
+/** An untimed caller is taken to give up as the others do, and never to unless all of them have. */
+function likeOthers(known: PatienceByEdge): CallerPatience {
+  const waits = [...known.values()].map(({ gaveUpAfterMs }) => gaveUpAfterMs ?? Infinity);
+  const longestMs = Math.max(...waits);
+  return Number.isFinite(longestMs) ? { gaveUpAfterMs: longestMs } : {};
 }
 
 /** The first plans are the gravest, and run more often than the rest will. */

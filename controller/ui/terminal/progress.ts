@@ -17,7 +17,7 @@ export class Progress {
   private latest = '';
   private left = '';
   private frame = 0;
-  private estimatedAt = -Infinity;
+  private estimatedAt?: number;
 
   readonly show = (event: RunEvent): void => {
     const text = eventText(event);
@@ -43,6 +43,8 @@ export class Progress {
   /** A log has no live line to hold it. */
   private sayEstimate(remainingMs: number): void {
     const now = performance.now();
+    // The first few plans say little of the pace.
+    this.estimatedAt ??= now;
     if (remainingMs < ESTIMATE_EVERY_MS || now - this.estimatedAt < ESTIMATE_EVERY_MS) return;
     this.estimatedAt = now;
     print(process.stderr, [{ text: `About ${formatMs(remainingMs)} to go.` }]);

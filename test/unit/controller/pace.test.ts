@@ -56,10 +56,17 @@ describe('the order of plans', () => {
 
 test('an estimate pays the hold limit once for each caller and dependency', () => {
   const holds = PLANS.filter(([{ kind }]) => kind === 'timeout');
-  const patience = new Map([[edgeOf(CALLS[4]), { gaveUpAfterMs: 1000 }]]);
+  const patience = new Map([
+    [edgeOf(CALLS[4]), { gaveUpAfterMs: 1000 }],
+    [edgeOf(CALLS[2]), {}],
+  ]);
   const pace = { durationOf: () => 0, patience, holdLimitMs: 30_000, learnsPatience: true };
   expect(estimateMs(holds, pace)).toBe(30_000 + 5500 + 30_000 + 1000);
   expect(estimateMs(holds, { ...pace, learnsPatience: false })).toBe(4 * 30_000 + 1000);
+
+  // Unless every caller so far has given up.
+  patience.delete(edgeOf(CALLS[2]));
+  expect(estimateMs(holds, pace)).toBe(5 * 1000);
 });
 
 test('a failure is repeated only if no other execution bears it out', () => {
