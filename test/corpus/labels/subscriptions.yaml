@@ -7,7 +7,7 @@ bugs:
     when: ^web > rabbitmq queue the job .*collect_invoice.* \[error
     harm: [silent-loss]
   - what: A repeated webhook adds credits twice
-    when: ^stripe > web POST /webhooks/stripe.* \[(duplicate|reply-)
+    when: ^stripe > web POST /webhooks/stripe.* \[(duplicate|reply-).* in .*credits
     harm: [doubled]
   - what: A promo code is used up without its credits
     when: ^web > mysql UPDATE users.* in .*promo
