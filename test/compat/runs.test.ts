@@ -120,7 +120,8 @@ describe('exit codes', () => {
 
 test("the page's routes", async () => {
   const root = stand();
-  const run = await heckler(3, root, 'run', '--faults', 'error', '--operation', 'POST /payments');
+  const flags = ['--faults', 'error,reply-lost', '--operation', 'POST /payments'];
+  const run = await heckler(1, root, 'run', ...flags);
   const view = start(root, 'view');
   try {
     let link;
@@ -133,17 +134,20 @@ test("the page's routes", async () => {
     const get = async (path) => (await fetch(origin + path, { headers })).json();
     expectReleased('surface', "page's routes", routesOf(await get('/openapi.json')));
     expectReleasedRun('runs', 'served', await get('/v1/run'));
-    expectFields('evidence', await get(`/v1/run/executions/${run.executions[1].id}`));
+    const halfDone = run.executions.find(({ harm }) => harm === 'half-done');
+    expectFields('evidence', await get(`/v1/run/executions/${halfDone.id}`));
 
-    const decision = { question: run.questions[0].id, answer: 'allow', reason: 'Fine', by: 'Ann' };
-    const post = (authorization) =>
+    const post = (authorization, { id }) =>
       fetch(`${origin}/v1/decisions`, {
         method: 'POST',
         headers: { authorization, 'content-type': 'application/json' },
-        body: JSON.stringify(decision),
+        body: JSON.stringify({ question: id, answer: 'allow', reason: 'Fine', by: 'the test' }),
       });
-    expect((await post('')).status).toBe(401);
-    expect((await (await post(`Bearer ${token}`)).json()).result.status).toBe('passed');
+    expect((await post('', run.questions[0])).status).toBe(401);
+    await post(`Bearer ${token}`, run.questions[0]);
+    expect((await (await post(`Bearer ${token}`, run.questions[1])).json()).result.status).toBe(
+      'passed',
+    );
   } finally {
     view.kill('SIGINT');
     await once(view, 'exit');

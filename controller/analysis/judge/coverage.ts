@@ -2,7 +2,7 @@ import type { DecidedCase, Decision } from '../../model/decision';
 import type { Harm, Records } from '../../model/difference';
 import type { Execution, TestRun } from '../../model/execution';
 import { canonical } from '../../model/fingerprint';
-import { groupBy } from '../../model/group';
+import { groupBy, uniqueBy } from '../../model/group';
 import type { Outcome } from '../../model/outcome';
 import { HEALTHY, type Plan } from '../../model/plan';
 import type { ProjectAnswer } from '../../model/project-question';
@@ -159,7 +159,10 @@ export class Coverage {
   private precedents(plan: Plan): Precedent[] {
     const listing = [planId(plan), caseKey(plan)].flatMap((key) => this.byCase.get(key) ?? []);
     const reaching = this.general.filter(({ decision }) => reaches(decision, plan));
-    return [...listing, ...reaching.map((bound) => ({ bound, cases: bound.decision.cases }))];
+    return [
+      ...uniqueBy(listing, ({ cases: [decided] }) => decided),
+      ...reaching.map((bound) => ({ bound, cases: bound.decision.cases })),
+    ];
   }
 }
 

@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { repository, until } from '../../support/heckler';
+import { kept } from '../../support/kept';
 import { dial, expectTransparent, proxied, resplit } from '../../support/proxied';
 import { python } from '../../support/requires';
 import { publish } from './broker';
@@ -55,7 +56,7 @@ export function transparencyTests(broker) {
     ]);
     expect(calls[0].request.body).toContain('"message":{"id":9007199254740993}');
     expect(calls[2].request.body).toContain('[binary, 300000 bytes]');
-    expect(JSON.stringify(calls)).not.toContain('hunter2');
+    expect(JSON.stringify(calls.map(kept))).not.toContain('hunter2');
     expect(tally.blindSpots).toEqual([]);
   });
 

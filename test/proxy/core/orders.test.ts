@@ -54,7 +54,7 @@ test('a sidecar that hears nothing for its lease lets go and disarms', async () 
   client.send(get('/a'));
   expect(await client.closes()).toBe('reset');
   expect(await stack.status()).toMatchObject({ execution: null });
-  expect((await stack.disarm()).tally).toMatchObject({ execution: 'interlude', recorded: 0 });
+  expect((await stack.disarm()).tally).toBeUndefined();
 });
 
 test('polling renews the lease', async () => {

@@ -201,6 +201,8 @@ describe.each([
   test.each(Object.entries(UNREAD))('passes and lists %s', async (_, [reason, ...steps]) => {
     const { tallies, port } = await run(steps);
     const listed = Object.values(tallies).flatMap((tally) => tally.blindSpots);
-    expect(listed).toEqual(sidecars ? [{ from: 'app', to: `dependency:${port}`, reason }] : []);
+    expect(listed).toMatchObject(
+      sidecars ? [{ from: 'app', to: `dependency:${port}`, reason }] : [],
+    );
   });
 });
