@@ -11,10 +11,10 @@ import type { StateChange } from '../../model/state-change';
 export async function leftHeld(
   { service: store, holds }: FollowedStore,
   { records }: Traffic,
-  isStackUnfaulted: boolean,
 ): Promise<StateChange[]> {
-  if (isStackUnfaulted) await holds?.acceptAsUsual();
   const faulted = records.findLast(({ fault }) => fault);
+  // Unless it is still there from an earlier fault.
+  if (!faulted && holds?.latest.length === 0) await holds.acceptAsUsual();
   if (!faulted) return [];
   const entryKey = entryKeyOf(faulted.key);
   return ((await holds?.unusual()) ?? []).map((name) => {

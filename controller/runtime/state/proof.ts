@@ -26,7 +26,8 @@ export class RestoreProof {
     const isFirst = !this.hasRun;
     this.hasRun = true;
     let recording = await record();
-    if (state.restored.every(({ isDormant }) => isDormant) || state.hasFaulted) return recording;
+    if (state.restored.every(({ isDormant }) => isDormant)) return recording;
+    if (state.hasFaulted) return this.tryDropping(record, recording);
 
     // Before any test had run, only the app's own start-up can have left something to undo.
     const undidStartUp = isFirst && state.hasUndone && fails(recording);
@@ -34,8 +35,7 @@ export class RestoreProof {
       await this.startOver(state.hasNewTables ? 'tables' : 'anything');
       recording = await record();
     }
-    if (state.hasNewTables && !fails(recording))
-      recording = await this.tryDropping(record, recording);
+    recording = await this.tryDropping(record, recording);
     if (!passedBefore && !isFirst && fails(recording)) return this.tryRowsOnly(record, recording);
     while (passedBefore && fails(recording) && state.restoring.method !== 'recreate') {
       await this.tryNextWay();
@@ -57,12 +57,12 @@ export class RestoreProof {
    */
   private async tryDropping(
     record: () => Promise<Recording>,
-    passed: Recording,
+    latest: Recording,
   ): Promise<Recording> {
     const { state } = this;
-    if (state.restoring.keepsNewTables) return passed;
+    if (fails(latest) || !state.hasNewTables || state.restoring.keepsNewTables) return latest;
     const tables = await state.tableCountNow();
-    if (this.provenTableCounts.has(tables)) return passed;
+    if (this.provenTableCounts.has(tables)) return latest;
     const again = await record();
     if (!fails(again) && state.hasNewTables && (await state.tableCountNow()) === tables) {
       this.provenTableCounts.add(tables);

@@ -26,7 +26,6 @@ export class Stores {
   readonly prompted = new PromptedWrites();
   private readonly unread = new UnreadStores();
   private readonly files: Files;
-  private hasSeenFault = false;
   private readonly found: string[] = [];
   private readonly said = new Set<string>();
   private looks: Looks | null = null;
@@ -95,12 +94,9 @@ export class Stores {
     this.fronts.learn(this.readable, seen);
     const traffic = this.fronts.bypassed(seen);
     this.prompted.note(traffic);
-    this.hasSeenFault ||= seen.records.some(({ fault }) => fault);
     const held = await Promise.all(
       this.readable.map((store) =>
-        leftHeld(store, traffic, !this.hasSeenFault).catch(
-          (error) => (failures.set(store, error), []),
-        ),
+        leftHeld(store, traffic).catch((error) => (failures.set(store, error), [])),
       ),
     );
     const troubles = await this.troublesOf(failures);

@@ -11,7 +11,7 @@ import type { ShownValue } from './values';
 const KIND_COLUMNS = [
   /(^|_)(identifier|task_?name|job_?class|class_?name|worker|kind)$/i,
   /(^|_)(queue_?name|queue|topic)$/i,
-  /(^|_)(name|type)$/i,
+  /(^|_)type$/i,
 ];
 /** As a queue's name is, and no time or id. */
 const NAME = /^[a-z_]\D*(\d{1,2}\D*)?$/i;
@@ -60,7 +60,7 @@ export function withJobTables(
   const isOwn = known.role === 'own';
   const own = isOwn ? [known.table, ...(claimed ? written : [])] : [];
   for (const table of own) tap.noteQueueRecords(`${keysLike(table)}$`);
-  if (claimed) return { ...head, chore: true };
+  if (claimed) return { ...head, chore: isOwn };
   // A library may put a failed job back by removing its row and adding another.
   const isAdded = /^(with \w+ as \()?insert\b/i.test(operation);
   // In a table of orders, the worker's update is the work itself.
@@ -106,11 +106,14 @@ export function sourceOf({ sql, parameters }: SentStatement): string {
 }
 
 /** A table that is private to a library is better known by its schema. */
-function titleFor({ table, schema, role }: JobTable, values: [string, unknown][]): string {
+function titleFor(known: JobTable, values: [string, unknown][]): string {
+  const { table, schema, role } = known;
+  // In an app's own table, a name may be a customer's.
+  const patterns = librarySchemaOf(known) ? [...KIND_COLUMNS, /^name$/] : KIND_COLUMNS;
   const names = values.filter(
     ([, it]) => typeof it === 'string' && NAME.test(it) && PLAIN_NAME.test(it),
   );
-  const [[, kind] = []] = KIND_COLUMNS.flatMap((pattern) =>
+  const [[, kind] = []] = patterns.flatMap((pattern) =>
     names.filter(([column]) => pattern.test(column)),
   );
   const fallback = schema && table.startsWith('_') ? schema : table;

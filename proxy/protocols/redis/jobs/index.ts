@@ -70,9 +70,7 @@ export class RedisJobs {
     if (takesEntries(first.words) && !call.head.operation.startsWith('EXEC')) return null;
     if (this.isWorker && isWaitingPop(first)) return null;
     const head = withMessages(plainHead(first, call.head), commands);
-    // With no request waiting for it, a pop is a worker's poll.
-    const mayBeChore =
-      (isPop(first) && commands.length === 1) || systems.some((system) => system.mayOwn?.(first));
+    const mayBeChore = systems.some((system) => system.mayOwn?.(first));
     return { ...call, head: mayBeChore ? { ...head, chore: true } : head };
   }
 
