@@ -21,7 +21,7 @@ function conclude(usualReply, plan, recordingFor) {
     step = steps.next({ ...recordingFor(kind, turn), durationMs: 100 });
   }
   const { outcome } = step.value.execution;
-  return { harm: harmOf(outcome), outcome, asked };
+  return { harm: harmOf(outcome), outcome, asked, finished: step.value };
 }
 
 describe('a success with other content, after the reply to a charge is lost,', () => {
@@ -59,6 +59,15 @@ describe('a flag that the first healthy runs never showed', () => {
     expect(outcome.excuses).toEqual([
       { basis: 'measured', about: 'body.survey of shop POST /pay', because: expect.any(String) },
     ]);
+  });
+
+  test('does not hide a repeat in which the test failed', () => {
+    const failed = { ...replying(delayed, {}, '503'), test: { ...HEALTHY.test, code: 1 } };
+    const { finished } = conclude({ survey: false }, plan, (kind, turn) => {
+      if (kind === 'healthy') return replying(HEALTHY, { survey: turn === 2 });
+      return turn === 2 ? failed : replying(delayed, { survey: true });
+    });
+    expect(finished.repeats.map(({ execution }) => execution.test.result)).toEqual(['failed']);
   });
 
   test('is a wrong reply, with no further healthy run, if the plan always sets it', () => {

@@ -58,9 +58,12 @@ export class Settling {
     let repeats = isNew && mayBeChance(first.difference) ? yield* this.repeat(plan, first) : [];
     if (repeats.some((again) => !agree(first, again)) && (yield* this.learnVariations(first))) {
       first = contrast(baseline, first.run);
-      repeats = repeats.slice(0, 1).map(({ run }) => contrast(baseline, run));
-      // The repeats have served their purpose, and may hold chance values of their own.
-      if (!harmOf(first.difference) && !isUnsettled(baseline, first, this.seen)) return done(first);
+      repeats = repeats.map(({ run }) => contrast(baseline, run));
+      // A repeat may hold chance values of its own. Only one that ended otherwise has more to say.
+      const isTelling = (again: Contrasted): boolean =>
+        endingOf(again) !== endingOf(first) || !mayBeChance(again.difference);
+      const isSettled = !harmOf(first.difference) && !isUnsettled(baseline, first, this.seen);
+      if (isSettled && !repeats.some(isTelling)) return done(first);
     }
     if (repeats.length === 0 && !isUnsettled(baseline, first, this.seen)) return done(first);
 
@@ -161,7 +164,11 @@ function mayBeChance({ requests }: Difference): boolean {
   );
 }
 
+const endingOf = ({ run }: Contrasted): unknown => run.recording.test?.code;
+
 const agree = (one: Contrasted, other: Contrasted): boolean =>
+  endingOf(one) === endingOf(other) &&
+  harmOf(one.difference) === harmOf(other.difference) &&
   gistOf(one.difference.requests) === gistOf(other.difference.requests);
 
 /** The values that changed. A fresh id is another in every run, and so says nothing. */
