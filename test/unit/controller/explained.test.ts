@@ -99,6 +99,24 @@ describe('records', () => {
     expect(harmWith(sql('SELECT * FROM todo', 110, { write: false }))).toBe('silent-loss');
   });
 
+  test("that are a queue's own do not let a forbid of format 2 lapse", () => {
+    const job = row('errand', { id: 1 }, { ofQueue: true });
+    const effects = [
+      { name: 'db errand', type: 'doubled' },
+      { name: 'db orders', type: 'missing' },
+    ];
+    const essence = { requests: [{ request: 'shop POST /buy', got: 'success', effects }] };
+    const decided = keyed({ answer: 'forbid', subject: { type: 'essence', essence, format: 2 } });
+    const outcome = outcomeOf(
+      [[buy()], [ORDER, job]],
+      [
+        [buy(), FAULT],
+        [job, job],
+      ],
+    );
+    expect(new OutcomeMatcher(outcome).fits(decided)).toBe(true);
+  });
+
   test('in a table of names and values are judged by family', () => {
     const [setting, cached] = ['motto', 'feed_cache'].map((name, id) =>
       row('options', { id, name, value: id === 0 ? 'teapot' : 'stale' }),

@@ -7,6 +7,7 @@ import type {
   RequestDifference,
 } from '../../../model/difference';
 import { REMOVED } from '../history/observed-effects';
+import { QUEUES_OWN } from '../history/take';
 import { isMultiple } from '../values/counters';
 import { essenceOf } from './essence';
 
@@ -40,7 +41,7 @@ export function essencesInFormat2(
           .map(withCounters)
           .map((it) => (retypes ? retyped(it) : it))
           .filter(keeps),
-        ...cleanUpIn(decided, request, outcome),
+        ...goneFrom(decided, request, outcome),
       ],
     }));
     return essenceOf({ ...outcome, internal: undefined, requests: requests.filter(differs) });
@@ -58,15 +59,21 @@ const withCounters = (effect: EffectDifference): EffectDifference => ({
   changes: effect.changes?.map((change) => change.asMoved ?? change),
 });
 
-/** The test's own clean-up is in no history now, so it is put back as it was decided on. */
-function cleanUpIn(
+/** The test's own clean-up and a queue's rows are in no history now, so they are put back as decided. */
+function goneFrom(
   { requests = [] }: Essence,
   { request, failed }: RequestDifference,
   { excuses = [] }: Difference,
 ): EffectDifference[] {
   const { effects = [] } = requests.find((one) => one.request === request) ?? {};
+  const isGone = (name: string): boolean =>
+    excuses.some(({ about, because }) =>
+      because === QUEUES_OWN
+        ? name.replace(/ \((updated|removed)\)$/, '') === about
+        : name.endsWith(REMOVED) && name === about,
+    );
   const cleared = (effects === 'all' ? [] : effects)
-    .filter(({ name }) => name.endsWith(REMOVED) && excuses.some(({ about }) => about === name))
+    .filter(({ name }) => isGone(name))
     .map((it) => ({ count: 1, ...it, noun: it.name, source: 'observation' as const }));
   // Such a list is spelled out only where something else is missing.
   const lacking = failed ? cleared.map((it) => ({ ...it, type: 'missing' as const })) : [];

@@ -21,6 +21,8 @@ import { bodyAsData } from './reply-content';
 import { seenRequests } from './requests';
 import { storedEffects } from './stored-effects';
 
+export const QUEUES_OWN = 'jobs were seen to pass through it, and the jobs are compared instead';
+
 /** The part of the config that says how to read a recording. */
 export interface ReadingOptions {
   observations: Record<string, { http?: string }>;
@@ -126,8 +128,7 @@ const timesWritten = (record: CallRecord): number =>
 
 function whyNoEffect({ name, records }: SeenEffect, roles: Roles, lens: Lens): Excuse | undefined {
   if (records && roles[records.name]?.type === 'queue') {
-    const because = 'jobs were seen to pass through it, and the jobs are compared instead';
-    return { basis: 'measured', about: records.name, because };
+    return { basis: 'measured', about: records.name, because: QUEUES_OWN };
   }
   if (lens.cleared.some((observation) => name === observation + REMOVED)) {
     const because = 'every healthy run clears away what the run before it left there';
