@@ -1,7 +1,7 @@
 // Local processes can connect anywhere, past every proxy. This finds out where they do.
 import { mkdtempSync, readdirSync, readlinkSync, rmSync, writeFileSync } from 'node:fs';
 import { isIPv6 } from 'node:net';
-import { tmpdir } from 'node:os';
+import { networkInterfaces, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { isLoopback, ownSocketTable, readProc } from '../host/socket-table';
 import type { Reached } from '../wire/stack';
@@ -86,7 +86,7 @@ export class OutsideWatch {
     const all = new Map([...this.sampled, ...told.map((it) => [endpointOf(it), it] as const)]);
     const own = new Set([...this.ownPorts, ...this.knownPorts()]);
     return [...all.values()]
-      .filter(({ address, port }) => port !== 53 && !(isLoopback(address) && own.has(port)))
+      .filter(({ address, port }) => port !== 53 && !(isThisMachine(address) && own.has(port)))
       .map(({ host, address, port }) => ({
         to: endpointOf({ address: host ?? address, port }),
         address,
@@ -108,6 +108,10 @@ export class OutsideWatch {
     }
   }
 }
+
+const isThisMachine = (address: string): boolean =>
+  isLoopback(address) ||
+  Object.values(networkInterfaces()).some((own) => own?.some((it) => it.address === address));
 
 const endpointOf = ({ address, port }: Destination): string =>
   `${isIPv6(address) ? `[${address}]` : address}:${port}`;

@@ -19,7 +19,7 @@ import {
 } from '../transport/route';
 import { Channels, type Intercepted, type Transport } from '../transport/transport';
 import type { Brokers } from './brokers';
-import { isLive, linkOutside, mayGoOn } from './outside';
+import { linkOutside, mayGoOn } from './outside';
 import type { OutsideGate } from './outside/gate';
 import { sniff, type Sniffed } from './sniff';
 import { enterTls, type TlsConnection } from './tls/enter';
@@ -50,8 +50,6 @@ export class Connection implements Tap, CallConnection {
   private endHandshake: (() => void) | undefined;
   /** How it is read, if it may leave the stack and has no stand-in. */
   private passedAs: Protocol | string | undefined;
-  /** How it is read, if it has a stand-in. */
-  private stoodInAs: Protocol | string | undefined;
   private known: { addresses: object; route: CallRoute } | undefined;
 
   constructor(
@@ -129,12 +127,10 @@ export class Connection implements Tap, CallConnection {
     this.channels.resetAll();
   }
 
-  /** Cuts a connection that the command now in charge would have treated otherwise. */
+  /** Cuts a connection that the command now in charge would not have let out of the stack. */
   async reconsider(): Promise<void> {
-    const { passedAs, stoodInAs, sidecar, peer } = this;
-    if (!sidecar.gate) return;
-    if (passedAs && !(await mayGoOn(passedAs, sidecar.gate, peer))) this.cut();
-    if (stoodInAs && (await isLive(stoodInAs, sidecar.gate, peer))) this.cut();
+    const { passedAs, sidecar, peer } = this;
+    if (passedAs && sidecar.gate && !(await mayGoOn(passedAs, sidecar.gate, peer))) this.cut();
   }
 
   private get outbound(): boolean {
@@ -222,7 +218,6 @@ export class Connection implements Tap, CallConnection {
           link.client.destroyed || link.client.readableEnded || onward?.upstream.destroyed;
         if (!onward || isGone) return this.cut();
         if (onward === link) this.passedAs = reading;
-        else this.stoodInAs = reading;
         relay(onward);
       })
       .catch((error: unknown) => this.fail(error));

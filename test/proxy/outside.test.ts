@@ -143,6 +143,18 @@ describe('HTTP', () => {
     expect(seen).toHaveLength(2);
   });
 
+  test('that is polled gets its answers in order, also once the suite has been split', async () => {
+    let polls = 0;
+    const port = await listen(createServer((_, reply) => reply.end(`{"done":${++polls > 1}}`)));
+    const { run } = await stackBefore(port);
+    const poll = async (at) => [await ask(at, '/job'), await ask(at, '/job')];
+    await run(poll);
+    for (const plan of [{}, FAULTED]) {
+      const { result } = await run(poll, { test: testNamed('a'), ...plan });
+      expect(result).toEqual([{ done: false }, { done: true }]);
+    }
+  });
+
   test('at start-up goes out from the first stack only', async () => {
     const { port, seen } = await provider();
     const first = await stackBefore(port);

@@ -41,7 +41,8 @@ export class OutsideDesk {
   private readonly allowed: string[];
   private readonly awaited = new Map<string, (reply: OutsideReply | null) => void>();
   private run?: TestRun;
-  private current?: { execution?: string; playback: Playback };
+  /** By execution. Sidecars are armed one by one, so a call between executions can come in one. */
+  private readonly playbacks = new Map<string | undefined, Playback>();
   private hasFaulted = false;
 
   constructor(
@@ -97,7 +98,7 @@ export class OutsideDesk {
 
   private async during<Result>(run: TestRun, work: () => Promise<Result>): Promise<Result> {
     this.run = run;
-    this.current = undefined;
+    this.playbacks.clear();
     try {
       return await work();
     } finally {
@@ -132,11 +133,9 @@ export class OutsideDesk {
     const run = execution !== undefined || this.run?.isListing ? this.run : undefined;
     const scope = run?.scope;
     const isDue = !faulted && (run?.isHealthy ?? true) && log.isDue(scope);
-    if (!this.current || this.current.execution !== execution) {
-      const playback = new Playback(log.sent, execution !== undefined && !isDue);
-      this.current = { execution, playback };
-    }
-    const { playback } = this.current;
+    const playback =
+      this.playbacks.get(execution) ?? new Playback(log.sent, execution !== undefined && !isDue);
+    this.playbacks.set(execution, playback);
     const read = readRequest(request);
     const found = playback.find(read, { scope, isDue, faulted });
     if (!found && isDue) {

@@ -47,7 +47,8 @@ export class Playback {
         fresh,
         rank: [
           fresh.filter((it) => !isAnotherId(it)).length,
-          Number(!each.usedBy.has(keyOf(scope))),
+          // A retry gets the answer that its own test had, and not another test's.
+          Number(faulted && !each.usedBy.has(keyOf(scope))),
           fresh.length,
           // A poll gets its answers in their order, and then the last one again.
           ...(this.used.has(each) ? [1, -at] : [0, at]),

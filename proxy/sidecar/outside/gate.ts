@@ -51,8 +51,7 @@ export class OutsideGate {
   async isLive(peer: Peer, namesItsHost: boolean): Promise<boolean> {
     const address = plainAddress(peer.address);
     const allowed = await this.allowedHosts();
-    // With nobody to ask, HTTP still gets a stand-in, so that a later command finds it guarded.
-    if (!allowed) return !namesItsHost;
+    if (!allowed) return true;
     const isNamed = [address, peer.host].some(
       (host) => host && isAllowed(allowed, endpoint(host, peer.port)),
     );

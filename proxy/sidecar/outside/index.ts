@@ -48,11 +48,8 @@ export async function mayGoOn(
 
 const speaksHttp = (reading: Protocol | string): boolean => reading === http || reading === http2;
 
-export const isLive = (
-  reading: Protocol | string,
-  gate: OutsideGate,
-  peer: Peer,
-): Promise<boolean> => gate.isLive(peer, speaksHttp(reading));
+const isLive = (reading: Protocol | string, gate: OutsideGate, peer: Peer): Promise<boolean> =>
+  gate.isLive(peer, speaksHttp(reading));
 
 async function mayPassUnrecorded(
   reading: Protocol | string,
