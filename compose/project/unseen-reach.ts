@@ -1,7 +1,8 @@
 import { HecklerError } from '../../wire/errors';
 import { sidecarAround, type StackMember } from './layout';
 
-const ENGINE_SOCKET = /(^|\/)(docker|podman)\.sock$/;
+/** The socket itself, or the folder that it is usually in. */
+const ENGINE_SOCKET = /(^|\/)(docker|podman)\.sock$|^(\/var)?\/run\/?$/;
 
 /** Refuses services that could act outside the private stack in every execution, with nobody to see it. */
 export function refuseUnseenReach(members: StackMember[], allowed: string[]): void {
