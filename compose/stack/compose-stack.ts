@@ -275,9 +275,18 @@ export class ComposeStack implements Stack {
     }
   }
 
+  /** With no controller on the bus, sidecars let calls out, and a fault may have left a retry pending. */
+  private async killServices(): Promise<void> {
+    const { engine, wrapping } = this.copy;
+    const containers = await this.copy.containers();
+    const ids = wrapping.members.flatMap(({ name }) => containers.get(name)?.Id ?? []);
+    await Promise.all(ids.map((id) => control(engine, id, 'kill')));
+  }
+
   private async tearDown(): Promise<void> {
     const { engine, wrapping } = this.copy;
     const { release, inherited } = this.terms;
+    const isRemoved = !release || !(inherited || this.started);
     this.stopping.abort();
     this.watch.close();
     this.stores.close();
@@ -285,10 +294,11 @@ export class ComposeStack implements Stack {
     try {
       // Removing its copies can outlast the engine's time to answer, and the rest must still go.
       await this.files.stop().catch(() => {});
+      if (isRemoved) await this.killServices().catch(() => {});
       await this.bringUp.bus?.close();
       await this.reach.close();
       await this.api.relay?.close();
-      if (!release || !(inherited || this.started)) {
+      if (isRemoved) {
         await removeStack(engine, wrapping.project);
         await removeStackFolder(wrapping.folder, this.options.progress);
       }
