@@ -155,6 +155,17 @@ describe('HTTP', () => {
     }
   });
 
+  test('that looks again after a write is not told what was true before it', async () => {
+    const { run } = await stackBefore((await provider()).port);
+    const lookAndCharge = async (at) => [await ask(at, '/charges'), await charge('a')(at)];
+    await run(lookAndCharge);
+    const { result, blindSpots } = await run(
+      async (at) => lookAndCharge(at).then(() => ask(at, '/charges')),
+      FAULTED,
+    );
+    expect([result, blindSpots.length]).toEqual(['cut', 1]);
+  });
+
   test('at start-up goes out from the first stack only', async () => {
     const { port, seen } = await provider();
     const first = await stackBefore(port);

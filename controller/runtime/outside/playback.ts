@@ -5,6 +5,8 @@ import { keyOf, overlap, type SentRequest, type TestScope } from './outside-log'
 
 const IDEMPOTENCY_HEADER = /idempoten|^paypal-request-id$/i;
 
+const isRead = ({ name }: SentRequest): boolean => /^(GET|HEAD) /.test(name);
+
 export interface PlaybackTerms {
   scope?: TestScope;
   /** What has no answer may still be sent. */
@@ -15,6 +17,8 @@ export interface PlaybackTerms {
 /** The recorded answers that one execution gets, or one stack while no test is running. */
 export class Playback {
   private readonly used = new Set<SentRequest>();
+  /** Reads that a write has followed. Asked again, the provider might well answer otherwise. */
+  private readonly outdated = new Set<SentRequest>();
   private readonly bindings = new Bindings();
   private readonly byKey = new Map<string, OutsideReply>();
 
@@ -57,7 +61,12 @@ export class Playback {
       .sort((a, b) => a.rank.map((it, at) => it - (b.rank[at] ?? 0)).find(Boolean) ?? 0);
     const [best] = ranked;
     if (!best) return undefined;
+    if (faulted && this.outdated.has(best.each)) return undefined;
     this.used.add(best.each);
+    if (!isRead(best.each)) {
+      for (const earlier of this.used)
+        if (earlier.to === best.each.to && isRead(earlier)) this.outdated.add(earlier);
+    }
     if (!faulted) for (const { place } of best.fresh) best.each.varying.add(place);
     return best.each;
   }

@@ -12,8 +12,10 @@ export async function refuseSharedStores(
   readable: FollowedStore[],
   { allowOutside, allowExternalVolumes, shareMounts }: Config,
 ): Promise<void> {
-  // On Compose, these options are how a store comes to be shared.
-  if (stack.kind === 'compose' && (allowExternalVolumes || shareMounts.length > 0)) return;
+  // On Compose, these options are the consent to data on a shared mount, and to nothing else.
+  const sharesMounts = stack.kind === 'compose' && (allowExternalVolumes || shareMounts.length > 0);
+  const isAllowed = (service: string, why: string): boolean =>
+    allowOutside.includes(service) || (sharesMounts && why.startsWith('its data may be'));
   const reasons = new Map(readable.map(({ service, whyShared }) => [service, whyShared]));
   const sites = stack.kind === 'local' ? await stack.storeSites(isStoreProgram) : [];
   for (const { service, whyShared } of sites) {
@@ -21,7 +23,7 @@ export async function refuseSharedStores(
     if (!reasons.has(service)) reasons.set(service, await whyShared(['.']));
   }
   const shared = [...reasons].filter(
-    ([service, why]) => why && stack.sidecars.includes(service) && !allowOutside.includes(service),
+    ([service, why]) => why && stack.sidecars.includes(service) && !isAllowed(service, why),
   );
   if (shared.length === 0) return;
   const services = shared.map(([service]) => service);
