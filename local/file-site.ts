@@ -36,16 +36,13 @@ export class LocalFiles {
     );
     await once(child, 'spawn');
     const closed = once(child, 'close');
+    const run = new Date(this.since).toISOString().replace(/:|\..*/g, '');
     this.agent = {
       roots: [{ path, shownAs: '', skipped: skipped.filter((inner) => inner !== path) }],
       shared: {
         since: this.since,
-        trash: privateFolder(path, 'removed'),
-        originals: privateFolder(
-          path,
-          'originals',
-          new Date(this.since).toISOString().replace(/:|\..*/g, ''),
-        ),
+        trash: privateFolder(path, 'removed', run),
+        originals: privateFolder(path, 'originals', run),
       },
       isSharedWithTest: true,
       input: child.stdin,

@@ -20,9 +20,11 @@ export interface AgentRestoreTerms {
   keepsNewTables?: boolean;
 }
 
-/** What requests have changed of all that was in the user's folder before the run. */
+/** What requests have done in the user's own folder. */
 export interface UsersFiles {
   databases: string[];
+  /** New files, which will be moved to the trash. */
+  created: string[];
   /** `copy` holds what the file did. */
   changed: { path: string; copy?: string }[];
 }

@@ -11,6 +11,8 @@ import type { StateChange } from '../../model/state-change';
 import type { StoreLook } from '../../model/store-look';
 
 const MOST_NAMED = 5;
+const MOVED =
+  "Files that appeared in the project's folder during a request were moved to .heckler/removed/. If you miss one of your own, look there.";
 
 /** The stack's files, and the SQLite databases among them. */
 export class Files {
@@ -61,6 +63,8 @@ export class Files {
     const ofUser = await this.link?.call('noteCaused', [...new Set(names)]).catch(() => {});
     if (ofUser?.databases.length) throw usersDatabase(ofUser.databases);
     this.tellOf(ofUser?.changed ?? []);
+    if (ofUser?.created.length && !this.stack.warnings.includes(MOVED))
+      this.stack.warnings.push(MOVED);
     if (this.isCrowded) {
       this.giveUpOn(FILE_STORE, 'several workers share the folder', 'Run with --workers 1.');
       return withFileSets(changes.filter(({ store }) => !isInFiles(store)));

@@ -79,7 +79,11 @@ export class AgentSession implements Omit<AgentCalls, 'start'> {
     }
     const ofUser = paths.filter((path) => this.catalog.isUsers(path));
     const changed = this.trash ? paths.filter((path) => this.files?.existed(path)) : [];
+    const isNew = (path: string): boolean =>
+      this.tree.entries.has(path) && !this.files?.existed(path);
+    const created = this.trash && this.settings.restores ? paths.filter(isNew) : [];
     return {
+      created: created.map((path) => this.tree.shown(path)),
       databases: [...new Set(ofUser.map((path) => this.tree.shown(withoutCompanion(path))))],
       changed: changed.map((path) => ({
         path: this.tree.shown(path),
