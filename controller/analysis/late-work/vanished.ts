@@ -1,5 +1,4 @@
 import type { CallShape } from '../../../wire/call';
-import { traitsOf } from '../../../wire/protocols';
 import { groupBy, uniqueBy } from '../../model/group';
 import { kindKeyOf } from './kinds';
 
@@ -7,9 +6,9 @@ import { kindKeyOf } from './kinds';
 const workKeyOf = (call: CallShape): string =>
   kindKeyOf({ ...call, operation: call.operation.replace(/^EVALSHA/, 'EVAL') });
 
-/** Calls that might be one call under two names: an id may not be learned yet, nor a table of jobs. */
-const familyOf = ({ from, to, protocol, operation }: CallShape): string =>
-  `${from} ${to} ${traitsOf(protocol).servesCustomers ? operation.split(' ')[0] : ''}`;
+/** Calls that might be one call under two names: they differ as if by an id that is not learned yet. */
+const familyOf = ({ from, to, operation }: CallShape): string =>
+  `${from} ${to} ${operation.split(' ')[0]} ${operation.split('/').length}`;
 
 /** The calls of one run that none of the `final` runs makes, and that no other call has replaced. */
 export function vanishedCalls(run: CallShape[], final: CallShape[]): CallShape[] {

@@ -29,10 +29,10 @@ export function untakenJob(call: CallShape, dueInMs: number | undefined): Untrie
 export const waitingJob = ({ lead, terms }: WaitingMessage): Untried =>
   untakenJob(lead, terms.dueInMs);
 
-/** A store's statements are many and change often, so those of one route are one question. */
+/** A store's statements are many and change often, so those of one route and verb are one question. */
 export function coldCalls(calls: CallShape[], byWorkers: Set<string>): Untried[] {
   const nameOf = ({ from, to, protocol, operation }: CallShape): string =>
-    `${from} → ${to}${traitsOf(protocol).servesCustomers ? ` ${operation}` : ''}`;
+    `${from} → ${to} ${traitsOf(protocol).servesCustomers ? operation : operation.replace(/ .*/s, '').toUpperCase()}`;
   return [...groupBy(uniqueBy(calls, kindKeyOf).map(shapeOf), nameOf)].map(([name, alike]) => {
     const [{ from, to }] = alike;
     const more = alike.length - MOST_NAMED;
@@ -47,6 +47,17 @@ export function coldCalls(calls: CallShape[], byWorkers: Set<string>): Untried[]
       workerCalls: kinds.every((kind) => byWorkers.has(kind)) ? kinds : undefined,
     };
   });
+}
+
+export function unsteadyWrite(call: CallShape): Untried {
+  const name = `${call.from} → ${call.to} ${briefOperation(shapeOf(call))}`;
+  return {
+    type: 'late-call',
+    name,
+    text: `${name} came well after the test, at no steady time, and so went unfaulted.`,
+    remedy:
+      'If the test sets it off, give it a fixed delay for the tests. If not, name it in `exclude`.',
+  };
 }
 
 export const skippedTest = (name: string): Untried => ({

@@ -15,6 +15,7 @@ import {
   unrelated,
 } from '../../analysis/late-work/timers';
 import { formatMs } from '../../analysis/wording/quantities';
+import { unsteadyWrite } from '../../analysis/wording/untried';
 import { toMs } from '../../config/duration';
 import { watchLimitOf } from '../../config/watch-limit';
 import type { Recording } from '../../model/recording';
@@ -67,6 +68,10 @@ async function tellTimersFromPollers(
   const strays = again.trail ? unrelated(suspects, again.trail) : [];
   if (strays.length === 0) return again;
   addPollers(series, strays);
+  // A timer with jitter looks just like a slow poller, so a write is not dropped in silence.
+  const writes = [...first.records, ...first.trail.leads].filter(({ write }) => write);
+  const kinds = new Set(writes.map(kindKeyOf));
+  series.untried.add(...strays.filter((call) => kinds.has(kindKeyOf(call))).map(unsteadyWrite));
   awaitTimers(without(suspects, strays));
   return run();
 }

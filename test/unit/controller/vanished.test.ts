@@ -8,7 +8,7 @@ test.each([
   ['a name that varies', 'http', ['GET /users/ann'], ['GET /users/bob'], []],
   ['a read beside a new write', 'http', ['GET /rate'], ['POST /bills'], ['GET /rate']],
   ['a script sent whole', 'redis', ['EVAL lock', 'EVALSHA lock'], ['EVALSHA lock'], []],
-  ['a job that is now known', 'postgres', ['INSERT INTO jobs'], ['queue the job jobs'], []],
+  ['a sign-up that is kept', 'http', ['POST /users'], ['POST /users/ann'], ['POST /users']],
 ])('what has vanished, given %s', (_, protocol, first, final, gone) => {
   expect(vanishedCalls(calls(protocol, first), calls(protocol, final))).toEqual(
     calls(protocol, gone),
