@@ -82,6 +82,8 @@ function obstacleIn(run: TestExchange[]): string | undefined {
   if (run.some(({ protocol }) => protocol !== 'http')) return 'it sends more than HTTP requests';
   if (run.some(({ partial, reply }) => partial || !reply))
     return 'it sends or gets a stream or a long body, or leaves a request unanswered';
+  // A replay that stops early would leave the record behind, perhaps where nothing restores it.
+  if (run.some(({ method }) => method === 'DELETE')) return 'it may clean up after itself';
   const overlapsWrite = (it: TestExchange): boolean =>
     run.some(
       (other) =>

@@ -130,6 +130,7 @@ test("a browser's assets are left out, unless they cause a call", () => {
 
 test.each([
   [/at once/, () => [{ sent: 'POST /a', endedAt: 99 }, { sent: 'GET /b' }]],
+  [/clean up/, () => [{ sent: 'POST /a' }, { sent: 'DELETE /a' }]],
   [/stream/, () => [{ sent: 'GET /a', partial: true }]],
   [/more than HTTP/, () => [{ sent: 'POST /a', protocol: 'grpc' }]],
   [/differ from run to run/, (run) => [{ sent: run === 'one' ? 'GET /a' : 'PUT /a' }]],
