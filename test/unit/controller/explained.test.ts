@@ -214,6 +214,16 @@ test.each([
   expect(harmOf(outcomeOf([[buy()], [ORDER]], run))).toBe(harm);
 });
 
+test.each([
+  [{ state: 'Declined' }, 'clean-failure'],
+  [{ state: 'payment pending' }, 'half-done'],
+  [{ state: 'Declined', fee: 9 }, 'half-done'],
+])('a refusal that leaves a payment with %j is %s', (fields, harm) => {
+  const payment = (more) => [row('payments', { id: 1, state: 'Settled', fee: 2, ...more })];
+  const refused = buy(answer({ error: 'Payment declined' }));
+  expect(harmOf(outcomeOf([[buy()], payment()], [[refused, FAULT], payment(fields)]))).toBe(harm);
+});
+
 test('a later read that shows a failure is a wrong reply, and no clean failure', () => {
   const look = (status) =>
     call('c', 'test shop GET /order', 300, 305, { write: false, ...answer({ status }) });
@@ -249,6 +259,8 @@ describe('never the finding:', () => {
     const harmOfNote = (note) => harmOf(outcomeOf(noting(null), noting(note, refusal)));
     expect(harmOfNote('Retried: the server is shutting down')).toBeUndefined();
     expect(harmOfNote('Cancelled')).toBe('wrong-reply');
+    const inPlaceOfValue = noting('the server is shutting down', refusal);
+    expect(harmOf(outcomeOf(noting('Tracking 88'), inPlaceOfValue))).toBe('wrong-reply');
   });
 });
 

@@ -1,6 +1,6 @@
 // Every reason for which an effect that differs is no part of the outcome. Each rests on something
 // that was measured or decided, and is shown with the evidence.
-import type { Excuse } from '../../../model/difference';
+import type { Excuse, ValueChange } from '../../../model/difference';
 import type { RequestFindings } from '../differences/differ';
 import type { EffectFinding } from '../differences/effects';
 import type { History, Role } from '../history/history';
@@ -63,7 +63,7 @@ const RULES: ExcuseRule[] = [
       !request.reply.failed &&
       type === 'changed' &&
       source === 'store' &&
-      changes.every(({ value }) => quotesInjected(value, history)) &&
+      changes.every(({ value, usual }) => isEmpty(usual) && quotesInjected(value, history)) &&
       "it differs only by holding the injected error's own text",
   },
   {
@@ -112,11 +112,18 @@ function recordsRefusal({ difference, seen }: EffectFinding, { reply }: RequestF
       .map((word) => word.toLowerCase())
       .filter((word) => /^\p{L}{5,}$/u.test(word));
   const told = wordsOf(reply.reply.map(({ value }) => value));
-  return changes.some(
-    ({ value, usual }) =>
-      typeof usual === 'string' && wordsOf([value]).some((word) => told.includes(word)),
+  const isVerdict = ({ value, usual }: ValueChange): boolean => {
+    const words = typeof usual === 'string' ? wordsOf([value]) : [];
+    return words.length > 0 && words.every((word) => told.includes(word));
+  };
+  // Beside its verdict, such a row may only lack what a success fills in, or note the reason.
+  return (
+    changes.some(isVerdict) &&
+    changes.every((it) => isVerdict(it) || isEmpty(it.value) || isEmpty(it.usual))
   );
 }
+
+const isEmpty = (value: unknown): boolean => (value ?? '') === '';
 
 const quotesInjected = (value: unknown, { injected = [] }: History): boolean =>
   typeof value === 'string' &&
