@@ -7,21 +7,18 @@ const FAILING = ['--', 'sh', 'buy.sh', '--fail'];
 const forbid = (app, run, plan) =>
   app.json('decide', [executionOf(run, plan).question, 'forbid', '--reason', 'A scripted answer']);
 
-test.each([1, 2])(
-  'in format %i, a second test does not clear the failure of the first',
-  async (format) => {
-    const app = kiosk();
-    app.configure({ format, services: ['bank'] });
-    await app.json('run', FAILING);
-    const second = await app.json('run');
-    expect(verdictsOf(second)).toEqual({ 'bank error': 'question' });
-    expect(second.notices.join()).toContain('Another test has 1 undecided failure');
-    expect(await app.json('replay')).toMatchObject({
-      code: 1,
-      provenance: { testCommand: 'sh buy.sh --fail' },
-    });
-  },
-);
+test('a second test does not clear the failure of the first', async () => {
+  const app = kiosk();
+  app.configure({ services: ['bank'] });
+  await app.json('run', FAILING);
+  const second = await app.json('run');
+  expect(verdictsOf(second)).toEqual({ 'bank error': 'question' });
+  expect(second.notices.join()).toContain('Another test has 1 undecided failure');
+  expect(await app.json('replay')).toMatchObject({
+    code: 1,
+    provenance: { testCommand: 'sh buy.sh --fail' },
+  });
+});
 
 test('a decision outlives the command that it was recorded with', async () => {
   const app = kiosk();

@@ -10,7 +10,7 @@ import type { PrivateData } from './private-data';
 /** The fields of a difference or an essence that hold data from the app. */
 const DATA_FIELDS = ['value', 'usual', 'record', 'which', 'label'];
 /** Those whose text is made from traffic, and so may quote data. */
-const NAME_FIELDS = ['request', 'name', 'noun', 'path'];
+const NAME_FIELDS = ['request', 'name', 'noun', 'path', 'internal'];
 
 const AMOUNT =
   /(^|_)(amount|total|price|count|quantity)(_?[cC]ents)?$|[a-z](Amount|Total|Price|Count)$/;
@@ -19,8 +19,8 @@ const STATUS = /^(status|currency|error(_?code)?)$/i;
 const MAYBE_STATUS = /(status|state|type|result|code)$/i;
 const FIGURE = /^-?\d+(\.\d+)?$/;
 const ONE_WORD = /^[a-z][a-z_-]{0,39}$/i;
-/** What the comparison puts in place of a value that varies: `<a uuid>`. */
-const SHAPE = /^<[a-z][a-z\d -]*>$/;
+/** What the comparison puts in place of a value that varies: `<a uuid>`. Thousands of days may be an age. */
+const SHAPE = /^<(?!.*\d{4})[a-z][a-z\d -]*>$/;
 
 type Scalar = string | number;
 
@@ -62,13 +62,17 @@ function mapOutcome(
     return typeof value === 'string' || typeof value === 'number' ? onValue(value, field) : value;
   };
   const mapPart = (inner: unknown): unknown => mapOutcome(inner, onName, onValue);
+  const mapNames = (inner: unknown): unknown => {
+    if (Array.isArray(inner)) return inner.map(mapNames);
+    return typeof inner === 'string' ? onName(inner) : mapPart(inner);
+  };
   if (Array.isArray(part)) return part.map(mapPart);
   if (!isRecord(part)) return part;
   // How far a counter moved is an amount, whatever the counter is called.
   const field = part.type === 'moved' ? 'amount' : String(part.path).replace(/.*\./s, '');
   const fields = Object.entries(part).map(([key, inner]) => {
     if (DATA_FIELDS.includes(key)) return [key, mapData(inner, field)];
-    return [key, NAME_FIELDS.includes(key) ? onName(String(inner)) : mapPart(inner)];
+    return [key, NAME_FIELDS.includes(key) ? mapNames(inner) : mapPart(inner)];
   });
   return Object.fromEntries(fields);
 }

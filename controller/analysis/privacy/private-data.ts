@@ -15,13 +15,15 @@ const ADDRESS_OR_NUMBER = /[\w.+-]+(?:@|%40)[\w-]+(?:\.[\w-]+)+|\+?\b\d{6,}\b/g;
 export class PrivateData {
   private readonly sent: string[] = [];
   private readonly read = new Set<string>();
+  /** The test got these from the app and only sent them back, as an edit form does. */
+  private readonly echoed = new Set<string>();
 
   constructor(runs: Finished[]) {
     for (const run of runs) this.learn(run);
   }
 
   wasSentByTest(value: string): boolean {
-    return occursIn(this.sent, value);
+    return !this.echoed.has(value) && occursIn(this.sent, value);
   }
 
   /** It came out of a store or a dependency before the app had sent it anywhere. */
@@ -37,6 +39,13 @@ export class PrivateData {
     return name.replace(pattern, (value) => (this.wasSentByTest(value) ? value : replace(value)));
   }
 
+  private noteSent(texts: string[]): void {
+    for (const value of this.read) {
+      if (occursIn(texts, value) && !occursIn(this.sent, value)) this.echoed.add(value);
+    }
+    this.sent.push(...texts);
+  }
+
   private learn({ execution, evidence }: Finished): void {
     const sentByApp: string[] = [];
     const note = (data: unknown): void => {
@@ -50,7 +59,7 @@ export class PrivateData {
       if (!call) continue;
       const { operation, query = '', request, reply } = call;
       const asked = [operation, query, request.body, ...textsIn(contentOf(request))];
-      if (parent === null) this.sent.push(...asked, ...new URLSearchParams(query).values());
+      if (parent === null) this.noteSent([...asked, ...new URLSearchParams(query).values()]);
       else {
         sentByApp.push(...asked);
         if (reply) note(contentOf(reply));
