@@ -20,7 +20,7 @@ describe.each(entriesIn())('$name', ({ name, tape, labels }) => {
 
   test('has titles that are short and plain', () => {
     const titles = [
-      ...result.questions.filter(({ harm }) => harm).map(({ text }) => text),
+      ...result.questions.map(({ text }) => text),
       ...result.findings.flatMap(({ title }) => title ?? []),
     ];
     expect(titles.flatMap(problemsOfTitle)).toEqual([]);

@@ -1,15 +1,42 @@
 // What the healthy runs showed that the tests set off, and that no execution will try.
 import type { CallShape } from '../../../wire/call';
 import { traitsOf } from '../../../wire/protocols';
+import { jobNounOf } from '../../../wire/protocols/jobs';
 import { groupBy, uniqueBy } from '../../model/group';
 import type { WaitingMessage } from '../../model/late-work';
 import type { Untried } from '../../model/project-question';
 import { shapeOf } from '../identity/naming';
+import { wordsIn } from './plain';
 import { formatMs, listOf, plural } from './quantities';
 import { briefOperation } from './sentences';
 import { kindKeyOf } from '../late-work/kinds';
 
-const MOST_NAMED = 3;
+const MOST_TABLES_NAMED = 2;
+const MOST_WORDS_OF_OPERATION = 4;
+const TABLE_READ = /\bfrom (?:only )?(?:[`"]?\w+[`"]?\.)*[`"]?(\w+)/i;
+
+/** Calls of one kind on one route, with no SQL: `shop → db reads of users, roles and 2 more`. */
+function callsPhrase(calls: [CallShape, ...CallShape[]]): string {
+  const [{ from, to, protocol, operation }] = calls;
+  const { statements } = traitsOf(protocol);
+  const job = jobNounOf(operation);
+  const others = calls.length > 1 ? ` and ${plural(calls.length - 1, 'other call')}` : '';
+  if (job) return `${from} → ${to} queue the ${job}${others}`;
+  if (
+    !statements ||
+    !/^\W*(select|insert|update|delete|replace|merge|with)\b.* /i.test(operation)
+  ) {
+    const words = wordsIn(operation).slice(0, MOST_WORDS_OF_OPERATION);
+    return `${from} → ${to} ${words.join(' ')}${others}`;
+  }
+  const written = calls.flatMap((call) => statements.tablesWritten(call.operation));
+  const read = calls.flatMap((call) => TABLE_READ.exec(call.operation)?.[1] ?? []);
+  const tables = [...new Set(written.length > 0 ? written : read)];
+  const more = tables.splice(MOST_TABLES_NAMED).length;
+  const named = listOf(more > 0 ? [...tables, `${more} more`] : tables);
+  const what = named && `${written.length > 0 ? 'writes to' : 'reads of'} ${named}`;
+  return `${from} → ${to} ${what || 'queries'}`;
+}
 
 /** `dueInMs` is absent where the queue does not say when. */
 export function untakenJob(call: CallShape, dueInMs: number | undefined): Untried {
@@ -19,7 +46,7 @@ export function untakenJob(call: CallShape, dueInMs: number | undefined): Untrie
   return {
     type: 'waiting-job',
     name,
-    text: `The work that follows ${name} ${why}, so it was neither seen nor faulted.`,
+    text: `The work that follows ${callsPhrase([shapeOf(call)])} ${why}, so it was neither seen nor faulted.`,
     remedy: dueInMs
       ? 'Shorten that delay for the tests, or raise --hold-limit past it.'
       : 'Add its consumer to the stack, or have the tests run it at once.',
@@ -34,15 +61,11 @@ export function coldCalls(calls: CallShape[], byWorkers: Set<string>): Untried[]
   const nameOf = ({ from, to, protocol, operation }: CallShape): string =>
     `${from} → ${to} ${traitsOf(protocol).servesCustomers ? operation : operation.replace(/ .*/s, '').toUpperCase()}`;
   return [...groupBy(uniqueBy(calls, kindKeyOf).map(shapeOf), nameOf)].map(([name, alike]) => {
-    const [{ from, to }] = alike;
-    const more = alike.length - MOST_NAMED;
-    const named = alike.slice(0, MOST_NAMED).map((call) => briefOperation(call));
     const kinds = alike.map(kindKeyOf);
-    const which = listOf(more > 0 ? [...named, plural(more, 'other call')] : named);
     return {
       type: 'cold-call',
       name,
-      text: `${from} → ${to} ${which} came only in an early healthy run, as when an app keeps the answer, and so went unfaulted.`,
+      text: `${callsPhrase(alike)} came only in an early healthy run, perhaps for a cache, and went unfaulted.`,
       remedy: 'With --fresh-stack, each execution meets an app that has just started.',
       workerCalls: kinds.every((kind) => byWorkers.has(kind)) ? kinds : undefined,
     };
@@ -54,7 +77,7 @@ export function unsteadyWrite(call: CallShape): Untried {
   return {
     type: 'late-call',
     name,
-    text: `${name} came well after the test, at no steady time, and so went unfaulted.`,
+    text: `${callsPhrase([shapeOf(call)])} came well after the test, at no steady time, and so went unfaulted.`,
     remedy:
       'If the test sets it off, give it a fixed delay for the tests. If not, name it in `exclude`.',
   };

@@ -1,6 +1,7 @@
 import { untriedIn } from '../../../controller/analysis/judge/untried';
 import { kindKeyOf } from '../../../controller/analysis/late-work/kinds';
-import { coldCalls } from '../../../controller/analysis/wording/untried';
+import { coldCalls, unsteadyWrite, untakenJob } from '../../../controller/analysis/wording/untried';
+import { problemsOfTitle } from '../../support/titles';
 
 const lookUp = { from: 'worker', to: 'bank', protocol: 'http', operation: 'GET /charges' };
 const charge = { ...lookUp, from: 'shop', operation: 'POST /charges', startMs: 0 };
@@ -29,4 +30,29 @@ test.each([
 ])('where outcomes are made of %s, these unread parts are asked about', (basis, names) => {
   const header = { command: 'run', basis, unread: ['the calls of batch', 'the data in db'] };
   expect(untriedIn(header, []).map(({ name }) => name)).toEqual(names);
+});
+
+const sql = (operation) => ({ from: 'shop', to: 'db', protocol: 'postgres', operation });
+const cold = (...calls) => coldCalls(calls, new Set())[0];
+const select = (table) => sql(`select "id", "name" from "public"."${table}" where "id" = ?`);
+
+test.each([
+  [
+    'shop → db reads of roles, users and 2 more came',
+    cold(...['roles', 'users', 'teams', 'tags'].map(select)),
+  ],
+  ['shop → db queries came', cold(sql('SELECT pg_try_advisory_lock(?) AS locked'))],
+  [
+    'shop → db writes to visits came',
+    unsteadyWrite(sql('UPDATE visits SET total = ? WHERE id = ?')),
+  ],
+  [
+    'shop → db queue the job mails was not',
+    untakenJob(sql('queue the job mails (INSERT INTO jobs)')),
+  ],
+  ['shop → db deliver the job mails is due', untakenJob(sql('deliver the job mails'), 90_000)],
+  ['worker → bank GET /charges came', cold(lookUp)],
+])('a blind spot is told in few words, and without SQL: %s', (words, { text }) => {
+  expect(text).toContain(words);
+  expect(problemsOfTitle(text)).toEqual([]);
 });
