@@ -5,7 +5,7 @@ export const PROJECT_KINDS = ['records', 'blind-spot'] as const;
 
 export type ProjectKind = (typeof PROJECT_KINDS)[number];
 
-/** What such a question is about. An answer is committed under both fields, so neither may vary between runs. */
+/** What such a question is about. Its id comes from both fields, so neither may vary between runs. */
 export interface Matter {
   /** Of records: `table`, `column`, `keys` or `files`. Of a blind spot: why it was not tried. */
   type: string;
@@ -23,5 +23,7 @@ export interface Untried extends Matter {
 }
 
 export interface ProjectAnswer extends Matter, Reasoned, Pick<Decision, 'answer' | 'file'> {
+  /** That of its question. The name cannot give it, since a customer's data there is concealed. */
+  id: string;
   kind: ProjectKind;
 }

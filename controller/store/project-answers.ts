@@ -1,6 +1,5 @@
 // One short file for each answer about records or a blind spot.
 import { z } from 'zod';
-import { matterId } from '../analysis/judge/project-questions';
 import { sharedFolder } from '../config/folders';
 import { ANSWERS } from '../model/decision';
 import { PROJECT_KINDS, type ProjectAnswer } from '../model/project-question';
@@ -18,6 +17,7 @@ import { slugOf } from './slug';
 const FOLDERS = { records: 'records', 'blind-spot': 'blind-spots' } as const;
 
 const answerFile = z.object({
+  id: z.string(),
   type: z.string(),
   name: z.coerce.string(),
   answer: z.enum(ANSWERS),
@@ -34,7 +34,7 @@ export function writeProjectAnswer(
   root: string,
   { kind, ...fields }: Omit<ProjectAnswer, 'file'>,
 ): ProjectAnswer {
-  const name = `${slugOf(fields.name)}-${matterId(kind, fields)}.yaml`;
+  const name = `${slugOf(fields.name)}-${fields.id}.yaml`;
   const file = sharedFolder(root, FOLDERS[kind], name);
   writeShared(file, sharedText(fields));
   return { kind, ...fields, file };

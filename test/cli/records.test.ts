@@ -1,4 +1,6 @@
 // The shop counts each view for a rate limiter, and answers the same whether or not that works.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { copyProject, heckler } from '../support/heckler';
 import { describeWith } from '../support/requires';
 
@@ -38,5 +40,29 @@ describeWith(['redis-server'], 'records that no customer meets', () => {
       status: 'failed',
       questions: [],
     });
+  });
+});
+
+describeWith(['redis-server'], 'records whose key names a customer', () => {
+  test('are answered by a file that does not', async () => {
+    const root = copyProject('test/fixtures/late-work');
+    const flags = '--json --config redis.yaml --settle 50ms --faults error'.split(' ');
+    const env = { VISITOR: 'ada@corp.example' };
+    const run = await heckler(root, ['run', ...flags, '--', 'node', 'visit.js', '+POST/views'], {
+      env,
+    });
+    const [{ id, about }] = run.json.questions;
+    expect(about.name).toContain('ada@corp');
+    const { json } = await heckler(root, [
+      'decide',
+      '--json',
+      id,
+      'allow',
+      '--reason',
+      'an example',
+    ]);
+    expect(json).toMatchObject({ status: 'passed', decision: { id } });
+    const { file } = json.decision;
+    expect(file + readFileSync(join(root, file), 'utf8')).not.toContain('corp');
   });
 });

@@ -30,7 +30,7 @@ export class ProjectAnswers {
 
   constructor(answers: ProjectAnswer[]) {
     const forbidsLast = answers.toSorted((a, b) => compare(a.answer, b.answer));
-    this.byId = new Map(forbidsLast.map((answer) => [matterId(answer.kind, answer), answer]));
+    this.byId = new Map(forbidsLast.map((answer) => [answer.id, answer]));
   }
 
   get all(): ProjectAnswer[] {
@@ -100,8 +100,7 @@ function questionAbout(kind: ProjectKind, { type, name }: Matter, text: string):
 }
 
 export function describeAnswer(root: string, given: ProjectAnswer): DecisionResult {
-  const { kind, type, name, answer, reason, by, agent, at, file } = given;
-  const id = matterId(kind, given);
+  const { id, kind, type, name, answer, reason, by, agent, at, file } = given;
   const subject =
     kind === 'records'
       ? `The records in ${recordsPhrase(given)}`

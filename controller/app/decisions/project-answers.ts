@@ -1,7 +1,9 @@
 // Answers about records and blind spots. An answer has the id of its question.
 import { z } from 'zod';
 import { HecklerError } from '../../../wire/errors';
-import { describeAnswer, matterId } from '../../analysis/judge/project-questions';
+import { describeAnswer } from '../../analysis/judge/project-questions';
+import { digestOf } from '../../analysis/privacy/digests';
+import { PrivateData } from '../../analysis/privacy/private-data';
 import { PROJECT_KINDS, type ProjectAnswer } from '../../model/project-question';
 import type { Question } from '../../model/result/question';
 import { removeForGood } from '../../store/files';
@@ -12,6 +14,7 @@ import {
 } from '../../store/project-answers';
 import { runFolders } from '../../store/runs';
 import { currentViews, judgeRun, openRun } from '../judged-runs';
+import type { RunView } from '../run-view';
 import { answerInput } from './answer-input';
 import { type Decided, resultIfAny } from './decided';
 import { validInput } from './input';
@@ -30,12 +33,25 @@ const kindInput = z.object({ kind: z.enum(PROJECT_KINDS) });
 
 /** There are several where a file has been copied. */
 export const storedAnswers = (root: string, id: string): ProjectAnswer[] =>
-  readProjectAnswers(root).filter((stored) => matterId(stored.kind, stored) === id);
+  readProjectAnswers(root).filter((stored) => stored.id === id);
 
-const openQuestions = (root: string): Question[] =>
-  runFolders(root).length > 0
-    ? currentViews(root).flatMap((run) => judgeRun(root, run).result.questions)
-    : [];
+const openQuestions = (root: string): (Question & { run: RunView })[] =>
+  (runFolders(root).length > 0 ? currentViews(root) : []).flatMap((run) =>
+    judgeRun(root, run).result.questions.map((question) => ({ ...question, run })),
+  );
+
+/** A key or a path may name a customer, and the answer is committed. */
+function concealed(name: string, run: RunView, executions: string[]): string {
+  const healthy = run.header.tests?.map((test) => test.healthy) ?? [run.healthy];
+  const shown = [
+    ...healthy,
+    ...executions.slice(0, 1).flatMap((id) => run.executions.get(id) ?? []),
+  ];
+  const data = new PrivateData(
+    shown.map((execution) => ({ execution, evidence: run.evidence(execution.id) })),
+  );
+  return data.replaceIn(name, digestOf);
+}
 
 export const isProjectMatter = (root: string, id: string): boolean =>
   storedAnswers(root, id).length > 0 ||
@@ -48,18 +64,19 @@ export function answerForProject(root: string, given: unknown): Decided {
   const open = openQuestions(root);
   const stored = readProjectAnswers(root);
   const writes = [...new Set(questions)].map((id): (() => ProjectAnswer) => {
-    const earlier = stored
-      .filter((one) => matterId(one.kind, one) === id)
-      .map((one) => ({ ...one, ...signed }));
+    const earlier = stored.filter((one) => one.id === id).map((one) => ({ ...one, ...signed }));
     const [changed] = earlier;
     if (changed)
       return () => {
         earlier.forEach(changeProjectAnswer);
         return changed;
       };
-    const { kind = 'outcome', about } = open.find((question) => question.id === id) ?? {};
-    if (kind !== 'outcome' && about)
-      return () => writeProjectAnswer(root, { kind, ...about, ...signed });
+    const question = open.find((one) => one.id === id);
+    if (question?.about && question.kind !== 'outcome') {
+      const { kind, about, run, executions } = question;
+      const name = concealed(about.name, run, executions);
+      return () => writeProjectAnswer(root, { kind, id, type: about.type, name, ...signed });
+    }
     throw new HecklerError(
       'unknown-question',
       `There is no open question "${id}" about records or a blind spot.`,
