@@ -34,6 +34,8 @@ export interface RunHeader extends Pick<
   tests?: TestPart[];
   /** Where it was not: the calls that are faulted in another of its requests. */
   shared?: TestPart['shared'];
+  /** An earlier release finished it, so a plan that it lacks was pruned. Never stored. */
+  prunedByOldRules?: boolean;
   audited: Audited[];
   silence: string[];
   /** For how long after a test its timers and retries were watched for. */

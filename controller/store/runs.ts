@@ -15,6 +15,7 @@ import {
   damaged,
   ensurePrivateFolder,
   filesIn,
+  NEWEST_FORMAT,
   parseStored,
   readStored,
   readText,
@@ -29,18 +30,20 @@ const RUNS_KEPT = 20;
 const HEADER = 'run.json';
 const JOURNAL = 'executions.jsonl';
 
+type StoredHeader = RunHeader & { formatVersion: number };
+
 export class StoredRun {
   private journal?: Map<string, Execution>;
 
   private constructor(
     readonly folder: string,
     public header: RunHeader,
-    /** The header as its file has it, where that is of format 1. */
-    private readonly original?: RunHeader,
+    /** The header as its file has it, where that is of an earlier format. */
+    private readonly original?: StoredHeader,
   ) {}
 
   static open(folder: string): StoredRun {
-    const header = readStored<RunHeader & { formatVersion: number }>(join(folder, HEADER), [
+    const header = readStored<StoredHeader>(join(folder, HEADER), [
       'id',
       'state',
       'owner',
@@ -50,12 +53,14 @@ export class StoredRun {
       'audited',
       'notices',
     ]);
-    if (header.formatVersion > 1) return new StoredRun(folder, header);
+    if (header.formatVersion === NEWEST_FORMAT) return new StoredRun(folder, header);
+    const migrated = { ...header, prunedByOldRules: header.state === 'finished' };
+    if (header.formatVersion > 1) return new StoredRun(folder, migrated, header);
     const tests = header.tests?.map((test) => {
       const [healthy] = migrateExecutions([test.healthy]) as [Execution];
       return { ...test, healthy };
     });
-    return new StoredRun(folder, { ...header, tests }, header);
+    return new StoredRun(folder, { ...migrated, tests }, header);
   }
 
   static create(
@@ -213,14 +218,15 @@ export function readableRuns(root: string): StoredRun[] {
   });
 }
 
-function readJournal(file: string, ofFormat1?: RunHeader): Map<string, Execution> {
+function readJournal(file: string, original?: StoredHeader): Map<string, Execution> {
   // What follows the last line break is an execution whose writing was cut short.
   const lines = readText(file).split('\n').slice(0, -1);
   const stored = lines.map((line) =>
     parseStored<Execution>(line, file, ['id', 'plan', 'test', 'calls', 'outcome', 'troubles']),
   );
-  const testsHealthy = ofFormat1?.tests?.map(({ healthy }) => healthy);
-  const executions = ofFormat1 ? migrateExecutions(stored, testsHealthy) : stored;
+  const testsHealthy = original?.tests?.map(({ healthy }) => healthy);
+  const executions =
+    original?.formatVersion === 1 ? migrateExecutions(stored, testsHealthy) : stored;
   return new Map(executions.map((execution) => [execution.id, execution]));
 }
 

@@ -1,7 +1,8 @@
 // Heckler itself wrote test/fixtures/format-*. Never regenerate them: users have such files.
-import { cpSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { heckler, repository, scratch } from '../support/heckler';
+import { kiosk } from '../support/kiosk';
 
 function sample(format = 1) {
   const root = scratch();
@@ -13,7 +14,11 @@ function sample(format = 1) {
 
 const filesOf = (root) =>
   Object.fromEntries(
-    readdirSync(root, { recursive: true })
+    ['heckler', '.heckler']
+      .filter((folder) => existsSync(join(root, folder)))
+      .flatMap((folder) =>
+        readdirSync(join(root, folder), { recursive: true }).map((path) => join(folder, path)),
+      )
       .filter((path) => /\.(yaml|jsonl?)$/.test(path))
       .map((path) => [path, readFileSync(join(root, path), 'utf8')]),
   );
@@ -90,7 +95,9 @@ describe.each([
 });
 
 test('a journal whose last line was cut short loses only that execution', async () => {
-  const root = sample();
+  const app = kiosk();
+  await app.json('run', ['--faults', 'error,reply-lost']);
+  const { root } = app;
   const [path, text] = Object.entries(filesOf(root)).find(([path]) => path.endsWith('.jsonl'));
   writeFileSync(join(root, path), text.slice(0, -100));
   const { json } = await heckler(root, ['questions', '--json']);

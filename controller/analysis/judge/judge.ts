@@ -58,8 +58,7 @@ export function planRun(
   const retained = header.retained.map(({ plan }) => plan);
   const due = retained.filter((plan) => !executions.has(planId(plan)));
   const left = sparing(search, sparedHolds(search.pending, executions, header.bound, due));
-  // What a finished run has left was pruned by the rules of an earlier release.
-  if (header.state === 'finished')
+  if (header.prunedByOldRules)
     return { ...left, pending: due, unlisted: left.unlisted + left.pending.length };
   return { ...left, pending: uniqueBy([...due, ...left.pending], planId) };
 }

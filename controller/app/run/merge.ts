@@ -59,6 +59,7 @@ function joinShards(context: Context, folders: string[]): StoredRun {
     context.root,
     {
       ...first.header,
+      prunedByOldRules: undefined,
       bound,
       error: undefined,
       digest: undefined,
