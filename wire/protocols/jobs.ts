@@ -16,3 +16,6 @@ export function jobNounOf(operation: string): string | undefined {
 /** Whether the two operations name the same kind of job. */
 export const deliversSame = (delivery: string, queueing: string): boolean =>
   delivery === `deliver the ${jobNounOf(queueing)}`;
+
+/** Of a job or of a notification. A sighting has only its operation to say so. */
+export const isDeliveryOperation = (operation: string): boolean => operation.startsWith('deliver ');

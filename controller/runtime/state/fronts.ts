@@ -1,6 +1,7 @@
 // A pooler such as PgBouncer takes the app's calls and repeats them to the server behind it.
 import type { CallPattern } from '../../../wire/arming';
 import type { CallShape } from '../../../wire/call';
+import { isDeliveryOperation } from '../../../wire/protocols/jobs';
 import { globPattern } from '../../analysis/identity/template';
 import type { Traffic } from '../../model/recording';
 
@@ -38,8 +39,11 @@ export class Fronts {
 
   /** A pooler is called in its store's protocol, and calls that one store in it and no other. */
   learn(stores: KnownStore[], { records, sightings }: Traffic): void {
-    const calls = [...records.filter(({ delivery }) => !delivery), ...sightings];
     const found = stores.map(({ service }) => service);
+    // What a store or its pooler hands to a worker goes the other way, and makes no pooler of it.
+    const calls = [...records, ...sightings].filter(
+      ({ operation }) => !isDeliveryOperation(operation),
+    );
     for (const { service, servers = [], kind } of stores) {
       for (const copy of servers.slice(1)) this.storeBehind.set(copy, service);
       const alike = calls.filter(({ protocol }) => protocol === kind.protocol);

@@ -53,7 +53,7 @@ export function withJobTables(
   const known = claimed ?? called ?? tables.find(({ table }) => written.includes(table));
   const schema = tables
     .flatMap((table) => (table.role === 'own' && librarySchemaOf(table)) || [])
-    .find((name) => statement.sql.split(/[^\w$]+/).includes(name));
+    .find((name) => namesSchema(statement.sql, name));
   if (schema) tap.noteQueueRecords(keysLike(`${schema}.`));
   if (!known) return schema ? { ...head, chore: true } : undefined;
 
@@ -83,6 +83,12 @@ export function withJobTables(
     ties: [tieOfTable(known)],
     queueing: { queue, handover, hastening },
   };
+}
+
+/** Before a table's name, or as the text by which a library looks itself up in the catalogue. */
+function namesSchema(sql: string, schema: string): boolean {
+  const words: string[] = sql.replaceAll('"', '').match(/'[\w$]+'|[\w$]+\.?/g) ?? [];
+  return words.includes(`${schema}.`) || (/\bpg_/.test(sql) && words.includes(`'${schema}'`));
 }
 
 /** Call this with the number of rows that the server says that a call has added or returned. */
