@@ -23,7 +23,8 @@ export async function recordHealthy(
 ): Promise<Recording> {
   const record = async (): Promise<Recording> => {
     const first = await worker.record([], lessons);
-    if (first.troubles.length > 0) return worker.record([], lessons);
+    const isSpoilt = first.troubles.length > 0 || (!passedBefore && timedOutInside(first));
+    if (isSpoilt) return worker.record([], lessons);
     const passing = teach && (await passingWithMarksKept(worker, lessons, first));
     if (passing) teach({ keepsMarks: true });
     return passing ?? first;
@@ -93,6 +94,12 @@ export async function recordHealthy(
     fail('observation-failed', observationFailures.join(' '), 'Correct it in heckler.yaml.', '');
   return recording;
 }
+
+/** An app's first calls, and its sidecars' too, run cold code, which can trip a tight timeout once. */
+const timedOutInside = ({ test, records }: Recording): boolean =>
+  test?.code !== 0 &&
+  !test?.timedOut &&
+  records.some(({ parentKey, ending }) => parentKey !== null && ending === 'abandoned');
 
 /** The first run of a test that marks nothing records no call, so it is run again to get them. */
 async function withItsCalls(
