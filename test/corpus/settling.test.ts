@@ -70,6 +70,14 @@ describe('a flag that the first healthy runs never showed', () => {
     expect(finished.repeats.map(({ execution }) => execution.test.result)).toEqual(['failed']);
   });
 
+  test('is told by the first run, if that leaves the app unable to make the call again', () => {
+    const { finished, asked } = conclude({ survey: false }, plan, (_, turn) =>
+      replying(turn === 0 ? delayed : HEALTHY, { survey: true }),
+    );
+    expect(finished.execution.calls.some(({ fault }) => fault)).toBe(true);
+    expect(asked).toEqual(['delay', 'delay']);
+  });
+
   test('is a wrong reply, with no further healthy run, if the plan always sets it', () => {
     const { harm, asked } = concludeWith({ delay: () => true });
     expect(harm).toBe('wrong-reply');

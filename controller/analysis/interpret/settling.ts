@@ -56,6 +56,8 @@ export class Settling {
 
     const isNew = this.seen.missingFrom(first.difference).length > 0;
     let repeats = isNew && mayBeChance(first.difference) ? yield* this.repeat(plan, first) : [];
+    // The first run may have left the app too broken to make the faulted call again.
+    if (repeats.some((again) => faultsFiredIn(again) < faultsFiredIn(first))) return done(first);
     if (repeats.some((again) => !agree(first, again)) && (yield* this.learnVariations(first))) {
       first = contrast(baseline, first.run);
       repeats = repeats.map(({ run }) => contrast(baseline, run));
@@ -164,9 +166,13 @@ function mayBeChance({ requests }: Difference): boolean {
   );
 }
 
+const faultsFiredIn = ({ run }: Contrasted): number =>
+  new Set(run.calls.flatMap(({ record }) => (record.fault ? (record.target ?? '') : []))).size;
+
 const endingOf = ({ run }: Contrasted): unknown => run.recording.test?.code;
 
 const agree = (one: Contrasted, other: Contrasted): boolean =>
+  faultsFiredIn(one) === faultsFiredIn(other) &&
   endingOf(one) === endingOf(other) &&
   harmOf(one.difference) === harmOf(other.difference) &&
   gistOf(one.difference.requests) === gistOf(other.difference.requests);
