@@ -134,8 +134,8 @@ test("the page's routes", async () => {
     const get = async (path) => (await fetch(origin + path, { headers })).json();
     expectReleased('surface', "page's routes", routesOf(await get('/openapi.json')));
     expectReleasedRun('runs', 'served', await get('/v1/run'));
-    const halfDone = run.executions.find(({ harm }) => harm === 'half-done');
-    expectFields('evidence', await get(`/v1/run/executions/${halfDone.id}`));
+    const details = run.executions.slice(1).map(({ id }) => get(`/v1/run/executions/${id}`));
+    expectReleased('fields', 'evidence', (await Promise.all(details)).flatMap((one) => fieldsOf(one)));
 
     const post = (authorization, { id }) =>
       fetch(`${origin}/v1/decisions`, {
