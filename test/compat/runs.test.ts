@@ -135,7 +135,11 @@ test("the page's routes", async () => {
     expectReleased('surface', "page's routes", routesOf(await get('/openapi.json')));
     expectReleasedRun('runs', 'served', await get('/v1/run'));
     const details = run.executions.slice(1).map(({ id }) => get(`/v1/run/executions/${id}`));
-    expectReleased('fields', 'evidence', (await Promise.all(details)).flatMap((one) => fieldsOf(one)));
+    expectReleased(
+      'fields',
+      'evidence',
+      (await Promise.all(details)).flatMap((one) => fieldsOf(one)),
+    );
 
     const post = (authorization, { id }) =>
       fetch(`${origin}/v1/decisions`, {

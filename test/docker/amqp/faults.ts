@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { until } from '../../support/heckler';
-import { proxied } from '../../support/proxied';
+import { proxied, target } from '../../support/proxied';
 import { publish } from './broker';
 
 export function faultTests(broker) {
@@ -13,16 +13,19 @@ export function faultTests(broker) {
   ) {
     const stack = await proxied(port, { sidecars: 2 });
     const channel = await broker.channel(stack.port, { confirms });
-    const ends = verb === 'DELIVER' ? { from: 'dependency', to: 'app' } : {};
-    await stack.arm({
-      fault,
-      protocol: 'amqp',
-      operation: `${verb} .*`,
-      occurrence: 2,
-      holdLimitMs,
-      ...ends,
-    });
-    return { stack, channel };
+    const second = { protocol: 'amqp', operation: 'PUBLISH .*', occurrence: 2 };
+    const delivery = { protocol: 'amqp', from: 'dependency', to: 'app', parent: 'second', fault };
+    const targets = [target({ ...second, id: 'second' }), target(delivery)];
+    await stack.arm({ holdLimitMs, ...(verb === 'DELIVER' ? { targets } : { ...second, fault }) });
+
+    /** A queue of messages that were published through the sidecars, which ties their deliveries. */
+    async function queueOf(...bodies) {
+      const queue = await broker.queue();
+      const publisher = await broker.channel(stack.port, { confirms: true });
+      for (const body of bodies) await publish(publisher, queue, body);
+      return queue;
+    }
+    return { stack, channel, queueOf };
   }
 
   async function expectFired(stack, fault, expected = {}) {
@@ -126,8 +129,8 @@ export function faultTests(broker) {
     ['reply-timeout', 'ab', 'b'],
     ['truncate', 'ab', 'b'],
   ])('%s on a delivery: the consumer handles %s, and "%s" is left', async (fault, seen, left) => {
-    const queue = await broker.queue('a', 'b');
-    const { stack, channel } = await faulted(fault, 'DELIVER');
+    const { stack, channel, queueOf } = await faulted(fault, 'DELIVER');
+    const queue = await queueOf('a', 'b');
     const handled = await consume(channel, queue);
     await until(() => handled.length === seen.length);
     await expectFired(stack, fault);
@@ -137,8 +140,8 @@ export function faultTests(broker) {
   });
 
   test('duplicate repeats a delivery that needs no ack', async () => {
-    const { stack, channel } = await faulted('duplicate', 'DELIVER');
-    const handled = await consume(channel, await broker.queue('a', 'b', 'c'), { noAck: true });
+    const { stack, channel, queueOf } = await faulted('duplicate', 'DELIVER');
+    const handled = await consume(channel, await queueOf('a', 'b', 'c'), { noAck: true });
     await until(() => handled.includes('c'));
     await expectFired(stack, 'duplicate');
     expect(handled.join('')).toBe('abbc');
@@ -152,8 +155,10 @@ export function faultTests(broker) {
       client.pipe(upstream).pipe(client);
     }).unref();
     await once(listener.listen(0, '127.0.0.1'), 'listening');
-    const queue = await broker.queue('a', 'b', 'c');
-    const { channel } = await faulted('duplicate', 'DELIVER', { port: listener.address().port });
+    const { channel, queueOf } = await faulted('duplicate', 'DELIVER', {
+      port: listener.address().port,
+    });
+    const queue = await queueOf('a', 'b', 'c');
     const messages = [await channel.get(queue), await channel.get(queue), await channel.get(queue)];
     channel.ack(messages[1]);
     channel.reject(messages[2], true);
@@ -164,8 +169,8 @@ export function faultTests(broker) {
   });
 
   test('an ack of many messages repeats only the duplicated one', async () => {
-    const queue = await broker.queue('a', 'b', 'c');
-    const { channel } = await faulted('duplicate', 'DELIVER');
+    const { channel, queueOf } = await faulted('duplicate', 'DELIVER');
+    const queue = await queueOf('a', 'b', 'c');
     for (let count = 0; count < 3; count++) await channel.get(queue);
     channel.ackAll();
     await channel.close();
@@ -173,12 +178,13 @@ export function faultTests(broker) {
   });
 
   test('a delivery that is unacknowledged at the end is unfinished, and its late ack is left alone', async () => {
-    const queue = await broker.queue('a', 'b');
-    const { stack, channel } = await faulted('duplicate', 'DELIVER');
+    const { stack, channel, queueOf } = await faulted('duplicate', 'DELIVER');
+    const queue = await queueOf('a', 'b');
     channel.ack(await channel.get(queue));
     const second = await channel.get(queue);
     const { calls, fired } = await stack.disarm();
-    expect(calls.map(({ ending }) => ending)).toEqual(['replied', 'unfinished']);
+    const deliveries = calls.filter(({ delivery }) => delivery);
+    expect(deliveries.map(({ ending }) => ending)).toEqual(['replied', 'unfinished']);
     expect(fired).toEqual([]);
     channel.ack(second);
     await channel.close();
