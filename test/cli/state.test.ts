@@ -43,7 +43,7 @@ describeWith(['psql', '/usr/sbin/mariadbd', 'redis-server'], 'stores, with no se
       const halfDone = run.executions.find(({ harm }) => harm === 'half-done');
       expect(halfDone.sentence).toContain('leaving account, but no entry');
       expect(halfDone.calls.filter(({ operation }) => operation === 'ROLLBACK')).toEqual([]);
-      expect(run.said).not.toMatch(/recreated|left alone|not read|No observations/);
+      expect(run.said).not.toMatch(/recreated|not restored|left alone|not read|No observations/);
       expect(filesWith('hunter2', root)).toBe('');
     },
   );
@@ -102,7 +102,9 @@ describeWith(['psql', '/usr/sbin/mariadbd', 'redis-server'], 'stores, with no se
     expect(refused.error.next).toContain('--allow-outside db');
     const run = await failSecondWrites(root, ['plain'], { flags: ['--allow-outside', 'db'] });
     expect(run.error.code).toBe('leaked-state');
-    expect(run.stderr).toMatch(/db is left alone, and only read, because its data in .* older/);
+    expect(run.stderr).toMatch(
+      /db is not restored between executions, because its data in .* older/,
+    );
   });
 
   test('a store that is too large is listed, and its calls still show the harm', async () => {

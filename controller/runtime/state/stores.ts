@@ -57,7 +57,8 @@ export class Stores {
       this.found.push(service);
       this.readable.push(found.store);
       data.push({ service, paths: found.dataPaths });
-      if (whyShared) this.say(`${service} is left alone, and only read, because ${whyShared}.`);
+      if (whyShared)
+        this.say(`${service} is not restored between executions, because ${whyShared}.`);
     }
     try {
       this.readable.push(...(await this.files.find(data)));

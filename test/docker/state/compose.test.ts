@@ -47,7 +47,7 @@ describeWith(['docker'], 'stores on Compose, with no config', () => {
       const root = projectWith(`require('./server')`, stack);
       const run = await failSecondWrites(root, ['plain', 'atomic']);
       expect(run).toMatchObject({ harms: ['clean-failure', 'half-done'], basis: 'stores' });
-      expect(run.said).not.toMatch(/recreated|left alone|not read/);
+      expect(run.said).not.toMatch(/recreated|not restored|left alone|not read/);
       expect(await leftovers(root)).toEqual([]);
     },
     400_000,
@@ -89,10 +89,10 @@ describeWith(['docker'], 'stores on Compose, with no config', () => {
       expect(run.error).toBeUndefined();
       const said = run.notices.join('\n');
       expect(said).toContain(
-        `shared is left alone, and only read, because its data may be on the external volume ${external}.`,
+        `shared is not restored between executions, because its data may be on the external volume ${external}.`,
       );
       expect(said).toMatch(/The store at \S+ is outside the stack, so it is left alone/);
-      expect(said).not.toMatch(/recreated|db is left alone/);
+      expect(said).not.toMatch(/recreated|db is not restored/);
 
       expect(await inVolume(own, 'ls -A /data; cat /data/note')).toBe('note\nmine');
       const written = await inVolume(external, 'cat /data/appendonlydir/*.aof');
