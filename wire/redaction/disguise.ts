@@ -1,14 +1,7 @@
 import { createHash, randomBytes } from 'node:crypto';
+import { ALPHABETS } from '../alphabets';
 import type { Redactor } from './redactor';
 
-/** A character is replaced by one of the first of these that holds it. */
-const ALPHABETS = [
-  '0123456789',
-  'abcdef',
-  'ABCDEF',
-  'ghijklmnopqrstuvwxyz',
-  'GHIJKLMNOPQRSTUVWXYZ',
-];
 /** Escapes stay, so that JSON and URLs can still be read. */
 const ESCAPE_OR_CHARACTER = /\\u[\da-f]{4}|\\.|%[\da-f]{2}|[\p{L}\p{N}]/giu;
 

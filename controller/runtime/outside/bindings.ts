@@ -1,6 +1,7 @@
 // Gives a recorded reply the values of the execution that it now answers.
 import { isUtf8 } from 'node:buffer';
 import { randomInt } from 'node:crypto';
+import { ALPHABETS } from '../../../wire/alphabets';
 import type { Fields, OutsideReply } from '../../../wire/outside';
 import { type FreshValue, ID_NAME, nameAt, parsed, type RequestValues } from './matching';
 
@@ -8,13 +9,6 @@ import { type FreshValue, ID_NAME, nameAt, parsed, type RequestValues } from './
 const DISTINCT_LENGTH = 6;
 const FRESH_CHARACTERS = 10;
 const JSON_TOKEN = /("(?:[^"\\]|\\.)*")(\s*:)?|-?\d[\d.eE+-]*/g;
-const ALPHABETS = [
-  '0123456789',
-  'abcdef',
-  'ABCDEF',
-  'ghijklmnopqrstuvwxyz',
-  'GHIJKLMNOPQRSTUVWXYZ',
-];
 
 /** What stands for each recorded value in one execution. */
 export class Bindings {
