@@ -36,6 +36,7 @@ export class OutcomeMatcher {
   readonly harm?: Harm;
   private readonly essence: Essence;
   private readonly outline: string;
+  private readonly verdicts = new Map<string, boolean>();
 
   constructor(private readonly outcome: Outcome) {
     this.harm = harmOf(outcome);
@@ -43,7 +44,15 @@ export class OutcomeMatcher {
     this.outline = outlineOf(this.essence);
   }
 
-  fits({ subject, answer, outline }: KeyedSubject): boolean {
+  fits(decided: KeyedSubject): boolean {
+    const { id, answer, subject } = decided;
+    const key = `${id} ${answer} ${'format' in subject && subject.format}`;
+    const verdict = this.verdicts.get(key) ?? this.compare(decided);
+    this.verdicts.set(key, verdict);
+    return verdict;
+  }
+
+  private compare({ subject, answer, outline }: KeyedSubject): boolean {
     const { outcome, harm } = this;
     switch (subject.type) {
       case 'essence': {
