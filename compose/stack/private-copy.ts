@@ -89,7 +89,10 @@ export class PrivateCopy {
       COMPOSE_PROJECT_NAME: this.wrapping.imagePrefix,
       BUILDX_NO_DEFAULT_ATTESTATIONS: '1',
     };
-    return docker([...args, 'build', ...services], {
+    // The classic builder caches a step twice if two builds reach it at once. The next build may then
+    // take the other copy, and give unchanged code a new image.
+    const turns = process.env.DOCKER_BUILDKIT === '0' ? ['--parallel', '1'] : [];
+    return docker([...args, ...turns, 'build', ...services], {
       cwd,
       signal,
       env: { ...this.env, ...env, ...stable },
