@@ -95,6 +95,13 @@ export interface Witness {
   text: string;
 }
 
+/** What tells the jobs of an execution from those that were there before it. */
+export interface SinceSnapshot<T extends Table = Table> {
+  /** As they were listed for the snapshot. */
+  tables: T[];
+  rowsAddedTo(table: T): Promise<StoredRow[]>;
+}
+
 /** An open store. Only `restore`, `drop`, `rewind` and `hasten` write. */
 export interface Store<T extends Table = Table, O extends StoreObject = StoreObject> {
   describe(): Promise<ServerFacts>;
@@ -122,7 +129,7 @@ export interface Store<T extends Table = Table, O extends StoreObject = StoreObj
    * Makes delayed jobs due, and resolves to whether there were any. The relay that saw one queued
    * says how: to Redis with a script and its arguments, to SQL with a table and its time columns.
    */
-  hasten?(how: string[], atSnapshot: T[]): Promise<boolean>;
+  hasten?(how: string[], since: SinceSnapshot<T>): Promise<boolean>;
   close(): Promise<void>;
 }
 

@@ -1,13 +1,18 @@
 import { once } from 'node:events';
-import { type Connection, createConnection, type RowDataPacket } from 'mysql2';
+import {
+  type Connection,
+  createConnection,
+  type ResultSetHeader,
+  type RowDataPacket,
+} from 'mysql2';
 import { codeOf } from '../../wire/errors';
 import type { Address } from '../../wire/store-site';
 import type { Credentials } from '../credentials';
 import { batchesOf, type SqlColumn, type SqlTable, sqlTable } from '../sql-table';
 import { BATCH_BYTES, BATCH_ROWS, CONNECT_LIMIT_MS, HOST_NAME_FILE, LOCK_LIMIT_MS } from '../store';
 import type { Counters, Hold, Membership, Repair, ServerFacts } from '../store';
-import type { Store, StoredRow, StoreObject, Witness } from '../store';
-import { insert, quoted, remove, selectAll, sizeOf, valueOf } from './statements';
+import type { SinceSnapshot, Store, StoredRow, StoreObject, Witness } from '../store';
+import { hastening, insert, quoted, remove, selectAll, sizeOf, valueOf } from './statements';
 
 /** The versioned comment is MySQL 8's alone, which otherwise caches AUTO_INCREMENT for a day. */
 const SESSION = `
@@ -180,6 +185,18 @@ export class MysqlServer implements Store<SqlTable, MysqlObject> {
       ...repairs.flatMap((repair) => repair.remove.map((row) => remove(repair.table, row))),
       ...repairs.flatMap((repair) => repair.insert.map((row) => insert(repair.table, row))),
     ]);
+  }
+
+  async hasten([name, ...columns]: string[], since: SinceSnapshot<SqlTable>): Promise<boolean> {
+    let hastened = 0;
+    for (const table of since.tables.filter((it) => it.name.toLowerCase() === name)) {
+      const due = table.columns.filter((it) => columns.includes(it.name.toLowerCase()));
+      const rows = await since.rowsAddedTo(table);
+      for (const sql of due.flatMap((it) => rows.flatMap((row) => hastening(table, it, row)))) {
+        hastened += (await this.connection.promise().query<ResultSetHeader>(sql))[0].affectedRows;
+      }
+    }
+    return hastened > 0;
   }
 
   async close(): Promise<void> {

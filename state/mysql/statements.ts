@@ -31,15 +31,31 @@ export function sizeOf({ sql, columns }: SqlTable): string {
   return `SELECT COUNT(*), SUM(${widths.join(' + ')}) FROM ${sql}`;
 }
 
-/** With no primary key, rows may be equal, and just one of them must go. */
-export function remove({ sql, columns }: SqlTable, row: StoredRow): string {
+/** With no primary key, rows may be equal, and the condition holds for all of them. */
+function isRow({ columns }: SqlTable, row: StoredRow): string {
   const byKey = keyCellsOf(row, columns).map(
     (cell) => `${quoted(cell[0].name)} = ${literal(cell)}`,
   );
   const byValue = cellsOf(row, columns).map(
     ([column, cell]) => `CAST(${textOf(column)} AS BINARY) <=> ${escape(cell)}`,
   );
-  return `DELETE FROM ${sql} WHERE ${(byKey.length > 0 ? byKey : byValue).join(' AND ')} LIMIT 1`;
+  return (byKey.length > 0 ? byKey : byValue).join(' AND ');
+}
+
+export const remove = (table: SqlTable, row: StoredRow): string =>
+  `DELETE FROM ${table.sql} WHERE ${isRow(table, row)} LIMIT 1`;
+
+/** Makes a row due if its time is more than a second away. A number counts seconds since 1970. */
+export function hastening(table: SqlTable, { name, type }: SqlColumn, row: StoredRow): string[] {
+  const isTime = type === 'datetime' || type === 'timestamp';
+  if (!isTime && !/^(big)?int$/.test(type)) return [];
+  const [now, soon] = isTime
+    ? ['NOW()', 'NOW() + INTERVAL 1 SECOND']
+    : ['UNIX_TIMESTAMP()', 'UNIX_TIMESTAMP() + 1'];
+  const isAhead = `${quoted(name)} > ${soon}`;
+  return [
+    `UPDATE ${table.sql} SET ${quoted(name)} = ${now} WHERE ${isAhead} AND ${isRow(table, row)}`,
+  ];
 }
 
 export function insert({ sql, columns }: SqlTable, row: StoredRow): string {

@@ -4,7 +4,7 @@ import type { Address } from '../../wire/store-site';
 import type { Credentials } from '../credentials';
 import { CONNECT_LIMIT_MS } from '../store';
 import type { Counters, Hold, Membership, Repair, RewrittenRows } from '../store';
-import type { ServerFacts, Store, StoredRow, Witness } from '../store';
+import type { ServerFacts, SinceSnapshot, Store, StoredRow, Witness } from '../store';
 import { HOLDS, tablesLockedBy } from './catalog';
 import { PostgresDatabase, type PostgresObject, type PostgresTable } from './database';
 
@@ -139,8 +139,11 @@ export class PostgresServer implements Store<PostgresTable, PostgresObject> {
     await this.inEach((database) => database.rewind(counters));
   }
 
-  async hasten([name, ...columns]: string[], atSnapshot: PostgresTable[]): Promise<boolean> {
-    const tables = atSnapshot.filter((table) =>
+  async hasten(
+    [name, ...columns]: string[],
+    since: SinceSnapshot<PostgresTable>,
+  ): Promise<boolean> {
+    const tables = since.tables.filter((table) =>
       [table.part, table.name.replace(/^.*\./, '')].some((it) => it?.toLowerCase() === name),
     );
     let hasHastened = false;

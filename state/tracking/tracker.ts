@@ -114,7 +114,13 @@ export class Tracker {
   }
 
   async hasten(store: Store, how: string[]): Promise<boolean> {
-    return (await store.hasten?.(how, [...this.snapshot.tables.values()])) ?? false;
+    const rowsAddedTo = async (table: Table): Promise<StoredRow[]> => {
+      const difference = await differenceOf(this.rowsAtSnapshot(table), store.rows(table));
+      const rows = [...pairedRows(table, difference).values()];
+      return rows.flatMap(({ before, after }) => (before === undefined && after) || []);
+    };
+    const tables = [...this.snapshot.tables.values()];
+    return (await store.hasten?.(how, { tables, rowsAddedTo })) ?? false;
   }
 
   discard(): Promise<void> {

@@ -98,3 +98,19 @@ describeWith(
     }
   },
 );
+
+describeWith(
+  ['/usr/sbin/mariadbd'],
+  'in MySQL, a swallowed job is lost and a repeated one doubled',
+  () => {
+    for (const paths of [['mysqlOrm', 'mysqlOrm/later'], ['mysqlPrepared']]) {
+      concurrently(paths.join(', '), async () => {
+        expect(await explore('mariadb', paths, AT_STORE)).toEqual({
+          mails: paths.length,
+          results: lostAndDoubled('queue the job send-card', 'send-card'),
+          otherQuestions: [],
+        });
+      });
+    }
+  },
+);

@@ -8,7 +8,7 @@ const LOCK = / for (?:no key )?update\b/g;
 const INNERMOST = /\([^()]*\)/g;
 const BY_ID = /\bid (= |in ?\()\?/;
 const COUNTS = /^select .*\b(count|max|min|sum|exists) ?\(.*\bfrom\b/;
-const DUE = /([\w$]+) <=? (?:[\w.]*now\(\)|current_timestamp|clock_timestamp\(\)|\?)/g;
+const DUE = /([\w$]+) <=? (?:[\w.]*now\(\)|(?:current|utc|unix)_timestamp|clock_timestamp\(\)|\?)/g;
 
 export function claimIn(operation: string): TableClaim | undefined {
   const statement = operation.replace(/["`]/g, '').toLowerCase();

@@ -1,11 +1,14 @@
 import { CAPTURE_LIMIT } from '../../../wire/call';
+import type { CallHead } from '../../recording/tap';
 import { Conversation } from '../ordered/conversation';
-import { Exchange } from '../ordered/exchange';
+import { Exchange, type InjectedError } from '../ordered/exchange';
 import { Unreadable } from '../ordered/flow';
+import { noteRowsAdded, tableClaimedBy, withJobTables } from '../sql/jobs';
 import { awaitVerdictOnProof } from './certificate-proof';
 import { CommandReader, type MysqlCommand, PING_PACKET, resetFor } from './commands';
 import { refusal, rollsBack } from './errors';
 import { agreedIn, type Capabilities, type CapabilityFlags, offeredIn } from './handshake';
+import { MysqlClaim } from './jobs';
 import { finishPacket, HEADER_LENGTH, type Packet, readPacket } from './packets';
 import { type PacketSource, ReplyReader } from './reply';
 import { MysqlTransaction } from './transaction';
@@ -14,6 +17,8 @@ import { MysqlTransaction } from './transaction';
 interface Turn {
   command: MysqlCommand;
   exchange: Exchange | null;
+  head?: CallHead;
+  claim?: MysqlClaim;
   /** The server is answering a command that the client never sent. */
   standingIn?: boolean;
 }
@@ -100,8 +105,8 @@ export class MysqlRelay extends Conversation {
   private async relayCommand(packet: Packet, commands: CommandReader): Promise<void> {
     const { requests } = this;
     const command = commands.read(packet);
-    const exchange = this.begin(command, packet);
-    const turn: Turn = { command, exchange };
+    const turn = this.begin(command, packet);
+    const { exchange } = turn;
     if (!exchange || exchange.fate === 'deliver') {
       if (command.reply) this.turn = turn;
       const changed = command.bound?.deliver();
@@ -118,16 +123,26 @@ export class MysqlRelay extends Conversation {
     else requests.send(command.bound?.hasLongData ? resetFor(packet) : PING_PACKET);
   }
 
-  private begin({ text, bound }: MysqlCommand, packet: Packet): Exchange | null {
-    if (!text) return null;
-    if (!this.link.tap.settings) {
-      this.transaction.lose();
-      return null;
+  private begin(command: MysqlCommand, packet: Packet): Turn {
+    const { text, bound } = command;
+    const { transaction, link } = this;
+    const { settings } = link.tap;
+    if (text && !settings) transaction.lose();
+    const plain = text && settings && transaction.follow(text.meaning);
+    if (!plain) return { command, exchange: null };
+
+    const sent = { sql: text.sql, parameters: bound?.parameters() ?? [] };
+    const ofTable = withJobTables(plain, sent, link.tap);
+    const head = ofTable ? { ...ofTable, awaitsCommit: transaction.isOpen } : plain;
+    const table = tableClaimedBy(plain.operation, settings.lateWork.jobTables);
+    if (!transaction.claimed.isWorkers(text.meaning, head, table)) {
+      const request = text.capture(sent.parameters, HEADER_LENGTH + packet.length);
+      const refuse = (code?: string): InjectedError => refusal(this.sequence + 1, code);
+      const exchange = Exchange.begin(this, head, request, refuse);
+      if (exchange) return { command, exchange, head };
     }
-    const head = this.transaction.follow(text.meaning);
-    if (!head) return null;
-    const request = text.capture(bound?.parameters() ?? [], HEADER_LENGTH + packet.length);
-    return Exchange.begin(this, head, request, (code) => refusal(this.sequence + 1, code));
+    if (table?.role === 'own' && transaction.isOpen) transaction.claimed.set(table.table);
+    return { command, exchange: null, claim: table && new MysqlClaim(this, sent, table) };
   }
 
   private async deliver(packet: Packet): Promise<void> {
@@ -141,23 +156,26 @@ export class MysqlRelay extends Conversation {
     commands: CommandReader,
   ): Promise<void> {
     const { replies } = this;
-    const { command, exchange, standingIn } = turn;
+    const { command, exchange, head, claim, standingIn } = turn;
     const source: PacketSource = {
       capabilities,
-      next: () => this.nextPacket(exchange),
+      claim,
+      next: () => (claim ? this.nextWithheld() : this.nextPacket(exchange)),
       askForFile: () => {
         this.uploading = true;
         return replies.pass();
       },
     };
     const start = replies.position;
-    const reply = new ReplyReader(source, exchange !== null, command.statement);
+    const reply = new ReplyReader(source, Boolean(exchange ?? claim), command.statement);
     await reply.read((!standingIn && command.reply) || 'packet');
     if (reply.provesCertificate) awaitVerdictOnProof(this);
     commands.answered(command, reply);
     this.transaction.answered(reply);
+    if (claim) return replies.pass();
     if (!exchange) return;
 
+    if (head) noteRowsAdded(head, reply.affectedRows);
     const capture = reply.capture(replies.position - start, Boolean(command.text?.holdsSecrets));
     if (!standingIn && endsInRollback(turn)) {
       // The work is done, but the session must still end up as the error would have left it.
@@ -177,6 +195,16 @@ export class MysqlRelay extends Conversation {
       if (!exchange?.answer) return replies.pass();
       return replies.withheld > CAPTURE_LIMIT ? exchange.spill() : undefined;
     });
+    return packet;
+  }
+
+  /** Forwards the last packet, and withholds the next unless it is too long to keep. */
+  private async nextWithheld(): Promise<Packet> {
+    const { replies } = this;
+    await replies.pass();
+    const packet = await readPacket(replies);
+    if (packet.body.length < packet.length)
+      await finishPacket(replies, packet, () => replies.pass());
     return packet;
   }
 }

@@ -7,6 +7,7 @@ import { RowSample } from '../sql/values';
 import { binaryRow, type Column, columnIn, textRow } from './columns';
 import { captureError, errorIn, type ServerError } from './errors';
 import type { Capabilities } from './handshake';
+import type { MysqlClaim } from './jobs';
 import { EOF, ERR, LONGEST_PACKET, OK, type Packet, PacketFields, SEND_FILE } from './packets';
 import type { PreparedStatement } from './prepared';
 
@@ -26,6 +27,8 @@ export type ReplyForm = 'login' | 'results' | 'prepared' | 'rows' | 'packet';
 /** The connection, as a reply's reader needs it. */
 export interface PacketSource {
   readonly capabilities: Capabilities;
+  /** Set if the reply may hold jobs. Each packet is then withheld until the next is asked for. */
+  readonly claim?: MysqlClaim;
   /** The start of the server's next packet. All of it has then been forwarded or withheld. */
   next(): Promise<Packet>;
   /** The server waits for a file, so the client must hear all that it has said. */
@@ -47,7 +50,7 @@ export class ReplyReader {
   statementId?: number;
   /** A login ended with MariaDB's proof of which certificate the server has. */
   provesCertificate = false;
-  private affectedRows = 0;
+  affectedRows = 0;
   private insertId = 0;
   private readonly sample = new RowSample();
 
@@ -154,14 +157,21 @@ export class ReplyReader {
   }
 
   private async readRows(columns: Column[] | null): Promise<void> {
+    const { claim } = this.source;
     for (let packet = await this.next(); packet; packet = await this.next()) {
-      if (isEnd(packet)) return this.takeEnd(packet.body);
-      if (!columns || !this.recording || this.sample.full) continue;
+      if (isEnd(packet)) {
+        this.takeEnd(packet.body);
+        // The packets of a further result are numbered on from this one.
+        return this.has(MORE_RESULTS) ? undefined : claim?.seeEnd(packet);
+      }
+      const sample = claim ? new RowSample() : this.sample;
+      if (!columns || !this.recording || sample.full) continue;
       const values = this.statement ? binaryRow(packet.body, columns) : textRow(packet.body);
-      this.sample.add(
+      sample.add(
         columns.map(({ name }) => name),
         values,
       );
+      if (claim) await claim.seeRow(packet, sample.rows[0] ?? {});
     }
   }
 

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { CallHead } from '../../recording/tap';
+import { ClaimedTable } from '../sql/claimed-table';
 import type { Meaning } from '../sql/meaning';
 import { rollsBack } from './errors';
 import { AUTOCOMMIT, IN_TRANSACTION, type ReplyReader } from './reply';
@@ -9,9 +10,15 @@ import { AUTOCOMMIT, IN_TRANSACTION, type ReplyReader } from './reply';
  * no statement opens a transaction, so the server's status says when there is one.
  */
 export class MysqlTransaction {
+  readonly claimed = new ClaimedTable();
   private done: 'nothing' | 'reads' | 'writes' = 'nothing';
   private status = AUTOCOMMIT;
   private id?: string;
+
+  /** Whether the next statement is part of a transaction, and does not commit itself. */
+  get isOpen(): boolean {
+    return (this.status & (AUTOCOMMIT | IN_TRANSACTION)) !== AUTOCOMMIT;
+  }
 
   /**
    * The head of the session's next call. Pools roll back whatever connection is returned to them,
@@ -19,8 +26,7 @@ export class MysqlTransaction {
    */
   follow({ operation, isCall, write, transaction }: Meaning): CallHead | null {
     if (!isCall) return null;
-    const commitsItself = (this.status & (AUTOCOMMIT | IN_TRANSACTION)) === AUTOCOMMIT;
-    if (!commitsItself) this.id ??= randomUUID();
+    if (this.isOpen) this.id ??= randomUUID();
     const head: CallHead = { protocol: 'mysql', operation, write, transaction: this.id };
     if (transaction !== 'closes') {
       if (this.done !== 'writes') this.done = write ? 'writes' : 'reads';
@@ -43,5 +49,6 @@ export class MysqlTransaction {
     if (this.status & IN_TRANSACTION) return;
     this.done = 'nothing';
     this.id = undefined;
+    this.claimed.set(undefined);
   }
 }

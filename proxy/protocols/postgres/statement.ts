@@ -46,15 +46,12 @@ export class Statement {
     const { tap } = conversation.link;
     const head = withQueueing(transaction.follow(query.meaning), sent, tap, transaction.isOpen);
     const table = tableClaimedBy(query.meaning.operation, settings.lateWork.jobTables);
-    // A request may read or lock the same rows, so most polls are known only by who makes them.
-    const isWorkers = table
-      ? table.manner === 'skips'
-      : transaction.settlesClaim(query.meaning) && !head.enqueues;
-    if (!isWorkers) {
+    if (!transaction.claimed.isWorkers(query.meaning, head, table)) {
       this.head = head;
       this.exchange = Exchange.begin(conversation, head, query.capture(shown, size), refusal);
     }
-    if (table?.role === 'own' && !this.exchange) transaction.claims(table.table);
+    if (table?.role === 'own' && !this.exchange && transaction.isOpen)
+      transaction.claimed.set(table.table);
     if (this.exchange) this.result = new Result(portal);
     else if (table) this.claim = new Claim(conversation, portal, sent, table);
   }

@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import type { CallHead } from '../../recording/tap';
+import { ClaimedTable } from '../sql/claimed-table';
 import type { Meaning } from '../sql/meaning';
 
 /** What a session's statements say about the COMMIT that ends them. */
 export class Transaction {
+  readonly claimed = new ClaimedTable();
   /** Null outside a transaction, and in one whose statements were not all seen. */
   private done: 'reads' | 'writes' | null = null;
   private id = '';
-  /** The table that it has taken jobs from. */
-  private claimed?: string;
 
   get isOpen(): boolean {
     return this.done !== null;
@@ -26,24 +26,9 @@ export class Transaction {
     return { protocol: 'postgres', operation, write: writes, transaction: id, endsTransaction };
   }
 
-  claims(table: string): void {
-    if (this.isOpen) this.claimed = table;
-  }
-
-  /**
-   * An ORM that has locked a job's row reads it again, marks it as taken, and commits. Any other
-   * statement shows that the job's own work has begun.
-   */
-  settlesClaim({ operation, transaction }: Meaning): boolean {
-    const [, table] = /^(?:select .*? from|update) (?:\S+\.)?"?([\w$]+)/i.exec(operation) ?? [];
-    const { claimed } = this;
-    if (table?.toLowerCase() !== claimed) this.claimed = undefined;
-    return claimed !== undefined && (this.claimed !== undefined || transaction === 'closes');
-  }
-
   /** A statement has passed unread, and may have written. */
   lose(): void {
     this.done = null;
-    this.claimed = undefined;
+    this.claimed.set(undefined);
   }
 }
