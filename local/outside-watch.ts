@@ -1,9 +1,8 @@
 // Local processes can connect anywhere, past every proxy. This finds out where they do.
-import { mkdtempSync, readdirSync, readlinkSync, rmSync, writeFileSync } from 'node:fs';
-import { isIPv6 } from 'node:net';
-import { networkInterfaces, tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { isLoopback, ownSocketTable, readProc } from '../host/socket-table';
+import { readdirSync, readlinkSync } from 'node:fs';
+import { asReached, ConnectionLog, type Destination } from '../host/connection-log';
+import { endpointOf, isThisMachine } from '../host/connection-log';
+import { ownSocketTable, readProc } from '../host/socket-table';
 import type { Reached } from '../wire/stack';
 
 /** A call to another machine lasts longer than this. */
@@ -12,34 +11,8 @@ const SAMPLE_MS = 20;
 const MOST_CPU = 0.1;
 const MOST_LOOKS = 25;
 
-/** Node tells of every connection, however brief, and of the name that it was made by. */
-const NODE_HOOK = `const { Socket } = require('net');
-const { connect } = Socket.prototype;
-Socket.prototype.connect = function (...given) {
-  const [first, second] = given.flat();
-  const host = first?.host ?? (typeof second === 'string' ? second : undefined);
-  this.once('connect', () => {
-    if (!this.remotePort) return;
-    const line = JSON.stringify({ host, address: this.remoteAddress, port: this.remotePort });
-    if (told.has(line)) return;
-    told.add(line);
-    try {
-      require('fs').appendFileSync(require('path').join(__dirname, 'reached'), line + '\\n');
-    } catch {}
-  });
-  return connect.apply(this, given);
-};
-const told = new Set();
-`;
-
-interface Destination {
-  host?: string;
-  address: string;
-  port: number;
-}
-
 export class OutsideWatch {
-  private readonly folder = mkdtempSync(join(tmpdir(), 'heckler-watch-'));
+  private readonly log = new ConnectionLog();
   private readonly looksAt = new Map<string, number>();
   private readonly sampled = new Map<string, Destination>();
   /** Those on which Heckler or a process of the stack has been seen to listen. */
@@ -48,14 +21,11 @@ export class OutsideWatch {
   constructor(
     private readonly processes: () => number[],
     private readonly knownPorts: () => number[],
-  ) {
-    writeFileSync(join(this.folder, 'hook.cjs'), NODE_HOOK);
-  }
+  ) {}
 
   /** A service's variables, with the hook added. */
   hooked(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-    const hook = `--require ${JSON.stringify(join(this.folder, 'hook.cjs'))}`;
-    return { ...env, NODE_OPTIONS: [env.NODE_OPTIONS, hook].filter(Boolean).join(' ') };
+    return { ...env, ...this.log.forNode(env) };
   }
 
   /** See `Stack.watchOutside`. */
@@ -76,21 +46,16 @@ export class OutsideWatch {
   }
 
   close(): void {
-    rmSync(this.folder, { recursive: true, force: true });
+    this.log.close();
   }
 
   private reached(): Reached[] {
-    // The last line is empty, or still being written.
-    const lines = readProc(join(this.folder, 'reached')).split('\n').slice(0, -1);
-    const told = [...new Set(lines)].map((line) => JSON.parse(line) as Destination);
+    const told = this.log.read();
     const all = new Map([...this.sampled, ...told.map((it) => [endpointOf(it), it] as const)]);
     const own = new Set([...this.ownPorts, ...this.knownPorts()]);
-    return [...all.values()]
-      .filter(({ address, port }) => port !== 53 && !(isThisMachine(address) && own.has(port)))
-      .map(({ host, address, port }) => ({
-        to: endpointOf({ address: host ?? address, port }),
-        address,
-      }));
+    return asReached(
+      [...all.values()].filter((it) => !(isThisMachine(it.address) && own.has(it.port))),
+    );
   }
 
   private sample(isWanted: (pid: number) => boolean): void {
@@ -108,13 +73,6 @@ export class OutsideWatch {
     }
   }
 }
-
-const isThisMachine = (address: string): boolean =>
-  isLoopback(address) ||
-  Object.values(networkInterfaces()).some((own) => own?.some((it) => it.address === address));
-
-const endpointOf = ({ address, port }: Destination): string =>
-  `${isIPv6(address) ? `[${address}]` : address}:${port}`;
 
 function familyOf(pid: number): number[] {
   const children = entriesOf(`/proc/${pid}/task`).flatMap(

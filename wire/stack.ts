@@ -43,6 +43,11 @@ export interface Reached {
   address: string;
 }
 
+export interface WrittenFiles {
+  service: string;
+  paths: string[];
+}
+
 /** A running private copy of the app, with a sidecar beside each service. */
 export interface Stack {
   readonly kind: 'compose' | 'local';
@@ -78,6 +83,8 @@ export interface Stack {
   storeSites(isServer: (program: string) => boolean): Promise<StoreSite[]>;
   /** Null if it keeps no files but those of these stores. The agent ends when they are replaced. */
   startFileAgent(stores: StoreData[]): Promise<FileAgentProcess | null>;
+  /** The result lists the files that services have since written inside their own containers. */
+  watchContainerFiles?(skipped: string[]): Promise<() => Promise<WrittenFiles[]>>;
   /** The private bind mounts that have come to differ from the user's own. */
   divergedMounts?(): Promise<string[]>;
   /**

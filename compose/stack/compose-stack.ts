@@ -2,13 +2,14 @@ import type { Bus } from '../../wire/bus';
 import type { FileAgentProcess, StoreData } from '../../wire/file-site';
 import type { SecretSources } from '../../wire/redaction';
 import type { Launch, LaunchOptions, Stack, StackEvents, StackOptions } from '../../wire/stack';
+import type { WrittenFiles } from '../../wire/stack';
 import type { StoreSite } from '../../wire/store-site';
-import { control, isRunning, lastLog, removeContainer } from '../engine/containers';
+import { control, isRunning, lastLog } from '../engine/containers';
 import { pruneSidecarImages } from '../image/prune';
 import type { ComposeProject } from '../project/files';
-import { BUS } from '../project/layout';
 import { mountedPaths, sharingWarnings } from '../project/private-mounts';
 import { BringUp } from './bring-up';
+import { watchContainerFiles } from './container-files';
 import { provideImages, provideOwnImages, removeOldImages } from './images';
 import { ComposeFiles } from './mounts/file-site';
 import { PrivateMounts } from './mounts/private-mounts';
@@ -16,7 +17,7 @@ import { runOverdueChecks } from './overdue-checks';
 import type { PrivateCopy } from './private-copy';
 import { noteProviders } from './providers';
 import { Reach } from './reach';
-import { discard } from './recreate';
+import { discard, killServices, removeStrangers } from './discard';
 import { removeStack, removeStackFolder } from './removal';
 import { StoreSites } from './store-sites';
 import { apiFor, commandOfService, launchAsService, LOOPBACK_API } from './test-service';
@@ -126,7 +127,7 @@ export class ComposeStack implements Stack {
       if (!this.terms.inherited) this.startSidecars().catch(() => {});
       this.fingerprint = await provideImages(copy, withTest, options);
       this.trust.search(withTest, this.terms.guest);
-      if (this.terms.inherited) await this.removeStrangers();
+      if (this.terms.inherited) await removeStrangers(copy);
       progress(
         `${this.terms.inherited ? 'Updating the kept' : 'Starting a private'} stack: ${services.join(', ')}`,
       );
@@ -159,6 +160,10 @@ export class ComposeStack implements Stack {
 
   startFileAgent(stores: StoreData[]): Promise<FileAgentProcess | null> {
     return this.files.start(stores);
+  }
+
+  watchContainerFiles(skipped: string[]): Promise<() => Promise<WrittenFiles[]>> {
+    return watchContainerFiles(this.copy, skipped, this.options.signal);
   }
 
   divergedMounts(): Promise<string[]> {
@@ -266,23 +271,6 @@ export class ComposeStack implements Stack {
     }
   }
 
-  /** A kept stack may hold services that have since been removed, or left out by a profile. */
-  private async removeStrangers(): Promise<void> {
-    const { wrapping, engine } = this.copy;
-    const wanted = wrapping.members.flatMap(({ name, sidecar }) => [name, sidecar]);
-    for (const [service, { Id }] of await this.copy.containers()) {
-      if (service !== BUS && !wanted.includes(service)) await removeContainer(engine, Id);
-    }
-  }
-
-  /** With no controller on the bus, sidecars let calls out, and a fault may have left a retry pending. */
-  private async killServices(): Promise<void> {
-    const { engine, wrapping } = this.copy;
-    const containers = await this.copy.containers();
-    const ids = wrapping.members.flatMap(({ name }) => containers.get(name)?.Id ?? []);
-    await Promise.all(ids.map((id) => control(engine, id, 'kill')));
-  }
-
   private async tearDown(): Promise<void> {
     const { engine, wrapping } = this.copy;
     const { release, inherited } = this.terms;
@@ -294,7 +282,7 @@ export class ComposeStack implements Stack {
     try {
       // Removing its copies can outlast the engine's time to answer, and the rest must still go.
       await this.files.stop().catch(() => {});
-      if (isRemoved) await this.killServices().catch(() => {});
+      if (isRemoved) await killServices(this.copy).catch(() => {});
       await this.bringUp.bus?.close();
       await this.reach.close();
       await this.api.relay?.close();

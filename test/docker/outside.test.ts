@@ -4,8 +4,9 @@ import { createServer } from 'node:http';
 import { createServer as createTcpServer } from 'node:net';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
-import { projectOf, runJson } from '../support/compose';
-import { repository } from '../support/heckler';
+import { writeFileSync } from 'node:fs';
+import { docker, projectOf, runJson } from '../support/compose';
+import { heckler, repository, scratch, until } from '../support/heckler';
 import { describeWith } from '../support/requires';
 
 const SHOP = `
@@ -82,5 +83,45 @@ describeWith(['docker'], 'a provider outside the stack', () => {
     expect(run).toMatchObject({ code: 2, error: { code: 'outside-service' } });
     expect(run.error.next).toContain('--allow-outside agent');
     expect(seen).toEqual([]);
+  });
+});
+
+describeWith(['docker', 'python3'], 'a host that the test calls itself', () => {
+  const COUNTER = `let calls = 0;
+    require('http').createServer(({ method }, reply) => reply.end(String(calls += method === 'POST'))).listen(80);`;
+  let id;
+  let host;
+  const calls = async () => Number(await (await fetch(`http://${host}`)).text());
+  beforeAll(async () => {
+    id = await docker(['run', '-d', '--init', 'node:24-slim', 'node', '-e', COUNTER]);
+    host = await docker(['inspect', '-f', '{{.NetworkSettings.Networks.bridge.IPAddress}}', id]);
+    await until(() =>
+      calls().then(
+        () => true,
+        () => false,
+      ),
+    );
+  });
+  afterAll(() => docker(['rm', '-f', id]));
+
+  test.each([
+    ['call.js', 'node call.js', (url) => `fetch('${url}', { method: 'POST' });`],
+    [
+      'call.py',
+      'python3 call.py',
+      (url) => `from urllib.request import urlopen\nurlopen('${url}', b'')`,
+    ],
+  ])('from %s gets one call, and then the search stops', async (file, command, sourceFor) => {
+    const root = scratch();
+    const local = {
+      shop: { command: ['node', '-e', COUNTER.replace('80', 'process.env.PORT')], port: 80 },
+    };
+    const config = { mode: 'local', local, test: command, idle: '0s' };
+    writeFileSync(join(root, 'heckler.yaml'), JSON.stringify(config));
+    writeFileSync(join(root, file), sourceFor(`http://${host}/customers`));
+    const before = await calls();
+    const { code, json } = await heckler(root, ['run', '--json']);
+    expect([code, json.error.code, (await calls()) - before]).toEqual([2, 'outside-host', 1]);
+    expect(json.error.next).toContain(`--allow-outside ${host}:80`);
   });
 });

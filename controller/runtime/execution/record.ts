@@ -74,6 +74,7 @@ async function exercise(
     await runResetCommand(parts);
     declaredBefore = await readStateBefore(parts);
     troubles.push(...(await parts.startingState.catchUp()));
+    if (plan.length === 0) await parts.stores.watchContainers(lessons.test?.name);
     parts.stores.watch(execution);
     await parts.holds.watch(execution, lessons);
     await armSidecars(parts, execution, plan, lessons);

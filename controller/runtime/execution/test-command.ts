@@ -5,16 +5,20 @@ import type { Recording } from '../../model/recording';
 import type { SuiteTest } from '../../model/suite';
 import type { Context } from '../context';
 import type { TestSubstitute } from '../executor';
+import type { TestConnections } from '../outside/test-connections';
 import { Suite } from '../suite/suite';
 import { runProcess } from './process';
 import type { WorkerParts } from './worker-parts';
 
-export function suiteOn(stack: Stack, context: Context): Suite {
+export function suiteOn(stack: Stack, context: Context, connections: TestConnections): Suite {
   return new Suite(context, stack, async (launch, { keepStdout }) => {
+    const env = { ...stack.env, ...launch.env };
+    const isOnHost = context.config.testService === undefined;
+    const noting = isOnHost && connections.variablesFor({ ...process.env, ...env });
     try {
       return await runProcess(launch.command, {
         cwd: context.root,
-        env: { ...stack.env, ...launch.env },
+        env: { ...env, ...noting },
         timeoutMs: toMs(context.config.testTimeout),
         signal: context.signal,
         keepStdout,

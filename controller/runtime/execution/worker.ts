@@ -78,7 +78,7 @@ export class Worker {
           api,
           holds: new HoldEnder(stack.bus, sidecars),
           transcripts: await Transcripts.on(stack.bus, context.config.screen),
-          suite: suiteOn(stack, context),
+          suite: suiteOn(stack, context, outside.testConnections),
           settings,
           redactor,
         },

@@ -77,7 +77,7 @@ export async function recordHealthy(
     fail(
       'leaked-state',
       'The healthy test passed once and then failed, so state leaks from one run into the next.',
-      SUGGEST_RESET + (await suspectMounts(worker.stack)),
+      suspectUnreadState(recording) + SUGGEST_RESET + (await suspectMounts(worker.stack)),
     );
   }
   if (test.code !== 0 && worker.stack.portsMoved && !reachedStack(recording))
@@ -165,3 +165,9 @@ export function noCalls({ stack, redactor }: Worker, recording: Recording): Heck
       .join('\n'),
   );
 }
+
+const suspectUnreadState = ({ untried = [] }: Recording): string =>
+  untried
+    .filter(({ type }) => type === 'unread-state')
+    .map(({ text, remedy }) => `${text} ${remedy}\n`)
+    .join('');

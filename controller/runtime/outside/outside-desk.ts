@@ -17,6 +17,7 @@ import type { SuiteTest } from '../../model/suite';
 import type { Context } from '../context';
 import { readRequest } from './matching';
 import { keyOf, type OutsideLog, scopeOf, type SentRequest, type TestScope } from './outside-log';
+import { TestConnections } from './test-connections';
 import { Playback } from './playback';
 
 /** Another stack's request may still be on its way. A reply that never ends is no answer. */
@@ -24,6 +25,9 @@ const REPLY_PATIENCE_MS = 5000;
 
 type IsOwn = (address: string) => Promise<boolean>;
 type Asked<Type> = Extract<OutsideMessage, { type: Type }>;
+
+const PAST_PROXIES = 'an address that is no placeholder, and so leads past the proxies';
+const BY_TEST = 'the test itself connects to it, and passes no proxy';
 
 interface TestRun {
   scope: TestScope;
@@ -37,6 +41,8 @@ interface TestRun {
 export class OutsideDesk {
   /** Of a stack that cannot hold calls back. */
   watch: Stack['watchOutside'];
+  readonly testConnections = new TestConnections();
+  private isOwn?: IsOwn;
   private readonly isFirstStack: boolean;
   private readonly allowed: string[];
   private readonly awaited = new Map<string, (reply: OutsideReply | null) => void>();
@@ -55,6 +61,7 @@ export class OutsideDesk {
 
   /** See `StackOptions.attendOutside`. */
   readonly attend = async (bus: Bus, isOwn: IsOwn): Promise<void> => {
+    this.isOwn = isOwn;
     await bus.subscribe('outside', (message) => {
       const { ticket } = message;
       if (message.type === 'reply') return this.awaited.get(ticket)?.(message.reply);
@@ -81,7 +88,7 @@ export class OutsideDesk {
     const recording = await this.during(run, record).finally(() => {
       reached = stopWatching?.() ?? [];
     });
-    await this.refuseReached(reached);
+    await this.refuseReached(reached, PAST_PROXIES);
     for (const { outside, protocol, to } of [...recording.records, ...recording.sightings]) {
       if (outside && protocol === 'smtp' && !isAllowed(this.allowed, to)) log.spared.add(to);
     }
@@ -99,19 +106,25 @@ export class OutsideDesk {
   private async during<Result>(run: TestRun, work: () => Promise<Result>): Promise<Result> {
     this.run = run;
     this.playbacks.clear();
-    try {
-      return await work();
-    } finally {
+    let byTest: Reached[] = [];
+    const result = await work().finally(() => {
       this.run = undefined;
-    }
+      byTest = this.testConnections.take();
+    });
+    const areOwn = await Promise.all(byTest.map(({ address }) => this.isOwn?.(address)));
+    await this.refuseReached(
+      byTest.filter((_, at) => !areOwn[at]),
+      BY_TEST,
+    );
+    return result;
   }
 
   /** These calls have been made already, so even under a fault only stopping can keep them few. */
-  private async refuseReached(reached: Reached[]): Promise<void> {
+  private async refuseReached(reached: Reached[], how: string): Promise<void> {
     for (const { to, address } of reached) {
       if (isAllowed(this.allowed, to)) continue;
       if (await allowsAddress(this.allowed, address, hostAndPort(to).port, lookup)) continue;
-      this.log.needed.set(to, 'an address that is no placeholder, and so leads past the proxies');
+      this.log.needed.set(to, how);
     }
     if (reached.length > 0) this.log.refuseIfNeeded();
   }

@@ -83,7 +83,7 @@ export class OutsideLog {
     const hosts = [...this.needed.keys()];
     throw new HecklerError(
       'outside-host',
-      `The app reaches ${hosts.join(', ')}, outside the private stack, in a way that Heckler cannot answer from a recording. A search would repeat that in every execution, so it has stopped.`,
+      `A run of the test reaches ${hosts.join(', ')}, outside the private stack, in a way that Heckler cannot answer from a recording. A search would repeat that in every execution, so it has stopped.`,
       `Point the app at a service of the stack, or pass --allow-outside ${hosts.join(',')} if repeated calls do no harm there. On Compose, --block-outside refuses such calls.`,
       [...this.needed].map(([to, what]) => `${to}: ${what}`).join('\n'),
     );

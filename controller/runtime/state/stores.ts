@@ -9,6 +9,7 @@ import { UnreadStores } from '../../analysis/state/unread-stores';
 import type { WaitingMessage } from '../../model/late-work';
 import type { Recording, Traffic } from '../../model/recording';
 import type { Context } from '../context';
+import { ContainerFiles } from './container-files';
 import { Files } from './files';
 import { Fronts } from './fronts';
 import { leftHeld } from './held';
@@ -26,6 +27,7 @@ export class Stores {
   readonly prompted = new PromptedWrites();
   private readonly unread = new UnreadStores();
   private readonly files: Files;
+  private readonly containerFiles: ContainerFiles;
   private readonly found: string[] = [];
   private readonly said = new Set<string>();
   private looks: Looks | null = null;
@@ -37,6 +39,7 @@ export class Stores {
     private readonly redactor: Redactor,
   ) {
     this.files = new Files(stack, context.config);
+    this.containerFiles = new ContainerFiles(stack);
   }
 
   get areWatched(): boolean {
@@ -81,6 +84,12 @@ export class Stores {
     return this.troublesOf(failures);
   }
 
+  /** Call this before each healthy run of a test. */
+  async watchContainers(test: string | undefined): Promise<void> {
+    const { recreate, freshStack } = this.context.config;
+    if (!freshStack) await this.containerFiles.watch(test, [...this.found, ...recreate]);
+  }
+
   /** Follows the changes from now until `read`. */
   watch(execution: string): void {
     if (this.readable.length === 0) return;
@@ -90,7 +99,7 @@ export class Stores {
   async read(seen: Traffic): Promise<StoresRead> {
     const { looks: watching, redactor } = this;
     this.looks = null;
-    if (!watching) return { troubles: [], untried: this.untriedIn(seen) };
+    if (!watching) return { troubles: [], untried: await this.untriedIn(seen) };
     const { looks, failures } = await watching.finish();
     this.fronts.learn(this.readable, seen);
     const traffic = this.fronts.bypassed(seen);
@@ -121,7 +130,7 @@ export class Stores {
       storesRead,
       troubles,
       blindSpots: traffic.blindSpots,
-      untried: this.untriedIn(traffic),
+      untried: await this.untriedIn(traffic),
     };
   }
 
@@ -149,11 +158,11 @@ export class Stores {
   }
 
   /** The state that one execution may leave to the next, unseen. */
-  private untriedIn({ records }: Traffic): Recording['untried'] {
+  private async untriedIn({ records }: Traffic): Promise<Recording['untried']> {
     const { recreate, freshStack, reset } = this.context.config;
     const fresh = [...recreate, ...this.readable.map(({ service }) => service)];
     const stale = freshStack || reset ? [] : this.unread.writtenIn(records, fresh);
-    return [...this.files.untried, ...stale];
+    return [...this.files.untried, ...stale, ...(await this.containerFiles.read())];
   }
 
   /** Once outcomes rest on a store, going on without it would hide what it holds. */

@@ -1,7 +1,7 @@
 import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { failIndexing } from '../../support/archive';
-import { leftovers } from '../../support/compose';
+import { leftovers, runJson } from '../../support/compose';
 import { copyProject } from '../../support/heckler';
 import { describeWith } from '../../support/requires';
 
@@ -43,4 +43,26 @@ describeWith(['docker'], 'files on Compose, with no config', () => {
     },
     300_000,
   );
+
+  test('a database inside the container is a blind spot', async () => {
+    const root = copyProject('test/fixtures/archive');
+    const index = {
+      image: 'python:3.11-slim',
+      command: 'python3 /app/app.py',
+      volumes: ['./app.py:/app/app.py:ro'],
+      expose: [8080],
+    };
+    const environment = { KEEPS: 'rows', DATA: '/srv/data', INDEX: 'index:8080' };
+    const web = { ...index, ports: ['127.0.0.1::8080'], environment };
+    writeFileSync(join(root, 'compose.yaml'), JSON.stringify({ services: { web, index } }));
+
+    const post = `fetch(process.env.HECKLER_URL_WEB + '/plain', { method: 'POST' })`;
+    const flags = ['--faults', 'error', '--no-tls', '--settle', '100ms'];
+    const { questions } = await runJson(root, flags, ['node', '-e', post]);
+    const blindSpots = questions.filter(({ kind }) => kind === 'blind-spot');
+    expect(blindSpots).toHaveLength(1);
+    expect(JSON.stringify(blindSpots)).toContain(
+      'web writes to /srv/data inside its own container',
+    );
+  }, 300_000);
 });

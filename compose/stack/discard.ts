@@ -1,4 +1,5 @@
-import { isFinished, removeContainer } from '../engine/containers';
+import { control, isFinished, removeContainer } from '../engine/containers';
+import { BUS } from '../project/layout';
 import { privateMountsOf } from '../project/private-mounts';
 import type { PrivateMounts } from './mounts/private-mounts';
 import type { PrivateCopy } from './private-copy';
@@ -42,4 +43,19 @@ export async function discard(
   await Promise.all(
     [...own].filter((mount) => !inUse.includes(mount)).map((mount) => mounts.drop(mount)),
   );
+}
+
+/** A kept stack may hold services that have since been removed, or left out by a profile. */
+export async function removeStrangers(copy: PrivateCopy): Promise<void> {
+  const wanted = copy.wrapping.members.flatMap(({ name, sidecar }) => [name, sidecar]);
+  for (const [service, { Id }] of await copy.containers()) {
+    if (service !== BUS && !wanted.includes(service)) await removeContainer(copy.engine, Id);
+  }
+}
+
+/** With no controller on the bus, sidecars let calls out, and a fault may have left a retry pending. */
+export async function killServices(copy: PrivateCopy): Promise<void> {
+  const containers = await copy.containers();
+  const ids = copy.wrapping.members.flatMap(({ name }) => containers.get(name)?.Id ?? []);
+  await Promise.all(ids.map((id) => control(copy.engine, id, 'kill')));
 }

@@ -1,0 +1,32 @@
+import { posix } from 'node:path';
+import type { Stack } from '../../../wire/stack';
+import type { Untried } from '../../model/project-question';
+
+/** Finds the services that keep files in their own containers, which are neither read nor put back. */
+export class ContainerFiles {
+  private readonly runs = new Map<string | undefined, number>();
+  private readonly found: string[] = [];
+  private stopWatching?: Awaited<ReturnType<NonNullable<Stack['watchContainerFiles']>>>;
+
+  constructor(private readonly stack: Stack) {}
+
+  /** Call this before each healthy run. Only a test's second is watched: its first also fills caches. */
+  async watch(test: string | undefined, stores: string[]): Promise<void> {
+    const count = (this.runs.get(test) ?? 0) + 1;
+    this.runs.set(test, count);
+    if (count === 2)
+      this.stopWatching = await this.stack.watchContainerFiles?.([...stores, ...this.found]);
+  }
+
+  async read(): Promise<Untried[]> {
+    const written = (await this.stopWatching?.()) ?? [];
+    this.stopWatching = undefined;
+    this.found.push(...written.map(({ service }) => service));
+    return written.map(({ service, paths: [path = ''] }) => ({
+      type: 'unread-state',
+      name: `the files in ${service}'s container`,
+      text: `${service} writes to ${posix.dirname(path)} inside its own container, where Heckler neither reads files nor puts them back.`,
+      remedy: 'Give that folder a volume.',
+    }));
+  }
+}
