@@ -11,6 +11,8 @@ export interface TestRun {
   /** The named checks that failed, sorted. Empty for a test that names none. */
   failedChecks: string[];
   durationMs: number;
+  /** Under `race`: it expects one request's work, and fails as well when the two take turns. */
+  excused?: boolean;
 }
 
 export interface ControlRun {
@@ -44,6 +46,8 @@ export interface Execution {
   otherRuns?: RunEnding[];
   /** A call was cut before the hold limit, once it had been held for this long. */
   shortHoldMs?: number;
+  /** Every caller and callee in its traffic, marked or not. */
+  services?: string[];
   sightings: Sighting[];
   blindSpots: BlindSpot[];
   /** Its other blind spots. The run's healthy execution also has those of the healthy runs. */
