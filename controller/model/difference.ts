@@ -3,6 +3,7 @@
 /** Worst first. An outcome has the first that applies to any of its entry requests. */
 export const HARMS = [
   'doubled',
+  'race',
   'half-done',
   'silent-loss',
   'not-healed',
@@ -66,6 +67,8 @@ export interface EffectDifference {
   relayed?: boolean;
   /** A rule has excused it. Such an effect is listed only in `unexplained`. */
   excused?: boolean;
+  /** It is excused as a queue's own record. */
+  ofQueue?: boolean;
   /** The internal records that it is one of. Such an effect is listed only in `unexplained`. */
   records?: Records;
 }
@@ -100,6 +103,8 @@ export interface RequestDifference {
   usualStatus?: string;
   /** The customer was told of a failure, or of nothing. Its status may still be 200 or 302. */
   failed?: boolean;
+  /** It was refused, though no fault touched it and no earlier failure accounts for that. */
+  unprovoked?: boolean;
   /** What the customer got for the same request before they sent it again. */
   gotFirst?: string;
   /** The healthy test sends no such request. */

@@ -5,6 +5,7 @@ import type { Redactor } from './redactor';
 /** Escapes stay, so that JSON and URLs can still be read. */
 const ESCAPE_OR_CHARACTER = /\\u[\da-f]{4}|\\.|%[\da-f]{2}|[\p{L}\p{N}]/giu;
 
+const SCHEME = /^((?:Bearer|Basic) |\$2[abxy]?\$\d\d\$)(\S+)$/;
 const COOKIES = /^[\w.-]+=[^;]*(; ([\w.-]+=[^;]*|HttpOnly|Secure|Partitioned))+$/i;
 const COOKIE_TERM = /^(expires|max-age|domain|path|samesite)$/i;
 
@@ -36,9 +37,9 @@ export class Disguise {
     return disguised === text ? encoded : Buffer.from(disguised).toString('base64');
   }
 
-  /** A whole header may count as a secret. Its scheme, and its cookies' names and terms, stay. */
+  /** The scheme of a header or of a password's hash stays, and so do cookies' names and terms. */
   private inPlaceOf(secret: string): string {
-    const [, scheme, credentials = ''] = /^((?:Bearer|Basic) )(\S+)$/.exec(secret) ?? [];
+    const [, scheme, credentials = ''] = SCHEME.exec(secret) ?? [];
     if (scheme) return scheme + this.madeUp(credentials);
     if (!COOKIES.test(secret)) return this.madeUp(secret);
     return secret.replace(/([\w.-]+)=([^;]*)/g, (pair, name: string, value: string) =>

@@ -11,6 +11,7 @@ import { type Identified, identify, succeeded } from '../identity/identify';
 import type { Naming } from '../identity/naming';
 import { pollKeysIn } from '../identity/polls';
 import { contrast, type Contrasted, findDifference } from '../outcome/finding/baseline';
+import type { Role } from '../outcome/history/history';
 import { isInternal } from '../outcome/history/records';
 import { isSafeToRetry } from '../outcome/history/repeats';
 import type { NamedRun } from '../outcome/history/named-run';
@@ -108,10 +109,11 @@ function shownChanges(
   { stateChanges }: Recording,
   { baseline }: Reference,
 ): ShownChange[] | undefined {
-  const rank = ({ store, table }: ShownChange): number =>
-    Number(isInternal(baseline.lens.roles[`${store} ${table}`]));
+  const roleOf = ({ store, table }: ShownChange): Role | undefined =>
+    baseline.lens.roles[`${store} ${table}`];
+  const rank = (change: ShownChange): number => Number(isInternal(roleOf(change)));
   return stateChanges
-    ?.filter(({ ofQueue }) => !ofQueue)
+    ?.filter((change) => !change.ofQueue || (roleOf(change)?.type ?? 'queue') !== 'queue')
     .sort((a, b) => rank(a) - rank(b))
     .slice(0, MOST_ROWS_SHOWN)
     .map(({ store, table, before, after }) => ({ store, table, before, after }));

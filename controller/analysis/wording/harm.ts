@@ -33,6 +33,7 @@ const ROOMS: Record<Detail, Room[]> = {
 
 export const HARM_TITLES: Record<Harm, string> = {
   doubled: 'Doubled',
+  race: 'Race',
   'half-done': 'Half done',
   'silent-loss': 'Silent loss',
   'not-healed': 'Not healed',

@@ -3,6 +3,7 @@ import type { Harm } from '../../model/difference';
 /** Every outcome of a harm. Each completes "it may happen that ...". */
 export const HARM_MEANINGS: Record<Harm, string> = {
   doubled: 'a write takes effect more often than it should',
+  race: 'two requests at once end as neither order of them does',
   'half-done': 'the customer gets an error or nothing, yet an effect of the request remains',
   'silent-loss': 'the customer gets a success, yet an effect is missing',
   'not-healed': 'the app stays broken once the fault is over',

@@ -2,8 +2,9 @@
 import type { EffectDifference, RequestDifference } from '../../model/difference';
 import { uniqueBy } from '../../model/group';
 import { isMoney, isWhole, letsThrough } from '../outcome/finding/harm';
+import { UPDATED } from '../outcome/history/stored-effects';
 import { amountOf, plainChange, plainEffect } from './plain';
-import { listOf } from './quantities';
+import { listOf, plural } from './quantities';
 import { isFailureInDisguise, toldPhrase } from './told';
 
 const ALL_DONE = 'though all its work is done';
@@ -51,9 +52,9 @@ export class RequestWording {
     const verbs = new Set(this.of('doubled').map(verbOf));
     const verb = verbs.size > 1 ? 'done' : verbOf(first);
     if (all.size > own.size)
-      return `${this.some([...all], 'or', 2 * this.room.named)} is ${verb} ${times}`;
+      return `${this.some([...all], 'record', 'or', 2 * this.room.named)} is ${verb} ${times}`;
     const doubled = new Set(this.of('doubled').map((one) => this.effect(one)));
-    const subject = `${this.some([...doubled])} ${doubled.size > 1 ? 'are' : 'is'}`;
+    const subject = `${this.some([...doubled], 'effect')} ${doubled.size > 1 ? 'are' : 'is'}`;
     return `${subject} ${verb} ${times}, and the customer ${this.told()}`;
   }
 
@@ -65,7 +66,8 @@ export class RequestWording {
     const outside = isHalfDone ? remaining.find(isOutside) : undefined;
     // Beside a charge or a mail, a row matters only where it is not as usual.
     const rest = remaining.filter((one) => !outside || (one !== outside && one.type !== 'remains'));
-    const lacking = this.lacking();
+    // Whoever is told that it was declined knows that they have nothing for their money.
+    const lacking = outside && isFailureInDisguise(request) ? [] : this.lacking();
     // A record that is usually there tells nothing, without its changes.
     const isSpare = !this.room.details && harm === 'silent-loss' && lacking.length > 0;
     const left = isSpare ? [] : rest;
@@ -73,12 +75,13 @@ export class RequestWording {
     const unread = this.of('unread').map(({ noun }) => noun.replace(/^something/, 'a write'));
     return [
       this.opening(outside),
-      saysReply && `with ${this.some(reply.map(plainChange))}`,
+      saysReply && `with ${this.some(reply.map(plainChange), 'difference')}`,
       left.length > 0 && this.leaving(left),
       outside && isWhole(request) && !isFailureInDisguise(request) && ALL_DONE,
       lacking.length > 0 &&
-        `${left.length > 0 || saysReply ? 'but' : 'with'} no ${this.some(lacking, 'or')}`,
-      unread.length > 0 && `and Heckler cannot see what came of ${this.some(unread)}`,
+        `${left.length > 0 || saysReply ? 'but' : 'with'} ${this.none(lacking)}`,
+      unread.length > 0 && `and Heckler cannot see what came of ${this.some(unread, 'write')}`,
+      harm === 'wrong-reply' && request.unprovoked && 'after a fault in an earlier request',
       harm === 'clean-failure' && (got !== 'success' || failed) && 'and nothing is left behind',
     ]
       .filter(Boolean)
@@ -96,7 +99,10 @@ export class RequestWording {
   }
 
   private leaving(left: EffectDifference[]): string {
-    const phrase = `leaving ${this.some(left.map((effect) => this.effect(effect)))}`;
+    const phrase = `leaving ${this.some(
+      left.map((effect) => this.effect(effect)),
+      'change',
+    )}`;
     if (!isWhole(this.request)) return phrase;
     // Each of several requests leaves something else.
     const areSeveral = new Set(this.variants.map(requestName)).size > 1;
@@ -108,7 +114,8 @@ export class RequestWording {
     if (failed && harm !== 'half-done') return [];
     if (harm === 'clean-failure' || harm === 'hang') return [];
     // That a failed request sent no mail is as it should be. Its missing records say more.
-    const isAside = (effect: EffectDifference): number => Number(failed && effect.leavesApp) || 0;
+    const isAside = ({ leavesApp, name }: EffectDifference): number =>
+      failed && leavesApp ? 2 : Number(failed === true && name.endsWith(UPDATED));
     const missing = this.of('missing').toSorted((a, b) => isAside(a) - isAside(b));
     return missing.map((effect) => this.effect(effect));
   }
@@ -122,7 +129,7 @@ export class RequestWording {
     const kinds = uniqueBy([this.request, ...others], ({ got }) => got);
     const told = listOf([...new Set(kinds.map(toldPhrase))].sort(), 'or');
     if (!this.room.request) return told;
-    return `${told} for ${this.some(this.variants.map(requestName), 'or')}`;
+    return `${told} for ${this.some(this.variants.map(requestName), 'request', 'or')}`;
   }
 
   private effect(effect: EffectDifference): string {
@@ -130,11 +137,22 @@ export class RequestWording {
     return `${plainEffect(effect, this.room.details)}${change ? ` (${plainChange(change)})` : ''}`;
   }
 
-  private some(all: string[], conjunction = 'and', named = this.room.named): string {
+  /** All that a failed request lacks is as it should be, so only its main records are named. */
+  private none(lacking: string[]): string {
+    const phrases = [...new Set(lacking)];
+    const { named } = this.room;
+    if (phrases.length <= named) return `no ${listOf(phrases, 'or')}`;
+    const shown = phrases.slice(0, Math.max(1, named - 1));
+    const rest = ` and ${plural(phrases.length - shown.length, 'other effect')} missing`;
+    return `no ${listOf(shown, 'or')}${this.request.failed ? '' : rest}`;
+  }
+
+  /** Those that there is no room for are counted, as other `noun`s. */
+  private some(all: string[], noun: string, conjunction = 'and', named = this.room.named): string {
     const phrases = [...new Set(all)];
     if (phrases.length <= named) return listOf(phrases, conjunction);
     const shown = phrases.slice(0, Math.max(1, named - 1));
-    return listOf([...shown, `${phrases.length - shown.length} more`], conjunction);
+    return listOf([...shown, plural(phrases.length - shown.length, `other ${noun}`)], conjunction);
   }
 }
 

@@ -1,14 +1,16 @@
 import { interpret } from '../../../controller/analysis/interpret/interpret';
 import { learn, shareRoles } from '../../../controller/analysis/interpret/learn';
 import { keyed, OutcomeMatcher } from '../../../controller/analysis/judge/subject';
-import { harmOf, topicId } from '../../../controller/analysis/outcome/outcome-id';
-import { Redactor } from '../../../wire/redaction';
+import { harmOf, severityOf, topicId } from '../../../controller/analysis/outcome/outcome-id';
+import { harmSentence } from '../../../controller/analysis/wording/harm';
+import { REDACTED, Redactor } from '../../../wire/redaction';
 import { call } from './records';
 
 const START = Date.parse('2026-03-10T12:00:00Z');
 const json = (data) => ({ headers: [], body: JSON.stringify(data), size: 9 });
+const CLASSES = { 4: 'client-error', 5: 'server-error' };
 const answer = (data, result = '200', headers = []) => ({
-  reply: { ...json(data), headers, result, class: result < '500' ? 'success' : 'server-error' },
+  reply: { ...json(data), headers, result, class: CLASSES[result[0]] ?? 'success' },
 });
 const FAILED = answer({}, '503');
 
@@ -99,22 +101,80 @@ describe('records', () => {
     expect(harmWith(sql('SELECT * FROM todo', 110, { write: false }))).toBe('silent-loss');
   });
 
-  test("that are a queue's own do not let a forbid of format 2 lapse", () => {
-    const job = row('errand', { id: 1 }, { ofQueue: true });
-    const effects = [
-      { name: 'db errand', type: 'doubled' },
-      { name: 'db orders', type: 'missing' },
+  describe("that are a queue's own, under a forbid of format 2,", () => {
+    const job = (more) =>
+      row('errand', { id: 1, state: 'done', tries: 1, ...more }, { ofQueue: true });
+    const isForbidden = (effects, rows) => {
+      const essence = { requests: [{ request: 'shop POST /buy', got: 'success', effects }] };
+      const decided = keyed({ answer: 'forbid', subject: { type: 'essence', essence, format: 2 } });
+      const outcome = outcomeOf([[buy()], [ORDER, job()]], [[buy(), FAULT], rows]);
+      return new OutcomeMatcher(outcome).fits(decided);
+    };
+    const changed = (path, value) => [
+      { name: 'db errand', type: 'changed', changes: [{ path, type: 'changed', value }] },
     ];
-    const essence = { requests: [{ request: 'shop POST /buy', got: 'success', effects }] };
-    const decided = keyed({ answer: 'forbid', subject: { type: 'essence', essence, format: 2 } });
-    const outcome = outcomeOf(
-      [[buy()], [ORDER, job]],
+
+    test('are compared beside the others', () => {
+      const effects = [
+        { name: 'db errand', type: 'doubled' },
+        { name: 'db orders', type: 'missing' },
+      ];
+      expect(isForbidden(effects, [job(), job({ id: 2 })])).toBe(true);
+      expect(isForbidden(effects.slice(1), [job(), job({ id: 2 })])).toBe(true);
+    });
+
+    test.each([
+      ['lost', [{ name: 'db errand', type: 'missing' }], []],
+      ['given up', changed('state', 'dead'), [job({ state: 'dead' })]],
       [
-        [buy(), FAULT],
-        [job, job],
+        'left in a state that varies',
+        changed('state', 'lost <varies>'),
+        [job({ state: 'lost 7' })],
       ],
+    ])(
+      'hold it while the job alone is %s, and not once it is tried again',
+      (_how, effects, rows) => {
+        expect(isForbidden(effects, [ORDER, ...rows])).toBe(true);
+        expect(isForbidden(effects, [ORDER, job()])).toBe(false);
+        expect(isForbidden(effects, [ORDER, job({ tries: 2 })])).toBe(false);
+      },
     );
-    expect(new OutcomeMatcher(outcome).fits(decided)).toBe(true);
+  });
+
+  describe('that are named like a log are business if they', () => {
+    const order = row('orders', { id: 1, item: 'teapot', total: 4500 });
+    const charge = call('b/c', 'shop bank POST /charges', 110, 115, {
+      request: json({ amount: 4500 }),
+      ...answer({ id: 'ch_8f3a91c2' }),
+    });
+    const harmOfLosing = (entry, ...calls) => {
+      const logged = [order, row('payment_history', { id: 1, ...entry })];
+      const all = [buy(), charge, ...calls];
+      return harmOf(outcomeOf([all, logged], [[...all, FAULT], [order]]));
+    };
+
+    test.each([
+      ['hold the amount that left the app', { sum: 4500 }],
+      ["alone hold the provider's answer", { reference: 'ch_8f3a91c2' }],
+    ])('%s', (_what, entry) => {
+      expect([entry, { item: 'teapot' }].map((it) => harmOfLosing(it))).toEqual([
+        'silent-loss',
+        'internal-only',
+      ]);
+    });
+
+    test('are where a later page gets a value from', () => {
+      const shown = { write: false, ...answer([{ item: 'teapot' }]) };
+      const page = call('c', 'test shop GET /past', 300, 310, shown);
+      const read = (table) =>
+        call(`c/${table}`, `shop db SELECT * FROM ${table}`, 301, 302, {
+          ...shown,
+          protocol: 'postgres',
+        });
+      const harmWith = (...tables) => harmOfLosing({ item: 'teapot' }, page, ...tables.map(read));
+      expect(harmWith('payment_history')).toBe('silent-loss');
+      expect(harmWith('payment_history', 'orders')).toBe('internal-only');
+    });
   });
 
   test('in a table of names and values are judged by family', () => {
@@ -214,14 +274,85 @@ test.each([
   expect(harmOf(outcomeOf([[buy()], [ORDER]], run))).toBe(harm);
 });
 
-test.each([
-  [{ state: 'Declined' }, 'clean-failure'],
-  [{ state: 'payment pending' }, 'half-done'],
-  [{ state: 'Declined', fee: 9 }, 'half-done'],
-])('a refusal that leaves a payment with %j is %s', (fields, harm) => {
-  const payment = (more) => [row('payments', { id: 1, state: 'Settled', fee: 2, ...more })];
-  const refused = buy(answer({ error: 'Payment declined' }));
-  expect(harmOf(outcomeOf([[buy()], payment()], [[refused, FAULT], payment(fields)]))).toBe(harm);
+describe('a refusal', () => {
+  const payment = (more) => [
+    row('payments', { id: 1, state: 'Settled', fee: 2, penalty: null, notes: '{}', ...more }),
+  ];
+  const charge = (more) => call('b/c', 'shop bank POST /charges', 110, 115, more);
+  const store = (at) => sql('INSERT INTO payments VALUES (?)', at);
+  const NEVER_ARRIVES = { fault: 'reset', ending: 'reset', reply: null };
+  const DECLINED = answer({ error: 'Payment declined' });
+  const refused = (rows, { told = DECLINED, fault = NEVER_ARRIVES, storedAt = 120 } = {}) =>
+    outcomeOf(
+      [[buy(), charge(), store(120)], payment()],
+      [[buy(told), charge(fault), store(storedAt)], rows],
+    );
+
+  test.each([
+    [{ state: 'Declined' }, 'clean-failure'],
+    [{ state: 'Declined', fee: null, notes: '{"reason":"No answer"}' }, 'clean-failure'],
+    [{ state: 'payment pending' }, 'half-done'],
+    [{ state: 'Declined', fee: 9 }, 'half-done'],
+    [{ state: 'Declined', penalty: 9 }, 'half-done'],
+  ])('that leaves a payment with %j is %s', (fields, harm) => {
+    expect(harmOf(refused(payment(fields)))).toBe(harm);
+    const told = answer({ error: 'Payment declined' }, '402');
+    expect(harmOf(refused(payment(fields), { told }))).toBe(harm);
+  });
+
+  test('is not what a row from before the fault records', () => {
+    expect(harmOf(refused(payment({ state: 'Declined' }), { storedAt: 105 }))).toBe('half-done');
+  });
+
+  test('of a charge that went through is its own question, and the worse one', () => {
+    const fault = { fault: 'reply-lost', ending: 'reset' };
+    const charged = refused(payment({ state: 'Declined' }), { fault });
+    expect(harmSentence(charged)).toBe(
+      'Half done: the customer is charged but told "Payment declined".',
+    );
+    const brokenDown = refused([], { fault, told: FAILED });
+    expect(topicId(charged)).not.toBe(topicId(brokenDown));
+    expect(severityOf(charged)).toBe(severityOf(brokenDown));
+    expect(severityOf(charged)).toBeGreaterThan(severityOf(refused(payment({ state: 'Open' }))));
+  });
+});
+
+describe('a request that no fault touched', () => {
+  const secret = (name) => [[name, REDACTED]];
+  const look = (reply, at = 300, headers = []) =>
+    call(`r${at}`, 'test shop GET /basket', at, at + 5, {
+      ...{ write: false, request: { headers, body: '' } },
+      ...reply,
+    });
+  const basket = (...items) => answer({ items });
+  const signedIn = (reply) => look(reply, 300, secret('cookie'));
+
+  test('is harmed if it is refused after a success', () => {
+    const outcome = outcomeOf([[buy(), look(basket())]], [[buy(), FAULT, look(answer({}, '404'))]]);
+    expect(harmSentence(outcome)).toBe(
+      'Wrong reply: the customer gets an error (404) for GET /basket, after a fault in an earlier request.',
+    );
+  });
+
+  test.each([
+    ['finds nothing', [], '404', 'clean-failure'],
+    ['has lost its login', [], '401', 'wrong-reply'],
+    ['lacks the login that the write was to give', secret('set-cookie'), '401', 'clean-failure'],
+  ])('and that after a failed write %s', (_what, given, status, harm) => {
+    const healthy = [buy(answer({}, '200', given)), signedIn(basket())];
+    const run = [buy(FAILED), FAULT, signedIn(answer({}, status))];
+    expect(harmOf(outcomeOf([healthy], [run]))).toBe(harm);
+  });
+
+  test.each([
+    ['is as it was', answer({ items: ['cup'], sum: 5 }), 'clean-failure'],
+    ['has lost what it had', answer({ items: [], sum: 9 }), 'wrong-reply'],
+    ['is gone', answer({}, '404'), 'wrong-reply'],
+  ])('may show that a basket %s before a failed write', (_what, reply, harm) => {
+    const first = look(answer({ items: ['cup'], sum: 5 }), 10);
+    const healthy = [first, buy(), look(answer({ items: ['cup', 'teapot'], sum: 9 }))];
+    expect(harmOf(outcomeOf([healthy], [[first, buy(FAILED), FAULT, look(reply)]]))).toBe(harm);
+  });
 });
 
 test('a later read that shows a failure is a wrong reply, and no clean failure', () => {

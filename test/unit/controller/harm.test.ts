@@ -203,9 +203,15 @@ test("a row's next step is no repeat of its last, though another row's same step
   expect(harmOf(compare(leaving(20, refund('a', false), refund('b', false))))).toBe('doubled');
 });
 
-test('a serial number is no balance, for it may skip', () => {
-  const { samples } = learnFrom((run) => snapshot(run, [request(BUY, { number: 100 + run })]));
-  expect(learnBalances(samples).size).toBe(0);
+test('a number that rises is compared by its steps, unless it is the id of a record, which may skip', () => {
+  const harmOfSkip = (rowsOf) => {
+    const showing = (run, stamps) => snapshot(run, [request(BUY, { stamps })], rowsOf(stamps));
+    const { samples, compare } = learnFrom((run) => showing(run, 100 + run));
+    const runs = [showing(20, 120), showing(21, 122)];
+    return harmOf(withBalances(compare(runs[0]), learnBalances(samples), runs));
+  };
+  expect(harmOfSkip(() => [])).toBe('wrong-reply');
+  expect(harmOfSkip((id) => [row('order', BUY, { id })])).toBeUndefined();
 });
 
 test('one question asks about what is left, whichever way the request failed', () => {

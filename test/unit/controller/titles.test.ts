@@ -102,6 +102,24 @@ test.each([
     },
   ],
   [
+    'Half done: the customer is charged and gets an error (503), with no order or address.',
+    {
+      ...ERROR,
+      effects: [
+        effect('missing', "update of the stock's count", { name: 'db stock (updated)' }),
+        ...['order', 'address', 'line'].map((noun) => effect('missing', noun)),
+        call('remains', 'bank', 'POST /charges'),
+      ],
+    },
+  ],
+  [
+    'Silent loss: the customer gets a success, with no order or address and 2 other effects missing.',
+    {
+      harm: 'silent-loss',
+      effects: ['order', 'address', 'line', 'note'].map((noun) => effect('missing', noun)),
+    },
+  ],
+  [
     'Doubled: comment is stored twice, and the customer gets a success.',
     { harm: 'doubled', effects: [effect('doubled', 'comment')] },
   ],

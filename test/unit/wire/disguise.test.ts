@@ -29,6 +29,13 @@ test('a cookie keeps its name and its terms, and is the same wherever it turns u
   expect(disguise.text(`Bearer ${ONE}`)).toBe(`Bearer ${disguise.text(ONE)}`);
 });
 
+test("a password's hash keeps its scheme, by which it is compared", () => {
+  const hash = `$2b$12$${'aB3./'.repeat(10)}xyz`;
+  redactor.addSecrets([hash]);
+  expect(disguise.text(hash)).toMatch(/^\$2b\$12\$[\w./]{53}$/);
+  expect(disguise.text(hash)).not.toBe(hash);
+});
+
 test('bytes that hold no secret stay as they are, though they are no text', () => {
   const encoded = Buffer.from([0xff, 0xd8, 0, 0x80]).toString('base64');
   expect(disguise.base64(encoded)).toBe(encoded);

@@ -1,7 +1,8 @@
 // The second step: all that differs from the healthy histories, for each entry request, with no excuses.
 import type { EffectDifference } from '../../../model/difference';
 import { groupBy } from '../../../model/group';
-import type { History, SeenEffect, SeenRequest } from '../history/history';
+import type { History, Roles, SeenEffect, SeenRequest } from '../history/history';
+import { isOfQueue } from '../history/records';
 import type { Sample, ValueComparison } from '../values/compare';
 import { EffectComparison, type EffectFinding } from './effects';
 import { compareReplies, type ReplyFinding } from './replies';
@@ -18,6 +19,8 @@ interface SentRequest {
 
 export interface RequestFindings extends SentRequest {
   reply: ReplyFinding;
+  /** Its reply against that to the same read, before the writes that have failed since. */
+  sinceLastRead?: ReplyFinding;
   /** What is as usual is among them only where the request failed: then it remains. */
   effects: EffectFinding[];
 }
@@ -30,7 +33,12 @@ export interface Differences {
 }
 
 /** `values` is left holding what it met on the way. */
-export function differ(healthy: History[], history: History, values: ValueComparison): Differences {
+export function differ(
+  healthy: History[],
+  history: History,
+  values: ValueComparison,
+  roles: Roles,
+): Differences {
   const reference = healthy.at(-1) as History;
   const sent = matchRequests(healthy, history);
   const keyOf = new Map(sent.flatMap(({ key, attempts }) => attempts.map((one) => [one.key, key])));
@@ -43,18 +51,34 @@ export function differ(healthy: History[], history: History, values: ValueCompar
     sent.find(({ attempts }) => attempts.some(({ faulted }) => faulted)) ??
     sent.find(({ attempts }) => attempts[0].write) ??
     sent[0];
+  // What varies in a queue's own records must teach nothing about the others.
+  const findingsIn = (ofQueues: boolean): EffectFinding[] => {
+    const part = (whole: History): History => ({
+      ...whole,
+      effects: whole.effects.filter((effect) => isOfQueue(effect, roles) === ofQueues),
+    });
+    const comparison = ofQueues ? values.apart() : values;
+    return new EffectComparison(healthy.map(part), part(history), comparison, isDue).findings();
+  };
   const findings = groupBy(
-    new EffectComparison(healthy, history, values, isDue).findings(),
+    [false, true].flatMap(findingsIn),
     ({ request }) => keyOf.get(request ?? '') ?? suspect?.key,
   );
 
-  const requests = sent.map((request) => {
+  const requests: RequestFindings[] = [];
+  for (const request of sent) {
     const reply = compareReplies(request.usual, request.attempts, values);
     const effects = (findings.get(request.key) ?? []).filter(
       ({ difference }) => reply.failed || difference.type !== 'remains',
     );
-    return { ...request, reply, effects: [...effects, ...unreadOf(request, reply.failed)] };
-  });
+    const lastRead = lastReadOf(request, requests);
+    requests.push({
+      ...request,
+      reply,
+      sinceLastRead: lastRead && compareReplies(lastRead.usual, request.attempts, values.apart()),
+      effects: [...effects, ...unreadOf(request, reply.failed)],
+    });
+  }
   const queued = history.stillQueued.filter((queue) => !reference.stillQueued.includes(queue));
   return { requests, unreported, stillQueued: [...new Set(queued)].sort() };
 }
@@ -82,6 +106,20 @@ function matchRequests(healthy: History[], { requests }: History): SentRequest[]
     latest.set(request.attempt, own);
   }
   return sent;
+}
+
+/** The very same read, if all the writes since have failed, and so should have changed nothing. */
+function lastReadOf(
+  { attempts: [{ write, target }] }: SentRequest,
+  earlier: RequestFindings[],
+): SentRequest | undefined {
+  const at = earlier.findLastIndex(
+    ({ attempts, reply, usual }) =>
+      attempts[0].target === target && !reply.failed && usual.length > 0,
+  );
+  const writes = earlier.slice(at + 1).filter(({ attempts }) => attempts[0].write);
+  const haveAllFailed = writes.length > 0 && writes.every(({ reply }) => reply.failed);
+  return !write && haveAllFailed ? earlier[at] : undefined;
 }
 
 /** What a failed request sent unread may remain. Of any other, only the amount can be compared. */

@@ -73,7 +73,13 @@ export function explain(
     const excuse = excuseFor(finding, { request, history, role });
     if (excuse) {
       excuses.push(excuse);
-      return { whole: { ...difference, excused: true, records: table } };
+      const ofQueue = role?.type === 'queue' || undefined;
+      // What a failed request leaves in place of its record is excused, but the record is not there.
+      const isLacking = failed && difference.type === 'changed' && !ofQueue && !isInternal(role);
+      return {
+        whole: { ...difference, excused: true, records: table, ofQueue },
+        rest: isLacking ? { ...difference, type: 'missing', changes: undefined } : undefined,
+      };
     }
     // A column that only says when its row was last touched is internal, even in a customer's record.
     const stamps = versions.flatMap(({ stamped = [] }) => stamped);

@@ -5,6 +5,8 @@ import type { RequestFindings } from '../differences/differ';
 import type { EffectFinding } from '../differences/effects';
 import type { History, Role } from '../history/history';
 import { wordsOfRecord } from '../history/observed-effects';
+import { bodyAsData } from '../history/reply-content';
+import { isNumeral } from '../values/counters';
 
 /** A shorter text, such as "error", may be the app's own. */
 const SHORTEST_INJECTED = 12;
@@ -28,6 +30,12 @@ const RULES: ExcuseRule[] = [
   {
     basis: 'decided',
     because: (_, { role }) => role?.type === 'bookkeeping' && 'the config lists it as bookkeeping',
+  },
+  {
+    basis: 'measured',
+    because: (_, { role }) =>
+      role?.type === 'queue' &&
+      'jobs were seen to pass through it, and the jobs are compared instead',
   },
   {
     basis: 'measured',
@@ -91,39 +99,61 @@ export const isBeforeFault = ({ attempts, reply, usual }: RequestFindings): bool
   !reply.failed &&
   (reply.status ?? reply.gotFirst) === undefined;
 
-/** An observation shows what the test's set-up left, too. It must be read from where it is kept. */
-function wasSetUp({ seen }: EffectFinding, { usual, reply, effects }: RequestFindings): boolean {
-  if (!reply.failed || seen?.source !== 'observation') return false;
+/**
+ * An observation shows what the test's set-up left, too. Such a record is there only once, and is
+ * read whole, from where it is kept.
+ */
+function wasSetUp(
+  { seen, difference }: EffectFinding,
+  { usual, reply, effects }: RequestFindings,
+): boolean {
+  if (!reply.failed || seen?.source !== 'observation' || difference.type === 'doubled')
+    return false;
   if (effects.some((other) => other.seen && other.seen.source !== 'observation')) return false;
   const reads = (usual.at(-1)?.value.readFirst ?? []).filter(
     ({ service, isStore }) => isStore || (seen.observedAt ?? service) === service,
   );
-  const read = new Set(reads.flatMap(({ words }) => words));
   const words = wordsOfRecord(seen.value);
-  return words.length > 1 && words.every((word) => read.has(word));
+  return words.length > 1 && reads.some((read) => words.every((it) => read.words.includes(it)));
 }
 
-/** A new row that says "Declined" in place of "Settled", where the reply says so too. */
-function recordsRefusal({ difference, seen }: EffectFinding, { reply }: RequestFindings): boolean {
-  const { type, source, changes = [] } = difference;
-  if (!reply.failed || type !== 'changed' || source !== 'store' || seen?.before) return false;
-  const wordsOf = (values: unknown[]): string[] =>
-    wordsOfRecord(values.filter((value) => value !== undefined && value !== null))
+/**
+ * A new row that says "Declined" in place of "Settled", where the reply says so too. The app must
+ * have written it after the fault, or it only shows how far the request had got.
+ */
+function recordsRefusal(
+  { difference, seen }: EffectFinding,
+  { reply, attempts }: RequestFindings,
+): boolean {
+  const { type, changes = [] } = difference;
+  if (!reply.failed || type !== 'changed' || !seen?.afterFault || seen.before) return false;
+  const wordsOf = (data: unknown): string[] =>
+    wordsOfRecord(data ?? '')
       .map((word) => word.toLowerCase())
-      .filter((word) => /^\p{L}{5,}$/u.test(word));
-  const told = wordsOf(reply.reply.map(({ value }) => value));
+      .filter((word) => /^\p{L}+$/u.test(word));
+  // A reply with an error's status is not compared, since all of it is news.
+  const told = reply.status
+    ? wordsOf(attempts.at(-1)?.replies.at(-1)?.content?.body)
+    : reply.reply.flatMap(({ value }) => wordsOf(value));
   const isVerdict = ({ value, usual }: ValueChange): boolean => {
-    const words = typeof usual === 'string' ? wordsOf([value]) : [];
+    const words = typeof usual === 'string' && !isEmpty(usual) ? wordsOf(value) : [];
     return words.length > 0 && words.every((word) => told.includes(word));
   };
+  // A number or a flag may be a fee that was taken, or a seat that is held.
+  const isNote = ({ value, usual }: ValueChange): boolean =>
+    isEmpty(usual) && !isNumeral(value) && typeof value !== 'boolean';
   // Beside its verdict, such a row may only lack what a success fills in, or note the reason.
   return (
     changes.some(isVerdict) &&
-    changes.every((it) => isVerdict(it) || isEmpty(it.value) || isEmpty(it.usual))
+    changes.every((it) => isVerdict(it) || isEmpty(it.value) || isNote(it))
   );
 }
 
-const isEmpty = (value: unknown): boolean => (value ?? '') === '';
+/** A column may hold its data as text. */
+function isEmpty(value: unknown): boolean {
+  const data = typeof value === 'string' ? bodyAsData(value) : value;
+  return typeof data === 'object' ? Object.keys(data ?? {}).length === 0 : (data ?? '') === '';
+}
 
 const quotesInjected = (value: unknown, { injected = [] }: History): boolean =>
   typeof value === 'string' &&

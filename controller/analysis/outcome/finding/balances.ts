@@ -1,13 +1,13 @@
 // A balance that nothing resets differs in every reply, and nobody reads it before the test. How far
 // an execution moves it shows only between two runs of the same plan.
 import type { Difference, RequestDifference, ValueChange } from '../../../model/difference';
+import { isRecord } from '../../../model/fingerprint';
 import { isIdKey } from '../../identity/fresh';
 import type { History } from '../history/history';
 import { wordTokensOf } from '../values/tokens';
 import { distance, isNumeral, movementChange } from '../values/counters';
-import { MONEY_NAME } from '../values/money';
+import { momentOf } from '../values/times';
 
-const QUANTITY_NAME = /total|amount|point|stock|quantity|count|sold|used|spent|fund|wallet/i;
 /** Two steps are the fewest that can be equal. */
 const FEWEST_RUNS = 3;
 const LONGEST_TEXT = 100_000;
@@ -26,20 +26,41 @@ export function learnBalances(healthy: History[]): Balances {
   if (healthy.length < FEWEST_RUNS) return new Map();
   const readings = healthy.map(readingsOf);
   const steps = readings.slice(1).map((later, run) => stepsBetween(readings[run], later));
-  const isBalance = ([place, step]: [string, number]): boolean => {
-    const isSteady = step !== 0 && steps.every((other) => other.get(place) === step);
-    // A serial number counts up in whole steps too, and may skip.
-    const mayBeSerial = step > 0 && Number.isInteger(step);
-    const { path = '' } = readings[0]?.get(place) ?? {};
-    return isSteady && (!mayBeSerial || MONEY_NAME.test(path) || QUANTITY_NAME.test(path));
-  };
-  return new Map([...(steps[0] ?? [])].filter(isBalance));
+  const isSteady = ([place, step]: [string, number]): boolean =>
+    step !== 0 && steps.every((other) => other.get(place) === step);
+  return new Map([...(steps[0] ?? [])].filter(isSteady));
+}
+
+/** A serial number counts up in steps too, and may skip. It is known by being the id of a record. */
+function balancesIn(history: History, balances: Balances): [place: string, Reading][] {
+  if (balances.size === 0) return [];
+  const ids = new Set([
+    ...history.requests.flatMap(({ replies }) => idsIn(replies.at(-1)?.content?.body)),
+    ...history.requests.flatMap(({ name, target }) =>
+      name.includes(':') ? wordTokensOf(target) : [],
+    ),
+    ...history.effects.flatMap(({ value, idField }) => idsIn(value, idField)),
+  ]);
+  return [...readingsOf(history)].filter(([place, { numeral }]) => {
+    const step = balances.get(place);
+    return step !== undefined && (step < 0 || !ids.has(numeral));
+  });
+}
+
+function idsIn(data: unknown, idField?: string): string[] {
+  if (!isRecord(data) && !Array.isArray(data)) return [];
+  return Object.entries(data).flatMap(([field, value]: [string, unknown]) =>
+    isNumeral(value) && (field === idField || isIdKey(field)) ? String(value) : idsIn(value),
+  );
 }
 
 /** Where a request failed, a balance is not expected to move as usual. */
-export const showsBalances = (balances: Balances, { requests }: Difference): boolean =>
-  balances.size > 0 &&
-  requests.every(({ status, got, failed }) => got === 'success' && !status && !failed);
+export const showsBalances = (
+  balances: Balances,
+  { history, difference }: { history: History; difference: Difference },
+): boolean =>
+  difference.requests.every(({ status, got, failed }) => got === 'success' && !status && !failed) &&
+  balancesIn(history, balances).length > 0;
 
 /** Adds each balance that moved otherwise than when healthy between two runs of one plan. */
 export function withBalances(
@@ -47,13 +68,12 @@ export function withBalances(
   balances: Balances,
   [first, second]: [History, History],
 ): Difference {
-  const readings = readingsOf(second);
-  const steps = stepsBetween(readingsOf(first), readings);
+  const steps = stepsBetween(readingsOf(first), readingsOf(second));
   const requests = [...difference.requests];
-  for (const [place, usual] of balances) {
-    const [reading, step] = [readings.get(place), steps.get(place)];
-    if (reading && step !== undefined && step !== usual)
-      addChange(requests, reading.request, movementChange(reading.path, step, usual));
+  for (const [place, { request, path }] of balancesIn(second, balances)) {
+    const [usual = 0, step] = [balances.get(place), steps.get(place)];
+    if (step !== undefined && step !== usual)
+      addChange(requests, request, movementChange(path, step, usual));
   }
   return { ...difference, requests };
 }
@@ -79,11 +99,12 @@ function stepsBetween(
   return steps;
 }
 
-function readingsOf({ requests, effects }: History): Map<string, Reading> {
+function readingsOf({ requests, effects, period }: History): Map<string, Reading> {
   const readings = new Map<string, Reading>();
   const read = (key: string, request: string, value: unknown, path: string): void => {
     if (isNumeral(value)) {
-      readings.set(`${key} ${path}`, { request, path, numeral: String(value) });
+      const numeral = String(value);
+      if (!momentOf(numeral, period)) readings.set(`${key} ${path}`, { request, path, numeral });
     } else {
       for (const [name, part] of partsOf(value))
         if (!isIdKey(name)) read(key, request, part, `${path}.${name}`);

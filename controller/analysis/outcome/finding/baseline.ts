@@ -40,7 +40,10 @@ export interface Contrasted {
   difference: Difference;
 }
 
-const rawDifference = ({ samples, variations }: DifferenceBaseline, history: History): Difference =>
+export const rawDifference = (
+  { samples, variations }: DifferenceBaseline,
+  history: History,
+): Difference =>
   onBothSides(findingOf(samples, history, { variations }), (it) =>
     withTimesDescribed(it, history.period),
   );
@@ -59,11 +62,12 @@ export function contrast(
 
 export function isUnsettled(
   { samples }: DifferenceBaseline,
-  { difference }: Contrasted,
+  contrasted: Contrasted,
   seen: SeenValues,
 ): boolean {
   return (
-    hasNovelWords(difference, samples, seen) || showsBalances(learnBalances(samples), difference)
+    hasNovelWords(contrasted.difference, samples, seen) ||
+    showsBalances(learnBalances(samples), contrasted)
   );
 }
 
@@ -74,7 +78,7 @@ export function settle(
   second: Contrasted,
 ): [Contrasted, Contrasted] {
   const balances = learnBalances(baseline.samples);
-  const isMeasured = [first, second].every(({ difference }) => showsBalances(balances, difference));
+  const isMeasured = [first, second].every((run) => showsBalances(balances, run));
   const measured = (difference: Difference): Difference =>
     isMeasured ? withBalances(difference, balances, [first.history, second.history]) : difference;
 

@@ -8,14 +8,15 @@ import {
 } from '../../../model/difference';
 import { canonical, compare } from '../../../model/fingerprint';
 import { groupBy, uniqueBy } from '../../../model/group';
-import { differ } from '../differences/differ';
+import { differ, type RequestFindings } from '../differences/differ';
 import { explain, type ExplainedRequest } from '../explained/explain';
 import type { Variation } from '../explained/variations';
 import type { History, Roles, SeenEffect } from '../history/history';
-import { isInternal } from '../history/records';
+import { isInternal, isOfQueue } from '../history/records';
 import { ValueComparison } from '../values/compare';
 import { moneyIn, priced, type Prices } from '../values/money';
-import { harmOfRequest, onlyReveals } from './harm';
+import { isUnprovoked, onlyReveals } from './aftermath';
+import { harmOfRequest } from './harm';
 
 const comparisonOf = (healthy: History[], history: History): ValueComparison =>
   new ValueComparison(
@@ -31,7 +32,7 @@ export function findingOf(
 ): Difference {
   const reference = healthy.at(-1) as History;
   const roles: Roles = Object.assign({}, ...[...healthy, history].map((one) => one.roles));
-  const differences = differ(healthy, history, values);
+  const differences = differ(healthy, history, values, roles);
   const { requests, internal, excuses } = explain(differences, history, roles, variations);
   const { unreported, stillQueued } = differences;
 
@@ -54,25 +55,28 @@ export function findingOf(
   };
 }
 
+export const differs = (request: RequestDifference): boolean =>
+  Boolean(request.failed ?? request.unexpected ?? request.status ?? request.gotFirst) ||
+  request.reply.length + request.effects.length > 0;
+
 /** The requests that differ, each with its harm. */
 function harmed(requests: ExplainedRequest[], prices?: Prices): RequestDifference[] {
-  let afterFailedWrite = false;
+  const failures: RequestFindings[] = [];
   return requests.flatMap(({ findings, reply: finding, effects }): RequestDifference[] => {
     const { got, status, usualStatus, gotFirst, reply, failed } = finding;
-    const [{ name, route, write }] = findings.attempts;
+    const [{ name, route }] = findings.attempts;
     const unexpected = findings.usual.length === 0;
-    const isUsual = (status ?? gotFirst) === undefined && reply.length + effects.length === 0;
-    if (!failed && !unexpected && isUsual) return [];
-
     const difference = {
       ...{ request: name, got, status, usualStatus, gotFirst, reply },
       effects: counted(effects).map((it) => ({ ...it, money: priced(it.money, prices) })),
       ...(route && { route }),
       ...(failed && { failed }),
       ...(unexpected && { unexpected }),
+      ...(isUnprovoked(findings, failures) && { unprovoked: true }),
     };
-    const isEcho = afterFailedWrite && !write && onlyReveals(difference);
-    afterFailedWrite ||= failed && write;
+    if (!differs(difference)) return [];
+    const isEcho = onlyReveals(difference, findings, failures);
+    if (failed) failures.push(findings);
     return [{ ...difference, harm: isEcho ? undefined : harmOfRequest(difference) }];
   });
 }
@@ -97,6 +101,7 @@ function countsOf(reference: History, history: History, roles: Roles): EffectCou
     (name): Pick<SeenEffect, 'name' | 'source' | 'records'> => ({ name, source: 'observation' }),
   );
   return uniqueBy([...observed, ...reference.effects, ...history.effects], ({ name }) => name)
+    .filter((effect) => !isOfQueue(effect, roles))
     .map(({ name, source, records }) => ({
       name,
       source: isInternal(records && roles[records.name]) ? ('bookkeeping' as const) : source,

@@ -1,15 +1,18 @@
 // A decision of format 2 was made on an outcome that held its internal records, and that lacked what
 // only later releases can see. It still has to cover that outcome.
 import type {
+  ChangeEssence,
   Difference,
   EffectDifference,
+  EffectEssence,
   Essence,
   RequestDifference,
 } from '../../../model/difference';
+import { canonical } from '../../../model/fingerprint';
 import { REMOVED } from '../history/observed-effects';
-import { QUEUES_OWN } from '../history/take';
 import { isMultiple } from '../values/counters';
 import { essenceOf } from './essence';
+import { differs } from './finding';
 
 /** What format 2 may have made of this outcome, going by what `decided` mentions. */
 export function essencesInFormat2(
@@ -38,13 +41,18 @@ export function essencesInFormat2(
       ...request,
       effects: [
         ...request.effects
+          .filter(({ ofQueue }) => !ofQueue)
           .map(withCounters)
           .map((it) => (retypes ? retyped(it) : it))
           .filter(keeps),
-        ...goneFrom(decided, request, outcome),
+        ...asDecided(decided, request, outcome),
       ],
     }));
-    return essenceOf({ ...outcome, internal: undefined, requests: requests.filter(differs) });
+    return essenceOf({
+      ...outcome,
+      internal: undefined,
+      requests: requests.filter((it) => it.got !== 'success' || differs(it)),
+    });
   };
   return [false, true].flatMap((retypes) => [
     keeping(wasSeen, retypes),
@@ -59,28 +67,37 @@ const withCounters = (effect: EffectDifference): EffectDifference => ({
   changes: effect.changes?.map((change) => change.asMoved ?? change),
 });
 
-/** The test's own clean-up and a queue's rows are in no history now, so they are put back as decided. */
-function goneFrom(
+/**
+ * What the decision lists of the test's own clean-up, which is in no history now, and of a queue's
+ * own records, where they still differ so. Format 2 compared those of some queues, and not of others.
+ */
+function asDecided(
   { requests = [] }: Essence,
-  { request, failed }: RequestDifference,
+  { request, failed, effects: seen }: RequestDifference,
   { excuses = [] }: Difference,
 ): EffectDifference[] {
   const { effects = [] } = requests.find((one) => one.request === request) ?? {};
-  const isGone = (name: string): boolean =>
-    excuses.some(({ about, because }) =>
-      because === QUEUES_OWN
-        ? name.replace(/ \((updated|removed)\)$/, '') === about
-        : name.endsWith(REMOVED) && name === about,
-    );
-  const cleared = (effects === 'all' ? [] : effects)
-    .filter(({ name }) => isGone(name))
+  const ofQueues = seen.filter(({ ofQueue }) => ofQueue).map(withCounters);
+  if (effects === 'all') return ofQueues.filter(({ type }) => type === 'remains');
+  const isCleared = ({ name }: EffectEssence): boolean =>
+    name.endsWith(REMOVED) && excuses.some(({ about }) => about === name);
+  const found = effects
+    .filter((effect) => isCleared(effect) || ofQueues.some((row) => isLike(effect, row)))
     .map((it) => ({ count: 1, ...it, noun: it.name, source: 'observation' as const }));
   // Such a list is spelled out only where something else is missing.
-  const lacking = failed ? cleared.map((it) => ({ ...it, type: 'missing' as const })) : [];
-  return [...cleared, ...lacking];
+  const lacking = failed ? found.map((it) => ({ ...it, type: 'missing' as const })) : [];
+  return [...found, ...lacking];
 }
 
-const differs = (request: RequestDifference): boolean =>
-  Boolean(request.failed ?? request.unexpected ?? request.status ?? request.gotFirst) ||
-  request.got !== 'success' ||
-  request.reply.length + request.effects.length > 0;
+/** A description, such as `<varies>`, stands for any value. */
+function isLike(decided: EffectEssence, row: EffectDifference): boolean {
+  const { name, type, changes = [] } = decided;
+  const isOfType = type === row.type || (type === 'doubled' && row.changes?.some(isMultiple));
+  const isSeen = ({ path, value }: ChangeEssence): boolean =>
+    (row.changes ?? []).some(
+      (seen) =>
+        seen.path === path &&
+        (canonical(seen.value) === canonical(value) || /<[^<>]+>/.test(canonical(value ?? ''))),
+    );
+  return name === row.name && Boolean(isOfType) && changes.every(isSeen);
+}

@@ -6,28 +6,20 @@ import {
   HARMS,
   type RequestDifference,
 } from '../../../model/difference';
+import { UPDATED } from '../history/stored-effects';
 import { MONEY_NAME } from '../values/money';
 
 export function harmOfRequest(difference: RequestDifference): Harm {
-  const { got, status, reply, effects, unexpected, failed } = difference;
+  const { got, status, reply, effects, unexpected, failed, unprovoked } = difference;
   const has = (...types: EffectDifference['type'][]): boolean =>
     effects.some(({ type }) => types.includes(type));
   if (has('doubled')) return 'doubled';
   if (failed && has('remains', 'changed', 'extra')) return 'half-done';
   if (!failed && has('missing')) return 'silent-loss';
   if (has('repeated', 'unread')) return 'unknown';
-  if (failed) return got === 'waiting' ? 'hang' : 'clean-failure';
+  if (failed && !unprovoked) return got === 'waiting' ? 'hang' : 'clean-failure';
   const gotInTheEnd = status === undefined && reply.length === 0 && effects.length === 0;
-  return gotInTheEnd && !unexpected ? 'clean-failure' : 'wrong-reply';
-}
-
-/** Whether a read shows only that something is not there, as it should after a failed write. */
-export function onlyReveals({ status, got, reply, effects }: RequestDifference): boolean {
-  if (effects.length > 0) return false;
-  if (status !== undefined) return got === 'client-error';
-  return (
-    reply.length > 0 && reply.every(({ type }) => type === 'missing-item' || type === 'absent')
-  );
+  return gotInTheEnd && !unexpected && !unprovoked ? 'clean-failure' : 'wrong-reply';
 }
 
 /** Undefined for the healthy outcome. */
@@ -59,12 +51,18 @@ function tierOf(harm: Harm, harmed: RequestDifference[]): number {
   const effects = isHarmless ? [] : partial.flatMap((request) => request.effects);
   // That a failed request sent no mail, or took no money, is as it should be.
   const outside = partial.flatMap((request) => (isHarmless ? [] : outsideEffectsOf(request)));
-  if (effects.some(isMoney) && (harm !== 'half-done' || isMoneyLeft(partial))) return 0;
+  if (effects.some(isMoney) && (harm !== 'half-done' || partial.some(isMoneyLeft))) return 0;
   return outside.length > 0 || harmed.some(letsThrough) ? 1 : 2;
 }
 
-const isMoneyLeft = (requests: RequestDifference[]): boolean =>
-  requests.some(({ effects }) => effects.some((it) => it.type !== 'missing' && isMoney(it)));
+/** Where the call that moves the money never arrived, a new row with other values only tells of that. */
+function isMoneyLeft({ effects }: RequestDifference): boolean {
+  const money = effects.filter(isMoney);
+  const neverMoved = money.some(({ type, leavesApp }) => type === 'missing' && leavesApp);
+  const isTrace = ({ type, name, source }: EffectDifference): boolean =>
+    neverMoved && type === 'changed' && source === 'store' && !name.endsWith(UPDATED);
+  return money.some((effect) => effect.type !== 'missing' && !isTrace(effect));
+}
 
 export const outsideEffectsOf = ({ effects, failed }: RequestDifference): EffectDifference[] =>
   effects.filter(({ leavesApp, type }) => leavesApp && !(failed && type === 'missing'));

@@ -3,9 +3,10 @@ import type { RequestDifference } from '../../../model/difference';
 import { groupBy } from '../../../model/group';
 import { isIdKey } from '../../identity/fresh';
 import type { History } from '../history/history';
+import { isOfQueue } from '../history/records';
 import { ValueComparison } from '../values/compare';
 import { distance, isNumeral } from '../values/counters';
-import { findingOf } from './finding';
+import { differs, findingOf } from './finding';
 
 const MOST_HEALTHY_RUNS = 8;
 const MOST_NAMED = 8;
@@ -27,7 +28,10 @@ export function chooseSamples(all: History[]): Samples {
 /** Internal records count too, so that their variation is learned and not asked about. */
 function requestsDiffering(samples: History[], history: History): RequestDifference[] {
   const { requests, unexplained, internal } = findingOf(samples, history);
-  return (internal && unexplained) ?? requests;
+  if (!internal || !unexplained) return requests;
+  return unexplained
+    .map((request) => ({ ...request, effects: request.effects.filter((it) => !it.ofQueue) }))
+    .filter(differs);
 }
 
 const fits = (samples: History[], history: History): boolean =>
@@ -47,7 +51,13 @@ function areEnough(histories: History[]): boolean {
   const { varying, doubtfulLists } = survey(histories);
   const doubtful = varying.filter(({ gap }) => !gap.shape.certain);
   const hasDoubtfulText = doubtful.some(({ gap }) => gap.shape.kind !== 'number');
-  const needed = hasDoubtfulText || doubtfulLists.length > 0 ? 4 : doubtful.length > 0 ? 3 : 2;
+  // Three small numbers, such as durations, are now and then in step by chance.
+  const mayBeInStep = doubtful.some(
+    ({ gap, position }) =>
+      !isIdKey(position.key) && isSteady(gap.samples) && gap.samples.every((it) => it.length < 3),
+  );
+  const needed =
+    hasDoubtfulText || mayBeInStep || doubtfulLists.length > 0 ? 4 : doubtful.length > 0 ? 3 : 2;
   if (histories.length < needed) return false;
   // The proof is that the earlier runs foretell the last. One run alone foretells no fresh id.
   const onlyIdsVary = earlier.length === 1 && varying.length > 0 && haveOneForm(histories);
@@ -87,7 +97,12 @@ export function looseEnds(histories: History[]): string[] {
         .map(({ position: { table = 'reply', path } }) => `${table} ${path}`.trim()),
     ),
   ];
-  const counted = histories.map(({ effects }) => groupBy(effects, ({ name }) => name));
+  const counted = histories.map(({ effects, roles }) =>
+    groupBy(
+      effects.filter((effect) => !isOfQueue(effect, roles)),
+      ({ name }) => name,
+    ),
+  );
   const uneven = [...new Set(counted.flatMap((effects) => [...effects.keys()]))].filter(
     (name) => new Set(counted.map((effects) => effects.get(name)?.length)).size > 1,
   );

@@ -41,7 +41,7 @@ function resendingDriver({ harm, effects }: RequestDifference, calls: Call[]): u
 
 /** The harm to a request, apart from how the customer learns of a failure, and from mere values. */
 function gistOf(harmed: RequestDifference): unknown {
-  const { harm, status, effects, failed } = harmed;
+  const { harm, got, status, effects, failed } = harmed;
   const request = [harmed.request, harmed.route];
   const touchesMoney = effects.some(isMoney);
   if (harm === 'clean-failure') return request;
@@ -57,10 +57,12 @@ function gistOf(harmed: RequestDifference): unknown {
   const outside = outsideEffectsOf(harmed);
   const observed = telling.filter(({ source }) => source === 'observation');
   const inside = telling.filter(({ leavesApp }) => !leavesApp);
+  // An app that says no believes that nothing was done. One that breaks down was stopped halfway.
+  const saysNo = failed && (got === 'success' || got === 'client-error');
   // Beside a charge or a mail, it matters only whether the app's own records are there.
   const kinds =
     outside.length > 0
-      ? [kindsOf([...outside, ...observed]), inside.some(({ type }) => type !== 'changed')]
+      ? [kindsOf([...outside, ...observed]), inside.some(({ type }) => type !== 'changed'), saysNo]
       : kindsOf(telling);
   return [request, failed ? undefined : status, kinds];
 }

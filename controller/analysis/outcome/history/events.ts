@@ -27,7 +27,7 @@ export function traceRequests(calls: Identified[]): RequestTrace[] {
   const openReads = new Map<string, RequestTrace>();
 
   const traceOf = (entry: CallEvent): RequestTrace => {
-    const polled = entry.record.write ? undefined : openReads.get(exactly(entry.record));
+    const polled = entry.record.write ? undefined : openReads.get(targetOf(entry.record));
     polled?.entries.push(entry);
     if (polled) return polled;
     const attempt = attemptKey(entry.name);
@@ -36,7 +36,7 @@ export function traceRequests(calls: Identified[]): RequestTrace[] {
     const trace: RequestTrace = { key, entries: [entry], caused: [] };
     traces.push(trace);
     if (entry.record.write) openReads.clear();
-    else openReads.set(exactly(entry.record), trace);
+    else openReads.set(targetOf(entry.record), trace);
     return trace;
   };
 
@@ -56,7 +56,7 @@ export function traceRequests(calls: Identified[]): RequestTrace[] {
 /** A table's name without its schema, in lower case. */
 export const bareName = (table: string): string => table.replace(/^.*\./, '').toLowerCase();
 
-const exactly = ({ to, operation, query, request }: CallRecord): string =>
+export const targetOf = ({ to, operation, query, request }: CallRecord): string =>
   JSON.stringify([to, operation, query, request.body]);
 
 export const recordsOf = ({ entries, caused }: RequestTrace): CallRecord[] =>

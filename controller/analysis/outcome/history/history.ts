@@ -14,6 +14,8 @@ export interface SeenReply {
   leadsBack?: boolean;
   /** The request was tried with its work refused, and gave this same reply. */
   isLikeRefusal?: boolean;
+  /** It holds a secret, as the reply to a login does. */
+  givesCredential?: boolean;
   /** It was read before a worker had made up for a fault. */
   early?: boolean;
   toCome?: FieldToCome[];
@@ -37,7 +39,11 @@ export interface SeenRequest {
   name: string;
   /** See `routeOf`. */
   route?: string;
+  /** The same only for requests with the very same path, query and body. */
+  target: string;
   write: boolean;
+  /** One of its headers holds a secret, such as a cookie or a token. */
+  hasCredential?: boolean;
   /** A fault fired on it, or on a call that it caused. */
   faulted: boolean;
   /** It was over, with all that it caused, when the first fault fired. */
@@ -71,6 +77,8 @@ export interface SeenEffect {
   stamped?: string[];
   /** How many writes its request made to its table. */
   writes?: number;
+  /** One of those writes began after the first fault had fired. */
+  afterFault?: boolean;
   /** It was complete when its request was answered. */
   prompt?: boolean;
   /** It was complete when the first fault fired. */

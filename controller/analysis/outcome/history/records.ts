@@ -10,7 +10,7 @@ import { isNumeral } from '../values/counters';
 import { MONEY_NAME } from '../values/money';
 import { wordTokensOf } from '../values/tokens';
 import { bareName, type CallEvent, leavesApp, type RequestTrace, wasCarriedOut } from './events';
-import type { Role, Roles } from './history';
+import type { Role, Roles, SeenEffect } from './history';
 import { looksOfName } from './looks';
 import { bodyAsData } from './reply-content';
 import type { StoredEffect } from './stored-effects';
@@ -22,6 +22,8 @@ const MOST_ROWS_STUDIED = 100;
 const LONGEST_STUDIED = 64 * 1024;
 /** A shorter value turns up in any page by chance. */
 const SHORTEST_VALUE = 4;
+/** So does a smaller number, in any call. */
+const SMALLEST_AMOUNT = 10;
 
 const TEMPORARY_FILE = /\.(te?mp|lock|pid|part)$|(^|\/)te?mp\/[^/]*$/i;
 
@@ -49,6 +51,9 @@ export function measureRoles(
 export const isInternal = (role?: Role): boolean =>
   role?.type === 'internal' || role?.type === 'bookkeeping';
 
+export const isOfQueue = ({ records }: Pick<SeenEffect, 'records'>, roles: Roles = {}): boolean =>
+  records !== undefined && roles[records.name]?.type === 'queue';
+
 const PREVAILING_FIRST: Role['type'][] = ['bookkeeping', 'queue', 'met', 'internal', 'presumed'];
 
 /** What several runs, or several tests, show together. One meeting with a customer is enough. */
@@ -70,6 +75,7 @@ class Survey {
   /** The words that customers sent or got, and those of the calls that left the app. */
   private readonly exchanged: Set<string>;
   private readonly sentOut: Set<string>;
+  private readonly outgoing: CallRecord[];
   private readonly suspects: Map<Rows, string | undefined>;
   private readonly words = new Map<CallRecord, string[]>();
 
@@ -84,7 +90,10 @@ class Survey {
     this.exchanged = new Set(
       entries.flatMap((it) => [...wordsSent(it), ...this.wordsGot(it.record)]),
     );
-    this.sentOut = new Set(outgoing.flatMap(wordsSent));
+    this.outgoing = outgoing.map(({ record }) => record);
+    this.sentOut = new Set(
+      outgoing.flatMap((it) => [...wordsSent(it), ...this.wordsGot(it.record)]),
+    );
     this.suspects = new Map(tables.map((rows) => [rows, this.looksOf(rows)]));
   }
 
@@ -93,7 +102,10 @@ class Survey {
     if (rows.some(({ change }) => change.ofQueue) && !this.isReadForCustomer(rows))
       return { type: 'queue' };
     const looksLike = this.suspects.get(rows);
-    if (looksLike) return this.isMetAlone(rows) ? { type: 'met' } : { type: 'internal', looksLike };
+    if (looksLike) {
+      if (this.isMetAlone(rows) || this.isShown(rows)) return { type: 'met' };
+      return this.notesAmountSent(rows) ? { type: 'presumed' } : { type: 'internal', looksLike };
+    }
     if (valuesOf(rows).some((value) => this.isMet(value))) {
       return { type: this.isMetAlone(rows) ? 'met' : 'presumed' };
     }
@@ -128,11 +140,49 @@ class Survey {
     const met = valuesOf(rows).filter((value) => this.isMet(value));
     if (met.length === 0) return false;
     const others = this.tables.filter((other) => other !== rows && !this.suspects.get(other));
+    // What a read gave can be asked for again. The answer to a charge cannot.
+    const sources = this.calls.filter((it) => !mentions(it, rows) && !this.outgoing.includes(it));
     const elsewhere = new Set([
       ...others.flatMap(valuesOf).flatMap(wordTokensOf),
-      ...this.calls.flatMap((call) => (mentions(call, rows) ? [] : this.wordsGot(call))),
+      ...sources.flatMap((call) => this.wordsGot(call)),
     ]);
     return met.some((value) => wordTokensOf(value).some((word) => !elsewhere.has(word)));
+  }
+
+  /** Whether a later request shows its customer a value that it can only have from this table. */
+  private isShown(rows: Rows): boolean {
+    if (rows[0].records.type !== 'table') return false;
+    const readers = this.traces.filter(({ caused }) =>
+      caused.some(({ record }) => !record.write && mentions(record, rows)),
+    );
+    // A request that looks there and then writes there is filling a cache.
+    if (readers.some(({ key }) => rows.some(({ request }) => request === key))) return false;
+    const values = valuesOf(rows).filter((value) => !looksFresh(value));
+    return readers.some(({ entries, caused }) => {
+      const shown = new Set(entries.flatMap(({ record }) => this.wordsGot(record)));
+      const otherwise = new Set([
+        ...entries.flatMap(wordsSent),
+        ...caused.flatMap(({ record }) => (mentions(record, rows) ? [] : this.wordsGot(record))),
+      ]);
+      return values
+        .map(wordTokensOf)
+        .some(
+          (words) => words.every((it) => shown.has(it)) && words.some((it) => !otherwise.has(it)),
+        );
+    });
+  }
+
+  /** Whether a row holds a number that left the app, as a ledger holds the amount of a charge. */
+  private notesAmountSent(rows: Rows): boolean {
+    const isSent = ([field, value]: [string, unknown]): boolean =>
+      !isLink(field) &&
+      isNumeral(value) &&
+      Number(value) >= SMALLEST_AMOUNT &&
+      this.sentOut.has(String(value));
+    return rows.some(
+      ({ records, value }) =>
+        records.type === 'table' && isRecord(value) && Object.entries(value).some(isSent),
+    );
   }
 
   /** A worker reads them too, but under a delivery or once the customer has had their reply. */

@@ -2,12 +2,13 @@
 import type { CallRecord, Message } from '../../../../wire/call';
 import { contentOf } from '../../../../wire/content';
 import { traitsOf } from '../../../../wire/protocols';
+import { REDACTED } from '../../../../wire/redaction';
 import type { Recording } from '../../../model/recording';
 import { attemptKey } from '../../identity/name';
 import { routeOf } from '../../identity/route';
 import { wordTokensOf } from '../values/tokens';
 import { earlyReadsIn } from './early-reads';
-import { isToStore, recordsOf, type RequestTrace } from './events';
+import { isToStore, recordsOf, type RequestTrace, targetOf } from './events';
 import { fieldsToComeIn } from './fields-to-come';
 import type { SeenReply, SeenRequest } from './history';
 import { contentOfReply } from './reply-content';
@@ -38,7 +39,9 @@ export function seenRequests(
       attempt: attemptKey(name),
       name: `${name.to} ${name.operation}`,
       route: routeOf(name.operation, contentOf(record)),
+      target: targetOf(record),
       write: record.write,
+      hasCredential: hasSecretHeader(record.request),
       faulted,
       beforeFault: !faulted && endedAt < faultAt,
       replies: entries.map(({ record: entry }) => ({
@@ -61,8 +64,16 @@ function seenReply(entry: CallRecord, held: CallRecord[]): SeenReply {
   if (entry.ending === 'reset' && !waitedOut) return { got: 'nothing' };
   const reply = entry.substitute ?? entry.reply;
   if (waitedOut || entry.ending !== 'replied' || !reply) return { got: 'waiting' };
-  return { got: reply.class, status: reply.result, content: contentOfReply(entry, reply) };
+  return {
+    got: reply.class,
+    status: reply.result,
+    content: contentOfReply(entry, reply),
+    givesCredential: hasSecretHeader(reply) || reply.body.includes(REDACTED),
+  };
 }
+
+const hasSecretHeader = ({ headers }: Message): boolean =>
+  headers.some(([, value]) => value.includes(REDACTED));
 
 function leadsBack(entry: CallRecord, forms: CallRecord[]): boolean {
   const pathOf = ({ operation }: CallRecord): string | undefined => operation.split(' ')[1];

@@ -14,6 +14,8 @@ const LONGEST_LABEL = 40;
 /** A store may round a time to the second. */
 const CLOCK_SLACK_MS = 2000;
 
+export const UPDATED = ' (updated)';
+
 export interface StoredEffect extends SeenEffect {
   records: Records;
   change: StateChange;
@@ -53,6 +55,7 @@ export function storedEffects(
       label: isKey ? undefined : labelOf(change),
       stamped: stampedIn(change, period),
       writes: writes.reduce((sum, { record }) => sum + deliveriesOf(record), 0),
+      afterFault: writes.some(({ record }) => record.startedAt > faultAt),
       prompt: seenAt <= answeredAt,
       beforeFault: seenAt < faultAt,
     };
@@ -88,7 +91,7 @@ function namesOf(change: StateChange): Pick<SeenEffect, 'name' | 'noun'> {
   const field = fieldsChanged(before, after).find((name) => !TIME_FIELD.test(name));
   const what =
     field === undefined || (change.thing ?? change.kind ?? isKey) ? thing : `${thing}'s ${field}`;
-  return { name: `${store} ${table} (updated)`, noun: `update of the ${what}` };
+  return { name: `${store} ${table}${UPDATED}`, noun: `update of the ${what}` };
 }
 
 function labelOf({ before, after, thing }: StateChange): string | undefined {

@@ -21,8 +21,6 @@ import { bodyAsData } from './reply-content';
 import { seenRequests } from './requests';
 import { storedEffects } from './stored-effects';
 
-export const QUEUES_OWN = 'jobs were seen to pass through it, and the jobs are compared instead';
-
 /** The part of the config that says how to read a recording. */
 export interface ReadingOptions {
   observations: Record<string, { http?: string }>;
@@ -88,7 +86,7 @@ export function historyOf(
     ...stored,
     ...traces.flatMap((trace) => callEffects(trace, lens.readers, faultAt)),
   ];
-  const excuses = changed.map((effect) => whyNoEffect(effect, roles, lens));
+  const excuses = changed.map((effect) => whyNoEffect(effect, lens));
   return {
     period: recording.period,
     requests: seenRequests(traces, recording, faultAt).map((request) =>
@@ -126,10 +124,7 @@ function inputsOf({ key, entries: [{ record }] }: RequestTrace): [string, number
 const timesWritten = (record: CallRecord): number =>
   record.parentKey !== null && record.write && record.reply !== null ? deliveriesOf(record) : 0;
 
-function whyNoEffect({ name, records }: SeenEffect, roles: Roles, lens: Lens): Excuse | undefined {
-  if (records && roles[records.name]?.type === 'queue') {
-    return { basis: 'measured', about: records.name, because: QUEUES_OWN };
-  }
+function whyNoEffect({ name }: SeenEffect, lens: Lens): Excuse | undefined {
   if (lens.cleared.some((observation) => name === observation + REMOVED)) {
     const because = 'every healthy run clears away what the run before it left there';
     return { basis: 'measured', about: name, because };
