@@ -1,5 +1,6 @@
 import type { ProtocolName } from './call';
 import type { LateWorkSettings } from './late-work';
+import type { OrderHold, SecondTiming } from './order';
 
 /**
  * How a sidecar recognises one call. Naming calls is the controller's work; a sidecar only matches
@@ -24,6 +25,10 @@ export interface Target {
   occurrence: number;
   /** As `parseFault` reads it. Absent on an ancestor that is not itself faulted. */
   fault?: string;
+  /** The call waits while other work runs. */
+  hold?: OrderHold;
+  /** Of an entry request whose fault sends a second. By default, both go at once. */
+  second?: SecondTiming;
 }
 
 /** Selects calls by shape. An absent part matches everything; each is an anchored RegExp source. */

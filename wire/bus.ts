@@ -2,6 +2,7 @@ import type { Arming } from './arming';
 import type { BlindSpot, CallRecord, Sighting } from './call';
 import type { TestExchange } from './test-exchange';
 import type { SentClues } from './late-work';
+import type { OrderSignal } from './order';
 import type { OutsideMessage, OutsideVerdict } from './outside';
 import type { QueueCount, QueueName } from './queue-count';
 
@@ -102,6 +103,8 @@ export interface Topics {
   refusals: { sidecar: string };
   /** From each sidecar to all the others, and to the controller. */
   clues: SentClues;
+  /** From a sidecar to the others. */
+  signals: { execution: string; signal: OrderSignal };
   /** From a sidecar to the controller, about traffic that leaves the stack. */
   outside: OutsideMessage;
   'outside-verdicts': { ticket: string; verdict: OutsideVerdict };

@@ -142,13 +142,24 @@ export interface CallRecord extends CallShape {
   target?: string;
   /** The fault that fired on this call, as planned: `error:503`. */
   fault?: string;
+  /** It was kept waiting while other work ran. */
+  held?: boolean;
+  /** It is the second of two entry requests, and is recorded as a call of the first. */
+  second?: boolean;
+  /** Of the first of two entry requests, which ends only once both are answered: when it was. */
+  answeredAt?: number;
+  /** Of the same: the test got the second's reply. */
+  gotSecondReply?: boolean;
 }
 
 /** What decides which faults apply to a call. */
 export type CallRole = Pick<
   CallRecord,
   'protocol' | 'write' | 'delivery' | 'notification' | 'callback'
->;
+> & {
+  /** Of an entry request: its work writes to something that it has read. */
+  readsThenWrites?: boolean;
+};
 
 export type SightingReason =
   /** No request of any kind could have caused it. */

@@ -1,5 +1,6 @@
 import type { Attribution, CallRole, CallShape, Ending } from '../../wire/call';
 import type { Content } from '../../wire/content';
+import type { HoldPoint } from '../../wire/order';
 
 /** A call's identity beneath its parent. Its `operation` has the volatile parts normalised. */
 export interface CallName extends CallShape {
@@ -28,6 +29,13 @@ export type ExactNames = Record<
 
 /** A call's ancestors and then the call, starting from the entry request. */
 export type CallPath = PathStep[];
+
+/** The work that could get ahead of a call, and where the call would wait for it. */
+export interface Passing {
+  at: HoldPoint;
+  /** The ids of deliveries or callbacks. */
+  calls: string[];
+}
 
 /** A named call, without its bodies. */
 export interface Call extends CallName, CallRole {
@@ -63,4 +71,12 @@ export interface Call extends CallName, CallRole {
   endMs: number;
   /** The fault that fired on it. */
   fault?: string;
+  /** Only in a healthy execution. */
+  passing?: Passing;
+  /** It was kept waiting while other work ran. */
+  held?: boolean;
+  /** It is the second of two entry requests. The first is its parent. */
+  second?: boolean;
+  /** Of the first of the two, which ends only once both are answered: when it was. */
+  answeredMs?: number;
 }

@@ -1,4 +1,11 @@
+import type { OrderHold, SecondTiming } from '../../wire/order';
 import type { CallPath } from './call';
+
+/** How one run carries out a fault that forces an order. It is no part of the plan's identity. */
+export interface Staging {
+  second?: SecondTiming;
+  hold?: Omit<OrderHold, 'passing'> & { path: CallPath; passing?: CallPath[] };
+}
 
 export interface Fault {
   /** As `parseFault` reads it. */
@@ -6,6 +13,8 @@ export interface Fault {
   path: CallPath;
   /** The name of the test that makes the call, where a suite was split. */
   test?: string;
+  /** Never in a stored plan. */
+  staging?: Staging;
 }
 
 export type Plan = Fault[];

@@ -1,25 +1,34 @@
-import type { Arming } from '../../wire/arming';
+import type { Arming, Target } from '../../wire/arming';
 import type { Notice, Status, Tally } from '../../wire/bus';
-import type { CallShape, SightingReason } from '../../wire/call';
+import type { Attribution, CallShape, SightingReason } from '../../wire/call';
+import type { Interference } from '../../wire/faults/definition';
 import type { Clue } from '../../wire/late-work';
+import type { OrderHold, OrderSignal } from '../../wire/order';
 import { EvidenceWriter } from '../recording/evidence';
 import { ExactReplies } from '../recording/exact-reply';
 import { Ledger } from '../recording/ledger';
 import { LiveSet } from '../recording/live-set';
 import { Pauses } from '../recording/pauses';
 import type { CallHead, OpenCall } from '../recording/tap';
-import { type CallConnection, type CallScope, TrackedCall } from '../recording/tracked-call';
+import {
+  type CallConnection,
+  type CallScope,
+  type CallTerms,
+  TrackedCall,
+} from '../recording/tracked-call';
 import { Transcriber } from '../recording/transcriber';
 import { WorkCounter } from '../recording/work-counter';
 import { leavesStack, type CallRoute } from '../transport/route';
 import { Admission } from './admission';
 import { type Arrival, Attributor, type Standing } from './attributor';
-import type { ReportedRequest } from './cause';
+import type { Cause, ReportedRequest } from './cause';
 import { Causes } from './causes';
 import { ClueOutbox } from './clue-outbox';
 import { LateWork, type Unmarked } from './late-work';
+import { Ordering } from './ordering';
 import { OwnCalls } from './own-calls';
 import { anyOf } from './patterns';
+import type { Parent } from './targets';
 
 /** One execution as one sidecar sees it, from arming to disarming. */
 export class ArmedExecution {
@@ -31,6 +40,7 @@ export class ArmedExecution {
   private readonly clues: ClueOutbox;
   private readonly attributor: Attributor;
   private readonly ownCalls: OwnCalls;
+  private readonly ordering: Ordering;
   private readonly marked = new WorkCounter();
   private readonly markedEntries = new WorkCounter();
   private readonly unmarkedEntries = new WorkCounter();
@@ -45,6 +55,7 @@ export class ArmedExecution {
     sidecar: string,
     notify: (notice: Notice) => void,
     tell: (clues: Clue[]) => void,
+    signal: (signal: OrderSignal) => void,
   ) {
     const { execution } = arming;
     this.isWrite = anyOf(arming.writes ?? []);
@@ -76,6 +87,13 @@ export class ArmedExecution {
     };
     this.attributor = new Attributor(arming, this.causes, this.late);
     this.ownCalls = new OwnCalls(arming, this.scope, this.marked, this.late.clueWriter);
+    this.ordering = new Ordering(this.scope.open, this.late.leads, signal);
+  }
+
+  hear(signal: OrderSignal): void {
+    this.ordering.hear(signal);
+    // The stack will not settle now, and a request that waits for that may be what sets off the passing work.
+    if (signal === 'giving-way') this.admission.admitAll();
   }
 
   admit(route: CallRoute, head: CallHead): Promise<void> | null {
@@ -86,6 +104,11 @@ export class ArmedExecution {
     if (!route.stranger)
       return late.admitOnward(this.attributor.currentMark(head)?.key, route, head);
     const { kind } = this.attributor.standingOf(route, head, this.shapeOf(route, head));
+    if (this.ordering.isGivingWay && kind !== 'noise') {
+      // A read would see the state half way, which is no fault of the app's.
+      if (head.write) return null;
+      return this.ordering.whileGivingWay().then(() => this.admit(route, head) ?? undefined);
+    }
     const admitted = this.admitEntry(kind);
     return kind !== 'noise' ? late.admitEntry(head, admitted) : admitted;
   }
@@ -172,6 +195,7 @@ export class ArmedExecution {
   }
 
   end(): Omit<Tally, 'blindSpots'> {
+    this.ordering.end();
     for (const call of this.scope.open.list()) call.overtake();
     this.clues.flush();
     this.admission.admitAll();
@@ -190,7 +214,12 @@ export class ArmedExecution {
     }
     if (standing.kind === 'entry') {
       const { terms, self } = this.ownCalls.begin(call, null, standing.attribution);
-      terms.work.push(this.markedEntries, this.causes.enter(self, call).deliveries);
+      const { deliveries } = this.causes.enter(self, call);
+      terms.work.push(this.markedEntries);
+      if (terms.planned?.fault.interference.together) {
+        terms.handling = deliveries;
+        terms.second = (reply) => this.beginSecond(call, self, standing.attribution, reply);
+      } else terms.work.push(deliveries);
       this.latestEntryWrote = head.write;
       if (this.transcriber && route.stranger)
         terms.ended = this.transcriber.follow(call, terms.ended);
@@ -208,6 +237,24 @@ export class ArmedExecution {
     return new TrackedCall(this.scope, { connection, work, ended, isUnmarkedEntry: true });
   }
 
+  private async beginSecond(
+    call: Arrival,
+    first: Parent,
+    attribution: Attribution,
+    firstReply: Promise<unknown>,
+  ): Promise<OpenCall | null> {
+    const timing = this.targetOf(first)?.second ?? 'at-once';
+    if (!(await this.ordering.isSecondDue(timing, firstReply))) return null;
+    const { terms, self } = this.ownCalls.begin(call, first, attribution);
+    terms.work.push(this.causes.enter(self, call).deliveries);
+    if (terms.record) terms.record.opening.second = true;
+    const ended: CallTerms['ended'] = (report) => {
+      terms.ended?.(report);
+      this.ordering.tell('second-ended');
+    };
+    return new TrackedCall(this.scope, { ...terms, ended });
+  }
+
   private beginOutbound(call: Arrival): OpenCall | null {
     const { route, head } = call;
     const outside = leavesStack(route);
@@ -220,7 +267,28 @@ export class ArmedExecution {
     else if (this.arming.keepsMarks && head.mark !== undefined) terms.mark = undefined;
     if (terms.record && outside) terms.record.opening.outside = true;
     if (terms.record && found.uncertain) terms.record.opening.parentUncertain = true;
+    const hold = this.targetOf(self)?.hold;
+    if (hold)
+      terms.waiting = this.waitingFor(hold, found.parent, terms.planned?.fault.interference);
     return new TrackedCall(this.scope, terms);
+  }
+
+  private waitingFor(hold: OrderHold, cause: Cause, planned?: Interference): CallTerms['waiting'] {
+    const ms = this.scope.holdLimitMs;
+    const interference: Interference =
+      hold.at === 'reply' || !planned
+        ? { deliveries: 1, answer: { type: 'late', ms } }
+        : { ...planned, acknowledges: hold.at === 'sent' };
+    const over = async (call: TrackedCall): Promise<void> => {
+      cause.givesWay = true;
+      await this.ordering.hold(call, hold);
+      cause.givesWay = false;
+    };
+    return { interference, over };
+  }
+
+  private targetOf({ target }: Parent): Target | undefined {
+    return target === undefined ? undefined : this.arming.targets.find(({ id }) => id === target);
   }
 
   /** An outbound call that is neither recorded nor faulted. */

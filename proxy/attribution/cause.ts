@@ -21,6 +21,8 @@ export class Cause implements Parent {
   readonly handshakes = new WorkCounter();
   /** A delivery or a callback, for which no customer is waiting. */
   late = false;
+  /** One of its calls is held, for other work to pass it. */
+  givesWay = false;
   /** The job before it in one batch, which its worker may have to finish first. */
   follows?: string;
   enteredAt = now();

@@ -64,8 +64,8 @@ export class Turns {
   }
 }
 
-function isAtWork({ late, isDormant, deliveries, children, enteredAt }: Cause): boolean {
-  if (!late) return false;
+function isAtWork({ late, givesWay, isDormant, deliveries, children, enteredAt }: Cause): boolean {
+  if (!late || givesWay) return false;
   if (now() - deliveries.endedAt < LAST_CALLS_MS) return true;
   if (isDormant) return false;
   if (deliveries.inFlight + children.inFlight > 0) return true;
@@ -74,6 +74,6 @@ function isAtWork({ late, isDormant, deliveries, children, enteredAt }: Cause): 
   return !workedFirst;
 }
 
-async function waitWhile(condition: () => boolean, deadline: number): Promise<void> {
+export async function waitWhile(condition: () => boolean, deadline: number): Promise<void> {
   while (condition() && now() < deadline) await sleep(LOOK_EVERY_MS);
 }

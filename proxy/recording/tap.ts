@@ -107,8 +107,12 @@ export interface OpenCall {
    * ends, and never once the call has finished.
    */
   hold(then: () => void, ms?: number): void;
-  /** Its receiver is done with a delivery, which stays open only until it can be repeated. */
+  /** Its receiver is done with it, and it stays open only for its repeat or its second. */
   handled(): void;
+  /** Under an interference that is `together`: the second request once it is due, or null if it never is. */
+  beginSecond(firstReply: Promise<unknown>): Promise<OpenCall | null>;
+  /** Says that its caller gets the second request's reply. */
+  gotSecondReply(): void;
   /** Only the first report counts. A call that turns into an endless stream finishes as it does. */
   finish(report: CallReport): void;
 }

@@ -49,6 +49,9 @@ export interface CallTerms {
   isUnmarkedEntry?: boolean;
   record?: { opening: Opening; request: Capture; exactQuery?: string };
   planned?: PlannedFault;
+  /** In place of the planned fault's own, for a call that waits until `over` resolves. */
+  waiting?: { interference: Interference; over(call: TrackedCall): Promise<void> };
+  second?: OpenCall['beginSecond'];
   ended?: (report: CallReport) => void;
 }
 
@@ -70,9 +73,9 @@ export class TrackedCall implements OpenCall {
     private readonly terms: CallTerms,
   ) {
     this.recording = terms.record !== undefined;
-    this.keepsWholeReply = terms.record?.opening.parentKey === null;
+    this.keepsWholeReply = this.opening?.parentKey === null || this.opening?.second === true;
     this.mark = terms.mark;
-    this.interference = terms.planned?.fault.interference ?? null;
+    this.interference = terms.waiting?.interference ?? terms.planned?.fault.interference ?? null;
     for (const work of terms.work) work.start();
     this.handling = terms.handling;
     this.handling?.start();
@@ -85,6 +88,10 @@ export class TrackedCall implements OpenCall {
 
   get connection(): CallConnection {
     return this.terms.connection;
+  }
+
+  get opening(): Opening | undefined {
+    return this.terms.record?.opening;
   }
 
   beforeReply(): Promise<void> | null {
@@ -109,9 +116,22 @@ export class TrackedCall implements OpenCall {
     // A reply can arrive after its execution has ended, and nothing may wait then.
     const timer = setTimeout(() => this.release(), open ? (ms ?? this.scope.holdLimitMs) : 0);
     this.held = { then, timer, since: ms === undefined ? now() : undefined };
+    const { waiting } = this.terms;
+    if (!waiting || !open) return;
+    if (this.opening) this.opening.held = true;
+    void waiting.over(this).then(() => this.release());
+  }
+
+  async beginSecond(firstReply: Promise<unknown>): Promise<OpenCall | null> {
+    return this.terms.second?.(firstReply) ?? null;
+  }
+
+  gotSecondReply(): void {
+    if (this.opening) this.opening.gotSecondReply = true;
   }
 
   handled(): void {
+    if (this.terms.second && this.opening) this.opening.answeredAt ??= now();
     this.handling?.end();
     this.handling = undefined;
   }

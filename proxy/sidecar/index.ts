@@ -67,6 +67,9 @@ export class Sidecar implements Interceptor {
       if (execution !== current?.arming.execution) return;
       for (const clue of clues) current.late?.leads.hear(clue, sidecar === this.options.id);
     });
+    await bus.subscribe('signals', ({ execution, signal }) => {
+      if (execution === this.state.execution?.arming.execution) this.state.execution.hear(signal);
+    });
     await bus.subscribe('orders', (order) => {
       if (this.bus === bus) this.obey(order);
     });
@@ -171,6 +174,7 @@ export class Sidecar implements Interceptor {
         sidecar,
         (notice) => this.notify(notice),
         (clues) => this.bus?.publish('clues', { execution: arming.execution, sidecar, clues }),
+        (signal) => this.bus?.publish('signals', { execution: arming.execution, signal }),
       );
     } catch {
       // A pattern or fault that this version cannot read. The status then says "not armed".

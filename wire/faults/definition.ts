@@ -20,8 +20,12 @@ export type Answer =
 export interface Interference {
   /** How many times the dependency receives the request. */
   deliveries: 0 | 1 | 2;
-  /** Both deliveries start at once, not one after the other. */
+  /** The second delivery is a request of its own, which may overlap the first. */
   together?: boolean;
+  /** The last delivery waits for other work to pass it. */
+  waits?: boolean;
+  /** Meanwhile its sender has an answer, where the relay can give one. */
+  acknowledges?: boolean;
   /** The sidecar's own service is killed while it waits, and then started again. */
   kills?: boolean;
   answer: Answer;
@@ -33,7 +37,9 @@ export type Phase = 'before' | 'after';
 export interface FaultDefinition {
   name: string;
   /** What may follow the colon. */
-  parameter?: 'code' | 'milliseconds';
+  parameter?: 'code' | 'milliseconds' | 'repeat';
+  /** Where only some relays can carry it out, for a reason that their traits do not give. */
+  protocols?: readonly ProtocolName[];
   /** Acts on an entry request, as a customer would. Other faults never do. */
   customer?: boolean;
   /** Also lands on the later occurrences of the call. */

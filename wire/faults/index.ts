@@ -11,6 +11,8 @@ import { delay } from './delay';
 import { duplicate } from './duplicate';
 import { error } from './error';
 import { outage } from './outage';
+import { overtaken } from './overtaken';
+import { race } from './race';
 import { replyError } from './reply-error';
 import { replyLost } from './reply-lost';
 import { replyTimeout } from './reply-timeout';
@@ -35,6 +37,8 @@ export const FAULTS: readonly FaultDefinition[] = [
   crash,
   customerRetry,
   customerDouble,
+  race,
+  overtaken,
 ];
 
 type FaultPoint = Pick<
@@ -77,6 +81,7 @@ export function parseFault(text: string): FaultKind {
   const appliesTo = (protocol: ProtocolName): boolean => {
     const traits = traitsOf(protocol);
     if (definition.customer && !traits.servesCustomers) return false;
+    if (definition.protocols?.includes(protocol) === false) return false;
     return canDo(traits.relay, interference) && (code === undefined || definesCode(traits, code));
   };
   return {
@@ -124,6 +129,7 @@ function checkParameter({ name, parameter }: FaultDefinition, value: string): vo
   if (parameter === 'milliseconds' && !/^\d{1,7}$/.test(value)) {
     refuse(`Give whole milliseconds, as in ${name}:500.`);
   }
+  if (parameter === 'repeat' && value !== 'repeat') refuse(`Write "${name}" or "${name}:repeat".`);
   if (parameter === 'code' && !PROTOCOL_TRAITS.some((traits) => definesCode(traits, value))) {
     const examples = PROTOCOL_TRAITS.flatMap(({ errorCodes }) => errorCodes?.example ?? []);
     refuse(`Give ${examples.slice(0, -1).join(', ')} or ${examples.at(-1)}.`);

@@ -3,6 +3,7 @@ import type { Content } from '../../../wire/content';
 import { REDACTED } from '../../../wire/redaction';
 import type { Call, CallPath, ExactNames, PathStep } from '../../model/call';
 import { groupBy, uniqueBy } from '../../model/group';
+import type { Fault } from '../../model/plan';
 import { withApiName } from './api-names';
 import { withOtherColumns } from './columns';
 import { agreesWithDigest, digestOfContent } from './content-digest';
@@ -98,16 +99,20 @@ const agrees = (required: Content, known: Content): boolean =>
   Object.entries(required).every(([field, value]) => (known[field] ?? '') === value);
 
 /** What sidecars must match to land these faults. */
-export function targetsOf(
-  faults: { kind: string; path: CallPath }[],
-  exact: ExactNames = {},
-): Target[] {
+export function targetsOf(faults: Fault[], exact: ExactNames = {}): Target[] {
   const targets = new Map<string, Target>();
-  for (const { kind, path } of faults) {
+  const add = (path: CallPath, role: Partial<Target> = {}): string => {
     path.forEach((step, depth) => {
       const target = targets.get(step.id) ?? targetOf(step, path[depth - 1]?.id ?? null, exact);
-      targets.set(step.id, depth === path.length - 1 ? { ...target, fault: kind } : target);
+      targets.set(step.id, depth === path.length - 1 ? { ...target, ...role } : target);
     });
+    return (path.at(-1) as PathStep).id;
+  };
+  for (const { kind, path, staging: { second, hold } = {} } of faults) {
+    add(path, { fault: kind, ...(second && { second }) });
+    if (!hold) continue;
+    const { path: held, passing, ...terms } = hold;
+    add(held, { hold: { ...terms, passing: passing?.map((other) => add(other)) } });
   }
   return [...targets.values()];
 }

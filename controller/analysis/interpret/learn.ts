@@ -5,6 +5,7 @@ import { SUGGEST_RESET } from '../../model/advice';
 import type { Lessons, Recording } from '../../model/recording';
 import { identify } from '../identity/identify';
 import { learnNaming, type Naming } from '../identity/naming';
+import { withOrderMarks } from '../order/marks';
 import { chooseSamples, looseEnds } from '../outcome/finding/samples';
 import { type NamedRun, observationsOf } from '../outcome/history/named-run';
 import { historyOf, learnLens, type ReadingOptions } from '../outcome/history/take';
@@ -56,9 +57,13 @@ export function learn(
     naming,
     basis: isObserved ? 'observations' : latest.storesRead?.length ? 'stores' : 'writes',
   };
+  const healthy = interpret([], latest, reference, redactor);
+  const { execution } = healthy;
+  execution.calls = withOrderMarks(execution.calls, lastTwo(runs)[1].calls);
+  reference.calls = execution.calls.map((call) => ({ ...call, hint: undefined }));
   return {
     reference,
-    healthy: interpret([], latest, reference, redactor),
+    healthy,
     notices: [...earlierNotices, ...notices.map((notice) => redactor.text(notice))],
   };
 }

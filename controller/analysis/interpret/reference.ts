@@ -1,4 +1,5 @@
 import { REDACTED, type Redactor } from '../../../wire/redaction';
+import type { Call } from '../../model/call';
 import type { Finished } from '../../model/execution';
 import type { Lessons } from '../../model/recording';
 import type { Naming } from '../identity/naming';
@@ -13,6 +14,8 @@ export interface Reference extends Lessons {
   basis: 'observations' | 'stores' | 'writes';
   /** What outcomes are compared with. */
   baseline: DifferenceBaseline;
+  /** The healthy execution's, without their hints. They say where a call is held for other work. */
+  calls?: Call[];
 }
 
 export interface Established {

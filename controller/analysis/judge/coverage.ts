@@ -146,10 +146,11 @@ export class Coverage {
   verdictOfRun(run: Execution): { verdict: Verdict; decision?: Decision } {
     const execution = this.counted(run);
     const { outcome } = execution;
-    const [decision] = this.covering(execution.plan, outcome, execution.test);
+    const test = execution.test.excused ? PASSED : execution.test;
+    const [decision] = this.covering(execution.plan, outcome, test);
     if (decision)
       return { verdict: decision.answer === 'forbid' ? 'forbidden' : 'allowed', decision };
-    if (execution.test.result !== 'passed') return { verdict: 'failed' };
+    if (test.result !== 'passed') return { verdict: 'failed' };
     const areAllowed = outcome.internal?.every((it) => this.answerAbout(it) === 'allow');
     if (areAllowed && harmOf(outcome) === 'internal-only') return { verdict: 'allowed' };
     const isUsual = isHealthyOutcome(outcome, this.healthyFor(execution).outcome);

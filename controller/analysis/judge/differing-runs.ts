@@ -30,8 +30,14 @@ export function worstRunOf({ repeats = [], ...first }: Finished, coverage: Cover
     (ending) => endingKey(ending) !== endingKey(worst.execution),
   );
   if (otherRuns.length === 0) return first;
-  return { execution: { ...worst.execution, flaky: true, otherRuns }, evidence: worst.evidence };
+  const flaky = endingsOf(runs.filter((run) => heldIn(run) === heldIn(worst))).length > 1;
+  const execution = { ...worst.execution, ...(flaky && { flaky }), otherRuns };
+  return { execution, evidence: worst.evidence };
 }
+
+/** A race that is held at another point is another experiment, and may well end otherwise. */
+const heldIn = ({ execution }: Finished): string | undefined =>
+  execution.calls.find(({ held, fault }) => held && !fault)?.id;
 
 function endingsOf(runs: Finished[]): RunEnding[] {
   const endings = runs.flatMap(({ execution: { outcome, test, otherRuns = [] } }) => [

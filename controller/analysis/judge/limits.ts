@@ -1,5 +1,6 @@
 // What a run did not establish, and which experiment would establish the most.
 import { FAULTS, parseFault } from '../../../wire/faults';
+import { race } from '../../../wire/faults/race';
 import { traitsOf } from '../../../wire/protocols';
 import type { Call } from '../../model/call';
 import type { Execution } from '../../model/execution';
@@ -72,7 +73,7 @@ export function limitsOf(
       sentence: `${briefCallPhrase(call)} is retried after a ${call.result}. The injected one meant that nothing was done, but a real ${call.result} does not prove that nothing was accepted.`,
       experiment: 'heckler run --faults reply-error',
     })),
-    !kinds.some(({ customer }) => customer) && {
+    !kinds.some((fault) => fault.customer && fault !== race) && {
       sentence: 'The customer never retried or sent a request twice.',
       experiment: 'heckler run --customer retry,double',
     },

@@ -1,5 +1,7 @@
 import { parseFault } from '../../../wire/faults';
 import { DEADLOCKS } from '../../../wire/faults/definition';
+import { LATE_REPEAT, overtaken } from '../../../wire/faults/overtaken';
+import { race } from '../../../wire/faults/race';
 import { traitsOf, withoutApiName } from '../../../wire/protocols';
 import type { Call } from '../../model/call';
 import type { Bound } from '../../model/plan';
@@ -19,22 +21,28 @@ export function kindsFor(call: Call, bound: Bound): string[] {
   if (call.parent !== null && !isChosen) return [];
   const isSpared = call.outside && !services.includes(call.to);
 
-  return withFurtherErrors(bound, call).filter((text) => {
+  return withFurtherKinds(bound, call).filter((text) => {
     const { definition, interference, appliesToCall, isDefaultOn } = parseFault(text);
     if (bound.byDefault && !isDefaultOn(call)) return false;
     if (isSpared && interference.deliveries > 1) return false;
     const awaitsReply = interference.deliveries > 0 && !interference.together;
     if (!appliesToCall(call) || (awaitsReply && call.unanswered)) return false;
+    if (interference.waits && !mayBePassed(call, text)) return false;
+    if (definition === race && call.readsThenWrites) return true;
     return definition.customer ? call.parent === null && call.write : call.parent !== null;
   });
 }
 
-function withFurtherErrors({ faults, byDefault }: Bound, call: Call): string[] {
+const mayBePassed = ({ passing }: Call, kind: string): boolean =>
+  kind === LATE_REPEAT ? passing?.at === 'sent' : passing !== undefined;
+
+function withFurtherKinds({ faults, byDefault }: Bound, call: Call): string[] {
   const { furtherErrors = {} } = traitsOf(call.protocol);
   const codes = faults.includes('error') ? Object.keys(furtherErrors) : [];
   const deadlock = DEADLOCKS[call.protocol];
   if (byDefault && deadlock && call.write && call.uncommitted) codes.push(deadlock);
-  return [...new Set([...faults, ...codes.map((code) => `error:${code}`)])];
+  const repeats = faults.includes(overtaken.name) ? [LATE_REPEAT] : [];
+  return [...new Set([...faults, ...codes.map((code) => `error:${code}`), ...repeats])];
 }
 
 export function fitsOperation(glob: string, call: Parameters<typeof labelOf>[0]): boolean {

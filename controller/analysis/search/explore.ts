@@ -1,3 +1,4 @@
+import { race } from '../../../wire/faults/race';
 import type { Call } from '../../model/call';
 import type { Execution } from '../../model/execution';
 import { compare, fingerprint } from '../../model/fingerprint';
@@ -6,7 +7,7 @@ import { shapeKey } from '../identity/name';
 import { CallTree } from '../identity/path';
 import { retriesIn } from '../identity/retries';
 import { kindsFor } from './bound';
-import { callOf, callOrder, isConclusive, planId } from './plan';
+import { callOf, callOrder, isConclusive, planId, sendsSecond } from './plan';
 import { findHidden, handlingOf } from './reduction';
 import { isSampled } from './sampling';
 
@@ -100,8 +101,10 @@ class Search {
       for (const kind of kindsFor(call, this.bound)) {
         const turn = request ?? (this.bound.maxFaults === 1 ? ordinal++ : callOrdinal);
         if (base.plan.length === 0 && !this.inShard(turn)) continue;
+        // A race is compared with its own runs in turn, and no plan can name the second request's calls.
+        if (base.plan.length > 0 && kind === race.name) continue;
         const next = this.visit(base, { kind, path });
-        if (!next) continue;
+        if (!next || sendsSecond(kind)) continue;
         if (base.plan.length === 0) this.outlastRetries(base, next, { kind, path }, tree);
         const handling =
           this.bound.prune && !next.within ? handlingOf(next.execution, call, kind) : kind;

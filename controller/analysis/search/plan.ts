@@ -1,4 +1,4 @@
-import { FAULTS } from '../../../wire/faults';
+import { FAULTS, parseFault } from '../../../wire/faults';
 import type { CallName, PathStep } from '../../model/call';
 import type { Execution } from '../../model/execution';
 import { compare, fingerprint } from '../../model/fingerprint';
@@ -8,6 +8,12 @@ import { attemptKey } from '../identity/name';
 export function callOf({ path }: Fault): PathStep {
   return path[path.length - 1] as PathStep;
 }
+
+export const sendsSecond = (kind: string): boolean =>
+  parseFault(kind).interference.together === true;
+
+export const forcesOrder = ({ kind }: Fault): boolean =>
+  sendsSecond(kind) || parseFault(kind).interference.waits === true;
 
 export const testOf = (plan: Plan): string | undefined => plan[0]?.test;
 

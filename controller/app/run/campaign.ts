@@ -5,7 +5,7 @@ import { isNotHealed } from '../../analysis/outcome/outcome-id';
 import { withoutStandIn } from '../../analysis/screening/stand-ins';
 import { sampleForAudit } from '../../analysis/search/audit';
 import { holdsOf } from '../../analysis/search/patience';
-import { planId, testOf } from '../../analysis/search/plan';
+import { forcesOrder, planId, testOf } from '../../analysis/search/plan';
 import { unconfirmed } from '../../analysis/search/repeats';
 import { nextWave } from '../../analysis/search/wave';
 import { plural } from '../../analysis/wording/quantities';
@@ -82,6 +82,7 @@ export class Campaign {
       run.header.command === 'run' &&
       run.header.bound.maxFaults === 1 &&
       holdsOf(plan).length === 0 &&
+      !plan.some(forcesOrder) &&
       !this.recalled.has(planId(plan)) &&
       (!rules.retained.has(planId(plan)) || this.mild.has(planId(plan)));
     for (;;) {

@@ -1,5 +1,6 @@
 import type { Reference } from '../../analysis/interpret/reference';
 import { Settling } from '../../analysis/interpret/settling';
+import { concludeInOrder } from '../../analysis/staging/staged';
 import type { Plan } from '../../model/plan';
 import type { Recording } from '../../model/recording';
 import type { Worker } from '../execution/worker';
@@ -17,7 +18,7 @@ export function executorOf(worker: Worker, reference: Reference): Executor {
       const recording = await worker.record(next, lessons, substitute);
       return mayBeSpoilt(recording) ? worker.record(next, lessons, substitute) : recording;
     };
-    const steps = settling.conclude(plan);
+    const steps = concludeInOrder(plan, (it) => settling.conclude(it), reference, worker.redactor);
     let step = steps.next();
     while (!step.done) step = steps.next(await record(step.value));
     const finished = step.value;

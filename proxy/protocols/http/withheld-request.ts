@@ -1,12 +1,12 @@
 import { CAPTURE_LIMIT, GATHER_LIMIT } from '../../../wire/call';
+import type { Interference } from '../../../wire/faults/definition';
 import type { CallHead, OpenCall } from '../../recording/tap';
-import type { Channel } from '../../transport/channel';
+import { turnOf } from '../order';
 import { answerWith } from './answer';
 import { nameAfterApi } from './apis';
 import { type MessageCapture, NO_BODY } from './capture';
-import { type HttpExchange, isInterim } from './exchange';
-import { HttpHead } from './head';
-import { MessageReader } from './reader';
+import type { HttpExchange } from './exchange';
+import { Redelivery } from './redelivery';
 import type { HttpRelay } from './relay';
 
 const CONTINUE = Buffer.from('HTTP/1.1 100 Continue\r\n\r\n');
@@ -50,7 +50,8 @@ export class WithheldRequest {
     const { call } = exchange;
     const interference = call?.interference;
     const deliveries = interference?.deliveries ?? 1;
-    if (deliveries !== 1) {
+    const needsWhole = deliveries === 2 || interference?.acknowledges;
+    if (needsWhole || deliveries === 0) {
       await this.gather(deliveries === 0 ? ENOUGH_TO_RECOGNISE : GATHER_LIMIT);
       await relay.allAnswered();
     }
@@ -60,9 +61,12 @@ export class WithheldRequest {
       relay.replies.stop();
       return answerWith(interference.answer, { relay, exchange, call, real: null });
     }
-    const bytes = Buffer.concat([request.head.withMark(call?.mark), this.body]);
-    if (call && deliveries === 2 && request.complete) await this.deliverTwice(call, bytes);
-    else relay.forward(exchange, bytes);
+    if (call && interference && needsWhole && request.complete) {
+      await this.redeliver(call, interference);
+    } else {
+      if (call && interference?.waits) await this.awaitTurn(call);
+      if (!relay.over) relay.forward(exchange, this.bytesFor(call));
+    }
     relay.requests.proceed();
   }
 
@@ -80,51 +84,19 @@ export class WithheldRequest {
     request.complete = gathered.complete;
   }
 
-  /** The first delivery uses up the connection: a server with one thread serves no other before. */
-  private async deliverTwice(call: OpenCall, bytes: Buffer): Promise<void> {
-    const { relay, exchange } = this;
-    const together = call.interference?.together;
-    const redial = (): Promise<Channel | null> => relay.link.redial().catch(() => null);
-    relay.replies.detach();
-    relay.toUpstream.flush();
-    let second = together ? await redial() : null;
-    const answered = deliverAndDiscard(relay.toUpstream.socket, bytes, exchange);
-    if (!together) second = await answered.then(() => (relay.over ? null : redial()));
-    if (second && !relay.over) {
-      second.write(bytes);
-      call.fired();
-    }
-    await answered;
-    if (second && !relay.over) return relay.attach(second, exchange);
-    second?.destroy();
-    relay.abort('reset');
+  private async awaitTurn(call: OpenCall): Promise<void> {
+    this.exchange.held = true;
+    await this.relay.keepUpstreamDuring(turnOf(call));
+    this.exchange.held = false;
   }
-}
 
-/** Sends a request, waits for the end of its reply, and closes the connection. */
-function deliverAndDiscard(
-  socket: Channel,
-  request: Buffer,
-  exchange: HttpExchange,
-): Promise<void> {
-  return new Promise((resolve) => {
-    const done = (): void => {
-      reader.detach();
-      socket.destroy();
-      resolve();
-    };
-    const ignore = (): void => {};
-    const reader: MessageReader = new MessageReader(socket, 'reply', {
-      isBodiless: (status) => exchange.hasNoBodyAt(status),
-      head: (bytes) => (new HttpHead(bytes).opensEventStream ? done() : undefined),
-      payload: ignore,
-      body: ignore,
-      caughtUp: ignore,
-      end: () => (isInterim(reader.framing.status) ? undefined : done()),
-      closed: done,
-      malformed: done,
-    });
-    socket.write(request);
-    reader.start();
-  });
+  private redeliver(call: OpenCall, { deliveries, together, waits }: Interference): Promise<void> {
+    const redelivery = new Redelivery(this.relay, this.exchange, call, (own) => this.bytesFor(own));
+    if (together) return redelivery.asPair();
+    return waits ? redelivery.late(deliveries === 2) : redelivery.twice();
+  }
+
+  private bytesFor(call: OpenCall | null): Buffer {
+    return Buffer.concat([this.request.head.withMark(call?.mark), this.body]);
+  }
 }

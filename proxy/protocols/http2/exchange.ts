@@ -64,15 +64,17 @@ export class Http2Exchange implements Stage, DeliveryWatcher {
     this.reply?.stopThrottling();
   }
 
-  deliver(): Promise<Inflow | null> {
+  deliver(call = this.call): Promise<Inflow | null> {
     if (this.over) return Promise.resolve(null);
     if (this.dependency.closed || this.dependency.destroyed) {
       // RFC 9113 §8.7: this code tells the caller that it is safe to try again.
       this.cut('reset', this.deliveries.length > 0 ? undefined : NGHTTP2_REFUSED_STREAM);
       return Promise.resolve(null);
     }
-    const delivery = new Delivery(this.dependency, this.request, this.call, this);
-    this.deliveries.push(delivery);
+    const delivery = new Delivery(this.dependency, this.request, call, this);
+    // The last delivery's reply is recorded as this call's. A second request records its own.
+    if (call === this.call) this.deliveries.push(delivery);
+    else this.deliveries.unshift(delivery);
     return delivery.answered;
   }
 

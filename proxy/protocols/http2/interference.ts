@@ -2,6 +2,7 @@ import { CAPTURE_LIMIT, type Ending, GATHER_LIMIT } from '../../../wire/call';
 import type { Answer, Interference } from '../../../wire/faults/definition';
 import type { OpenCall } from '../../recording/tap';
 import { LINGER_MS } from '../http/partial-reply';
+import { sendPair, turnOf } from '../order';
 import type { Dialect } from './dialect';
 import type { Http2Head } from './head';
 import type { Inflow, Http2Message } from './inflow';
@@ -12,7 +13,7 @@ export interface Stage {
   /** One of the two ends has cut the stream. */
   readonly over: boolean;
   /** Resolves with the start of the dependency's reply, which the caller does not see yet. */
-  deliver(): Promise<Inflow | null>;
+  deliver(call?: OpenCall): Promise<Inflow | null>;
   pass(reply: Inflow): void;
   replace(substitute: Http2Message): void;
   sendPart(head: Http2Head, body: Buffer): void;
@@ -20,14 +21,14 @@ export interface Stage {
 }
 
 export async function interfere(
-  { deliveries, together, answer }: Interference,
+  { deliveries, together, waits, answer }: Interference,
   call: OpenCall,
   dialect: Dialect,
   stage: Stage,
 ): Promise<void> {
   const { request } = stage;
-  const deliver = async (): Promise<Inflow | null> => {
-    const reply = await stage.deliver();
+  const deliver = async (own = call): Promise<Inflow | null> => {
+    const reply = await stage.deliver(own);
     await reply?.gather(GATHER_LIMIT, dialect.patience(reply.head));
     return stage.over ? null : reply;
   };
@@ -40,18 +41,25 @@ export async function interfere(
   }
   if (deliveries === 2) await request.gather(GATHER_LIMIT, dialect.patience());
   const repeatable = deliveries === 2 && dialect.isSingle(request);
-  if (repeatable && together) call.fired();
-  const replies = await Promise.all(repeatable && together ? [deliver(), deliver()] : [deliver()]);
-  let reply = replies.at(-1);
+  if (repeatable && together) {
+    const { given } = await sendPair(call, async (own) => {
+      const inflow = await deliver(own);
+      return inflow && { inflow, capture: dialect.replyCapture(inflow) };
+    });
+    await call.beforeReply();
+    return given && stage.pass(given.inflow);
+  }
+  if (waits && deliveries === 1) await turnOf(call);
+  let reply = await deliver();
   if (!reply) return;
-  if (deliveries === 2 && replies.length === 1) {
+  if (deliveries === 2) {
     // Without protos, only its reply shows that an RPC is a stream, which is not delivered again.
     if (!repeatable || !dialect.isSingle(reply)) return stage.pass(reply);
+    if (waits) await turnOf(call);
     const second = deliver();
     if (!stage.over) call.fired();
     reply = await second;
   }
-  if (replies.length === 2) replies[0]?.discard();
   if (!reply) return;
   if (answer.type !== 'half' && answer.type !== 'stalled') {
     return answerWith(answer, reply, call, dialect, stage);

@@ -28,6 +28,7 @@ export class MongoRelay extends Conversation {
     for (;;) {
       const turn = this.begin(await readMongoMessage(requests));
       const { exchange } = turn;
+      if (exchange?.waits) await exchange.awaitTurn();
       if (exchange && exchange.fate !== 'deliver') await this.intercept(turn, exchange);
       else {
         if (turn.expectsReply) turns.push(turn);

@@ -107,6 +107,7 @@ export class MysqlRelay extends Conversation {
     const command = commands.read(packet);
     const turn = this.begin(command, packet);
     const { exchange } = turn;
+    if (exchange?.waits) await exchange.awaitTurn();
     if (!exchange || exchange.fate === 'deliver') {
       if (command.reply) this.turn = turn;
       const changed = command.bound?.deliver();

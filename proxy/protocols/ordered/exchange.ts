@@ -22,6 +22,8 @@ export type Fate = 'deliver' | 'refuse' | 'drop';
 /** One call on a conversation, and the carrying out of its interference. */
 export class Exchange {
   readonly fate: Fate;
+  /** Its request must not be passed on before `awaitTurn`. */
+  readonly waits: boolean;
   /** The whole request, if `begin` saw only a part. */
   request?: Capture;
   /** What the caller is still to get in place of a prompt, true reply. */
@@ -49,10 +51,16 @@ export class Exchange {
     private readonly call: OpenCall,
     private readonly refusal: (code?: string) => InjectedError,
   ) {
-    this.answer = call.interference?.answer ?? null;
+    this.waits = call.interference?.waits === true;
+    this.answer = this.waits ? null : (call.interference?.answer ?? null);
     if (call.interference?.deliveries !== 0) this.fate = 'deliver';
     else this.fate = this.answer?.type === 'error' ? 'refuse' : 'drop';
     conversation.open.add(this);
+  }
+
+  /** Resolves once other work has passed the call. */
+  awaitTurn(): Promise<void> {
+    return this.hold(() => {});
   }
 
   /** Frees the memory of a reply that is withheld, and not yet whole. */

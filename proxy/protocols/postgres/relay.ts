@@ -32,6 +32,7 @@ export class PostgresRelay extends Conversation {
       const message = await readMessage(requests, FRONTEND_TYPES);
       if (choosesBinding(message)) this.link.tls?.refuse('channel-binding');
       const statement = this.follow(message);
+      if (statement?.exchange?.waits) await statement.exchange.awaitTurn();
       if (statement?.exchange && statement.exchange.fate !== 'deliver') {
         await this.intercept(statement, message);
       } else {

@@ -46,7 +46,9 @@ export class RedisRelay extends Conversation {
     for (;;) {
       const exchange = (await this.relayCommand())?.exchange;
       // Later commands of a pipeline wait, so that a fault affects the work of one call only.
-      if (exchange?.answer) await this.until(() => !exchange.answer);
+      // A late reply changes no work, and the second request of a race may share this connection.
+      if (exchange?.answer && exchange.answer.type !== 'late')
+        await this.until(() => !exchange.answer);
     }
   }
 
@@ -89,7 +91,10 @@ export class RedisRelay extends Conversation {
     const { requests } = this;
     let turn = undefined as Turn | null | undefined;
     const forward = async (reader: ValueReader): Promise<void> => {
-      if (turn === undefined) turn = this.begin(reader);
+      if (turn === undefined) {
+        turn = this.begin(reader);
+        if (turn?.exchange?.waits) await turn.exchange.awaitTurn();
+      }
       if ((turn?.exchange?.fate ?? 'deliver') === 'deliver' && !turn?.repeat) await requests.pass();
       else requests.take();
     };

@@ -53,6 +53,7 @@ const EXPECTED = {
   'delay:30': [RECEIPT, 1, 'replied', true],
   duplicate: ['200 {"number":2,"url":"/pay"}', 2, 'replied', true],
   outage: [REFUSAL, 0, 'replied', true],
+  overtaken: [RECEIPT, 1, 'replied', true],
 };
 
 test('the cases below cover every fault on a call', () => {

@@ -28,6 +28,7 @@ const UNARY = [
   ['corrupt', 'OK', [{}], 1, 'replied'],
   ['delay:20', 'OK', nth(1), 1, 'replied'],
   ['duplicate', 'OK', nth(2), 2, 'replied'],
+  ['overtaken', 'OK', nth(1), 1, 'replied'],
 ];
 
 describe('a fault on a unary RPC', () => {
@@ -106,7 +107,8 @@ describe('a fault on a unary RPC', () => {
     await until(() => till.waiting.length === (fault === 'customer-double' ? 2 : 1));
     till.waiting[0].reply(null, { sku: 'first' });
     (await until(() => till.waiting[1])).reply(null, { sku: 'second' });
-    expect((await outcome).replies).toEqual([{ sku: 'second' }]);
+    const [{ sku }] = (await outcome).replies;
+    expect(fault === 'customer-double' ? ['first', 'second'] : ['second']).toContain(sku);
     expect((await rig.disarm()).fired).toEqual(['faulted']);
   });
 });

@@ -17,6 +17,7 @@ const EXPECTED = {
   'reply-error': [1, 'error', 'replied'],
   truncate: [1, 'cut', 'reset'],
   delay: [1, 'success', 'replied'],
+  overtaken: [1, 'success', 'replied'],
 };
 
 let names = 0;
