@@ -53,15 +53,25 @@ export function strayNoise(first: Traffic, second: Traffic): CallPattern[] {
   );
 }
 
-/** Below this many expected meetings, a poller seldom meets the test's requests even once. */
-const SELDOM = 0.25;
+/** The risk of taking a poller's call for the request's own. */
+const RISK = 0.01;
+const FEWEST_RUNS = 2;
+const MOST_RUNS = 6;
 
-/** The pollers' calls that came amid a request more often than their own pace explains. */
-export function tooOftenForChance(
+/** A poller's call that came amid a request, and so may be that request's own. */
+export interface Meeting {
+  call: CallShape;
+  /** How many such calls the poller's own pace accounts for. */
+  byChance: number;
+  /** There were clearly more than that. */
+  isBeyondChance: boolean;
+}
+
+export function meetingsIn(
   { records, sightings, durationMs }: Recording,
   pollers: CallShape[],
   known: CallShape[],
-): CallShape[] {
+): Meeting[] {
   const [polled, settled] = [pollers, known].map((calls) => new Set(calls.map(kindKeyOf)));
   const noise = sightings.filter(({ reason }) => reason === 'noise');
   return [...groupBy(noise, kindKeyOf)].flatMap(([kind, alike]) => {
@@ -73,22 +83,28 @@ export function tooOftenForChance(
     // The sidecar at the other end counts the same calls, and never says how many came amid a request.
     const apart = sum(alike.map(({ count, amid }) => (amid === undefined ? 0 : count - amid)));
     const byChance = (apart * busyMs) / Math.max(1, durationMs - busyMs);
-    return byChance < SELDOM || amid >= 1.25 * byChance + 1
-      ? { from, to, protocol, operation }
-      : [];
+    const isBeyondChance = amid >= 1.25 * byChance + 1;
+    return { call: { from, to, protocol, operation }, byChance, isBeyondChance };
   });
 }
 
-const countsOf = (call: CallShape, runs: Traffic[]): number[] =>
-  runs.map(({ records }) => records.filter((other) => kindKeyOf(other) === kindKeyOf(call)).length);
-
-/** It came in every run, and in two of them no more often than in any. */
-export function comesEvenly(call: CallShape, runs: Traffic[]): boolean {
-  const [least = 0, next] = countsOf(call, runs).sort((a, b) => a - b);
-  return least > 0 && next === least;
+/**
+ * Whose call it is, by further runs in which it was taken for the request's own. `either`: the
+ * poller is too busy for them to tell. Undefined while another run may tell.
+ */
+export function ownerOf(
+  { call, byChance, isBeyondChance }: Meeting,
+  runs: Traffic[],
+): 'request' | 'poller' | 'either' | undefined {
+  const [least = 0, next] = runs
+    .map(({ records }) => records.filter((other) => kindKeyOf(other) === kindKeyOf(call)).length)
+    .sort((a, b) => a - b);
+  if (least === 0) return 'poller';
+  if (runs.length < FEWEST_RUNS) return undefined;
+  const isNoChance = byChance ** (runs.length + 1) < RISK || (isBeyondChance && least > 1);
+  // In two runs it came no more often than in any, so the poller added nothing to those.
+  if (isNoChance && next === least) return 'request';
+  return runs.length < MOST_RUNS ? undefined : 'either';
 }
-
-export const isUndecided = (call: CallShape, runs: Traffic[]): boolean =>
-  !countsOf(call, runs).includes(0) && !comesEvenly(call, runs);
 
 const sum = (amounts: number[]): number => amounts.reduce((total, amount) => total + amount, 0);

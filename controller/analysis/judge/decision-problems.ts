@@ -4,7 +4,7 @@ import { groupBy, uniqueBy } from '../../model/group';
 import type { DecisionResult } from '../../model/result/decision';
 import { harmOf } from '../outcome/outcome-id';
 import { planId } from '../search/plan';
-import { listOf } from '../wording/quantities';
+import { listOfSome } from '../wording/quantities';
 import { type BoundDecision, type Coverage, forbidsHarm } from './coverage';
 import { isOpen, type Judged, wasReached } from './judged';
 import { OutcomeMatcher } from './subject';
@@ -62,8 +62,7 @@ function opposed(bounds: BoundDecision[]): Found[] {
   if (sides.length < 2) return [];
   return sides.flatMap((side, at) => {
     const ids = (sides[1 - at] ?? []).map(({ decision }) => decision.id);
-    const more = ids.length > MOST_NAMED ? [`${ids.length - MOST_NAMED} more`] : [];
-    const sentence = `It contradicts ${listOf([...ids.slice(0, MOST_NAMED), ...more])} about the same outcome under the same faults. Forbidding wins until you change or undecide one.`;
+    const sentence = `It contradicts ${listOfSome(ids, MOST_NAMED)} about the same outcome under the same faults. Forbidding wins until you change or undecide one.`;
     return side.map(({ decision }): Found => [decision, { type: 'contradictory', sentence }]);
   });
 }

@@ -4,6 +4,7 @@ import type { Finding, Question } from '../../model/result/question';
 import { harmOf, severityOf, topicId } from '../outcome/outcome-id';
 import { faultKey } from '../search/plan';
 import { describeOutcome, type OutcomeWording, titleOf } from '../wording/outcomes';
+import { firstUnique } from '../wording/quantities';
 import { planClause, planClauses } from '../wording/sentences';
 import { isOpen, type Judged, replayCommand, sentenceOf } from './judged';
 
@@ -102,11 +103,7 @@ function distinctTexts(groups: Group[]): string[] {
     const { question, fullQuestion } = wordingOf(group);
     return [question, fullQuestion, `${question} (${group[0].question})`];
   });
-  const uses = groupBy(
-    wordings.flatMap((own) => [...new Set(own)]),
-    (text) => text,
-  );
-  return wordings.map((own) => own.find((text) => uses.get(text)?.length === 1) ?? '');
+  return firstUnique(wordings);
 }
 
 export function findingsOf(all: Judged[]): Finding[] {

@@ -8,7 +8,7 @@ import type { Fault, Plan } from '../../model/plan';
 import type { SeenResult } from '../../model/result/run';
 import { shapeKey } from '../identity/name';
 import { callOf, hasFired } from '../search/plan';
-import { listOf, plural } from '../wording/quantities';
+import { listOfSome, plural } from '../wording/quantities';
 import { briefCallPhrase } from '../wording/sentences';
 
 const MOST_NAMED = 4;
@@ -86,7 +86,4 @@ export function failingWhenHealthy({ calls }: Execution): string[] {
   ];
 }
 
-function someOf(names: string[]): string {
-  const more = names.length - MOST_NAMED;
-  return listOf(more > 1 ? [...names.slice(0, MOST_NAMED), `${more} more`] : names);
-}
+const someOf = (names: string[]): string => listOfSome(names, MOST_NAMED);

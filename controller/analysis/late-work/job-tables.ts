@@ -7,6 +7,7 @@ import { jobNounOf } from '../../../wire/protocols/jobs';
 import type { TableClaim } from '../../../wire/protocols/traits';
 import { uniqueBy } from '../../model/group';
 import type { Traffic } from '../../model/recording';
+import { mentions, writesTo } from '../identity/tables';
 
 const TABLE_READ = /\b(?:from|join) (?:\S+\.)?["`]?([\w$]+)/g;
 const MANNERS: TableClaim['manner'][] = ['skips', 'takes', 'reads'];
@@ -16,9 +17,7 @@ const statementOf = ({ operation }: CallShape): string =>
   jobNounOf(operation) ? operation.replace(/^[^(]*\((.*)\)$/, '$1') : operation;
 
 const writes = (call: CallShape, table: string): boolean =>
-  (traitsOf(call.protocol).statements?.tablesWritten(statementOf(call)) ?? []).some(
-    (name) => name.toLowerCase() === table,
-  );
+  writesTo({ ...call, operation: statementOf(call) }, { table });
 
 const adds = (call: CallShape, { table, schema }: TableClaim): boolean =>
   (/\binsert into\b/i.test(call.operation) && writes(call, table)) ||
@@ -79,11 +78,10 @@ export function isUsedByApp(claim: TableClaim, { records, sightings }: Traffic):
 }
 
 /** Whether the call may be part of queueing, taking or finishing that table's jobs. */
-export function concerns(claim: TableClaim, { protocol, operation }: CallShape): boolean {
-  if (!traitsOf(protocol).claimIn) return false;
-  const words = operation.toLowerCase().split(/[^\w$]+/);
+export function concerns(claim: TableClaim, call: CallShape): boolean {
+  if (!traitsOf(call.protocol).claimIn) return false;
   const namesIt = [claim.table, librarySchemaOf(claim)].some(
-    (name) => name && words.includes(name),
+    (table) => table && mentions(call, { table }),
   );
-  return namesIt || /^(begin|start transaction|commit|rollback|deliver)\b/i.test(operation);
+  return namesIt || /^(begin|start transaction|commit|rollback|deliver)\b/i.test(call.operation);
 }

@@ -1,7 +1,7 @@
 // What a healthy run shows to be out of the readers' sight.
 import type { Traffic } from '../../model/recording';
+import { tablesWrittenBy } from '../identity/tables';
 import { listOf } from '../wording/quantities';
-import { tablesWrittenBy } from './causes';
 
 export const NOT_READ = 'Its data is not restored, and only the calls to it show what changed.';
 

@@ -1,16 +1,10 @@
 // Finds the entry request behind each row that changed between two looks at the stores.
-import {
-  type CallRecord,
-  type CallShape,
-  type SightingReason,
-  TEST_CALLER,
-} from '../../../wire/call';
-import type { ChangedRow } from '../../../wire/changed-row';
+import { type CallRecord, type SightingReason, TEST_CALLER } from '../../../wire/call';
 import { isInFiles } from '../../../wire/file-site';
-import { traitsOf } from '../../../wire/protocols';
 import type { Traffic } from '../../model/recording';
 import type { StoreLook } from '../../model/store-look';
 import { RecordTree } from '../identity/record-tree';
+import { writesTo } from '../identity/tables';
 
 type Row = StoreLook['rows'][number];
 
@@ -52,7 +46,7 @@ export class ChangeCauses {
 
     const causeOf = (row: Row): CallRecord | undefined => {
       if (isInFiles(store)) return underWay ?? this.causeByTime(row, span, begun);
-      const naming = writes.filter((call) => names(call, row));
+      const naming = writes.filter((call) => writesTo(call, row));
       if (naming.length > 0) return this.likeliest(naming, row);
       // A worker that polls a table of orders carries on with what a request began there.
       if (this.isSighted(row, ['noise'])) return this.latest.get(idOf(row));
@@ -111,21 +105,9 @@ export class ChangeCauses {
 
   private isSighted(row: Row, reasons: SightingReason[]): boolean {
     return this.traffic.sightings.some(
-      (call) => call.to === row.store && reasons.includes(call.reason) && names(call, row),
+      (call) => call.to === row.store && reasons.includes(call.reason) && writesTo(call, row),
     );
   }
 }
 
 const idOf = ({ store, rowId }: Row): string => `${store} ${rowId}`;
-
-function names(call: CallShape & Partial<CallRecord>, { table, isKey }: ChangedRow): boolean {
-  if (!isKey) return tablesWrittenBy(call).includes(table.replace(/^.*\./, '').toLowerCase());
-  const isArgument = call.request?.body.includes(JSON.stringify(table)) ?? false;
-  return isArgument || call.operation.endsWith(` ${table}`);
-}
-
-/** Without their schemas, and in lower case. */
-export function tablesWrittenBy({ protocol, operation }: CallShape): string[] {
-  const tables = traitsOf(protocol).statements?.tablesWritten(operation) ?? [];
-  return tables.map((table) => table.replace(/^.*\./, '').toLowerCase());
-}

@@ -3,6 +3,7 @@ import { groupBy } from '../../model/group';
 import type { Fault, Plan } from '../../model/plan';
 import { labelOf } from '../identity/name';
 import { callOf } from '../search/plan';
+import { firstUnique } from './quantities';
 import { callPhrase, planPhrase } from './sentences';
 
 export interface ListedCall {
@@ -48,12 +49,4 @@ function placesOf(fault: Fault): string[] {
     path + test,
     `${path}${test} (${callOf(fault).id})`,
   ];
-}
-
-function firstUnique(wordings: string[][]): string[] {
-  const uses = groupBy(
-    wordings.flatMap((own) => [...new Set(own)]),
-    (text) => text,
-  );
-  return wordings.map((own) => own.find((text) => uses.get(text)?.length === 1) ?? '');
 }

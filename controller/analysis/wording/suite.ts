@@ -1,6 +1,6 @@
 // What the user is told about how their suite was split.
 import type { Misselection } from '../../model/suite';
-import { listOf, plural } from './quantities';
+import { listOfSome, plural } from './quantities';
 
 const MOST_NAMED = 5;
 
@@ -10,10 +10,11 @@ export const MISSELECTIONS: Record<Misselection, string> = {
   others: 'The runner ran other tests than the one that it was asked for.',
 };
 
-function testList(names: string[]): string {
-  const more = names.length > MOST_NAMED ? [`${names.length - MOST_NAMED} more`] : [];
-  return listOf([...names.slice(0, MOST_NAMED).map((name) => `"${name}"`), ...more]);
-}
+const testList = (names: string[]): string =>
+  listOfSome(
+    names.map((name) => `"${name}"`),
+    MOST_NAMED,
+  );
 
 export const staysWithSentence = (names: string[], wider: string): string =>
   `${testList(names)} cannot pass alone, so ${names.length === 1 ? 'it stays' : 'they stay'} with ${wider}.`;

@@ -7,7 +7,7 @@ import type { WaitingMessage } from '../../model/late-work';
 import type { Untried } from '../../model/project-question';
 import { shapeOf } from '../identity/naming';
 import { wordsIn } from './plain';
-import { formatMs, listOf, plural } from './quantities';
+import { formatMs, listOfSome, plural } from './quantities';
 import { briefOperation } from './sentences';
 import { kindKeyOf } from '../late-work/kinds';
 
@@ -32,8 +32,7 @@ function callsPhrase(calls: [CallShape, ...CallShape[]]): string {
   const written = calls.flatMap((call) => statements.tablesWritten(call.operation));
   const read = calls.flatMap((call) => TABLE_READ.exec(call.operation)?.[1] ?? []);
   const tables = [...new Set(written.length > 0 ? written : read)];
-  const more = tables.splice(MOST_TABLES_NAMED).length;
-  const named = listOf(more > 0 ? [...tables, `${more} more`] : tables);
+  const named = listOfSome(tables, MOST_TABLES_NAMED);
   const what = named && `${written.length > 0 ? 'writes to' : 'reads of'} ${named}`;
   return `${from} → ${to} ${what || 'queries'}`;
 }
@@ -57,10 +56,14 @@ export const waitingJob = ({ lead, terms }: WaitingMessage): Untried =>
   untakenJob(lead, terms.dueInMs);
 
 /** A store's statements are many and change often, so those of one route and verb are one question. */
-export function coldCalls(calls: CallShape[], byWorkers: Set<string>): Untried[] {
+function byName(calls: CallShape[]): [name: string, alike: [CallShape, ...CallShape[]]][] {
   const nameOf = ({ from, to, protocol, operation }: CallShape): string =>
     `${from} → ${to} ${traitsOf(protocol).servesCustomers ? operation : operation.replace(/ .*/s, '').toUpperCase()}`;
-  return [...groupBy(uniqueBy(calls, kindKeyOf).map(shapeOf), nameOf)].map(([name, alike]) => {
+  return [...groupBy(uniqueBy(calls, kindKeyOf).map(shapeOf), nameOf)];
+}
+
+export function coldCalls(calls: CallShape[], byWorkers: Set<string>): Untried[] {
+  return byName(calls).map(([name, alike]) => {
     const kinds = alike.map(kindKeyOf);
     return {
       type: 'cold-call',
@@ -71,6 +74,15 @@ export function coldCalls(calls: CallShape[], byWorkers: Set<string>): Untried[]
     };
   });
 }
+
+export const polledCalls = (calls: CallShape[]): Untried[] =>
+  byName(calls).map(([name, alike]) => ({
+    type: 'polled-call',
+    name,
+    text: `${callsPhrase(alike)} went unfaulted: a busy poller would hide the same call from a request.`,
+    remedy:
+      'Slow the poller down for the tests. If no request makes the call, name it in `exclude`.',
+  }));
 
 export function unsteadyWrite(call: CallShape): Untried {
   const name = `${call.from} → ${call.to} ${briefOperation(shapeOf(call))}`;

@@ -1,7 +1,8 @@
 // A request may make the very call that a poller makes. Such a call is noise by its shape, so an
 // experiment finds it: if it is the request's own, it comes just as often in every run.
 import type { CallShape } from '../../../wire/call';
-import { comesEvenly, isUndecided, tooOftenForChance } from '../../analysis/interpret/noise';
+import { meetingsIn, ownerOf } from '../../analysis/interpret/noise';
+import { polledCalls } from '../../analysis/wording/untried';
 import type { Recording } from '../../model/recording';
 import type { HealthySeries } from './healthy-series';
 import { lessonsOf, teach } from './late-lessons';
@@ -16,15 +17,18 @@ export async function learnSharedCalls(
 ): Promise<Recording> {
   for (let depth = 0; depth < DEEPEST; depth++) {
     const { idle, slowIdle = [], shared: known = [] } = lessonsOf(series);
-    const suspects = tooOftenForChance(latest, [...idle, ...slowIdle], known);
+    const meetings = meetingsIn(latest, [...idle, ...slowIdle], known);
+    const suspects = meetings.map(({ call }) => call);
     if (suspects.length === 0) break;
     const share = (calls: CallShape[]): void => teach(series, { shared: [...known, ...calls] });
     share(suspects);
-    const runs = [await series.runAgain()];
-    // The poller may have met the request in one of the runs, which a third then shows.
+    const runs: Recording[] = [];
     do runs.push((latest = await series.runAgain()));
-    while (runs.length < 3 && suspects.some((call) => isUndecided(call, runs)));
-    const own = suspects.filter((call) => comesEvenly(call, runs));
+    while (meetings.some((meeting) => !ownerOf(meeting, runs)));
+    const ownedBy = (owner: string): CallShape[] =>
+      meetings.flatMap((meeting) => (ownerOf(meeting, runs) === owner ? meeting.call : []));
+    const own = ownedBy('request');
+    series.untried.add(...polledCalls(ownedBy('either')));
     share(own);
     series.untried.ignore(suspects.filter((call) => !own.includes(call)));
     if (own.length < suspects.length) latest = await series.runAgain();

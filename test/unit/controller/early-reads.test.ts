@@ -1,5 +1,5 @@
 import { earlyReadsIn } from '../../../controller/analysis/outcome/history/early-reads';
-import { call, REFUSED } from './records';
+import { call, REFUSED, tracesOf } from './records';
 
 const ORDER = call('a', 'test shop POST /orders', 0, 10);
 const QUEUED = call('a/q', 'shop broker PUBLISH jobs', 2, 4);
@@ -9,12 +9,10 @@ const saying = (body) => ({ request: { body } });
 
 /** Which of the reads at these times come too early to be compared. */
 function earlyAt(times, caused, testPassed = true) {
-  const named = (record) => ({ record });
-  const reads = times.map((at) => call(`${at}`, 'test shop GET /order', at - 1, at));
-  const traces = [
-    { entries: [named(ORDER)], caused: caused.map(named) },
-    ...reads.map((read) => ({ entries: [named({ ...read, write: false })], caused: [] })),
-  ];
+  const reads = times.map((at) =>
+    call(`${at}`, 'test shop GET /order', at - 1, at, { write: false }),
+  );
+  const traces = tracesOf([ORDER, ...caused, ...reads].sort((a, b) => a.startedAt - b.startedAt));
   return [...earlyReadsIn(traces, testPassed)].map(Number);
 }
 

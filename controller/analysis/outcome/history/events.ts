@@ -4,12 +4,13 @@ import { parseFault } from '../../../../wire/faults';
 import { traitsOf } from '../../../../wire/protocols';
 import type { Identified } from '../../identity/identify';
 import { attemptKey } from '../../identity/name';
+import { lateKeysIn, requestKeyOf } from '../../late-work/kinds';
 
 export interface CallEvent extends Identified {
   cause?: CallEvent;
   children: CallEvent[];
-  /** The tables that its statement writes. */
-  tables: string[];
+  /** Nobody waited for it, or for the call that it was made for. */
+  isLate: boolean;
 }
 
 /** An entry request, each time that it was polled, and all the calls that it caused. */
@@ -22,12 +23,13 @@ export interface RequestTrace {
 export function traceRequests(calls: Identified[]): RequestTrace[] {
   const traces: RequestTrace[] = [];
   const placed = new Map<string | null, { event: CallEvent; trace: RequestTrace }>();
+  const lateKeys = lateKeysIn(calls.map(({ record }) => record));
   const counts = new Map<string, number>();
   // A read of the very same thing, with no write in between, is a poll.
   const openReads = new Map<string, RequestTrace>();
 
   const traceOf = (entry: CallEvent): RequestTrace => {
-    const polled = entry.record.write ? undefined : openReads.get(targetOf(entry.record));
+    const polled = entry.record.write ? undefined : openReads.get(requestKeyOf(entry.record));
     polled?.entries.push(entry);
     if (polled) return polled;
     const attempt = attemptKey(entry.name);
@@ -36,16 +38,14 @@ export function traceRequests(calls: Identified[]): RequestTrace[] {
     const trace: RequestTrace = { key, entries: [entry], caused: [] };
     traces.push(trace);
     if (entry.record.write) openReads.clear();
-    else openReads.set(targetOf(entry.record), trace);
+    else openReads.set(requestKeyOf(entry.record), trace);
     return trace;
   };
 
   for (const call of calls) {
     const above = placed.get(call.parent);
-    const { write, protocol, operation } = call.record;
-    const written = write ? traitsOf(protocol).statements?.tablesWritten(operation) : undefined;
-    const tables = (written ?? []).map(bareName);
-    const event: CallEvent = { ...call, cause: above?.event, children: [], tables };
+    const isLate = lateKeys.has(call.record.key);
+    const event: CallEvent = { ...call, cause: above?.event, children: [], isLate };
     above?.event.children.push(event);
     above?.trace.caused.push(event);
     placed.set(call.name.id, { event, trace: above?.trace ?? traceOf(event) });
@@ -53,11 +53,11 @@ export function traceRequests(calls: Identified[]): RequestTrace[] {
   return traces;
 }
 
-/** A table's name without its schema, in lower case. */
-export const bareName = (table: string): string => table.replace(/^.*\./, '').toLowerCase();
-
-export const targetOf = ({ to, operation, query, request }: CallRecord): string =>
-  JSON.stringify([to, operation, query, request.body]);
+/** The call, its cause, and so on up. */
+export const lineOf = (call: CallEvent): CallEvent[] => [
+  call,
+  ...(call.cause ? lineOf(call.cause) : []),
+];
 
 export const recordsOf = ({ entries, caused }: RequestTrace): CallRecord[] =>
   [...entries, ...caused].map(({ record }) => record);

@@ -2,13 +2,12 @@
 import { canonical, isRecord } from '../../../model/fingerprint';
 import { groupBy } from '../../../model/group';
 import type { Tables } from '../../../model/outcome';
-import { pair } from '../values/pairing';
+import { OWN_IDS, pair } from '../values/pairing';
 import { wordTokensOf } from '../values/tokens';
 import type { RequestTrace } from './events';
 import type { SeenEffect } from './history';
 
 const LONGEST_READ = 4096;
-const OWN_IDS = ['id', '_id', 'uuid'];
 
 export const REMOVED = ' (removed)';
 

@@ -3,7 +3,7 @@ import type { CallShape } from '../../../../wire/call';
 import { traitsOf } from '../../../../wire/protocols';
 import { groupBy } from '../../../model/group';
 import { wordTokensOf } from '../values/tokens';
-import { type CallEvent, isToStore, type RequestTrace } from './events';
+import { type CallEvent, isToStore, lineOf, type RequestTrace } from './events';
 import type { Roles, SeenEffect } from './history';
 import { leavesOf, wordsSent } from './records';
 import { bodyAsData } from './reply-content';
@@ -64,7 +64,7 @@ export function learnReaders(
   }
   const consumed = calls
     .filter(({ record }) => record.write && !record.delivery && !record.endsTransaction)
-    .flatMap(ancestorsOf)
+    .flatMap((call) => lineOf(call).slice(1))
     .filter(({ record }) => record.enqueues);
   const observed = calls.filter((call) => {
     const records = observations.filter(({ observedAt }) => observedAt === call.record.to);
@@ -81,9 +81,6 @@ export function learnReaders(
     consumed: kindsOf(consumed),
   };
 }
-
-const ancestorsOf = ({ cause }: CallEvent): CallEvent[] =>
-  cause ? [cause, ...ancestorsOf(cause)] : [];
 
 /** A script, a procedure or a trigger changes rows that no call names. */
 const leftBy = (writes: CallEvent[], rows: StoredEffect[], all: CallEvent[]): StoredEffect[] =>

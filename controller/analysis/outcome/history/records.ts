@@ -5,15 +5,16 @@ import { canonical, isRecord } from '../../../model/fingerprint';
 import { groupBy } from '../../../model/group';
 import type { StateChange } from '../../../model/state-change';
 import { isIdKey, looksFresh } from '../../identity/fresh';
+import { mentions } from '../../identity/tables';
 import { fitsGlob } from '../../identity/template';
 import { isNumeral } from '../values/counters';
 import { MONEY_NAME } from '../values/money';
 import { wordTokensOf } from '../values/tokens';
-import { bareName, type CallEvent, leavesApp, type RequestTrace, wasCarriedOut } from './events';
+import { type CallEvent, leavesApp, type RequestTrace, wasCarriedOut } from './events';
 import type { Role, Roles, SeenEffect } from './history';
 import { looksOfName } from './looks';
 import { bodyAsData } from './reply-content';
-import type { StoredEffect } from './stored-effects';
+import { placeOf, type StoredEffect } from './stored-effects';
 
 /** Whether the tables and keys that fit each glob are bookkeeping. */
 export type BookkeepingRules = Record<string, boolean>;
@@ -141,7 +142,7 @@ class Survey {
     if (met.length === 0) return false;
     const others = this.tables.filter((other) => other !== rows && !this.suspects.get(other));
     // What a read gave can be asked for again. The answer to a charge cannot.
-    const sources = this.calls.filter((it) => !mentions(it, rows) && !this.outgoing.includes(it));
+    const sources = this.calls.filter((it) => !concerns(it, rows) && !this.outgoing.includes(it));
     const elsewhere = new Set([
       ...others.flatMap(valuesOf).flatMap(wordTokensOf),
       ...sources.flatMap((call) => this.wordsGot(call)),
@@ -153,7 +154,7 @@ class Survey {
   private isShown(rows: Rows): boolean {
     if (rows[0].records.type !== 'table') return false;
     const readers = this.traces.filter(({ caused }) =>
-      caused.some(({ record }) => !record.write && mentions(record, rows)),
+      caused.some(({ record }) => !record.write && concerns(record, rows)),
     );
     // A request that looks there and then writes there is filling a cache.
     if (readers.some(({ key }) => rows.some(({ request }) => request === key))) return false;
@@ -162,7 +163,7 @@ class Survey {
       const shown = new Set(entries.flatMap(({ record }) => this.wordsGot(record)));
       const otherwise = new Set([
         ...entries.flatMap(wordsSent),
-        ...caused.flatMap(({ record }) => (mentions(record, rows) ? [] : this.wordsGot(record))),
+        ...caused.flatMap(({ record }) => (concerns(record, rows) ? [] : this.wordsGot(record))),
       ]);
       return values
         .map(wordTokensOf)
@@ -192,7 +193,7 @@ class Survey {
         (call) =>
           !call.record.delivery &&
           call.record.endedAt <= record.endedAt &&
-          ((!call.record.write && mentions(call.record, rows)) || reads(call)),
+          ((!call.record.write && concerns(call.record, rows)) || reads(call)),
       );
     return this.traces.some(({ entries }) => entries.some(reads));
   }
@@ -204,8 +205,8 @@ class Survey {
     if (records.type === 'files' || MONEY_NAME.test([change.table, ...fields].join())) return false;
     if (fields.some((field) => field !== change.idField && !change.isKey && isLink(field)))
       return false;
-    const isWritten = this.calls.some((call) => call.write && mentions(call, rows));
-    if (!isWritten || this.calls.some((call) => !call.write && mentions(call, rows))) return false;
+    const isWritten = this.calls.some((call) => call.write && concerns(call, rows));
+    if (!isWritten || this.calls.some((call) => !call.write && concerns(call, rows))) return false;
     if (change.isKey && !this.isBareCounter(change)) return false;
     return rows.every(({ request }) => this.hasOtherWork(request, rows));
   }
@@ -240,15 +241,8 @@ class Survey {
 
 const isLink = (field: string): boolean => isIdKey(field) || isIdKey(field.toLowerCase());
 
-function mentions({ to, operation }: CallRecord, [{ change }]: Rows): boolean {
-  if (to !== change.store) return false;
-  if (change.isKey) return operation.endsWith(` ${(change.after ?? change.before)?.key}`);
-  const table = bareName(change.table);
-  return operation
-    .toLowerCase()
-    .split(/[^\w$-]+/)
-    .includes(table);
-}
+const concerns = (call: CallRecord, [{ change }]: Rows): boolean =>
+  call.to === change.store && mentions(call, placeOf(change));
 
 /** Of its path only the ids count, since a log may well hold the name of a route. */
 export function wordsSent({ name, record }: CallEvent): string[] {

@@ -6,9 +6,10 @@ import { REDACTED } from '../../../../wire/redaction';
 import type { Recording } from '../../../model/recording';
 import { attemptKey } from '../../identity/name';
 import { routeOf } from '../../identity/route';
+import { requestKeyOf } from '../../late-work/kinds';
 import { wordTokensOf } from '../values/tokens';
 import { earlyReadsIn } from './early-reads';
-import { isToStore, recordsOf, type RequestTrace, targetOf } from './events';
+import { isToStore, recordsOf, type RequestTrace } from './events';
 import { fieldsToComeIn } from './fields-to-come';
 import type { SeenReply, SeenRequest } from './history';
 import { contentOfReply } from './reply-content';
@@ -22,7 +23,7 @@ export function seenRequests(
   faultAt = -Infinity,
 ): SeenRequest[] {
   const earlyReads = earlyReadsIn(traces, recording.test?.code === 0);
-  const fieldsToCome = fieldsToComeIn(traces.flatMap(recordsOf));
+  const fieldsToCome = fieldsToComeIn(traces);
   const forms = traces
     .flatMap(({ entries }) => entries.map(({ record }) => record))
     .filter(({ reply }) => reply?.body.includes('<form'));
@@ -39,7 +40,7 @@ export function seenRequests(
       attempt: attemptKey(name),
       name: `${name.to} ${name.operation}`,
       route: routeOf(name.operation, contentOf(record)),
-      target: targetOf(record),
+      target: requestKeyOf(record),
       write: record.write,
       hasCredential: hasSecretHeader(record.request),
       faulted,

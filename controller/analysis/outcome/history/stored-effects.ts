@@ -3,8 +3,9 @@ import type { Records } from '../../../model/difference';
 import { canonical, isRecord } from '../../../model/fingerprint';
 import type { Period, Recording } from '../../../model/recording';
 import type { StateChange } from '../../../model/state-change';
+import { type StorePlace, writesTo } from '../../identity/tables';
 import { momentOf } from '../values/times';
-import { bareName, type CallEvent, deliveriesOf, type RequestTrace, wasCarriedOut } from './events';
+import { type CallEvent, deliveriesOf, type RequestTrace, wasCarriedOut } from './events';
 import type { SeenEffect } from './history';
 import { familyOfRow } from './looks';
 
@@ -62,12 +63,13 @@ export function storedEffects(
   });
 }
 
-export function isWriteTo({ record, tables }: CallEvent, change: StateChange): boolean {
-  if (record.to !== change.store || !wasCarriedOut(record)) return false;
-  if (!change.isKey) return tables.includes(bareName(change.table));
-  const key = String((change.after ?? change.before)?.key);
-  return record.operation.endsWith(` ${key}`) || record.request.body.includes(JSON.stringify(key));
-}
+export const placeOf = ({ table, isKey, before, after }: StateChange): StorePlace => ({
+  table: isKey ? String((after ?? before)?.key) : table,
+  isKey,
+});
+
+export const isWriteTo = ({ record }: CallEvent, change: StateChange): boolean =>
+  record.to === change.store && wasCarriedOut(record) && writesTo(record, placeOf(change));
 
 /** The healthy runs teach which parts of a key vary, as they do for `SET cart:17`. */
 function keyTemplates(traces: RequestTrace[]): Map<string, string> {

@@ -87,4 +87,6 @@ export function featuresOf(value: unknown): Set<string> {
   return features;
 }
 
-export const isOwnIdKey = (key: string): boolean => ['id', '_id', 'uuid'].includes(key);
+export const OWN_IDS = ['id', '_id', 'uuid'];
+
+export const isOwnIdKey = (key: string): boolean => OWN_IDS.includes(key);
