@@ -1,6 +1,5 @@
-import { createHash } from 'node:crypto';
-import { existsSync, statSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { MemoryBus } from '../bus/memory';
 import { TlsWarmUp } from '../bus/tls-warm-up';
 import { createAuthority } from '../trust/authority';
@@ -15,6 +14,7 @@ import { LocalConsumers } from './consumers';
 import { checkService, portsOf, startOrder } from './definition';
 import type { LocalService, LocalServices } from './definition';
 import { LocalFiles } from './file-site';
+import { makeUpOf } from './make-up';
 import { LoopbackNetwork, type ServicePort } from './network';
 import { OutsideWatch } from './outside-watch';
 import { fillPlaceholders } from './placeholders';
@@ -31,8 +31,6 @@ export interface LocalStackOptions extends StackOptions {
   freshStack: boolean;
 }
 
-const ownFolder = (path: string): string => (statSync(path).isDirectory() ? path : dirname(path));
-
 export class LocalStack implements Stack {
   readonly kind = 'local';
   readonly bus = new MemoryBus();
@@ -41,7 +39,7 @@ export class LocalStack implements Stack {
   readonly portsMoved: boolean;
   readonly warnings: string[] = [];
   readonly unwrapped = [];
-  readonly fingerprint: string;
+  readonly makeUp: Stack['makeUp'];
   readonly api = { listenOn: LOOPBACK, host: LOOPBACK };
 
   private readonly network = new LoopbackNetwork();
@@ -66,7 +64,7 @@ export class LocalStack implements Stack {
     this.files = new LocalFiles(options.root, this.createdAt);
     this.sidecars = startOrder(services);
     this.portsMoved = freePorts && Object.values(services).some(({ publish }) => publish);
-    this.fingerprint = createHash('sha256').update(JSON.stringify(services)).digest('hex');
+    this.makeUp = makeUpOf(options.root, services);
     if (blockOutside) {
       this.warnings.push('Local mode cannot block calls to hosts outside the stack.');
     }
@@ -88,18 +86,6 @@ export class LocalStack implements Stack {
     for (const [name, spec] of specs) this.services.push(this.supervise(name, spec));
     this.services.sort((a, b) => this.sidecars.indexOf(a.name) - this.sidecars.indexOf(b.name));
     await new TlsWarmUp(this.bus).repeat(() => this.restart(this.services));
-  }
-
-  /** A script that is named from elsewhere brings its folder. */
-  get hostPaths(): string[] {
-    return Object.values(this.options.services).flatMap(({ cwd = '.', command }) => {
-      const folder = resolve(this.options.root, cwd);
-      const words = typeof command === 'string' ? command.split(/\s+/) : command;
-      const scripts = words
-        .filter((word) => word.startsWith('../'))
-        .map((word) => resolve(folder, word));
-      return [folder, ...scripts.filter((path) => existsSync(path)).map(ownFolder)];
-    });
   }
 
   get extendedFiles(): string[] {

@@ -48,6 +48,16 @@ export interface WrittenFiles {
   paths: string[];
 }
 
+/** What decides how a service behaves. */
+export interface ServiceMakeUp {
+  /** Changes with its definition and its image, but not between checkouts or copies of the stack. */
+  digest: string;
+  /** The files and folders on this machine that it runs from, beyond what that covers. */
+  runsFrom: string[];
+  /** Those that reach it only through its image. */
+  builtFrom: string[];
+}
+
 /** A running private copy of the app, with a sidecar beside each service. */
 export interface Stack {
   readonly kind: 'compose' | 'local';
@@ -66,10 +76,8 @@ export interface Stack {
   readonly unwrapped: { service: string; reason: string }[];
   /** The unwrapped service at each IP address. It may change in `prepare`. */
   readonly addresses?: Record<string, string>;
-  /** Changes with the resolved definition and its images, but not between copies of the stack. */
-  readonly fingerprint: string;
-  /** The files and folders on this machine that its services run from, beyond what that covers. */
-  readonly hostPaths: string[];
+  /** By service, the one that runs the test included. */
+  readonly makeUp: Record<string, ServiceMakeUp>;
   /** Where the controller's API must listen, and the host by which the test then reaches it. */
   readonly api: {
     listenOn: string;

@@ -124,10 +124,13 @@ export function privateMountsOf(
   );
 }
 
-/** What services mount from the host, apart from a datastore's files, which change by themselves. */
-export function mountedPaths(model: Model, plan: MountPlan): string[] {
-  const mounts = Object.values(model.services).flatMap(({ volumes = [] }) => volumes);
-  const files = Object.values({ ...model.configs, ...model.secrets }).map(({ file }) => file);
+/** What a service mounts from the host, apart from a datastore's files, which change by themselves. */
+export function mountedPaths(model: Model, plan: MountPlan, service: ComposeService): string[] {
+  const { volumes: mounts = [], configs = [], secrets = [] } = service;
+  const files = [
+    ...configs.map(({ source }) => model.configs?.[source]?.file),
+    ...secrets.map(({ source }) => model.secrets?.[source]?.file),
+  ];
   return [...mounts.map((mount) => hostPath(model, mount)), ...files]
     .filter((path) => path !== undefined)
     .filter((path) => !privatePlaceOf(plan, path)?.mount.isDatastore);

@@ -7,10 +7,11 @@ import type { StoreSite } from '../../wire/store-site';
 import { control, isRunning, lastLog } from '../engine/containers';
 import { pruneSidecarImages } from '../image/prune';
 import type { ComposeProject } from '../project/files';
-import { mountedPaths, sharingWarnings } from '../project/private-mounts';
+import { sharingWarnings } from '../project/private-mounts';
 import { BringUp } from './bring-up';
 import { watchContainerFiles } from './container-files';
 import { provideImages, provideOwnImages, removeOldImages } from './images';
+import { makeUpOf } from './make-up';
 import { ComposeFiles } from './mounts/file-site';
 import { PrivateMounts } from './mounts/private-mounts';
 import { runOverdueChecks } from './overdue-checks';
@@ -56,7 +57,7 @@ export class ComposeStack implements Stack {
   readonly warnings: string[] = [];
   readonly env: Record<string, string> = {};
   readonly addresses: Record<string, string> = {};
-  fingerprint = '';
+  makeUp: Stack['makeUp'] = {};
   api: Stack['api'] = LOOPBACK_API;
   private readonly reach: Reach;
   private readonly trust: StackTrust;
@@ -101,10 +102,6 @@ export class ComposeStack implements Stack {
     return this.bringUp.bus;
   }
 
-  get hostPaths(): string[] {
-    return mountedPaths(this.copy.wrapping.model, this.copy.wrapping.mounts);
-  }
-
   get isKept(): boolean {
     return this.terms.release !== undefined;
   }
@@ -125,7 +122,8 @@ export class ComposeStack implements Stack {
       await this.mounts.provide();
       // A new stack's sidecars start while the app is being built.
       if (!this.terms.inherited) this.startSidecars().catch(() => {});
-      this.fingerprint = await provideImages(copy, withTest, options);
+      await provideImages(copy, withTest, options);
+      this.makeUp = await makeUpOf(copy, withTest, options.root);
       this.trust.search(withTest, this.terms.guest);
       if (this.terms.inherited) await removeStrangers(copy);
       progress(

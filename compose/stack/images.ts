@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import type { ImageInspectInfo } from 'dockerode';
 import { HecklerError } from '../../wire/errors';
@@ -43,16 +42,15 @@ export function provideOwnImages(copy: PrivateCopy, options: StackOptions): Prom
   });
 }
 
-/** Builds and pulls what these services run, and returns the stack's fingerprint. */
+/** Builds and pulls what these services run. */
 export function provideImages(
   copy: PrivateCopy,
   services: string[],
   options: StackOptions,
-): Promise<string> {
+): Promise<void> {
   return inTurn(async () => {
     await build(copy, services, options);
     await pull(copy, services, options);
-    return fingerprint(copy, services);
   });
 }
 
@@ -92,19 +90,6 @@ async function pull(copy: PrivateCopy, services: string[], options: StackOptions
     "Check the image's name, your network and `docker login`.",
     lastLines(stderr),
   );
-}
-
-async function fingerprint({ engine, wrapping }: PrivateCopy, services: string[]): Promise<string> {
-  const images = await Promise.all(
-    services.map((name) => inspectImage(engine, imageOf(wrapping, name))),
-  );
-  const contents = images.map((image) => {
-    const { Env, Cmd, Entrypoint } = image?.Config ?? {};
-    return [image?.RootFS, Env, Cmd, Entrypoint];
-  });
-  return createHash('sha256')
-    .update(JSON.stringify([wrapping.model, contents]))
-    .digest('hex');
 }
 
 /**

@@ -169,7 +169,11 @@ export const configSchema = z.strictObject({
     .optional()
     .describe('Stop after this many executions, counting the healthy one.'),
   maxTime: duration.optional().describe('Start no execution after this long.'),
-  resume: z.boolean().default(true).describe('Continue a stopped run, if nothing has changed.'),
+  resume: z.boolean().default(true).describe('Reuse earlier results in which nothing has changed.'),
+  changed: z
+    .boolean()
+    .default(false)
+    .describe('Search only the calls that are new or changed since the baseline.'),
   workers: z
     .union([count.max(64), z.literal('auto')], 'expected a number from 1 to 64, or "auto"')
     .default(1)

@@ -1,5 +1,6 @@
 import type { Invocation } from './invocation';
 import type { Audited, Bound, Plan } from './plan';
+import type { Remembered, SinceBaseline } from './remembered';
 import type { RunResult } from './result/run';
 import type { TestPart } from './suite';
 
@@ -20,10 +21,10 @@ export interface RunHeader extends Pick<
   source: string;
   /** The code at the run's start and at its end, as any checkout would name it. */
   revisions?: string[];
-  /** Changes with the folders that the stack uses, and with the variables that it inherits. */
-  surroundings?: string;
-  /** Changes with the stack's definition and images. */
-  stack: string;
+  /** Of a search: what a later one needs in order to reuse its executions. */
+  remembered?: Remembered;
+  /** Absent if it began with no baseline. */
+  since?: SinceBaseline;
   /** Changes with the options that affect an execution, and with what the healthy test does. */
   subject: string;
   /** The retained cases that this run must replay: the id they are stored by, and today's plan. */

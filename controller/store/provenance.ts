@@ -79,6 +79,13 @@ export function revisionOf(root: string, config: Config): string {
   return commit.slice(0, 12) + (changes ? `+${fingerprint(changes)}` : '');
 }
 
+/** Those that git does not ignore, in the whole repository. Undefined outside one. */
+export function repositoryFiles(root: string): string[] | undefined {
+  const options = ['-z', '--cached', '--others', '--exclude-standard'];
+  const listed = inRepository(root) ? git(root, 'ls-files', ...options, '--', ':/') : null;
+  return listed?.split('\0').filter((file) => file !== '');
+}
+
 export const commitOf = (root: string): string | null =>
   inRepository(root) ? git(root, 'rev-parse', 'HEAD') : null;
 

@@ -1,6 +1,6 @@
 // A run is a folder: run.json, a journal with one execution on each line, and their evidence.
 import { createHash, randomBytes } from 'node:crypto';
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { constants, copyFileSync, existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { basename, join } from 'node:path';
 import { codeOf, HecklerError } from '../../wire/errors';
@@ -119,16 +119,28 @@ export class StoredRun {
 
   add({ execution, evidence }: Finished): void {
     writeWhole(this.evidenceFile(execution.id), storedJson(evidence));
-    const journal = join(this.folder, JOURNAL);
-    writing(journal, () => appendWhole(journal, storedJson(execution)));
-    this.journal?.set(execution.id, execution);
+    this.append(execution);
+  }
+
+  /** Adds an execution of another run, which this one does not have. */
+  reuse(execution: Execution, from: StoredRun): void {
+    const file = this.evidenceFile(execution.id);
+    writing(file, () => share(from.evidenceFile(execution.id), file));
+    this.append(execution);
+  }
+
+  copyTo(folder: string): void {
+    mkdirSync(join(folder, 'evidence'), { recursive: true });
+    for (const name of [HEADER, JOURNAL]) copyFileSync(join(this.folder, name), join(folder, name));
+    for (const file of filesIn(join(this.folder, 'evidence'), /\.json$/))
+      share(file, join(folder, 'evidence', basename(file)));
   }
 
   /** Takes over those executions of another run for which this one has nothing conclusive. */
-  adopt(other: StoredRun, wanted: (execution: Execution) => boolean = () => true): void {
+  adopt(other: StoredRun): void {
     for (const execution of other.executions.values()) {
       const known = this.executions.get(execution.id);
-      if (wanted(execution) && !(known && isConclusive(known)))
+      if (!(known && isConclusive(known)))
         this.add({ execution, evidence: other.evidence(execution.id) });
     }
   }
@@ -184,10 +196,20 @@ export class StoredRun {
     return `sha256:${hash.digest('hex')}`;
   }
 
+  private append(execution: Execution): void {
+    const journal = join(this.folder, JOURNAL);
+    writing(journal, () => appendWhole(journal, storedJson(execution)));
+    this.journal?.set(execution.id, execution);
+  }
+
   private evidenceFile(id: string): string {
     return join(this.folder, 'evidence', `${basename(id)}.json`);
   }
 }
+
+/** Evidence is large, and a clone takes no room where the file system can make one. */
+const share = (from: string, to: string): void =>
+  copyFileSync(from, to, constants.COPYFILE_FICLONE);
 
 export const isRunFolder = (folder: string): boolean => existsSync(join(folder, HEADER));
 

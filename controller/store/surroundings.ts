@@ -1,62 +1,31 @@
-// What an execution depends on beside the project's own files: the stack's folders, and variables.
-import { createHash, randomUUID } from 'node:crypto';
-import { lstatSync, readdirSync, readFileSync, realpathSync, type Stats } from 'node:fs';
-import { join, relative, resolve } from 'node:path';
-import type { Config } from '../config/schema';
-import { canonical } from '../model/fingerprint';
-import { isNeverSource, ownOutputs } from './provenance';
-
-/** Past this, files count by their size and time. */
-const MOST_BYTES_READ = 32 * 1024 * 1024;
-/** Past this, nothing can be said to be unchanged. */
-const MOST_ENTRIES = 50_000;
+// What every execution depends on beside the project's files: variables, and Heckler's own code.
+import { createHash } from 'node:crypto';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { packageRoot } from '../../host/package-root';
+import { version } from '../../package.json';
+import { fingerprint } from '../model/fingerprint';
 
 /** They differ between terminals, shells and CI jobs, and say nothing about the app. */
 const SESSION_VARIABLE = new RegExp(
-  '^(_|PWD|OLDPWD|SHLVL|COLUMNS|LINES|COLORTERM|NO_COLOR|DISPLAY|WINDOWID|STY|INVOCATION_ID|JOURNAL_STREAM|HOSTNAME|HECKLER_DEBUG|HECKLER_QUEUE_PASSWORD)$' +
-    '|^(TERM|TMUX|SSH_|XDG_SESSION|DBUS_|ITERM_|VSCODE_|GNOME_|KITTY_|WT_|GITHUB_|RUNNER_|ACTIONS_|CI_|npm_)',
+  '^(_|PWD|OLDPWD|SHLVL|COLUMNS|LINES|TERM|TERMINFO|COLORTERM|NO_COLOR|DISPLAY|WINDOWID|STY|INVOCATION_ID|JOURNAL_STREAM|SYSTEMD_EXEC_PID|HOSTNAME|HECKLER_DEBUG|HECKLER_QUEUE_PASSWORD)$' +
+    '|^(TERM_|TMUX|SSH_|XDG_SESSION|DBUS_|ITERM_|VSCODE_|GNOME_|KITTY_|WT_|GITHUB_|RUNNER_|ACTIONS_|CI_|GITLAB_|npm_)',
 );
 
-/** A digest. Files written since `startedAt` are the run's own output, and do not count. */
-export function surroundingsOf(
-  root: string,
-  config: Config,
-  paths: string[],
-  startedAt: string,
-): string {
-  const variables = Object.entries(process.env).filter(([name]) => !SESSION_VARIABLE.test(name));
-  const hash = createHash('sha256').update(canonical(Object.fromEntries(variables)));
-  const skipped = ownOutputs(root, config);
-  const started = Date.parse(startedAt);
-  let bytes = 0;
-  let entries = 0;
-
-  const addFile = (file: string, { size, mtimeMs }: Stats): void => {
-    if (size === 0 || (mtimeMs >= started && mtimeMs <= Date.now())) return;
-    const isRead = bytes + size <= MOST_BYTES_READ;
-    if (isRead) bytes += size;
-    hash.update(`\0${relative(root, file)}\0`);
-    hash.update(isRead ? readFileSync(file) : `${size} ${mtimeMs}`);
-  };
-  const add = (path: string): void => {
-    if (++entries > MOST_ENTRIES || skipped.includes(path) || isNeverSource(path)) return;
-    try {
-      const stats = lstatSync(path);
-      if (stats.isFile()) addFile(path, stats);
-      if (stats.isDirectory()) for (const name of readdirSync(path).sort()) add(join(path, name));
-    } catch {
-      // It has gone, or it belongs to a container's user.
-    }
-  };
-  for (const path of [...new Set(paths.map((one) => followed(resolve(root, one))))].sort())
-    add(path);
-  return entries > MOST_ENTRIES ? randomUUID() : hash.digest('hex');
+/** One digest for them all, so that no single value can be guessed from it. */
+export function inheritedVariables(root: string): string {
+  const variables = Object.entries(process.env)
+    .filter(([name]) => !SESSION_VARIABLE.test(name))
+    .map(([name, value = '']) => [name, value.replaceAll(root, '.')]);
+  return fingerprint([process.version, process.platform, Object.fromEntries(variables)]);
 }
 
-function followed(path: string): string {
-  try {
-    return realpathSync(path);
-  } catch {
-    return path;
+/** Two builds may have one version. */
+export function hecklerBuild(): string {
+  const hash = createHash('sha256');
+  for (const folder of ['dist', 'dist/hooks'].map((path) => join(packageRoot(), path))) {
+    const programs = readdirSync(folder).filter((name) => /\.(cjs|py)$/.test(name));
+    for (const name of programs.sort()) hash.update(readFileSync(join(folder, name)));
   }
+  return `${version}+${hash.digest('hex').slice(0, 10)}`;
 }

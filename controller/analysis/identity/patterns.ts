@@ -1,5 +1,6 @@
 import type { CallPattern } from '../../../wire/arming';
 import type { CallShape } from '../../../wire/call';
+import { REDACTED } from '../../../wire/redaction';
 import { uniqueBy } from '../../model/group';
 import { shapeKey } from './name';
 import { shapeOf } from './naming';
@@ -15,3 +16,10 @@ export function patternsFor(calls: CallShape[]): CallPattern[] {
     operation: patternOf(grammarOf(protocol), operation),
   }));
 }
+
+/** Redacted patterns that match whatever stands where a secret did. */
+export const withGapsOpen = (patterns: CallPattern[]): CallPattern[] =>
+  patterns.map((pattern) => ({
+    ...pattern,
+    operation: pattern.operation?.replaceAll(REDACTED, '.+'),
+  }));

@@ -83,6 +83,7 @@ export function finish(
       outcome,
       troubles,
       controls: recording.report.seen ? controls : null,
+      services: servicesIn(recording),
       sightings: recording.sightings.filter(({ reason }) => reason !== 'unmarked'),
       blindSpots: recording.blindSpots.map((spot) => ({ ...spot, sends: undefined })),
       untried: recording.untried?.length ? recording.untried : undefined,
@@ -102,6 +103,11 @@ export function finish(
     },
   };
   return withoutSecrets(finished, redactor);
+}
+
+function servicesIn({ records, sightings, blindSpots }: Recording): string[] {
+  const traffic = [...records, ...sightings, ...blindSpots];
+  return [...new Set(traffic.flatMap(({ from, to }) => [from, to]))].sort();
 }
 
 /** The business comes first, and a queue's own records are left out. */
@@ -146,6 +152,9 @@ function callOf(call: Identified, origin: number, volatility: ReadonlySet<string
     ...(record.notification && { notification: true }),
     ...(record.callback && { callback: true }),
     ...(record.fault && { fault: record.fault }),
+    ...(record.held && { held: true }),
+    ...(record.second && { second: true }),
+    ...(record.answeredAt !== undefined && { answeredMs: since(record.answeredAt) }),
   };
 }
 

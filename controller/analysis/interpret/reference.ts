@@ -3,6 +3,7 @@ import type { Call } from '../../model/call';
 import type { Finished } from '../../model/execution';
 import type { Lessons } from '../../model/recording';
 import type { Naming } from '../identity/naming';
+import { withGapsOpen } from '../identity/patterns';
 import type { DifferenceBaseline } from '../outcome/finding/baseline';
 import type { Volatility } from './replies';
 
@@ -32,11 +33,7 @@ export function referenceToShare({ baseline, ...rest }: Reference, redactor: Red
   const bare = { ...baseline, samples: [], variations: undefined };
   const whole = { ...rest, baseline: bare, healthyReply: undefined, exactNames: undefined };
   const shared = redactor.names(whole) as Reference;
-  const noise = shared.noise.map((pattern) => ({
-    ...pattern,
-    operation: pattern.operation?.replaceAll(REDACTED, '.+'),
-  }));
-  return { ...shared, noise };
+  return { ...shared, noise: withGapsOpen(shared.noise) };
 }
 
 /** Whether it lost a secret on its way, so that calls cannot be named by it. */

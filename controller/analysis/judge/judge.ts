@@ -6,10 +6,12 @@ import { canonical } from '../../model/fingerprint';
 import { groupBy, uniqueBy } from '../../model/group';
 import { HEALTHY } from '../../model/plan';
 import type { ProjectAnswer } from '../../model/project-question';
+import type { SearchScope } from '../../model/remembered';
 import type { RunResult } from '../../model/result/run';
 import type { RunHeader } from '../../model/run-header';
 import { shapeKey } from '../identity/name';
 import { shapeOf } from '../identity/naming';
+import { withinScope } from '../reuse/changed';
 import { matchesStandIn } from '../search/audit';
 import { type Exploration, sparing } from '../search/explore';
 import { faultsById, isConclusive, planId, testOf } from '../search/plan';
@@ -32,6 +34,7 @@ import {
 import { findingsOf, markCauses, markQuestions, questionsOf } from './questions';
 import { realBound } from './real-bound';
 import { failingWhenHealthy, firedIn, seenOf } from './seen';
+import { baselineResult } from './since-baseline';
 import { conclude } from './status';
 import { untriedIn } from './untried';
 import { warningsOf } from './warnings';
@@ -50,11 +53,16 @@ export interface Recorded {
 
 /** What a run has yet to do: its retained cases first, and then its search. */
 export function planRun(
-  header: RunHeader,
+  header: Pick<
+    RunHeader,
+    'command' | 'bound' | 'retained' | 'tests' | 'shared' | 'prunedByOldRules'
+  > & { since?: SearchScope },
   executions: ReadonlyMap<string, Execution>,
 ): Exploration {
   const search =
-    header.command === 'run' ? exploreSuite(executions, header.bound, header) : NO_SEARCH;
+    header.command === 'run'
+      ? withinScope(exploreSuite(executions, header.bound, header), header.since)
+      : NO_SEARCH;
   const retained = header.retained.map(({ plan }) => plan);
   const due = retained.filter((plan) => !executions.has(planId(plan)));
   const left = sparing(search, sparedHolds(search.pending, executions, header.bound, due));
@@ -105,6 +113,7 @@ export function judge(recorded: Recorded): RunResult {
     seen,
     strict: header.strict,
     basis: header.basis,
+    baseline: header.since && baselineResult(header.since, all, pending.length === 0),
     findings: findingsOf(all),
     questions: [
       ...questionsOf(all),

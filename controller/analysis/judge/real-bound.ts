@@ -12,7 +12,7 @@ import { boundSentence } from '../wording/sentences';
 import { firedIn } from './seen';
 
 export function realBound(
-  { command, bound, retained, watchedMs }: RunHeader,
+  { command, bound, retained, watchedMs, since }: RunHeader,
   executions: Execution[],
   { order, pending }: Pick<Exploration, 'order' | 'pending'>,
 ): BoundResult {
@@ -23,6 +23,9 @@ export function realBound(
   const beyond = retained.filter(({ plan }) => !searched.has(planId(plan))).length;
   const cases = plural(beyond, 'retained case');
   const search = faults.length > 0 ? boundSentence(bound, partsReached(bound, faults)) : 'no fault';
+  const scope = since?.onlyChanged
+    ? 'only what has changed since the baseline, which is narrower than a full search: '
+    : '';
   const watch = watchedMs === undefined ? '' : `; timers and retries within ${formatMs(watchedMs)}`;
   return {
     faults: kindsOf(bound, faults),
@@ -35,7 +38,7 @@ export function realBound(
     sentence:
       command === 'replay'
         ? `${cases} only, with no search`
-        : `${search}${beyond > 0 ? `, and ${cases} besides` : ''}${watch}`,
+        : `${scope}${search}${beyond > 0 ? `, and ${cases} besides` : ''}${watch}`,
   };
 }
 

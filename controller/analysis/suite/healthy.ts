@@ -15,8 +15,10 @@ export const ownHealthy = (
   { testName }: Pick<Execution, 'testName'>,
 ): Execution | undefined => tests?.find(({ name }) => name === testName)?.healthy;
 
+const NOTHING: Outcome = { format: 2, requests: [], counts: [], requestCount: 0 };
+
 /** The tests' healthy executions, one after another. A call that several make appears once. */
-export function together(all: [Finished, ...Finished[]]): Finished {
+export function together(all: Finished[]): Finished {
   const executions = all.map(({ execution }) => execution);
   const evidences = all.map(({ evidence }) => evidence).reverse();
   const sum = (amount: (execution: Execution) => number): number =>
@@ -28,7 +30,7 @@ export function together(all: [Finished, ...Finished[]]): Finished {
       plan: [],
       test: { result: 'passed', failedChecks: [], durationMs: sum(({ test }) => test.durationMs) },
       calls: uniqueBy(inSuccession(executions), ({ id }) => id),
-      outcome: executions.map(({ outcome }) => outcome).reduce(added),
+      outcome: executions.map(({ outcome }) => outcome).reduce(added, NOTHING),
       troubles: [],
       controls: offered.length > 0 ? offered.flatMap(({ controls }) => controls ?? []) : null,
       sightings: executions.flatMap(({ sightings }) => sightings),

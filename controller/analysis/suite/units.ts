@@ -1,5 +1,6 @@
 // From the runners' lists to the parts of a suite that can be run, each with a name of its own.
 import { groupBy } from '../../model/group';
+import type { ListedUnit } from '../../model/remembered';
 import { type ListedTest, type SuiteTest, WHOLE_SUITE } from '../../model/suite';
 
 /** What can be run, and what to run in its place if it does not pass alone. */
@@ -66,3 +67,15 @@ function giveNames(wordings: Map<SuiteUnit, string[]>, show: (name: string) => s
 /** The unit and each wider one. */
 export const widening = (unit?: SuiteUnit): SuiteUnit[] =>
   unit ? [unit, ...widening(unit.wider)] : [];
+
+export const allUnits = ({ smallest }: SuiteUnits): SuiteUnit[] => [
+  ...new Set([...smallest, ...smallest.flatMap(widening)]),
+];
+
+/** Empty for a suite that is run as one test. A test of a project may need another project's. */
+export function listedUnits(units: SuiteUnits | undefined): ListedUnit[] {
+  return (units && units.smallest.length > 1 ? allUnits(units) : []).map(({ test }) => {
+    const { file, project } = test.selection?.tests[0] ?? {};
+    return { name: test.name, file: file && !project ? file : undefined };
+  });
+}

@@ -2,6 +2,7 @@ import type { Coverage } from '../../analysis/judge/coverage';
 import { worstRunOf } from '../../analysis/judge/differing-runs';
 import { planRun } from '../../analysis/judge/judge';
 import { isNotHealed } from '../../analysis/outcome/outcome-id';
+import { changedFirst } from '../../analysis/reuse/changed';
 import { withoutStandIn } from '../../analysis/screening/stand-ins';
 import { sampleForAudit } from '../../analysis/search/audit';
 import { holdsOf } from '../../analysis/search/patience';
@@ -97,7 +98,7 @@ export class Campaign {
         continue;
       }
       if (!this.mayStart()) return false;
-      const wave = nextWave(pending, run.executions, rules);
+      const wave = changedFirst(nextWave(pending, run.executions, rules), run.header.since);
       const screenable = groupBy(wave.filter(mayScreen), testOf);
       this.forecast.expect(pending);
       await this.execute(wave, pending.length - wave.length, (plan) => ({

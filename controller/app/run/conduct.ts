@@ -31,40 +31,15 @@ import { invocationToStore } from '../../store/invocation';
 import { readProjectAnswers } from '../../store/project-answers';
 import { optionsShown, provenanceOf, revisionOf, sourceOf } from '../../store/provenance';
 import { StoredRun } from '../../store/runs';
-import { surroundingsOf } from '../../store/surroundings';
 import { readWaivers } from '../../store/waivers';
 import { Campaign } from './campaign';
 import { Forecast } from './forecast';
-import { resume, stoppedRuns } from './resume';
 import type { RetainedCase } from './retained';
+import { RetainedFailures } from './retained-failures';
+import { Memory } from './reuse/memory';
+import { executionOptions } from './reuse/options';
+import { Remembering } from './reuse/remembering';
 import { unreadParts } from './unread';
-
-/** Options that cannot change what a plan's execution shows. */
-const INCIDENTAL: (keyof Config)[] = [
-  'suite',
-  'faults',
-  'protocols',
-  'maxFaults',
-  'customer',
-  'prune',
-  'audit',
-  'seed',
-  'services',
-  'operations',
-  'maxExecutions',
-  'maxTime',
-  'resume',
-  'workers',
-  'shard',
-  'queue',
-  'freePorts',
-  'startTimeout',
-  'silence',
-  'strict',
-  'junit',
-  'markdown',
-  'out',
-];
 
 export interface RunRequest {
   command: RunHeader['command'];
@@ -83,9 +58,9 @@ export async function conductRun(request: RunRequest, context: Context): Promise
   const decisions = readDecisions(root);
   readWaivers(root);
   const answers = readProjectAnswers(root);
-  const previous = config.resume && isSearch ? stoppedRuns(root, narrowed) : [];
   const mode = await chooseMode(config);
   const provenance = provenanceOf(root, config, mode);
+  const memory = isSearch ? new Memory(context, mode, narrowed) : undefined;
   const source = sourceOf(root, config);
   const revision = revisionOf(root, config);
 
@@ -99,7 +74,9 @@ export async function conductRun(request: RunRequest, context: Context): Promise
   return withFleet(mode, context, async (fleet) => {
     const worker = await fleet.start(dispatcher ? 1 : config.workers);
     for (const text of worker.stack.warnings) context.emit({ type: 'warning', text });
-    const suite = await learnSuite(worker, context, learningRequest(request, config));
+    const learning = learningRequest(request, config);
+    const reuse = memory && (await Remembering.begin(memory, worker, context, learning));
+    const suite = reuse?.suite ?? (await learnSuite(worker, context, learning));
     const coverage = new Coverage(decisions, suite.healthy.execution, suite.tests, answers);
     const header = {
       ...describeRun(request, config, worker.stack, suite, coverage),
@@ -107,9 +84,6 @@ export async function conductRun(request: RunRequest, context: Context): Promise
       provenance: { ...provenance, ...optionsShown(config) },
       source,
       narrowed,
-      surroundings: isSearch
-        ? surroundingsOf(root, config, worker.stack.hostPaths, provenance.startedAt)
-        : undefined,
     };
     if (isSearch) {
       const unmatched = unmatchedEntries(config, suite.healthy);
@@ -117,26 +91,37 @@ export async function conductRun(request: RunRequest, context: Context): Promise
       for (const text of unmatched) context.emit({ type: 'warning', text });
       header.notices.push(...unmatched);
     }
-    const stored = StoredRun.create(root, header, suite.healthy, suite.testsHealthy);
+    const stored = StoredRun.create(
+      root,
+      reuse?.describe(header) ?? header,
+      suite.healthy,
+      suite.testsHealthy,
+    );
     try {
-      resume(stored, previous, coverage, context);
+      const reused = reuse?.takeOver(stored) ?? [];
+      // CI keeps the baseline, but not the failures that `heckler replay` runs.
+      const failures = new RetainedFailures(root, header.invocation, coverage);
+      for (const { execution } of reused)
+        failures.update(execution, coverage.verdictOf(execution).verdict);
       if (dispatcher) await fleet.stop();
       const forecast = new Forecast(stored, toMs(config.holdLimit));
       const executors =
         dispatcher?.executors(suite.learned) ??
-        fleet.executors(suite.learned, () => forecast.remainingMs());
+        fleet.executors(suite.learned, () => forecast.remainingMs(), reuse?.learnLate.bind(reuse));
       const campaign = new Campaign(stored, coverage, executors, forecast, context);
       const complete = await campaign.complete();
+      await reuse?.finish(stored, worker.stack, dispatcher ? undefined : worker);
       removeLateSecrets(stored, config);
       stored.end({
         state: complete ? 'finished' : 'stopped',
         revisions: [revision, revisionOf(root, config)],
       });
-      return stored;
     } catch (error) {
       endAfter(error, stored, context.signal);
       throw error;
     }
+    reuse?.save(stored);
+    return stored;
   }).finally(() => dispatcher?.close());
 }
 
@@ -174,9 +159,6 @@ function describeRun(
   const isObserved = bases.includes('observations');
   const bound = boundOf(config);
   const stored = invocationToStore(invocation, config);
-  const options = Object.entries(config).filter(
-    ([name]) => !INCIDENTAL.includes(name as keyof Config),
-  );
   const rebound = cases.map(({ id, plan, run }) => ({ id, plan: coverage.rebind(plan), run }));
   const due = rebound.filter(
     (known) => coverage.belongsToTest(known.plan) || hasCommandOf(known, stored),
@@ -186,8 +168,7 @@ function describeRun(
     command,
     bound,
     invocation: stored,
-    subject: fingerprint([options, behaviourOfSuite(suite, bound)]),
-    stack: stack.fingerprint,
+    subject: fingerprint([executionOptions(config), behaviourOfSuite(suite, bound)]),
     basis: isObserved ? 'observations' : bases.includes('stores') ? 'stores' : 'writes',
     retained: due
       .filter(

@@ -60,6 +60,8 @@ function joinShards(context: Context, folders: string[]): StoredRun {
     {
       ...first.header,
       prunedByOldRules: undefined,
+      remembered: undefined,
+      since: joinedSince(headers),
       bound,
       error: undefined,
       digest: undefined,
@@ -106,6 +108,13 @@ function keepWorstRuns(merged: StoredRun, shards: StoredRun[], coverage: Coverag
     const worst = worstRunOf({ execution, evidence: merged.evidence(id), repeats }, coverage);
     if (worst.execution !== execution) merged.add(worst);
   }
+}
+
+/** Each shard has a baseline of its own. */
+function joinedSince(headers: RunHeader[]): RunHeader['since'] {
+  const all = headers.flatMap(({ since }) => since ?? []);
+  if (!all[0] || all.length < headers.length) return undefined;
+  return { ...all[0], problems: all.flatMap(({ problems }) => problems) };
 }
 
 function missingShares(headers: RunHeader[]): string[] {

@@ -1,3 +1,4 @@
+import { HecklerError } from '../../../wire/errors';
 import type { Invocation } from '../../model/invocation';
 import type { RunResult } from '../../model/result/run';
 import type { CommandScope } from '../../runtime/context';
@@ -17,6 +18,13 @@ export async function runTest(
 ): Promise<RunResult> {
   const invocation = orLastTest(scope, given);
   const context = testContext(scope, invocation);
+  if (context.config.changed && context.config.shard !== undefined) {
+    throw new HecklerError(
+      'bad-option',
+      '--changed cannot be divided among shards, because each would see other changes.',
+      'Leave out one of --changed and --shard.',
+    );
+  }
   const due = casesOfRun(context, invocation);
   return runAndPublish({ command: 'run', invocation, ...due }, context, report);
 }

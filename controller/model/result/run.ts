@@ -29,6 +29,8 @@ export interface RunResult {
   strict?: boolean;
   /** What outcomes are made of. Acknowledged writes are the weaker basis. */
   basis: 'observations' | 'stores' | 'writes';
+  /** Absent if the run began with no baseline. */
+  baseline?: BaselineResult;
   /** Worst first. */
   findings: Finding[];
   /** Outcomes, the worst first; then blind spots; then records. */
@@ -60,6 +62,18 @@ export interface RunResult {
   digest?: string;
   /** The command that is most worth running next. */
   next: string;
+}
+
+/** How a run compares with the baseline that it began with. */
+export interface BaselineResult {
+  run: string;
+  commit: string | null;
+  /** Only new and changed calls were searched. */
+  onlyChanged: boolean;
+  /** The executions whose finding or question the baseline did not have at that call. */
+  new: string[];
+  /** A sentence for each outcome that kept the baseline from passing, and no longer happens. */
+  repaired: string[];
 }
 
 /** How much of the app a run saw. */

@@ -13,6 +13,9 @@ import { awaitedLater, executorOf } from './executors';
 import { MOST_AUTO_WORKERS, untilAnotherRepays } from './growth';
 import { redoingOverruns } from './redo-overrun';
 
+/** Learns a test on a worker whose turn it is. */
+type LateLearning = (worker: Worker, test?: string) => Promise<Established | undefined>;
+
 /** The workers on this machine, each with its own stack. */
 class Fleet {
   private readonly stopping = new AbortController();
@@ -45,7 +48,11 @@ class Fleet {
   }
 
   /** `remainingMs` is how much work the search has left, which decides whether the fleet grows. */
-  executors(learned: Established[], remainingMs = (): number => 0): Promise<Executor>[] {
+  executors(
+    learned: Established[],
+    remainingMs = (): number => 0,
+    learnLate?: LateLearning,
+  ): Promise<Executor>[] {
     const ready = this.starting.map((starting, index) =>
       index === 0 ? starting : this.warmUp(starting, learned),
     );
@@ -55,7 +62,7 @@ class Fleet {
     return ready.map((worker, index) =>
       awaitedLater(
         worker.then(async (own) =>
-          this.executorOn(own, learned, (await screens) as Screens, index === 0),
+          this.executorOn(own, learned, (await screens) as Screens, index === 0, learnLate),
         ),
       ),
     );
@@ -112,11 +119,20 @@ class Fleet {
     learned: Established[],
     screens: Screens,
     hasRunAll: boolean,
+    learnLate?: LateLearning,
   ): Executor {
-    const executorFor = byTest(learned, async (own) => {
+    const ofLearned = byTest(learned, async (own) => {
       if (!hasRunAll && own !== learned[0]) await worker.record([], own.reference);
       return screens.screening(own, worker, executorOf(worker, own.reference));
     });
+    const late = new Map<string | undefined, Executor>();
+    const executorFor = async (test: string | undefined): Promise<Executor> => {
+      const isLearned = learned.some(({ reference }) => reference.test?.name === test);
+      if (isLearned) return ofLearned(test);
+      const own = late.has(test) ? undefined : await learnLate?.(worker, test);
+      if (own) late.set(test, executorOf(worker, own.reference));
+      return late.get(test) ?? ofLearned(test);
+    };
     const execute = healingExecutor(worker, executorFor, this.context);
     worker.transcripts.close();
     return screens.recalling(redoingOverruns(execute, worker.lookout, this.context));

@@ -1,4 +1,5 @@
 // Learns the test command: test by test where it can be split, and otherwise as one test.
+import type { CallShape } from '../../../wire/call';
 import { HecklerError } from '../../../wire/errors';
 import { shareRoles } from '../../analysis/interpret/learn';
 import type { Established } from '../../analysis/interpret/reference';
@@ -6,10 +7,11 @@ import { testOf } from '../../analysis/search/plan';
 import { together } from '../../analysis/suite/healthy';
 import { inWholeSuite, placeCase } from '../../analysis/suite/placement';
 import { hasOwnPlans, shareCalls } from '../../analysis/suite/sharing';
-import { type SuiteUnits, unitsOf, widening } from '../../analysis/suite/units';
+import { allUnits, type SuiteUnits, unitsOf } from '../../analysis/suite/units';
 import { boundOf } from '../../config/load';
 import type { Finished } from '../../model/execution';
 import type { Plan } from '../../model/plan';
+import type { Lessons } from '../../model/recording';
 import { type TestPart, WHOLE_SUITE } from '../../model/suite';
 import type { Context } from '../context';
 import type { Worker } from '../execution/worker';
@@ -21,6 +23,19 @@ export interface LearningRequest {
   search: boolean;
   /** `ownCommand`: it was recorded with this test command, so it runs even if its calls are gone. */
   cases: { plan: Plan; ownCommand: boolean }[];
+  /** If the tests have been listed already. */
+  listing?: SuiteListing;
+  /** The names of the tests to learn, where the others are known from an earlier run. */
+  only?: ReadonlySet<string>;
+  /** The calls of those others. A watch of the whole suite meets them, and they are no blind spots. */
+  othersCalls?: CallShape[];
+  /** What is known of the stack already, so that it need not be watched again. */
+  lessons?: Lessons;
+}
+
+export interface SuiteListing {
+  units?: SuiteUnits;
+  notices: string[];
 }
 
 export interface LearnedSuite {
@@ -43,14 +58,17 @@ export async function learnSuite(
   request: LearningRequest,
 ): Promise<LearnedSuite> {
   const needsTests = request.search || request.cases.some(({ plan }) => testOf(plan) !== undefined);
-  const { units, notices } = needsTests ? await listUnits(worker, context) : { notices: [] };
+  const { units, notices } =
+    request.listing ?? (needsTests ? await listUnits(worker, context) : { notices: [] });
   if (units && units.smallest.length > 1) {
     const text = `Splitting the suite into its ${units.whole.size} tests.`;
-    context.emit({ type: 'step', text });
-    const suite = new SplitSuite(await openSeries(worker, context));
+    if (!request.only) context.emit({ type: 'step', text });
+    const series = await openSeries(worker, context, request.lessons);
+    series.untried.ignore(request.othersCalls ?? []);
+    const suite = new SplitSuite(series);
     return learnSplit(suite, units, request, context);
   }
-  const established = await establishReference(worker, context);
+  const established = await establishReference(worker, context, request.lessons);
   return {
     learned: [established],
     healthy: established.healthy,
@@ -68,10 +86,7 @@ function sharedWithin({ healthy, varying }: Established, { config }: Context): T
   return shareCalls([whole], boundOf(config), [])[0]?.shared ?? {};
 }
 
-async function listUnits(
-  worker: Worker,
-  { config }: Context,
-): Promise<{ units?: SuiteUnits; notices: string[] }> {
+export async function listUnits(worker: Worker, { config }: Context): Promise<SuiteListing> {
   const { redactor } = worker;
   try {
     return { units: unitsOf(await worker.listTests(), (name) => redactor.text(name)), notices: [] };
@@ -90,18 +105,19 @@ async function listUnits(
 
 async function learnSplit(
   suite: SplitSuite,
-  { smallest, whole }: SuiteUnits,
-  { search, cases }: LearningRequest,
+  units: SuiteUnits,
+  { search, cases, only }: LearningRequest,
   { config }: Context,
 ): Promise<LearnedSuite> {
   const bound = boundOf(config);
-  const all = [...new Set([...smallest, ...smallest.flatMap(widening)])];
+  const [all, { whole }] = [allUnits(units), units];
+  const smallest = only ? all.filter(({ test }) => only.has(test.name)) : units.smallest;
   const named = cases.map(({ plan }) => all.find(({ test }) => test.name === testOf(plan)));
   for (const unit of named) if (unit && !search) await suite.survey(unit);
   if (search) {
     await suite.surveyAll(smallest);
     for (const unit of named) if (unit) await suite.survey(unit);
-    suite.refuseWithoutCalls();
+    if (!only) suite.refuseWithoutCalls();
   }
 
   // Learning a test names its calls more exactly, which can change what the others are needed for.
@@ -137,13 +153,13 @@ async function learnSplit(
     else if (unplaced.length > 0 && !suite.isSurveyed) await suite.surveyAll(smallest);
     else if (unplaced.some(({ ownCommand }) => ownCommand)) await suite.survey(whole);
     else {
-      suite.refuseWithoutCalls();
+      if (!only) suite.refuseWithoutCalls();
       shareRoles(candidates.map(({ established }) => established));
       const testsHealthy = candidates.map(({ established }) => established.healthy);
       const notices = candidates.flatMap(({ established }) => established.notices);
       return {
         learned: candidates.flatMap(({ learned, established }) => (learned ? established : [])),
-        healthy: suite.withUntried(together(testsHealthy as [Finished, ...Finished[]])),
+        healthy: suite.withUntried(together(testsHealthy)),
         tests,
         testsHealthy,
         notices: [...suite.notices(smallest), ...new Set(notices)],

@@ -1,12 +1,13 @@
 // Runs the test healthy until it is known what every faulted execution is compared with.
 // A step that teaches something runs the test again, and returns the runs that count from then on.
 import type { CallRecord } from '../../../wire/call';
+import { withGapsOpen } from '../../analysis/identity/patterns';
 import { learn, wantsAnotherRun } from '../../analysis/interpret/learn';
 import { idleNoise, strayNoise, unevenCalls } from '../../analysis/interpret/noise';
 import type { Established } from '../../analysis/interpret/reference';
 import { varyingPlaces } from '../../analysis/suite/same-reply';
 import { toMs } from '../../config/duration';
-import type { Recording } from '../../model/recording';
+import type { Lessons, Recording } from '../../model/recording';
 import { tapeOf } from '../../store/tape';
 import type { Context } from '../context';
 import { Worker } from '../execution/worker';
@@ -18,17 +19,26 @@ import { learnSharedCalls } from './shared-calls';
 
 type Pair = [Recording, Recording];
 
-export async function establishReference(worker: Worker, context: Context): Promise<Established> {
-  const series = await openSeries(worker, context);
+export async function establishReference(
+  worker: Worker,
+  context: Context,
+  known?: Lessons,
+): Promise<Established> {
+  const series = await openSeries(worker, context, known);
   const established = await finishLearning(series, await runFirst(series));
   return { ...established, healthy: series.untried.addTo(established.healthy, worker.redactor) };
 }
 
-/** The steps that need no test. A split suite takes them once. */
-export async function openSeries(worker: Worker, context: Context): Promise<HealthySeries> {
+/** The steps that need no test. A split suite takes them once. `known` spares the watches. */
+export async function openSeries(
+  worker: Worker,
+  context: Context,
+  known?: Lessons,
+): Promise<HealthySeries> {
   const series = new HealthySeries(worker, context);
   series.untried.ignoreAll((call) => worker.stores.fronts.isRepeat(call));
-  await learnIdleNoise(series);
+  if (known) recallIdleNoise(series, known);
+  else await learnIdleNoise(series);
   return series;
 }
 
@@ -81,6 +91,13 @@ async function learnIdleNoise(series: HealthySeries): Promise<void> {
   noteIdle(series, idle?.sightings ?? []);
   series.idleNoise = idleNoise(idle?.sightings ?? []);
   series.teach({ noise: series.idleNoise });
+}
+
+function recallIdleNoise(series: HealthySeries, known: Lessons): void {
+  const { idle = [], slowIdle = [] } = known.lateWork ?? {};
+  series.idleNoise = withGapsOpen(idleNoise(idle));
+  series.teach({ ...known, noise: series.idleNoise });
+  series.untried.ignore(slowIdle);
 }
 
 const isMarkedEntry = ({ parentKey, attribution }: CallRecord): boolean =>

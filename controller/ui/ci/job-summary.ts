@@ -13,11 +13,12 @@ export function jobSummaryOf(result: RunResult): string {
   );
   const blocks = [
     `## Heckler: ${STATUS_NAMES[result.status]}`,
+    ...sinceBaseline(result, problems),
     markdownText(result.headline),
     `Bound: ${markdownText(result.bound.sentence)}.`,
     ...countsTable(result),
     ...Object.entries(PROBLEM_TITLES).flatMap(([kind, title]) =>
-      section(title, problems.filter((problem) => problem.kind === kind).map(problemItem)),
+      section(title, problems.filter((it) => it.kind === kind && !it.isNew).map(problemItem)),
     ),
     ...section(
       'Warning',
@@ -28,6 +29,19 @@ export function jobSummaryOf(result: RunResult): string {
     `Next: ${markdownCode(result.next)}`,
   ];
   return `${blocks.join('\n\n')}\n`;
+}
+
+/** What the reviewer of a change wants to know first. */
+function sinceBaseline({ baseline }: RunResult, problems: Problem[]): string[] {
+  if (!baseline) return [];
+  const fresh = problems.filter(({ isNew }) => isNew);
+  const name = `the baseline${baseline.commit ? ` of ${baseline.commit.slice(0, 7)}` : ''}`;
+  return [
+    ...section(`New since ${name}`, fresh.map(problemItem)),
+    ...(fresh.length === 0 ? [`No harmful outcome is new since ${name}.`] : []),
+    ...section('Repaired', baseline.repaired.map(markdownText)),
+    baseline.onlyChanged ? '### This search, of new and changed calls only' : '### This search',
+  ];
 }
 
 function countsTable(result: RunResult): string[] {

@@ -7,6 +7,8 @@ export interface Problem {
   sentence: string;
   /** The commands that reproduce or settle it. */
   commands: string[];
+  /** The baseline did not have it. */
+  isNew?: boolean;
 }
 
 export const PROBLEM_TITLES: Record<Problem['kind'], string> = {
@@ -30,11 +32,14 @@ export function problemsOf(result: RunResult): Problem[] {
     sentence,
     commands,
   });
+  const fresh = new Set(result.baseline?.new);
+  const isNew = (executions: string[]): boolean => executions.some((id) => fresh.has(id));
   return [
     ...(result.error ? [problem('error', `${result.error.message} ${result.error.next}`)] : []),
-    ...result.findings.map(({ sentence, flaky, replay }) =>
-      problem('finding', marked(sentence, flaky), replay),
-    ),
+    ...result.findings.map(({ sentence, flaky, replay, executions }) => ({
+      ...problem('finding', marked(sentence, flaky), replay),
+      isNew: isNew(executions),
+    })),
     ...result.controls.survivors
       .filter(({ waiver }) => waiver === undefined)
       .map(({ id, change }) =>
@@ -44,10 +49,13 @@ export function problemsOf(result: RunResult): Problem[] {
           `heckler waive ${id} --reason TEXT`,
         ),
       ),
-    ...result.questions.map(({ kind, text, when, remedy = '', flaky, options }) => {
+    ...result.questions.map(({ kind, text, when, remedy = '', flaky, options, executions }) => {
       const commands = options.map(({ command }) => command);
       return kind === 'outcome'
-        ? problem('question', marked(`${text} When: ${when.join('; ')}`, flaky), ...commands)
+        ? {
+            ...problem('question', marked(`${text} When: ${when.join('; ')}`, flaky), ...commands),
+            isNew: isNew(executions),
+          }
         : problem(kind, `${text} ${remedy}`.trim(), ...commands);
     }),
     ...(result.mustBeTried ?? []).map(({ text, remedy }) =>

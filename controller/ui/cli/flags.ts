@@ -64,6 +64,7 @@ export const SEARCH_FLAGS: Flag[] = [
   ['maxExecutions', '--max-executions <n>', number],
   ['maxTime', '--max-time <duration>'],
   ['resume', '--no-resume'],
+  ['changed', '--changed'],
   ['shard', '--shard <i/n>'],
 ];
 

@@ -98,6 +98,7 @@ export function resultLines(result: RunResult): Line[] {
         ]),
       ),
     ),
+    ...baselineLines(result),
     ...section('Notes', bullets(result.notices)),
     BLANK,
     ...statusLines(result),
@@ -117,6 +118,22 @@ export function statusLines(result: RunResult): Line[] {
     command(
       `Next: ${next}${questions.length > 0 ? `, or answer ${plural(questions.length, 'question')} with heckler review` : ''}`,
     ),
+  ];
+}
+
+function baselineLines({ baseline, findings, questions }: RunResult): Line[] {
+  const isNew = ({ executions }: { executions: string[] }): boolean =>
+    executions.some((id) => baseline?.new.includes(id));
+  const fresh = [
+    ...findings.filter((it) => isNew(it) && !it.question).map(({ sentence }) => sentence),
+    ...ofKind(questions, 'outcome')
+      .filter(isNew)
+      .map(({ id, text }) => `${id}: ${text}`),
+  ];
+  const listed = (sentences: string[]): Line[] => limited(sentences, (one) => bullets([one]));
+  return [
+    ...section('New since the baseline', listed(fresh)),
+    ...section('Repaired since the baseline', listed(baseline?.repaired ?? [])),
   ];
 }
 
