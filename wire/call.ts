@@ -129,6 +129,8 @@ export interface CallRecord extends CallShape {
   request: Message;
   /** What the dependency really answered, if it did. */
   reply: Reply | null;
+  /** What it answered the first time, if a fault delivered the request again. */
+  firstReply?: Reply;
   /** What the caller got in place of `reply`, when a fault made up or altered an answer. */
   substitute?: Reply;
   /** What the caller of an entry request got. */

@@ -24,6 +24,8 @@ export interface JobTable extends TableClaim {
    * that a worker picks up. `unproven`: no job has been seen to pass through it yet.
    */
   role: 'own' | 'business' | 'unproven';
+  /** The app keeps tables of its own in the library's schema, so not all that is there is the queue's. */
+  sharesSchema?: boolean;
 }
 
 /** Tables, or keys, that a queue keeps for itself. */

@@ -107,6 +107,8 @@ export interface OpenCall {
    * ends, and never once the call has finished.
    */
   hold(then: () => void, ms?: number): void;
+  /** The dependency's reply to a request that it is about to get again. */
+  noteFirstReply(reply: ReplyCapture): void;
   /** Its receiver is done with it, and it stays open only for its repeat or its second. */
   handled(): void;
   /** Under an interference that is `together`: the second request once it is due, or null if it never is. */

@@ -7,7 +7,7 @@ import type { ExactReplies } from './exact-reply';
 import type { Ledger } from './ledger';
 import type { LiveSet } from './live-set';
 import type { Pauses } from './pauses';
-import type { CallReport, Capture, OpenCall } from './tap';
+import type { CallReport, Capture, OpenCall, ReplyCapture } from './tap';
 import type { WorkCounter } from './work-counter';
 
 /** What is known of a call when it begins. */
@@ -128,6 +128,11 @@ export class TrackedCall implements OpenCall {
 
   gotSecondReply(): void {
     if (this.opening) this.opening.gotSecondReply = true;
+  }
+
+  noteFirstReply(reply: ReplyCapture): void {
+    const { record } = this.terms;
+    if (record) record.opening.firstReply = this.scope.evidence.reply(reply);
   }
 
   handled(): void {

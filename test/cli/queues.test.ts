@@ -99,6 +99,16 @@ describeWith(
   },
 );
 
+describeWith(['psql', NODE], "an app's own table in pg-boss's schema", () => {
+  concurrently('is compared, and its writes are faulted', async () => {
+    const { results } = await explore('postgres', ['bossBeside'], AT_STORE, { NODE });
+    expect(results).toEqual([
+      expect.stringMatching(/^INSERT INTO pgboss.voucher \[error]/),
+      ...lostAndDoubled('queue the job welcome', 'welcome'),
+    ]);
+  });
+});
+
 describeWith(
   ['/usr/sbin/mariadbd'],
   'in MySQL, a swallowed job is lost and a repeated one doubled',

@@ -6,8 +6,8 @@ import { addsByFunction, librarySchemaOf } from '../../../wire/protocols/claims'
 import { jobNounOf } from '../../../wire/protocols/jobs';
 import type { TableClaim } from '../../../wire/protocols/traits';
 import { uniqueBy } from '../../model/group';
-import type { Traffic } from '../../model/recording';
-import { mentions, writesTo } from '../identity/tables';
+import type { Recording, Traffic } from '../../model/recording';
+import { bareName, mentions, writesTo } from '../identity/tables';
 
 const TABLE_READ = /\b(?:from|join) (?:\S+\.)?["`]?([\w$]+)/g;
 const MANNERS: TableClaim['manner'][] = ['skips', 'takes', 'reads'];
@@ -75,6 +75,24 @@ export function isUsedByApp(claim: TableClaim, { records, sightings }: Traffic):
   const isUsed =
     records.some(usesRows) || sightings.some((call) => call.reason === 'unmarked' && selects(call));
   return isUsed && !librarySchemaOf(claim);
+}
+
+/** Whether a request or a job writes to another table in the schema of that table's library. */
+export function sharesSchema(
+  claim: TableClaim,
+  { records, stateChanges = [] }: Recording,
+): boolean {
+  const schema = librarySchemaOf(claim);
+  // A call that only its time ties to the test may be the library's own upkeep.
+  const prompted = records.filter(
+    (call) => call.write && call.attribution !== 'elimination' && !mentions(call, claim),
+  );
+  return stateChanges.some(
+    ({ table }) =>
+      table.toLowerCase().startsWith(`${schema}.`) &&
+      !librarySchemaOf({ ...claim, table: bareName(table) }) &&
+      prompted.some((call) => writesTo(call, { table })),
+  );
 }
 
 /** Whether the call may be part of queueing, taking or finishing that table's jobs. */

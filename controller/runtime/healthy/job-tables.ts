@@ -4,6 +4,7 @@ import {
   isUsedByApp,
   likelyJobTables,
   roleShown,
+  sharesSchema,
 } from '../../analysis/late-work/job-tables';
 import type { Recording } from '../../model/recording';
 import type { HealthySeries } from './healthy-series';
@@ -12,16 +13,21 @@ import { lessonsOf, teach } from './late-lessons';
 /** Takes each likely table for a queue's own, and runs the test to see whether jobs pass through it. */
 export async function learnJobTables(series: HealthySeries, latest: Recording): Promise<Recording> {
   const { jobTables, idle, slowIdle = [] } = lessonsOf(series);
-  const tried = likelyJobTables(latest, [...idle, ...slowIdle]).filter(
-    ({ table }) => !jobTables.some((it) => it.table === table && it.role !== 'unproven'),
-  );
+  const tried = likelyJobTables(latest, [...idle, ...slowIdle])
+    .filter(({ table }) => !jobTables.some((it) => it.table === table && it.role !== 'unproven'))
+    .map((claim) => ({ ...claim, sharesSchema: sharesSchema(claim, latest) }));
   // An earlier test may only have queued its jobs.
   const used = jobTables.filter((it) => it.role === 'own' && isUsedByApp(it, latest));
-  if (tried.length + used.length === 0) return latest;
+  const sharing = jobTables.filter((it) => !it.sharesSchema && sharesSchema(it, latest));
+  if (tried.length + used.length + sharing.length === 0) return latest;
   for (const claim of tried) series.untried.ignoreAll((call) => concerns(claim, call));
   const known = jobTables
     .filter(({ table }) => !tried.some((it) => it.table === table))
-    .map((it): JobTable => (used.includes(it) ? { ...it, role: 'business' } : it));
+    .map((it): JobTable => ({
+      ...it,
+      ...(used.includes(it) && { role: 'business' }),
+      ...(sharing.includes(it) && { sharesSchema: true }),
+    }));
   const runWith = (more: JobTable[]): Promise<Recording> => {
     teach(series, { jobTables: [...known, ...more] });
     return series.runAgain();

@@ -8,7 +8,6 @@ export function withQueueRecords(
   changes: StateChange[],
   looks: StoreLook[],
   records: QueueRecords[],
-  appTables: ReadonlySet<string>,
 ): StateChange[] {
   const known = records.map(({ store, pattern }) => ({ store, pattern: new RegExp(pattern) }));
   const fits = (store: string, name: string): boolean =>
@@ -24,9 +23,8 @@ export function withQueueRecords(
   return changes.map((change) => {
     const { store, table, isKey, before, after } = change;
     const name = isKey ? String((after ?? before)?.key) : bareName(table);
-    // An app may keep tables of its own in a library's schema.
-    const isInSchema = !isKey && fits(store, table) && !appTables.has(`${store} ${table}`);
-    const ofQueue = fits(store, name) || isInSchema || partitioned.has(`${store} ${table}`);
+    const ofQueue =
+      fits(store, name) || (!isKey && fits(store, table)) || partitioned.has(`${store} ${table}`);
     return ofQueue ? { ...change, ofQueue } : change;
   });
 }

@@ -6,10 +6,8 @@ import type { Stack } from '../../../wire/stack';
 import { NOT_READ, stateBlindSpots } from '../../analysis/state/blind-spots';
 import { stateChangesOf } from '../../analysis/state/changes';
 import { UnreadStores } from '../../analysis/state/unread-stores';
-import { groupBy } from '../../model/group';
 import type { WaitingMessage } from '../../model/late-work';
 import type { Recording, Traffic } from '../../model/recording';
-import type { StoreLook } from '../../model/store-look';
 import type { Context } from '../context';
 import { ContainerFiles } from './container-files';
 import { Files } from './files';
@@ -31,8 +29,6 @@ export class Stores {
   private readonly files: Files;
   private readonly containerFiles: ContainerFiles;
   private readonly found: string[] = [];
-  /** The tables that the tests' own requests and jobs write to, each after its store. */
-  private readonly appTables = new Set<string>();
   private readonly said = new Set<string>();
   private looks: Looks | null = null;
   private hasBeenRead = false;
@@ -126,8 +122,7 @@ export class Stores {
       ...it,
       store: this.fronts.storeAt(it.store),
     }));
-    this.noteAppTables(looks, traffic);
-    const marked = withQueueRecords(changes, looks, ofQueues, this.appTables);
+    const marked = withQueueRecords(changes, looks, ofQueues);
     const stateChanges = [...marked, ...held.flat()].filter(({ store }) =>
       storesRead.includes(store),
     );
@@ -161,14 +156,6 @@ export class Stores {
 
   async close(): Promise<void> {
     await Promise.allSettled(this.readable.splice(0).map((store) => store.close()));
-  }
-
-  /** Only from healthy runs, since a library's own upkeep now and then falls within a request. */
-  private noteAppTables(looks: StoreLook[], { records }: Traffic): void {
-    if (records.some(({ fault }) => fault)) return;
-    const rows = looks.flatMap((look) => look.rows).filter(({ isKey }) => !isKey);
-    for (const [name, [row]] of groupBy(rows, ({ store, table }) => `${store} ${table}`))
-      if (this.prompted.include(row.store, row)) this.appTables.add(name);
   }
 
   /** The state that one execution may leave to the next, unseen. */

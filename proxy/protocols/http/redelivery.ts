@@ -32,7 +32,8 @@ export class Redelivery {
   /** The caller gets the second reply. */
   async twice(): Promise<void> {
     const { relay, exchange, call } = this;
-    await this.ask(this.upstream, call);
+    const first = await this.ask(this.upstream, call);
+    if (first) call.noteFirstReply(first.capture);
     const second = relay.over ? null : await this.redial();
     if (!second || relay.over) {
       second?.destroy();
@@ -59,6 +60,7 @@ export class Redelivery {
     const { relay, exchange, call } = this;
     const first = isRepeat ? await this.ask(this.upstream, call) : null;
     if (isRepeat && !first) return relay.abort('reset');
+    if (first) call.noteFirstReply(first.capture);
     this.upstream.destroy();
     // The call outlives its sender's connection.
     exchange.call = null;

@@ -55,6 +55,7 @@ export async function interfere(
   if (deliveries === 2) {
     // Without protos, only its reply shows that an RPC is a stream, which is not delivered again.
     if (!repeatable || !dialect.isSingle(reply)) return stage.pass(reply);
+    call.noteFirstReply(dialect.replyCapture(reply));
     if (waits) await turnOf(call);
     const second = deliver();
     if (!stage.over) call.fired();

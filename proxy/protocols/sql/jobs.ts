@@ -52,7 +52,9 @@ export function withJobTables(
   const called = tables.find(({ schema }) => addsByFunction(operation, schema));
   const known = claimed ?? called ?? tables.find(({ table }) => written.includes(table));
   const schema = tables
-    .flatMap((table) => (table.role === 'own' && librarySchemaOf(table)) || [])
+    .flatMap(
+      (table) => (table.role === 'own' && !table.sharesSchema && librarySchemaOf(table)) || [],
+    )
     .find((name) => namesSchema(statement.sql, name));
   if (schema) tap.noteQueueRecords(keysLike(`${schema}.`));
   if (!known) return schema ? { ...head, chore: true } : undefined;

@@ -279,6 +279,9 @@ test('duplicate frees the first connection for a server that serves one at a tim
   second.send(ok('second'));
   await client.hears('second');
   expect([client.text, second.text]).toEqual([ok('second'), server.text]);
+  expect((await stack.disarm()).calls).toMatchObject([
+    { firstReply: { body: 'first' }, reply: { body: 'second' } },
+  ]);
 });
 
 describe('on an entry request', () => {

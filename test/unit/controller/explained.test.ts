@@ -237,6 +237,21 @@ describe('a write that is carried out again', () => {
   });
 
   test.each([
+    [answer({ id: 'tu_71' }), undefined],
+    [answer({ id: 'tu_72' }), 'doubled'],
+    [answer({ error: 'Done already' }, '409'), undefined],
+  ])('by a duplicate, whose second reply is %j, is %s', (second, harm) => {
+    const topUp = (more) =>
+      call('b/t', 'shop bank POST /top-up', 110, 115, {
+        request: { ...json({ amount: 4500 }), headers: KEY },
+        ...more,
+      });
+    const first = answer({ id: 'tu_71' });
+    const twice = topUp({ fault: 'duplicate', firstReply: first.reply, ...second });
+    expect(harmOf(outcomeOf([[buy(), topUp(first)]], [[buy(), twice]]))).toBe(harm);
+  });
+
+  test.each([
     ['a row that holds its amount', 'ledger', { amount: 4500 }, undefined],
     ['a row that says nothing of it', 'tiers', { user_id: 7, tier: 'gold' }, 'unknown'],
     ['a cache', 'cache', { tier: 'gold' }, 'doubled'],

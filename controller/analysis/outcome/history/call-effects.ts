@@ -5,7 +5,14 @@ import { jobNounOf } from '../../../../wire/protocols/jobs';
 import { isRecord } from '../../../model/fingerprint';
 import { groupBy } from '../../../model/group';
 import type { Identified } from '../../identity/identify';
-import { deliveriesOf, isToStore, leavesApp, type RequestTrace, wasCarriedOut } from './events';
+import {
+  type CallEvent,
+  deliveriesOf,
+  isToStore,
+  leavesApp,
+  type RequestTrace,
+  wasCarriedOut,
+} from './events';
 import type { SeenEffect } from './history';
 import { type Readers, relayKeyOf } from './readers';
 import { exactRequestOf, proofOfOnce, repeatKeyOf } from './repeats';
@@ -15,7 +22,7 @@ export function callEffects(
   readers: Readers,
   faultAt = -Infinity,
 ): SeenEffect[] {
-  const writes = caused.filter(({ name, record }) => {
+  const writes = caused.flatMap(triesOf).filter(({ name, record }) => {
     // What comes of a delivery or a callback shows in the calls that it causes.
     if (!wasCarriedOut(record) || record.delivery || record.callback) return false;
     const isSeenElsewhere =
@@ -48,6 +55,16 @@ export function callEffects(
     if (typeof repeatKey !== 'string') return Array<SeenEffect>(times).fill(effect);
     return { ...effect, repeats: times - 1, countedOnce: proofOfOnce(records) };
   });
+}
+
+/** A call that a fault delivered twice is two tries, where both of its replies were kept. */
+function triesOf(call: CallEvent): CallEvent[] {
+  const { firstReply, reply } = call.record;
+  if (!firstReply) return [call];
+  return [firstReply, reply].map((one) => ({
+    ...call,
+    record: { ...call.record, reply: one, fault: undefined },
+  }));
 }
 
 function namesOf({ name }: Identified): Pick<SeenEffect, 'name' | 'noun'> {

@@ -65,7 +65,7 @@ export const recordsOf = ({ entries, caused }: RequestTrace): CallRecord[] =>
 export const wasCarriedOut = ({ write, reply, rolledBack, endsTransaction }: CallRecord): boolean =>
   write && reply?.class === 'success' && !rolledBack && !endsTransaction;
 
-/** The dependency answers both deliveries of a duplicate, though only one reply is recorded. */
+/** The dependency answers both deliveries of a duplicate, though the caller gets only one reply. */
 export const deliveriesOf = ({ fault }: CallRecord): number =>
   Math.max(1, fault ? parseFault(fault).interference.deliveries : 1);
 
