@@ -208,6 +208,7 @@ function caveats({ basis }: RunHeader, all: Judged[]): string[] {
   );
   return [
     basis === 'writes' &&
+      all.some(({ healthy }) => healthy.calls.some(({ parent, write }) => parent && write)) &&
       'No observations are declared, so outcomes compare the writes that dependencies acknowledged. That is weaker: an acknowledgement does not prove that an effect was committed.',
     alike.length > 0 &&
       `These concurrent calls are indistinguishable from a sibling, or their parent is a guess, so a replay may fault another of them: ${listOf(alike.map((call) => briefCallPhrase({ ...call, occurrence: 1 })))}.`,

@@ -12,5 +12,13 @@ bugs:
     harm: [half-done]
   - what: A mail is never queued
     # Mail is queued by a listener after the commit, which only logs its errors.
-    when: '^server > db queue the job .* \[(error|reset|timeout)'
+    when: '^server > db queue the job .* \[(error|reset|timeout|reply-)'
     harm: [silent-loss]
+tolerated:
+  - what: A commit succeeds, but the customer gets an error and no mail
+    # Events are published only once the commit has been acknowledged.
+    when: '^server > db COMMIT.* \[reply-'
+    harm: [half-done]
+  - what: A job that is delivered twice sends its mail twice
+    when: '^db > worker deliver the job send-email'
+    harm: [doubled]

@@ -53,7 +53,7 @@ export function storedEffects(
       value,
       before: (after && before) ?? undefined,
       idField,
-      label: isKey ? undefined : labelOf(change),
+      label: isKey || change.kind ? undefined : labelOf(change),
       stamped: stampedIn(change, period),
       writes: writes.reduce((sum, { record }) => sum + deliveriesOf(record), 0),
       afterFault: writes.some(({ record }) => record.startedAt > faultAt),
@@ -91,8 +91,8 @@ function namesOf(change: StateChange): Pick<SeenEffect, 'name' | 'noun'> {
   if (!before) return { name: `${store} ${table}`, noun: thing };
   if (!after) return { name: `${store} ${table} (removed)`, noun: `removal of the ${thing}` };
   const field = fieldsChanged(before, after).find((name) => !TIME_FIELD.test(name));
-  const what =
-    field === undefined || (change.thing ?? change.kind ?? isKey) ? thing : `${thing}'s ${field}`;
+  const saysAll = [undefined, thing].includes(field) || (change.thing ?? change.kind ?? isKey);
+  const what = saysAll ? thing : `${thing}'s ${field}`;
   return { name: `${store} ${table}${UPDATED}`, noun: `update of the ${what}` };
 }
 
