@@ -139,7 +139,16 @@ export const configSchema = z.strictObject({
   faults: z
     .array(fault)
     .min(1)
-    .default(['error', 'reset', 'timeout', 'reply-lost', 'reply-error', 'duplicate'])
+    .default([
+      'error',
+      'reset',
+      'timeout',
+      'reply-lost',
+      'reply-error',
+      'duplicate',
+      'race',
+      'overtaken',
+    ])
     .describe('The fault kinds to try. One that is named is tried on every call that it fits.'),
   protocols: z
     .array(z.enum(PROTOCOLS))

@@ -3,6 +3,7 @@ import type { Call } from '../../model/call';
 import type { Evidence, Execution } from '../../model/execution';
 import type { CallDetail, ExecutionDetail } from '../../model/result/detail';
 import { isHealthyOutcome } from '../outcome/outcome-id';
+import { forcesOrder } from '../search/plan';
 import { describeOutcome } from '../wording/outcomes';
 import { callResult } from './judged';
 
@@ -18,6 +19,9 @@ export function detailOf(
   // Such a reply differs only in what varies anyway, or the outcome would say so.
   const hasRecovered = isHealthyOutcome(execution.outcome, healthy.outcome);
   const present = new Set(execution.calls.map(({ id }) => id));
+  const ofSecond = new Set<string | null>();
+  for (const { id, parent, second } of execution.calls)
+    if (second ?? ofSecond.has(parent)) ofSecond.add(id);
   return {
     id: execution.id,
     healthy: healthy.id,
@@ -35,14 +39,21 @@ export function detailOf(
         ...callResult(call),
         change: changeOf(call, usual.get(call.id), hasRecovered && call.parent === null),
         write: call.write || undefined,
-        fault: fault && { kind: fault.text, phase: fault.phase, description: fault.description },
+        fault: fault && {
+          kind: fault.text,
+          phase: fault.phase,
+          description: fault.description,
+          forcesOrder: forcesOrder({ kind: fault.text }) || undefined,
+        },
+        held: call.held,
+        second: ofSecond.has(call.id) || undefined,
         actual: query ? `${operation}?${query}` : operation,
         delivery: call.delivery,
         callback: call.callback,
         attribution,
         indistinguishable,
         startMs,
-        endMs,
+        endMs: call.answeredMs ?? endMs,
         ending,
         succeeded,
         request,
@@ -61,7 +72,7 @@ export function detailOf(
 }
 
 function changeOf(call: Call, usual: Call | undefined, isAsGood: boolean): CallDetail['change'] {
-  if (call.fault) return 'injected';
+  if (call.fault ?? call.held) return 'injected';
   if (!usual) return 'added';
   return call.result === usual.result && (isAsGood || call.replyDigest === usual.replyDigest)
     ? 'same'

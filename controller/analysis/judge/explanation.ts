@@ -34,6 +34,8 @@ export function explainIn({ result, detail }: JudgedRun, id: string): Explanatio
           ...brief(call),
           change: call.change,
           fault: call.fault,
+          held: call.held,
+          second: call.second,
           healthy: usual.get(call.id)?.result,
           dependency: call.fault && call.reply?.result,
         })),

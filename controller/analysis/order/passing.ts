@@ -100,8 +100,14 @@ class Scene {
     );
     const ids = idsIn(first);
     const isOneThing =
-      first.parentKey === second.parentKey || idsIn(second).some((id) => ids.includes(id));
+      this.senderOf(first) === this.senderOf(second) ||
+      idsIn(second).some((id) => ids.includes(id));
     return isOneThing && !looksBetween;
+  }
+
+  /** The key of the call whose work sent it. */
+  private senderOf({ delivery, parentKey }: CallRecord): string | null {
+    return (delivery && this.tree.call(parentKey)?.parentKey) || parentKey;
   }
 
   private writesOf({ key }: CallRecord): CallRecord[] {

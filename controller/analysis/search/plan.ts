@@ -12,7 +12,7 @@ export function callOf({ path }: Fault): PathStep {
 export const sendsSecond = (kind: string): boolean =>
   parseFault(kind).interference.together === true;
 
-export const forcesOrder = ({ kind }: Fault): boolean =>
+export const forcesOrder = ({ kind }: Pick<Fault, 'kind'>): boolean =>
   sendsSecond(kind) || parseFault(kind).interference.waits === true;
 
 export const testOf = (plan: Plan): string | undefined => plan[0]?.test;

@@ -28,7 +28,12 @@ export interface ExecutionDetail {
 export interface CallDetail extends CallResult, Pick<CallRole, 'delivery' | 'callback'> {
   /** Against the healthy execution. */
   change: 'same' | 'injected' | 'added' | 'changed';
-  fault?: { kind: string; phase: Phase; description: string };
+  /** One that `forcesOrder` changes when the call runs, and nothing about its work or its reply. */
+  fault?: { kind: string; phase: Phase; description: string; forcesOrder?: boolean };
+  /** It was kept waiting while other work ran. */
+  held?: boolean;
+  /** It is the second of two requests, or was made for it. */
+  second?: boolean;
   write?: boolean;
   /** The operation with its real ids and query. */
   actual: string;

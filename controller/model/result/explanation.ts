@@ -16,6 +16,8 @@ export interface Explanation {
     healthy?: string;
     dependency?: string;
     fault?: CallDetail['fault'];
+    held?: boolean;
+    second?: boolean;
   })[];
   effects: Effect[];
   excuses?: Excuse[];

@@ -75,17 +75,24 @@ function executionLines(explanation: Explanation): Line[] {
   ];
 }
 
-function callLine({ change, from, to, label, result, healthy, dependency, fault }: Call): Line {
-  const injection =
-    fault &&
-    `${fault.kind}, ${fault.phase} the work: ${dependency ? `${to} answered ${dependency}, ` : ''}${from} got ${result}`;
+function injectionAt({ from, to, result, dependency, fault, held }: Call): string | undefined {
+  if (held)
+    return `held while ${fault ? 'other work passed it' : 'the second request ran'}, then ${result}`;
+  if (fault?.forcesOrder) return `${fault.kind}: the first request got ${result}`;
+  const answered = dependency ? `${to} answered ${dependency}, ` : '';
+  return fault && `${fault.kind}, ${fault.phase} the work: ${answered}${from} got ${result}`;
+}
+
+function callLine(call: Call): Line {
+  const { change, from, to, label, result, healthy, second } = call;
+  const injection = injectionAt(call);
   const difference =
     healthy === result ? `${result} with another body` : `${result} instead of ${healthy}`;
   const what =
     injection ??
     (change === 'changed' ? difference : change === 'missing' ? 'did not happen' : result);
   return {
-    text: `${change.padEnd(CHANGE_WIDTH)}${from} → ${to} ${label}: ${what}`,
+    text: `${(second ? 'second' : change).padEnd(CHANGE_WIDTH)}${from} → ${to} ${label}: ${what}`,
     indent: 2,
     style: STYLES[change],
     hang: CHANGE_WIDTH,

@@ -12,6 +12,8 @@ const clipped = (text: string): string =>
 export function callsNearFault(calls: Calls): Calls {
   const start = Math.max(0, calls.findIndex(({ fault }) => fault) - 5);
   return calls
-    .filter(({ fault }, index) => fault ?? (index >= start && index < start + MOST_CALLS))
+    .filter(
+      ({ fault, held }, index) => fault ?? held ?? (index >= start && index < start + MOST_CALLS),
+    )
     .map((call) => ({ ...call, operation: clipped(call.operation), label: clipped(call.label) }));
 }

@@ -10,7 +10,14 @@ const ENDINGS = {
   unfinished: 'still running',
 };
 
-export const PHASES = { before: 'before the work', after: 'after the work' };
+const PHASES = { before: 'before the work', after: 'after the work' };
+
+/** What Heckler did to a call, in a few words. */
+export function injectionText({ fault, held }: CallDetail): string | undefined {
+  if (held) return `${fault?.kind ?? 'race'}, held until here`;
+  if (fault?.forcesOrder) return `${fault.kind}, first request`;
+  return fault && `${fault.kind}, ${PHASES[fault.phase]}`;
+}
 
 /** Positions are percentages of the diagram's width. */
 interface Way {
@@ -38,7 +45,11 @@ function RequestArrow(way: Way): VNode {
         {call.delivery && <span class="tag">delivery</span>}
         {call.callback && <span class="tag">callback</span>}
         {missing && <span class="tag">missing</span>}
-        {call.change === 'added' && <span class="tag">added</span>}
+        {call.change === 'added' && (
+          <span class="tag">{call.second ? 'second request' : 'added'}</span>
+        )}
+        {call.held && <span class="tag solid">held</span>}
+        {call.fault?.forcesOrder && !call.held && <span class="tag solid">first request</span>}
       </Label>
     </>
   );
@@ -50,21 +61,19 @@ function ReplyArrow(way: Way): VNode {
     caller,
     callee,
   } = way;
-  const { fault, reply, ending, change } = call;
+  const { reply, ending, change, held } = call;
+  const fault = call.fault?.forcesOrder ? undefined : call.fault;
+  const injection = injectionText(call);
   const point = faultPoint(way);
   return (
     <>
       {fault?.phase === 'after' && reply && <Line from={callee} to={point} />}
       {ending === 'replied' && <Line from={fault ? point : callee} to={caller} />}
-      {fault?.phase === 'after' && <Mark at={point} />}
+      {(held || fault?.phase === 'after') && <Mark at={point} />}
       <Label at={Math.min(caller, callee)}>
         <span class="step-name">{replyText(call)}</span>
         {change === 'changed' && <span class="tag">changed</span>}
-        {fault && (
-          <span class="tag solid">
-            {fault.kind}, {PHASES[fault.phase]}
-          </span>
-        )}
+        {injection && <span class="tag solid">{injection}</span>}
       </Label>
     </>
   );

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { counted } from '../wording';
-import { Arrow, PHASES, replyText } from './arrow';
+import { Arrow, injectionText, replyText } from './arrow';
 import type { Fold, Level, Step, WorkSpan } from './steps';
 
 /** With more lanes than this, the diagram scrolls sideways. */
@@ -37,7 +37,7 @@ export function Diagram(props: Props): VNode {
     }
     const step = level[side];
     const { part } = (level.healthy ?? level.faulted) as Step;
-    const shape = `step ${part} ${level.faulted?.call.fault ? 'tall' : ''}`;
+    const shape = `step ${part} ${level.faulted?.call.change === 'injected' ? 'tall' : ''}`;
     const bars = work
       .get(level)
       ?.map(({ lane, span }) => (
@@ -109,7 +109,7 @@ function changeOf({ call, part, missing }: Step): string {
 function spoken({ call, missing }: Step): string {
   const way = `${call.from} to ${call.to}`;
   if (missing) return way;
-  const fault = call.fault && `${call.fault.kind} ${PHASES[call.fault.phase]}`;
+  const fault = injectionText(call)?.replace(',', '');
   return [way, replyText(call), fault, call.change === 'changed' && 'changed']
     .filter(Boolean)
     .join(', ');

@@ -7,7 +7,7 @@ import { Code } from '../parts/code';
 import { Icon } from '../parts/icon';
 import { Facts, Note } from '../parts/layout';
 import { counted, duration } from '../wording';
-import { PHASES } from './arrow';
+import { injectionText } from './arrow';
 import type { Step } from './steps';
 
 const ATTRIBUTIONS: Record<Attribution, string> = {
@@ -75,14 +75,14 @@ export function Inspector({
             This call did not happen. Here it is as the healthy execution made it.
           </Note>
         )}
-        {fault && (
+        {(fault ?? call.held) && (
           <div class="note is-injected">
             <Icon name="fault" />
             <div>
-              <strong>
-                {fault.kind}, {PHASES[fault.phase]}.
-              </strong>{' '}
-              The call {fault.description}.
+              <strong>{injectionText(call)}.</strong> The call{' '}
+              {fault?.description ??
+                'gets its reply only once the second request has ended, or has to wait'}
+              .
             </div>
           </div>
         )}

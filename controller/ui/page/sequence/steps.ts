@@ -74,7 +74,9 @@ export function align(healthy: Step[], faulted: Step[]): Level[] {
  * diagram opens there. The requests that the faulted call was made for always stay.
  */
 export function foldUnchanged(levels: Level[]): (Level | Fold)[] {
-  const firstFault = levels.findIndex(({ faulted }) => faulted?.call.fault);
+  const firstHeld = levels.findIndex(({ faulted }) => faulted?.call.held);
+  const firstFault =
+    firstHeld < 0 ? levels.findIndex(({ faulted }) => faulted?.call.fault) : firstHeld;
   const kept = faultsAndTheirCauses(levels);
   const folded: (Level | Fold)[] = [];
   let stretch: Level[] = [];
@@ -106,7 +108,7 @@ function faultsAndTheirCauses(levels: Level[]): Set<string> {
   const calls = levels.flatMap(({ faulted }) => faulted?.call ?? []);
   const parents = new Map(calls.map(({ id, parent }) => [id, parent]));
   const lineOf = (id?: string | null): string[] => (id ? [id, ...lineOf(parents.get(id))] : []);
-  return new Set(calls.filter(({ fault }) => fault).flatMap(({ id }) => lineOf(id)));
+  return new Set(calls.filter(({ fault, held }) => fault ?? held).flatMap(({ id }) => lineOf(id)));
 }
 
 /** The work under way at each level of one diagram. A call that never arrived causes none. */
