@@ -87,6 +87,8 @@ export interface Arming extends SidecarSettings {
   pausesTest?: boolean;
   /** Send each of the test's requests to the controller as an `TestExchange`. */
   transcribes?: boolean;
+  /** A race's second request is another customer's. The controller words it, given the first. */
+  otherCustomer?: boolean;
   /** A sidecar that hears nothing from the controller for this long disarms itself. */
   leaseMs: number;
 }

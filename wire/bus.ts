@@ -1,6 +1,6 @@
 import type { Arming } from './arming';
 import type { BlindSpot, CallRecord, Sighting } from './call';
-import type { TestExchange } from './test-exchange';
+import type { TestExchange, TestRequest } from './test-exchange';
 import type { SentClues } from './late-work';
 import type { OrderSignal } from './order';
 import type { OutsideMessage, OutsideVerdict } from './outside';
@@ -16,6 +16,7 @@ export type Order =
   /** Lowers the hold limit for the rest of the execution, also for calls that are held already. */
   | { type: 'shorten'; holdLimitMs: number }
   | { type: 'resume'; ticket: string }
+  | { type: 'second-request'; request: TestRequest }
   /** The run's certificate authority has changed, so what was learned under the last one is void. */
   | { type: 'new-authority' }
   /** A command has taken the stack over. What an earlier one let out of the stack is in doubt again. */
@@ -88,6 +89,8 @@ export type Notice =
   | Status
   | { type: 'calls'; sidecar: string; execution: string; calls: CallRecord[] }
   | { type: 'exchange'; execution: string; exchange: TestExchange }
+  /** Of a race with another customer. It is answered with a `second-request`. */
+  | { type: 'first-request'; execution: string; request: TestRequest }
   | ({ type: 'paused'; execution: string } & Pause)
   /** The sidecar has just seen one call more than `CALL_LIMIT`. */
   | { type: 'overflow'; sidecar: string; execution: string }

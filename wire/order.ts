@@ -1,7 +1,7 @@
 // How sidecars force one order on work that could come in either: see `race` and `overtaken`.
 
-/** When the second of two requests is sent: while the first is held, after its reply, or with it. */
-export type SecondTiming = 'held' | 'answered' | 'at-once';
+/** When the second of two requests is sent: while the first is held, after its reply, with it, or before it. */
+export type SecondTiming = 'held' | 'answered' | 'at-once' | 'before';
 
 /**
  * Where a call waits. `request`: before it arrives. `reply`: after its work. `sent`: before it

@@ -9,6 +9,8 @@ export interface TestExchange {
   /** The service's own port. */
   port: number;
   protocol: ProtocolName;
+  /** See `CallShape.operation`. */
+  operation: string;
   method: string;
   /** The path and the query. */
   target: string;
@@ -23,3 +25,5 @@ export interface TestExchange {
   endedAt: number;
   reply: (ExactReply & { status: string }) | null;
 }
+
+export type TestRequest = Pick<TestExchange, 'method' | 'target' | 'headers' | 'body'>;

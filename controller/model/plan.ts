@@ -4,6 +4,8 @@ import type { CallPath } from './call';
 /** How one run carries out a fault that forces an order. It is no part of the plan's identity. */
 export interface Staging {
   second?: SecondTiming;
+  /** The second is another customer's. The first is the `nth` of its operation in its test, from 0. */
+  other?: { nth: number };
   hold?: Omit<OrderHold, 'passing'> & { path: CallPath; passing?: CallPath[] };
 }
 

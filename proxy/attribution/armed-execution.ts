@@ -4,6 +4,7 @@ import type { Attribution, CallShape, SightingReason } from '../../wire/call';
 import type { Interference } from '../../wire/faults/definition';
 import type { Clue } from '../../wire/late-work';
 import type { OrderHold, OrderSignal } from '../../wire/order';
+import type { TestRequest } from '../../wire/test-exchange';
 import { EvidenceWriter } from '../recording/evidence';
 import { ExactReplies } from '../recording/exact-reply';
 import { Ledger } from '../recording/ledger';
@@ -16,7 +17,7 @@ import {
   type CallTerms,
   TrackedCall,
 } from '../recording/tracked-call';
-import { Transcriber } from '../recording/transcriber';
+import { captureOf, testRequestOf, Transcriber } from '../recording/transcriber';
 import { WorkCounter } from '../recording/work-counter';
 import { leavesStack, type CallRoute } from '../transport/route';
 import { Admission } from './admission';
@@ -35,12 +36,12 @@ export class ArmedExecution {
   readonly admission: Admission;
   readonly pauses: Pauses | null;
   readonly late: LateWork;
+  readonly ordering: Ordering;
   private readonly scope: CallScope;
   private readonly causes: Causes;
   private readonly clues: ClueOutbox;
   private readonly attributor: Attributor;
   private readonly ownCalls: OwnCalls;
-  private readonly ordering: Ordering;
   private readonly marked = new WorkCounter();
   private readonly markedEntries = new WorkCounter();
   private readonly unmarkedEntries = new WorkCounter();
@@ -53,7 +54,7 @@ export class ArmedExecution {
   constructor(
     readonly arming: Arming,
     sidecar: string,
-    notify: (notice: Notice) => void,
+    private readonly notify: (notice: Notice) => void,
     tell: (clues: Clue[]) => void,
     signal: (signal: OrderSignal) => void,
   ) {
@@ -218,7 +219,7 @@ export class ArmedExecution {
       terms.work.push(this.markedEntries);
       if (terms.planned?.fault.interference.together) {
         terms.handling = deliveries;
-        terms.second = (reply) => this.beginSecond(call, self, standing.attribution, reply);
+        terms.second = (send) => this.beginSecond(call, self, standing.attribution, send);
       } else terms.work.push(deliveries);
       this.latestEntryWrote = head.write;
       if (this.transcriber && route.stranger)
@@ -241,18 +242,27 @@ export class ArmedExecution {
     call: Arrival,
     first: Parent,
     attribution: Attribution,
-    firstReply: Promise<unknown>,
+    sendFirst: () => Promise<unknown>,
   ): Promise<OpenCall | null> {
     const timing = this.targetOf(first)?.second ?? 'at-once';
-    if (!(await this.ordering.isSecondDue(timing, firstReply))) return null;
-    const { terms, self } = this.ownCalls.begin(call, first, attribution);
-    terms.work.push(this.causes.enter(self, call).deliveries);
+    const isOther = this.arming.otherCustomer;
+    const other = isOther ? await this.askForOther(call) : undefined;
+    if ((isOther && !other) || !(await this.ordering.isSecondDue(timing, sendFirst))) return null;
+    const second = other ? { ...call, capture: captureOf(other) } : call;
+    const { terms, self } = this.ownCalls.begin(second, first, attribution);
+    terms.work.push(this.causes.enter(self, second).deliveries);
     if (terms.record) terms.record.opening.second = true;
     const ended: CallTerms['ended'] = (report) => {
       terms.ended?.(report);
       this.ordering.tell('second-ended');
     };
-    return new TrackedCall(this.scope, { ...terms, ended });
+    return new TrackedCall(this.scope, { ...terms, ended, other });
+  }
+
+  private askForOther({ head, capture }: Arrival): Promise<TestRequest | undefined> {
+    const request = testRequestOf(head, capture);
+    this.notify({ type: 'first-request', execution: this.arming.execution, request });
+    return this.ordering.awaitOtherRequest();
   }
 
   private beginOutbound(call: Arrival): OpenCall | null {

@@ -6,6 +6,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { OrderHold, OrderSignal, SecondTiming } from '../../wire/order';
 import { traitsOf } from '../../wire/protocols';
+import type { TestRequest } from '../../wire/test-exchange';
 import { now } from '../recording/clock';
 import type { LiveSet } from '../recording/live-set';
 import type { TrackedCall } from '../recording/tracked-call';
@@ -14,11 +15,14 @@ import { waitWhile } from './turns';
 
 /** A statement that could be waiting for the held request, and has taken this long, is. */
 const BLOCKED_AFTER_MS = 200;
+const CONTROLLER_LIMIT_MS = 10_000;
 const LOCKING_READ = /\bfor (no key |key )?(update|share)\b|\block in\b/i;
 
 export class Ordering {
   private readonly heard = new Set<OrderSignal>();
   private isOver = false;
+  /** From the controller. */
+  otherRequest?: TestRequest;
 
   constructor(
     private readonly open: LiveSet<TrackedCall>,
@@ -45,13 +49,20 @@ export class Ordering {
   }
 
   /** Resolves to false if the first request was answered without ever being held. */
-  async isSecondDue(timing: SecondTiming, first: Promise<unknown>): Promise<boolean> {
+  async isSecondDue(timing: SecondTiming, sendFirst: () => Promise<unknown>): Promise<boolean> {
+    if (timing === 'before') return true;
+    const first = sendFirst();
     if (timing === 'answered') await first;
     if (timing !== 'held') return !this.isOver;
     let isAnswered = false;
     void first.then(() => (isAnswered = true));
     await this.waitWhile(() => !isAnswered && !this.heard.has('first-held'));
     return !isAnswered && !this.isOver;
+  }
+
+  async awaitOtherRequest(): Promise<TestRequest | undefined> {
+    await this.waitWhile(() => !this.otherRequest, now() + CONTROLLER_LIMIT_MS);
+    return this.otherRequest;
   }
 
   /** Resolves when the held call may go on. */

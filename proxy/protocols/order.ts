@@ -13,7 +13,8 @@ export function turnOf(call: OpenCall): Promise<void> {
 
 /**
  * Sends an entry request, and a second one when the call says that it is due. The test gets the first
- * success to come, as it would if that request had been alone, or else the first failure.
+ * success to come, as it would if that request had been alone, or else the first failure. It never
+ * gets the reply to another customer.
  */
 export async function sendPair<Reply extends Answered>(
   call: OpenCall,
@@ -26,14 +27,16 @@ export async function sendPair<Reply extends Answered>(
     own.handled();
     return reply;
   };
-  const firstReply = answered(call);
-  const second = await call.beginSecond(firstReply);
+  let firstReply: Promise<Reply | null> | undefined;
+  const sendFirst = (): Promise<Reply | null> => (firstReply ??= answered(call));
+  const second = await call.beginSecond(sendFirst);
   if (second) {
     call.fired();
     const reply = await answered(second);
     second.finish({ reply: reply?.capture ?? null, ending: reply ? 'replied' : 'reset' });
   }
-  const first = await firstReply;
+  const first = await sendFirst();
+  if (second?.other) return { first, given: first ?? undefined };
   const given = replies.find(({ capture }) => capture.class === 'success') ?? replies[0];
   if (given && given !== first) call.gotSecondReply();
   return { first, given };

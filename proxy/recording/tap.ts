@@ -3,6 +3,7 @@ import type { Ending, ProtocolName, ReplyClass } from '../../wire/call';
 import type { Interference } from '../../wire/faults/definition';
 import type { QueueTerms } from '../../wire/late-work';
 import type { QueueCount } from '../../wire/queue-count';
+import type { TestRequest } from '../../wire/test-exchange';
 import type { WholeBody } from './whole-body';
 
 /** What a relay knows of a request before it forwards any of it. */
@@ -98,6 +99,8 @@ export interface OpenCall {
   /** The execution header to forward: a value to set, null to remove, undefined to leave. */
   readonly mark: string | null | undefined;
   readonly interference: Interference | null;
+  /** Of a second request that is another customer's: what to send. */
+  readonly other?: TestRequest;
   /** Keeps the reply to an entry request waiting while the stores are read. Usually null. */
   beforeReply(): Promise<void> | null;
   /** Report this the moment that the interference takes effect, and not if it never does. */
@@ -111,8 +114,11 @@ export interface OpenCall {
   noteFirstReply(reply: ReplyCapture): void;
   /** Its receiver is done with it, and it stays open only for its repeat or its second. */
   handled(): void;
-  /** Under an interference that is `together`: the second request once it is due, or null if it never is. */
-  beginSecond(firstReply: Promise<unknown>): Promise<OpenCall | null>;
+  /**
+   * Under an interference that is `together`: the second request once it is due, or null if it never
+   * is. `sendFirst` is called unless the second is to go before, and resolves with the first's reply.
+   */
+  beginSecond(sendFirst: () => Promise<unknown>): Promise<OpenCall | null>;
   /** Says that its caller gets the second request's reply. */
   gotSecondReply(): void;
   /** Only the first report counts. A call that turns into an endless stream finishes as it does. */

@@ -52,6 +52,7 @@ export interface CallTerms {
   /** In place of the planned fault's own, for a call that waits until `over` resolves. */
   waiting?: { interference: Interference; over(call: TrackedCall): Promise<void> };
   second?: OpenCall['beginSecond'];
+  other?: OpenCall['other'];
   ended?: (report: CallReport) => void;
 }
 
@@ -90,6 +91,10 @@ export class TrackedCall implements OpenCall {
     return this.terms.connection;
   }
 
+  get other(): OpenCall['other'] {
+    return this.terms.other;
+  }
+
   get opening(): Opening | undefined {
     return this.terms.record?.opening;
   }
@@ -122,8 +127,8 @@ export class TrackedCall implements OpenCall {
     void waiting.over(this).then(() => this.release());
   }
 
-  async beginSecond(firstReply: Promise<unknown>): Promise<OpenCall | null> {
-    return this.terms.second?.(firstReply) ?? null;
+  async beginSecond(sendFirst: () => Promise<unknown>): Promise<OpenCall | null> {
+    return this.terms.second?.(sendFirst) ?? null;
   }
 
   gotSecondReply(): void {

@@ -1,10 +1,25 @@
-import type { TestExchange } from '../../wire/test-exchange';
+import type { TestExchange, TestRequest } from '../../wire/test-exchange';
 import type { CallRoute } from '../transport/route';
 import { now } from './clock';
 import { ExactReplies } from './exact-reply';
 import type { CallHead, CallReport, Capture } from './tap';
 
 type Ended = (report: CallReport) => void;
+
+export function testRequestOf({ operation, query }: CallHead, capture: Capture): TestRequest {
+  const [method = '', path = ''] = operation.split(' ');
+  return {
+    method,
+    target: query === undefined ? path : `${path}?${query}`,
+    headers: capture.headers,
+    body: Buffer.from(capture.body).toString('base64'),
+  };
+}
+
+export function captureOf({ headers, body }: TestRequest): Capture {
+  const bytes = Buffer.from(body, 'base64');
+  return { headers, body: bytes, size: bytes.length, truncated: false };
+}
 
 /** Passes the test's requests to the controller unredacted, so that it can send them again. */
 export class Transcriber {
@@ -21,15 +36,12 @@ export class Transcriber {
     return (report) => {
       also?.(report);
       const { request = capture, reply } = report;
-      const [method = '', path = ''] = head.operation.split(' ');
       this.send({
         service: route.to,
         port: Number(route.endpoint.split(':').at(-1)),
         protocol: head.protocol,
-        method,
-        target: head.query === undefined ? path : `${path}?${head.query}`,
-        headers: request.headers,
-        body: Buffer.from(request.body).toString('base64'),
+        operation: head.operation,
+        ...testRequestOf(head, request),
         write: head.write,
         partial: request.truncated || Boolean(head.streaming) || Boolean(reply?.streamed),
         startedAt,

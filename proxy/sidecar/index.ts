@@ -125,6 +125,9 @@ export class Sidecar implements Interceptor {
         return this.connections.forEach((connection) => void connection.reconsider());
       case 'admit':
         return this.state.execution?.admission.admit(order.ticket);
+      case 'second-request':
+        if (this.state.execution) this.state.execution.ordering.otherRequest = order.request;
+        return;
       case 'shorten':
         return this.state.execution?.shortenHolds(order.holdLimitMs);
       case 'resume':

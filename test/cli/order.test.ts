@@ -23,9 +23,9 @@ function project(fixture, local) {
   return root;
 }
 
-function club(name) {
+function club(name, program = 'server.js') {
   const env = { STORE: name, ADDRESS: '${db}' };
-  const app = { command: ['node', 'server.js'], port: 80, dependsOn: ['db'], env };
+  const app = { command: ['node', program], port: 80, dependsOn: ['db'], env };
   return project('club', { db: store(name), club: app });
 }
 
@@ -58,6 +58,59 @@ describeWith(['psql', '/usr/sbin/mariadbd', 'mongod', 'redis-server'], 'a race',
         'unique-gift race: recovered',
       ]);
       expect(json.questions).toHaveLength(2);
+    },
+    LIMIT_MS,
+  );
+});
+
+describeWith(['psql'], 'a race with another customer', () => {
+  test.each([
+    ['seats', 'in the same test', ['node', 'seats.spec.js'], 1],
+    ['seats', 'in another test', ['node', '--test', 'seats.spec.js'], 1],
+    ['locked-seats', 'in the same test', ['node', 'seats.spec.js'], 0],
+  ])(
+    'for the last of the %s, who signs in %s',
+    async (ROUTE, where, command, questions) => {
+      const flags = [...QUICK, '--settle', '30ms', '--faults', 'race'];
+      const args = ['run', '--json', ...flags, '--', ...command];
+      const env = { ROUTE, ...(where === 'in the same test' && { TOGETHER: '1' }) };
+      const { json } = await heckler(club('postgres', 'theatre.js'), args, { env });
+      expect(json.error).toBeUndefined();
+      expect(json.questions.map(({ harm }) => harm)).toEqual(Array(questions).fill('doubled'));
+      expect(json.status).toBe(questions ? 'needs-decision' : 'passed');
+    },
+    LIMIT_MS,
+  );
+});
+
+describeWith(['psql', 'redis-server'], 'work that overtakes a call', () => {
+  test(
+    'does harm where the app relies on the usual order',
+    async () => {
+      const env = { DB: '${db}', QUEUE: '${queue}' };
+      const role = (name, more) => ({ command: ['node', 'app.js', name], ...more });
+      const root = project('courier', {
+        db: store('postgres'),
+        queue: { ...store('redis'), port: 6379 },
+        shop: role('shop', {
+          port: 80,
+          dependsOn: ['db', 'queue'],
+          env: { ...env, CARRIER: '${carrier}' },
+        }),
+        worker: role('worker', { dependsOn: ['shop'], env }),
+        carrier: role('carrier', { port: 80, env: { SHOP: '${shop}' } }),
+      });
+      const flags = [...QUICK, '--watch-limit', '1s', '--faults', 'overtaken'];
+      const args = ['run', '--json', ...flags, '--', 'node', '--test', 'parcels.spec.js'];
+      const { json } = await heckler(root, args);
+      expect(endings(json)).toEqual([
+        'callback overtaken: wrong-reply',
+        'callbacks overtaken: recovered',
+        'callbacks overtaken: wrong-reply',
+        'callbacks overtaken:repeat: wrong-reply',
+        'job overtaken: wrong-reply',
+        'jobs overtaken: wrong-reply',
+      ]);
     },
     LIMIT_MS,
   );

@@ -4,7 +4,7 @@ import { learnSecrets } from '../../controller/analysis/interpret/secrets';
 import { Coverage } from '../../controller/analysis/judge/coverage';
 import { worstRunOf } from '../../controller/analysis/judge/differing-runs';
 import { judge } from '../../controller/analysis/judge/judge';
-import { planId, testOf } from '../../controller/analysis/search/plan';
+import { planId, sendsSecond, testOf } from '../../controller/analysis/search/plan';
 import { together } from '../../controller/analysis/suite/healthy';
 import { varyingPlaces } from '../../controller/analysis/suite/same-reply';
 import { shareCalls } from '../../controller/analysis/suite/sharing';
@@ -31,7 +31,11 @@ export async function replay(tape, decisions = []) {
     const recordings = (byPlan.get(planId(plan)) ?? []).map(({ recording }) => recording);
     const test = tests.find(({ candidate }) => candidate.name === testOf(plan));
     if (!test || recordings.length === 0) continue;
-    const kept = recordings.findIndex((it) => Math.round(it.durationMs) === durationMs);
+    // A race is a series of different runs, which have to come in their order.
+    const isSeries = plan.some(({ kind }) => sendsSecond(kind));
+    const kept = isSeries
+      ? 0
+      : recordings.findIndex((it) => Math.round(it.durationMs) === durationMs);
     // The calls may have other names today than when they were recorded.
     const renamed = coverage.rebind(plan);
     const finished = await test.execute(renamed, inTurn(recordings, Math.max(kept, 0)));
@@ -59,7 +63,10 @@ function learnTest({ config, learnings, taken }, name, redactor) {
     learnSecrets(recording, redactor);
     return recording;
   };
-  const execute = executorOf({ record, redactor }, reference);
+  const hadOther = (fault) =>
+    taken.some(({ plan }) => plan[0]?.staging?.other && planId(plan) === planId([fault]));
+  const transcripts = { customers: { find: (fault) => hadOther(fault) || undefined } };
+  const execute = executorOf({ record, redactor, transcripts }, reference);
   return {
     reference,
     healthy,

@@ -1,7 +1,6 @@
 // Judges a race against the same two requests, sent one after the other.
+import type { CallRecord } from '../../../wire/call';
 import type { Difference, Harm, RequestDifference } from '../../model/difference';
-import { canonical } from '../../model/fingerprint';
-import type { Recording } from '../../model/recording';
 import type { Reference } from '../interpret/reference';
 import { type DifferenceBaseline, rawDifference } from '../outcome/finding/baseline';
 import { chooseSamples } from '../outcome/finding/samples';
@@ -17,79 +16,65 @@ const MOST_IN_TURN = 5;
 const SAME_IN_TURN = 'the two requests end the same when one is sent after the other';
 const LOSER_REFUSED = 'one of the two requests was refused, and left nothing behind';
 
+/** Whatever else differs from both orders is a race. */
+const OWN_HARMS: (Harm | undefined)[] = [undefined, 'doubled', 'unknown'];
+
 export interface Judgement {
   history: History;
   difference: Difference;
+  /** What `difference` is against. */
+  baseline: DifferenceBaseline;
   /** How the test ended is no evidence. */
   excusesTest?: boolean;
+  /** One of the two was refused, in the race or in turn. */
+  wasGuarded?: boolean;
 }
 
+/** One order of the two requests, and the runs that have been made in it. */
 export class InTurn {
-  private readonly pairs: Pair[] = [];
+  readonly pairs: Pair[] = [];
   private readonly histories: History[] = [];
 
-  /** `run` sends the two requests in turn, and gives nothing if that run was spoilt. */
+  /** `run` sends the two requests in this order, and gives nothing if that run was spoilt. */
   constructor(
     private readonly reference: Reference,
     private readonly run: () => Runs<Pair | undefined>,
   ) {}
 
-  get baseline(): DifferenceBaseline {
-    const { baseline } = this.reference;
-    if (this.histories.length === 0) return baseline;
-    return { ...baseline, samples: chooseSamples(this.histories).histories };
+  /** One of the two requests fails in this order. */
+  get refusesOne(): boolean {
+    const [pair] = this.pairs;
+    return pair !== undefined && [pair.spare, pair.given].some((it) => pair.failureOf(it));
   }
 
-  /** Undefined if the requests could not be run in turn. */
-  *judge(race: Pair): Runs<Judgement | undefined> {
-    const lone = loneWinnerOf(race);
-    const wasRefused = lone && lone.loser.got !== 'server-error' && lone.loser.status !== undefined;
-    if (lone && (wasRefused || lone.loser.got === 'success') && race.recording.test?.code === 0)
-      return excused(lone, race, LOSER_REFUSED);
-
-    let judgement = this.histories.length > 0 ? this.compare(race) : undefined;
-    while (!judgement || (harmOf(judgement.difference) && this.wantsMore())) {
+  /** Takes runs until one of them is like the race, or `most`. Undefined if one was spoilt. */
+  *compare(race: Pair, most = MOST_IN_TURN): Runs<Judgement | undefined> {
+    let judgement = this.pairs.length > 0 ? this.closest(race) : undefined;
+    while (!judgement || (harmOf(judgement.difference) && this.wantsMore(most))) {
       const pair = yield* this.run();
       if (!pair) return undefined;
       this.pairs.push(pair);
       this.histories.push(pair.history(pair.given));
-      judgement = this.compare(race);
-      if (lone) break;
+      judgement = this.closest(race);
     }
-    if (!harmOf(judgement.difference)) return excused(judgement, race, SAME_IN_TURN);
-    if (!lone) return judgement;
-
-    const excusesTest = judgement.excusesTest || lone.loser.got === 'success';
-    const isRefusedInTurn = this.pairs.every(({ spare }) => spare.reply?.class !== 'success');
-    if (wasRefused || isRefusedInTurn || lone.loser.got === 'success')
-      return excused({ ...lone, excusesTest }, race, LOSER_REFUSED);
-    return { ...lone, excusesTest, difference: { ...lone.difference, requests: [lone.loser] } };
+    return judgement;
   }
 
-  /** Without the traffic that went unread or unanswered in turn as well. */
-  withoutUsual(recording: Recording): Recording {
-    const outside = this.pairs.flatMap((pair) => pair.recording.blindSpots);
-    const usual = new Set(outside.filter((spot) => spot.outside).map(({ reason }) => reason));
-    const blindSpots = recording.blindSpots.filter(({ reason }) => !usual.has(reason));
-    return { ...recording, blindSpots };
-  }
-
-  private wantsMore(): boolean {
+  private wantsMore(most: number): boolean {
     const { length } = this.histories;
-    return (
-      length < FEWEST_IN_TURN || (length < MOST_IN_TURN && chooseSamples(this.histories).wantsMore)
-    );
+    return length < most && (length < FEWEST_IN_TURN || chooseSamples(this.histories).wantsMore);
   }
 
   /** Either request may have come out as the first, whichever reply the test got. */
-  private compare(race: Pair): Judgement {
-    const { baseline } = this;
-    const sample = baseline.samples.at(-1) as History;
+  private closest(race: Pair): Judgement {
+    const samples = chooseSamples(this.histories).histories;
+    const baseline = { ...this.reference.baseline, samples };
+    const sample = samples.at(-1) as History;
     const against = (whole: History): Judgement => {
       const crashed = whole.crashed.filter((service) => !sample.crashed.includes(service));
       const history = { ...whole, crashed };
       const difference = { ...rawDifference(baseline, history), unreported: undefined };
-      return { history, difference };
+      return { history, difference, baseline };
     };
     const given = race.history(race.given);
     const excusesTest = this.pairs.some(({ recording }) => recording.test?.code !== 0);
@@ -102,16 +87,63 @@ export class InTurn {
   }
 }
 
+/** `orders` has one order where the two requests are the same, and otherwise both. */
+export function* judgeRace(
+  race: Pair,
+  orders: InTurn[],
+  healthy: DifferenceBaseline,
+): Runs<Judgement | undefined> {
+  const lone = loneWinnerOf(race, orders.length > 1, healthy);
+  const wasRefused = lone && ['client-error', 'success'].includes(lone.loser.got);
+  if (wasRefused && (lone.excusesTest || race.recording.test?.code === 0))
+    return excused(lone, race, LOSER_REFUSED);
+
+  const judgements: Judgement[] = [];
+  for (const order of orders) {
+    const judgement = yield* order.compare(race, lone && 1);
+    if (!judgement) return undefined;
+    if (!harmOf(judgement.difference))
+      return excused({ ...judgement, wasGuarded: order.refusesOne }, race, SAME_IN_TURN);
+    judgements.push(judgement);
+  }
+  const excusesTest = judgements.some((it) => it.excusesTest);
+  if (!lone) {
+    const [closest] = judgements.sort((a, b) => sizeOf(a) - sizeOf(b)) as [Judgement];
+    return { ...closest, excusesTest };
+  }
+  const winner = { ...lone, excusesTest: excusesTest || lone.excusesTest };
+  // A unique index that the app does not expect to hit gives an error in place of the usual refusal.
+  if (wasRefused || orders.some(({ refusesOne }) => refusesOne))
+    return excused(winner, race, LOSER_REFUSED);
+  return { ...winner, difference: { ...winner.difference, requests: [lone.loser] } };
+}
+
 /** One request did just what it does alone, and the other failed and left nothing. */
-function loneWinnerOf(race: Pair): (Judgement & { loser: RequestDifference }) | undefined {
-  const { history, difference } = race.alone(race.given);
-  if ((harmOf(difference) ?? 'internal-only') !== 'internal-only') return undefined;
-  const loser = race.alone(race.spare).difference.requests.find(({ failed }) => failed);
-  if (!loser || loser.got === 'waiting') return undefined;
+function loneWinnerOf(
+  race: Pair,
+  areTwoCustomers: boolean,
+  baseline: DifferenceBaseline,
+): (Judgement & { loser: RequestDifference }) | undefined {
+  const [ofGiven, ofSpare] = [race.given, race.spare].map((it) => race.failureOf(it));
+  const loser = ofGiven ?? ofSpare;
+  if (!loser || (ofGiven && ofSpare) || loser.got === 'waiting') return undefined;
+  const winner: CallRecord = ofGiven ? race.spare : race.given;
+  const { history, difference } = race.alone(winner);
+  const name = history.requests.find(({ faulted }) => faulted)?.name;
+  // Another customer's records hold other values, so only their number can be compared.
+  const differs = ({ request, effects }: RequestDifference): boolean =>
+    areTwoCustomers || ofGiven
+      ? request === name && effects.some(({ type }) => !areTwoCustomers || type !== 'changed')
+      : true;
+  if (difference.requests.some(differs) || difference.crashed || difference.stillQueued)
+    return undefined;
   return {
     history,
+    baseline,
     // A refused request may well leave a line in a log.
-    difference: { ...difference, internal: undefined, unexplained: undefined },
+    difference: { ...difference, requests: [], internal: undefined, unexplained: undefined },
+    excusesTest: ofGiven !== undefined,
+    wasGuarded: true,
     loser: { ...loser, effects: [], harm: 'clean-failure' },
   };
 }
@@ -128,13 +160,7 @@ const sizeOf = ({ difference: { requests } }: Judgement): number =>
     0,
   );
 
-const OWN_HARMS: (Harm | undefined)[] = [undefined, 'doubled', 'unknown'];
-
-/** Whatever else differs, the two requests ended as neither order of them does. */
 export function asRace(difference: Difference): Difference {
-  const [only, other] = difference.requests;
-  if (only?.harm === 'clean-failure' && !other && canonical(only.effects) === '[]')
-    return difference;
   const requests = difference.requests.map((request) =>
     OWN_HARMS.includes(request.harm) ? request : { ...request, harm: 'race' as const },
   );

@@ -1,6 +1,7 @@
 // Two requests that overlap are judged as one piece of work with two replies. Which of them made a
 // call is often a guess, and the verdict must not rest on it.
 import type { CallRecord } from '../../../wire/call';
+import type { RequestDifference } from '../../model/difference';
 import type { Plan } from '../../model/plan';
 import type { Recording } from '../../model/recording';
 import { nameCalls } from '../interpret/interpret';
@@ -31,6 +32,22 @@ export class Pair {
     const second = recording.records.find((call) => call.second);
     const first = recording.records.find(({ key }) => key === second?.parentKey);
     return first && second && new Pair(recording, first, second, plan, reference);
+  }
+
+  /** The second had not ended when the held call went on. */
+  get secondWaited(): boolean {
+    return this.second.endedAt > (this.held?.endedAt ?? Infinity);
+  }
+
+  get held(): CallRecord | undefined {
+    return this.recording.records.find((call) => call.held);
+  }
+
+  /** How a request failed, if it did and would not have alone. */
+  failureOf(answered: CallRecord): RequestDifference | undefined {
+    const { history, difference } = this.alone(answered);
+    const own = history.requests.find(({ faulted }) => faulted);
+    return difference.requests.find(({ failed, request }) => failed && request === own?.name);
   }
 
   /** Against the healthy runs, as if one request had done all the work and given this one's reply. */

@@ -24,6 +24,7 @@ export async function armSidecars(
     lateWork = NO_LATE_LESSONS,
   }: Lessons,
 ): Promise<void> {
+  const otherCustomer = await transcripts.customers.setUp(plan, execution, stack);
   const addresses = { ...stack.addresses, ...(await sidecars.addresses()) };
   const { origins, jobTables, staggerMs, kept, shared = [] } = lateWork;
   const arming = {
@@ -39,7 +40,8 @@ export async function armSidecars(
     keepsMarks,
     targets: targetsOf(plan, exactNames),
     pausesTest: stores.areWatched,
-    transcribes: transcripts.isTaking(execution),
+    otherCustomer,
+    transcribes: otherCustomer || transcripts.isTaking(execution),
     leaseMs: LEASE_MS,
   };
   await sidecars.arm(arming, lateWork);

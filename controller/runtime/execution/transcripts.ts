@@ -2,6 +2,7 @@ import type { Bus } from '../../../wire/bus';
 import type { TestExchange } from '../../../wire/test-exchange';
 import { withoutAssets } from '../../analysis/screening/script';
 import type { Recording } from '../../model/recording';
+import { OtherCustomers } from './other-customers';
 
 /** What a test sent in one healthy run. */
 export type Transcript = TestExchange[];
@@ -15,12 +16,17 @@ export class Transcripts {
   private readonly byTest = new Map<TestName, Transcript[]>();
   private open?: { execution: string; exchanges: TestExchange[] };
 
-  private constructor(private isWanted: boolean) {}
+  /** `isWanted`: for screening. Races need each test's latest run in any case. */
+  private constructor(
+    private isWanted: boolean,
+    readonly customers: OtherCustomers,
+  ) {}
 
   static async on(bus: Bus, isWanted: boolean): Promise<Transcripts> {
-    const transcripts = new Transcripts(isWanted);
+    const transcripts = new Transcripts(isWanted, new OtherCustomers(bus));
     await bus.subscribe('notices', (notice) => {
-      const { open } = transcripts;
+      const { open, customers } = transcripts;
+      customers.hear(notice);
       if (notice.type === 'exchange' && notice.execution === open?.execution)
         open.exchanges.push(notice.exchange);
     });
@@ -29,7 +35,7 @@ export class Transcripts {
 
   /** Before the test itself runs with no fault. */
   begin(execution: string): void {
-    if (this.isWanted) this.open = { execution, exchanges: [] };
+    this.open = { execution, exchanges: [] };
   }
 
   isTaking(execution: string): boolean {
@@ -41,8 +47,10 @@ export class Transcripts {
     const { open } = this;
     this.open = undefined;
     if (!open || ran?.code !== 0 || troubles.length > 0) return;
+    const latest = withoutAssets(open.exchanges, records);
+    this.customers.keep(test, latest);
     const earlier = this.byTest.get(test)?.slice(-1) ?? [];
-    this.byTest.set(test, [...earlier, withoutAssets(open.exchanges, records)]);
+    if (this.isWanted) this.byTest.set(test, [...earlier, latest]);
   }
 
   /** Hands over what there is, and takes no more. */

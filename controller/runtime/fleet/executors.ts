@@ -18,7 +18,11 @@ export function executorOf(worker: Worker, reference: Reference): Executor {
       const recording = await worker.record(next, lessons, substitute);
       return mayBeSpoilt(recording) ? worker.record(next, lessons, substitute) : recording;
     };
-    const steps = concludeInOrder(plan, (it) => settling.conclude(it), reference, worker.redactor);
+    const steps = concludeInOrder(plan, (it) => settling.conclude(it), {
+      reference,
+      redactor: worker.redactor,
+      knowsOther: (fault) => worker.transcripts.customers.find(fault) !== undefined,
+    });
     let step = steps.next();
     while (!step.done) step = steps.next(await record(step.value));
     const finished = step.value;

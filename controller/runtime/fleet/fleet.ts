@@ -61,9 +61,10 @@ class Fleet {
     const screens = ready[0]?.then((teacher) => new Screens(learned, teacher, this.context));
     return ready.map((worker, index) =>
       awaitedLater(
-        worker.then(async (own) =>
-          this.executorOn(own, learned, (await screens) as Screens, index === 0, learnLate),
-        ),
+        worker.then(async (own) => {
+          own.transcripts.customers.shareWith(((await ready[0]) as Worker).transcripts.customers);
+          return this.executorOn(own, learned, (await screens) as Screens, index === 0, learnLate);
+        }),
       ),
     );
   }

@@ -46,8 +46,9 @@ export class Redelivery {
 
   async asPair(): Promise<void> {
     const { relay, exchange, call } = this;
+    const unused = [this.upstream];
     const { first, given } = await sendPair(call, async (own) =>
-      this.ask(own === call ? this.upstream : await this.redial(), own),
+      this.ask(unused.pop() ?? (await this.redial()), own),
     );
     exchange.reply = first?.capture ?? null;
     if (!given) return relay.abort('reset');

@@ -1,11 +1,13 @@
 import { CAPTURE_LIMIT, GATHER_LIMIT } from '../../../wire/call';
 import type { Interference } from '../../../wire/faults/definition';
+import type { TestRequest } from '../../../wire/test-exchange';
 import type { CallHead, OpenCall } from '../../recording/tap';
 import { turnOf } from '../order';
 import { answerWith } from './answer';
 import { nameAfterApi } from './apis';
 import { type MessageCapture, NO_BODY } from './capture';
 import type { HttpExchange } from './exchange';
+import { HttpHead } from './head';
 import { Redelivery } from './redelivery';
 import type { HttpRelay } from './relay';
 
@@ -97,6 +99,14 @@ export class WithheldRequest {
   }
 
   private bytesFor(call: OpenCall | null): Buffer {
-    return Buffer.concat([this.request.head.withMark(call?.mark), this.body]);
+    const { head, body } = call?.other ? written(call.other) : { ...this.request, body: this.body };
+    return Buffer.concat([head.withMark(call?.mark), body]);
   }
+}
+
+function written({ method, target, headers, body }: TestRequest): { head: HttpHead; body: Buffer } {
+  const content = Buffer.from(body, 'base64');
+  const fields = [...headers, ['Content-Length', content.length]].map((field) => field.join(': '));
+  const lines = [`${method} ${target} HTTP/1.1`, ...fields, '', ''];
+  return { head: new HttpHead(Buffer.from(lines.join('\r\n'), 'latin1')), body: content };
 }
