@@ -23,8 +23,9 @@ export function awaitedCalls(entry: Call, tree: CallTree): Call[] {
 export function racePointsOf(entry: Call, tree: CallTree): Call[] {
   const calls = awaitedCalls(entry, tree);
   const reads = calls.filter(
-    ({ write, unanswered, streamed, operation }) =>
-      !write && !unanswered && !streamed && !READS_NOTHING.test(operation),
+    // An outside host's recorded answer is the same whichever request comes first.
+    ({ write, unanswered, streamed, outside, operation }) =>
+      !write && !unanswered && !streamed && !outside && !READS_NOTHING.test(operation),
   );
   const readsBefore = (write: Call): Call[] =>
     reads

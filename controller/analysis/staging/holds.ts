@@ -54,7 +54,7 @@ export function* runWithinPatience(staged: Plan): Runs<Recording> {
   }
 }
 
-/** For the held call, or for one that was stuck behind it. Undefined if every caller waited. */
+/** For the held call, a request above it, or a call that was stuck behind it. Undefined if every caller waited. */
 function timeUntilGivenUp(records: CallRecord[]): number | undefined {
   const held = records.find((call) => call.held);
   if (!held) return undefined;
@@ -62,6 +62,7 @@ function timeUntilGivenUp(records: CallRecord[]): number | undefined {
   const times = records
     .filter((call) => call.to === held.to && !call.second && !call.callback && !call.delivery)
     .filter(({ startedAt }) => startedAt >= held.startedAt && startedAt <= held.endedAt)
+    .concat(tree.lineOf(held).filter(({ ending }) => ending === 'abandoned'))
     .flatMap((call) => {
       if (call.ending === 'abandoned') return call.endedAt;
       const caller = tree.call(call.parentKey);

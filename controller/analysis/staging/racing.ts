@@ -21,6 +21,8 @@ import { Pair } from './pair';
 const NOT_IN_TURN =
   'The two requests could not be run one after the other, to compare the race with.';
 
+const ANOTHER = { customer: 'another' };
+
 export interface RacingMeans {
   reference: Reference;
   redactor: Redactor;
@@ -159,8 +161,12 @@ export class Racing {
     const report = { ...recording.report, controls: [] };
     const shown = { ...recording, blindSpots, report };
     const run = nameCalls(this.plan, shown, this.means.reference.naming);
-    // Calls of the two are often alike, and a plan never has to find one of them again.
-    const calls = run.calls.map((call) => ({ ...call, indistinguishable: false }));
+    const calls = run.calls.map(({ name, ...call }) => ({
+      ...call,
+      name: rival.other && call.record.second ? { ...name, discriminator: ANOTHER } : name,
+      // Calls of the two are often alike, and a plan never has to find one of them again.
+      indistinguishable: false,
+    }));
     return { run: { ...run, calls }, history, difference };
   }
 

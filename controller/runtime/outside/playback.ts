@@ -12,6 +12,8 @@ export interface PlaybackTerms {
   /** What has no answer may still be sent. */
   isDue: boolean;
   faulted: boolean;
+  /** A request of the test is sent twice, and its second gets the answers that its first does. */
+  isPair?: boolean;
 }
 
 /** The recorded answers that one execution gets, or one stack while no test is running. */
@@ -34,7 +36,7 @@ export class Playback {
 
   /** The recorded request that is most like this one. */
   find({ outline, values }: ReadRequest, terms: PlaybackTerms): SentRequest | undefined {
-    const { scope, isDue, faulted } = terms;
+    const { scope, isDue, faulted, isPair } = terms;
     const ranked = this.sent
       .filter((each) => each.outline === outline && (!isDue || this.isSpare(each, scope)))
       .map((each) => ({
@@ -61,7 +63,7 @@ export class Playback {
       .sort((a, b) => a.rank.map((it, at) => it - (b.rank[at] ?? 0)).find(Boolean) ?? 0);
     const [best] = ranked;
     if (!best) return undefined;
-    if (faulted && this.outdated.has(best.each)) return undefined;
+    if (faulted && !isPair && this.outdated.has(best.each)) return undefined;
     this.used.add(best.each);
     if (!isRead(best.each)) {
       for (const earlier of this.used)
