@@ -50,6 +50,16 @@ export interface ExpectedCall {
   causeCount: number;
   /** The longest that one came after its cause. */
   afterMs: number;
+  /** How many calls of its kind the whole run made, late or not. */
+  total?: number;
+}
+
+/** A kind of call that came late in a watched run. */
+export interface SeenLate {
+  call: string;
+  count: number;
+  /** How many calls of its kind the run recorded, late or not. */
+  total: number;
 }
 
 /** How long a faulted execution stays quiet before it ends, since one like it has ended too soon. */
@@ -63,6 +73,8 @@ export interface Linger {
 export interface LateLessons extends Pick<LateWorkSettings, 'origins' | 'jobTables' | 'staggerMs'> {
   /** While it is not known what to expect: how long a stack that seems to be done is watched. */
   watchMs: number;
+  /** What the last watch of this test saw. Once that has come again, the watch is cut short. */
+  seenLate?: SeenLate[];
   /** How long a new test must be watched. Absent until the whole suite has been. */
   surveyedMs?: number;
   /** While a test is watched: for how long after its end a timer may still fire. */
@@ -71,10 +83,18 @@ export interface LateLessons extends Pick<LateWorkSettings, 'origins' | 'jobTabl
   outlastsFailure?: boolean;
   lingers?: Linger[];
   expected: ExpectedCall[];
+  /** By kind of entry request: in how many healthy runs all its work was over when it was answered. */
+  overAtReply?: Record<string, number>;
+  /** The kinds of request or job whose late calls have often failed, and were never tried again. */
+  neverRetry?: string[];
+  /** It is a replay, whose outcome counts only if the test itself has had the same. */
+  isReplay?: boolean;
   /** The kinds of message that stay queued even when all is well. */
   parked: string[];
   /** Deliveries that their consumer keeps for a later day. They are not followed. */
   kept: CallPattern[];
+  /** The calls that stayed with their request when it was put off. See `ownCallsIn`. */
+  provenOwn?: string[];
   /** What the idle stack did. */
   idle: CallShape[];
   /** What it did besides in a second, longer watch. Absent until there has been one. */

@@ -9,10 +9,21 @@ export interface SubstituteTarget {
   signal: AbortSignal;
 }
 
+/** All that a replay knew just before the request at which it stopped. */
+export interface Bookmark {
+  /** The fields of each reply so far. */
+  replies: Map<string, string>[];
+  made: Map<string, string>;
+  /** Whether the test marks that request. */
+  isMarked: boolean;
+}
+
 /** Takes the place of the test's process. */
 export interface TestSubstitute {
   /** Resolves to whether it got as far as the healthy test does. */
-  run(target: SubstituteTarget): Promise<boolean>;
+  run(target: SubstituteTarget, from?: Bookmark): Promise<boolean>;
+  /** Of its last run, if that stopped at an unusual reply. */
+  readonly bookmark?: Bookmark;
 }
 
 /** How one plan is to be run, given what the search has learned. */

@@ -1,16 +1,20 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { copyProject, heckler } from '../support/heckler';
+import { copyProject, heckler, scratch } from '../support/heckler';
 
 jest.setTimeout(300_000);
 
 async function run(env = {}, flags = []) {
   const root = copyProject('test/fixtures/screened');
-  const { json, stderr } = await heckler(root, ['run', '--json', ...flags], { env });
+  const LOGINS = join(scratch(), 'logins.log');
+  const { json, stderr } = await heckler(root, ['run', '--json', ...flags], {
+    env: { ...env, LOGINS },
+  });
   const faulted = json.executions.slice(1);
   const screened = faulted.filter(({ test }) => test === 'not-run');
   const testRuns = readFileSync(join(root, 'runs.log'), 'utf8').length;
-  return { ...json, root, stderr, faulted, screened, testRuns };
+  const logins = readFileSync(LOGINS, 'utf8').length;
+  return { ...json, root, stderr, faulted, screened, testRuns, logins };
 }
 
 describe('a slow test that logs in, reads a form and makes an address', () => {
@@ -33,6 +37,18 @@ describe('a slow test that logs in, reads a form and makes an address', () => {
   test('runs itself for the plan that does harm', () => {
     const { harm, test } = result.faulted.find(({ faults }) => /labels/.test(faults[0].operation));
     expect([harm === 'clean-failure', test]).toEqual([false, 'failed']);
+  });
+
+  test('is replayed from its start each time, since a failed order uses up its token', () => {
+    expect(result.logins).toBeGreaterThanOrEqual(result.testRuns + result.screened.length + 3);
+  });
+
+  test('is resumed at its order if that can be sent again, with the same outcomes', async () => {
+    const resumed = await run({ REUSES_TOKENS: '1' });
+    expect(resumed.screened.length).toBeGreaterThanOrEqual(9);
+    expect(resumed.logins).toBeLessThan(resumed.testRuns + resumed.screened.length + 3);
+    const outcomesOf = ({ faulted }) => faulted.map(({ id, outcome }) => [id, outcome]);
+    expect(outcomesOf(resumed)).toEqual(outcomesOf(result));
   });
 
   test('leaves its password and its cookies in no file', () => {
@@ -60,4 +76,16 @@ test.each([
   const { stderr, faulted, screened } = await run(env, ['--max-executions', '5', ...flags]);
   expect(stderr).not.toContain('Screening');
   expect([faulted.length, screened.length]).toEqual([4, 0]);
+});
+
+test('a large suite has its first finding before its other tests have run, and has it once', async () => {
+  const root = copyProject('test/fixtures/screened');
+  const flags = ['--operation', 'GET /labels', '--', 'node', '--test', 'orders.spec.js'];
+  const env = { LOGINS: join(scratch(), 'logins.log') };
+  const { json, stderr } = await heckler(root, ['run', '--json', ...flags], { env });
+  const [[, id], ...more] = stderr.matchAll(/^Found: .*\(heckler show (\w+)\)$/gm);
+  expect(more).toEqual([]);
+  expect(stderr.indexOf('Found:')).toBeLessThan(stderr.indexOf('Healthy run 1 of "order i"'));
+  expect(json.executions.find((it) => it.id === id)).toMatchObject({ harm: 'half-done' });
+  expect(json).toMatchObject({ state: 'finished', pending: 0 });
 });

@@ -14,6 +14,7 @@ import { escapePattern, fitsTemplate, grammarOf, patternOf, PROSE } from './temp
 export class CallTree {
   private readonly byId: Map<string, Call>;
   private readonly byParent: Map<string | null, Call[]>;
+  private readonly paths = new Map<Call, CallPath>();
   private readonly operations = new Map<string | null, Call[]>();
 
   constructor(readonly calls: Call[]) {
@@ -37,6 +38,8 @@ export class CallTree {
   }
 
   pathTo(call: Call): CallPath {
+    const known = this.paths.get(call);
+    if (known) return known;
     const parent = this.get(call.parent);
     const except = (this.operations.get(call.parent) ?? [])
       .filter(({ to, operation }) => to === call.to && operation !== call.operation)
@@ -49,7 +52,9 @@ export class CallTree {
       ...(except.length > 0 && { except }),
       ...(call.hint && { hint: call.hint }),
     };
-    return [...(parent ? this.pathTo(parent) : []), step];
+    const path = [...(parent ? this.pathTo(parent) : []), step];
+    this.paths.set(call, path);
+    return path;
   }
 
   /**

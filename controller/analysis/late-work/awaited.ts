@@ -22,6 +22,9 @@ export const RETRY_WAIT_MS = 5000;
 /** A loaded machine makes everything later than the healthy runs had it. */
 export const withMargin = (ms: number): number => 1.25 * ms + 750;
 
+/** A call that comes this soon after a reply may as well come just before it. */
+export const IMMINENT_MS = 300;
+
 /** By kind. A message that no broker took causes nothing. */
 export const causesAmong = (leads: TrailLead[]): Map<string, TrailLead[]> =>
   groupBy(
@@ -36,7 +39,7 @@ export const causesAmong = (leads: TrailLead[]): Map<string, TrailLead[]> =>
 export function quietForMissing(
   { leads, lateCalls }: Trail,
   records: CallRecord[],
-  { expected }: LateLessons,
+  { expected, isReplay }: LateLessons,
   pollMs = 0,
 ): number {
   if (expected.length === 0) return 0;
@@ -61,12 +64,21 @@ export function quietForMissing(
   };
   const waitOf = ({ cause, afterMs }: ExpectedCall): number => {
     const isPolled = causes.get(cause)?.some(({ queued }) => queued?.handover === 'perhaps-polled');
-    return Math.max(withMargin(afterMs), isPolled ? pollMs : 0);
+    const waitMs = Math.min(withMargin(afterMs), isReplay ? 2 * afterMs + 150 : Infinity);
+    return Math.max(waitMs, isPolled ? pollMs : 0);
   };
+  const succeeded = groupBy(
+    records.filter((call) => !hasFailed(call)),
+    kindKeyOf,
+  );
+  const cameEarly = ({ call, afterMs, total }: ExpectedCall): boolean =>
+    afterMs < IMMINENT_MS && !!total && succeeded.get(call)?.length === total;
   const waits = [...due].flatMap(([call, expectations]) => {
     const done = (made.get(call)?.length ?? 0) - (failed.get(call)?.length ?? 0);
     const wanted = expectations.reduce((sum, one) => sum + dueOf(one), 0);
-    return done < wanted ? expectations.map(waitOf) : [];
+    const usual = expectations.reduce((sum, { count }) => sum + count, 0);
+    const isDone = done >= wanted || (wanted <= usual && expectations.every(cameEarly));
+    return isDone ? [] : expectations.map(waitOf);
   });
   return Math.max(0, ...waits);
 }
@@ -88,9 +100,46 @@ export function unrecovered(records: CallRecord[]): CallRecord[] {
  * Whoever made a call that no caller waits for may try again on a timer, which nothing shows. Within
  * a request or a job, the answer or the acknowledgement says that the trying is over.
  */
-export function mayBeRetried(records: CallRecord[]): boolean {
+export function mayBeRetried(records: CallRecord[], neverRetry: string[] = []): boolean {
   const tree = new RecordTree(records);
-  return unrecovered(records).some((call) => tree.isUnawaited(call) && !call.notification);
+  return unrecovered(records).some((call) => {
+    const parent = tree.call(call.parentKey);
+    if (parent && neverRetry.includes(kindKeyOf(parent))) return false;
+    return tree.isUnawaited(call) && !call.notification;
+  });
+}
+
+/** For how long the test went on reading after the last work, as it does when it polls for a lost mail. */
+export function pollingMs(records: CallRecord[]): number {
+  const parents = new Set(records.map(({ parentKey }) => parentKey));
+  const lastEndOf = (calls: CallRecord[]): number =>
+    calls.reduce((latest, { endedAt }) => Math.max(latest, endedAt), -Infinity);
+  const work = records.filter(
+    ({ key, parentKey, write }) => parentKey !== null || write || parents.has(key),
+  );
+  return work.length > 0 ? lastEndOf(records) - lastEndOf(work) : 0;
+}
+
+/** Whether every call that came late in the last watch has come again, late or not. */
+export function hasAllComeAgain(
+  { lateCalls }: Trail,
+  records: CallRecord[],
+  { seenLate }: LateLessons,
+): boolean {
+  if (!seenLate) return false;
+  const [late, all] = [groupBy(lateCalls, kindKeyOf), groupBy(records, kindKeyOf)];
+  return seenLate.every(
+    ({ call, count, total }) =>
+      (late.get(call)?.length ?? 0) >= count ||
+      (total >= count && (all.get(call)?.length ?? 0) >= total),
+  );
+}
+
+/** Whether the healthy runs show that nothing follows the reply to the latest entry request. */
+export function isOverAtReply(records: CallRecord[], { overAtReply = {} }: LateLessons): boolean {
+  const entries = records.filter(({ parentKey }) => parentKey === null);
+  const latest = entries.sort((a, b) => a.endedAt - b.endedAt).at(-1);
+  return latest !== undefined && (overAtReply[kindKeyOf(latest)] ?? 0) >= 2;
 }
 
 /** A write failed and no customer was told, so the app may mean to try it again by itself. */

@@ -1,7 +1,8 @@
 // Which of the test's requests sets off a late call, found by experiment. In a second run each
 // request is put off a little more than the one before, and the call keeps its distance to only one.
-import { TEST_CALLER } from '../../../wire/call';
+import { type CallShape, TEST_CALLER } from '../../../wire/call';
 import { entryKeyOf, type LateCall, type Origin } from '../../../wire/late-work';
+import { fingerprint } from '../../model/fingerprint';
 import { groupBy } from '../../model/group';
 import type { Trail, TrailLead } from '../../model/late-work';
 import type { Traffic } from '../../model/recording';
@@ -12,15 +13,40 @@ import { kindKeyOf } from './kinds';
 /** Long enough to stand out from the jitter of a loaded machine, and short of a client's timeout. */
 export const STAGGER_MS = 800;
 
-type Watched = Traffic & { trail: Trail };
+export type Watched = Traffic & { trail: Trail };
 
-export const isInDoubt = ({ lateCalls }: Trail): boolean =>
-  lateCalls.some(({ uncertain }) => uncertain);
+/** The late calls whose request is unsure, less those that follow its reply at once and are `provenOwn`. */
+export function callsInDoubt({ lateCalls, leads }: Trail, provenOwn: string[] = []): LateCall[] {
+  return lateCalls.filter((call) => {
+    if (!call.uncertain) return false;
+    const cause = leads.find(({ key }) => key === call.cause);
+    return !(cause && call.attribution === 'inferred' && provenOwn.includes(pairOf(cause, call)));
+  });
+}
+
+/** Each kind of call with the kind of its parent, where a run with staggered requests has it there too. */
+export function ownCallsIn(usual: Traffic, staggered: Traffic): string[] {
+  const [before, after] = [usual, staggered].map(({ records }) => {
+    const tree = new RecordTree(records);
+    const pairs = records.flatMap((call) => {
+      const parent = tree.call(call.parentKey);
+      return parent ? pairOf(parent, call) : [];
+    });
+    return groupBy(pairs, (pair) => pair);
+  });
+  return [...(before ?? [])].flatMap(([pair, { length }]) =>
+    after?.get(pair)?.length === length ? pair : [],
+  );
+}
+
+const pairOf = (cause: CallShape, call: CallShape): string =>
+  fingerprint([kindKeyOf(cause), kindKeyOf(call)]);
 
 /** A timer that fires just as a delayed request begins passes for that request's own call. */
-export function showsAllInDoubt(usual: Trail, staggered: Trail): boolean {
-  const shown = new Set(staggered.lateCalls.map(kindKeyOf));
-  return usual.lateCalls.every((call) => !call.uncertain || shown.has(kindKeyOf(call)));
+export function showsAllInDoubt(usual: Watched, staggered: Watched): boolean {
+  const shown = new Set(staggered.trail.lateCalls.map(kindKeyOf));
+  const doubtful = callsInDoubt(usual.trail, ownCallsIn(usual, staggered));
+  return doubtful.every((call) => shown.has(kindKeyOf(call)));
 }
 
 export function originsOf(usual: Watched, staggered: Watched): Origin[] {

@@ -40,6 +40,18 @@ export function longestPeriod(trail: Trail): number {
   return Math.max(0, ...gaps.filter((gap) => gap > JITTER_MS));
 }
 
+/** The distant calls that came at an even pace, three times or more, until a watch of `watchMs` ended. */
+export function steadyPolls(trail: Trail, watchMs: number): DistantCall[] {
+  return [...groupBy(distantCalls(trail), kindKeyOf).values()].flatMap((calls) => {
+    const times = calls.map(({ distanceMs }) => distanceMs);
+    const gaps = times.slice(1).map((ms, index) => ms - (times[index] ?? ms));
+    const [periodMs, lastMs] = [Math.max(...gaps), Math.max(...times)];
+    const isEven = gaps.length >= 2 && periodMs - Math.min(...gaps) < periodMs / 10;
+    const isOwn = calls.some(({ attribution }) => attribution === 'value');
+    return isEven && !isOwn && lastMs + periodMs > watchMs ? calls : [];
+  });
+}
+
 /** The calls that kept to a clock of their own: they carry nothing of the test's, and did not move with it. */
 export function unrelated(calls: DistantCall[], again: Trail): DistantCall[] {
   const repeats = groupBy(callsAfter(again, 0), kindKeyOf);

@@ -1,22 +1,16 @@
 // When a run of the real test may speak for a plan that was only replayed.
-import type { Harm } from '../../model/difference';
 import type { Execution, Finished } from '../../model/execution';
 import { canonical, fingerprint } from '../../model/fingerprint';
 import type { Plan } from '../../model/plan';
-import { harmOf, outcomeId } from '../outcome/outcome-id';
-import { isConclusive, planId, standsForOthers } from '../search/plan';
+import { outcomeId } from '../outcome/outcome-id';
+import { callOf, isConclusive, planId, standsForOthers } from '../search/plan';
 
-/** One in so many screened plans gets the real test all the same. */
-const ONE_IN = 10;
-
-/** A plan that does any other harm is rare, and its evidence should be the test's own. */
-const MILD: (Harm | undefined)[] = [undefined, 'internal-only', 'clean-failure', 'wrong-reply'];
+/** The real test runs all the same for about `size` of a test's screened plans, within these shares. */
+const SAMPLE = { size: 8, mostShare: 1 / 10, leastShare: 1 / 40 };
 
 export function mayBeScreened({ execution, repeats = [] }: Finished): boolean {
   return (
-    isConclusive(execution) &&
-    MILD.includes(harmOf(execution.outcome)) &&
-    repeats.every((again) => agreesWith(again.execution, execution))
+    isConclusive(execution) && repeats.every((again) => agreesWith(again.execution, execution))
   );
 }
 
@@ -25,8 +19,23 @@ export const agreesWith = (one: Execution, other: Execution): boolean =>
   canonical([one.test.result, one.test.failedChecks]) ===
     canonical([other.test.result, other.test.failedChecks]);
 
-export const isInSample = (plan: Plan, seed: number): boolean =>
-  parseInt(fingerprint([seed, planId(plan)]), 16) % ONE_IN === 0;
+/** `plans` is how many of its test's plans may be screened. */
+export function isInSample(plan: Plan, plans: number, seed: number): boolean {
+  const share = Math.min(SAMPLE.mostShare, Math.max(SAMPLE.leastShare, SAMPLE.size / plans));
+  return parseInt(fingerprint([seed, planId(plan)]), 16) % Math.round(1 / share) === 0;
+}
+
+/** An app that remembers an earlier try of a request may skip a write, and so hide what it leaves behind. */
+export function wroteAsHealthy({ plan, calls }: Execution, healthy: Execution): boolean {
+  const made = new Set(calls.map(({ id }) => id));
+  return plan.every((fault) => {
+    const faulted = healthy.calls.find(({ id }) => id === callOf(fault).id);
+    return healthy.calls.every(
+      ({ id, parent, write, endMs }) =>
+        !write || parent !== faulted?.parent || endMs > faulted.startMs || made.has(id),
+    );
+  });
+}
 
 /** It is judged as its stand-in is, and keeps the calls and the outcome of its own replay. */
 export function screenedAs({ execution, evidence }: Finished, standIn: Execution): Finished {

@@ -1,9 +1,13 @@
 // Which of the pending plans run next. The others wait, because what these show may prune them.
 import type { Execution } from '../../model/execution';
+import { groupBy } from '../../model/group';
 import type { Plan } from '../../model/plan';
 import { edgeOf, holdsOf, mayBeSpared, patienceIn } from './patience';
-import { callOf, planId } from './plan';
+import { callOf, planId, testOf } from './plan';
 import { byRisk } from './risk';
+
+/** So many plans go strictly by risk. Up to the second count, and past it, each request's go together. */
+const BY_RISK = [24, 120] as const;
 
 export interface WaveRules {
   /** The ids of the plans that go first, whatever their size. */
@@ -25,10 +29,27 @@ export function nextWave(
   const isMild = (plan: Plan): boolean => mild?.has(planId(plan)) ?? false;
   const wave = [
     ...pending.filter((plan) => isRetained(plan) && !isMild(plan)),
-    ...byRisk(smallest, executions.values()),
+    ...byRequest(byRisk(smallest, executions.values())),
     ...pending.filter(isMild),
   ];
   return learnsPatience ? withoutFollowers(wave, executions) : wave;
+}
+
+/** A replay can begin where the last one failed, if that was at the same request. */
+function byRequest(ranked: Plan[]): Plan[] {
+  const [gravest, grave] = BY_RISK;
+  const together = (plans: Plan[]): Plan[] =>
+    [
+      ...groupBy(
+        plans,
+        (plan) => `${holdsOf(plan).length} ${testOf(plan)} ${plan[0]?.path[0]?.id}`,
+      ).values(),
+    ].flat();
+  return [
+    ...ranked.slice(0, gravest),
+    ...together(ranked.slice(gravest, grave)),
+    ...together(ranked.slice(grave)),
+  ];
 }
 
 /** Of the holds between a caller and a dependency, only one goes while its result may spare the rest. */

@@ -67,9 +67,11 @@ export function shareCalls(tests: AnsweredTest[], bound: Bound, retained: Plan[]
   const visits = bound.prune && bound.maxFaults === 1 ? tests.flatMap(visitsOf) : [];
   for (const alike of groupBy(visits, kindOf).values()) {
     const owners = new Map<string, Owned[]>();
-    for (const { test, calls } of bestFirst(alike, bound, retained)) {
+    for (const visit of bestFirst(alike, bound, retained)) {
+      const { test, calls } = visit;
       const { shared } = parts.get(test) as TestPart;
-      for (const [key, call] of calls) {
+      for (const [name, call] of calls) {
+        const key = placeOf(visit, name, call);
         const known = owners.get(key) ?? [];
         const same = known.filter((other) => standsFor(other, { test, call }, bound));
         const owner = same.find((other) => other.test !== test) ?? same[MOST_IN_ONE_TEST - 1];
@@ -115,9 +117,14 @@ function visitsOf(test: AnsweredTest): Visit[] {
 const answeredShape = (call: Call): string => `${shapeKey(call)} ${call.succeeded}`;
 
 /** Reads may come and go with a cache. Another write changes what a failure leaves behind. */
-function kindOf({ entry, start, calls }: Visit): string {
+function kindOf({ start, calls }: Visit): string {
   const writes = [...calls].flatMap(([key, { write }]) => (write ? key : []));
-  return fingerprint([answeredShape(entry), entry.result, answeredShape(start), writes.sort()]);
+  return fingerprint([answeredShape(start), start.delivery ? '' : start.result, writes.sort()]);
+}
+
+/** A job reads alike whichever request queued it. What it writes may be that request's own. */
+function placeOf({ entry, start }: Visit, key: string, call: Call): string {
+  return call.write || call === start ? `${answeredShape(entry)} ${entry.result} ${key}` : key;
 }
 
 function standsFor(owner: Owned, { test, call }: Owned, bound: Bound): boolean {

@@ -34,7 +34,7 @@ export class Campaign {
   /** The ids of those that have had their turn to be repeated. */
   private readonly repeated = new Set<string>();
   private readonly termsFor: TermsFor;
-  /** By id, the screened plans that need the real test after all. */
+  /** By id, the plans that must run again: those of the opening, and screened ones that need the real test after all. */
   private readonly recalled = new Map<string, Plan>();
   private readonly mild: Set<string>;
   /** The executors that have run a plan. */
@@ -56,6 +56,17 @@ export class Campaign {
     this.findings = new FindingEvents(coverage, context.emit);
     this.termsFor = learnedTerms(run, coverage, context);
     this.mild = mildCases(run, coverage, context.root);
+  }
+
+  /** Keeps what was found before all the tests were learned, until it has run again in the light of all. */
+  takeOver(found: Finished[]): void {
+    for (const finished of found) {
+      const { execution } = finished;
+      this.findings.noteTold(execution);
+      if (this.run.executions.has(execution.id)) continue;
+      this.store(finished);
+      this.recalled.set(execution.id, execution.plan);
+    }
   }
 
   /** Resolves to whether everything was run. */
@@ -131,7 +142,9 @@ export class Campaign {
   }
 
   private async execute(plans: Plan[], waiting: number, termsFor: TermsFor): Promise<void> {
-    let done = [...this.run.executions.values()].filter(({ plan }) => plan.length > 0).length;
+    let done = [...this.run.executions.values()].filter(
+      ({ id, plan }) => plan.length > 0 && !this.recalled.has(id),
+    ).length;
     const total = done + plans.length + waiting;
     await share(
       plans,

@@ -34,6 +34,7 @@ import { StoredRun } from '../../store/runs';
 import { readWaivers } from '../../store/waivers';
 import { Campaign } from './campaign';
 import { Forecast } from './forecast';
+import { FirstFaults } from './opening';
 import type { RetainedCase } from './retained';
 import { RetainedFailures } from './retained-failures';
 import { Memory } from './reuse/memory';
@@ -74,7 +75,15 @@ export async function conductRun(request: RunRequest, context: Context): Promise
   return withFleet(mode, context, async (fleet) => {
     const worker = await fleet.start(dispatcher ? 1 : config.workers);
     for (const text of worker.stack.warnings) context.emit({ type: 'warning', text });
-    const learning = learningRequest(request, config);
+    const opening = new FirstFaults(
+      worker,
+      context,
+      (test) => new Coverage(decisions, test.healthy, [test], answers),
+    );
+    // Retained cases come first, and a share or a count of the plans is known only once all are.
+    const mayOpen =
+      isSearch && request.cases.length === 0 && !config.shard && !config.maxExecutions;
+    const learning = { ...learningRequest(request, config), ...(mayOpen && { opening }) };
     const reuse = memory && (await Remembering.begin(memory, worker, context, learning));
     const suite = reuse?.suite ?? (await learnSuite(worker, context, learning));
     const coverage = new Coverage(decisions, suite.healthy.execution, suite.tests, answers);
@@ -109,6 +118,7 @@ export async function conductRun(request: RunRequest, context: Context): Promise
         dispatcher?.executors(suite.learned) ??
         fleet.executors(suite.learned, () => forecast.remainingMs(), reuse?.learnLate.bind(reuse));
       const campaign = new Campaign(stored, coverage, executors, forecast, context);
+      campaign.takeOver(opening.found);
       const complete = await campaign.complete();
       await reuse?.finish(stored, worker.stack, dispatcher ? undefined : worker);
       removeLateSecrets(stored, config);

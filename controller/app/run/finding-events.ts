@@ -13,19 +13,25 @@ export class FindingEvents {
     private readonly emit: Context['emit'],
   ) {}
 
-  consider(execution: Execution): void {
+  noteTold({ outcome }: Execution): void {
+    this.told.add(topicId(outcome));
+  }
+
+  /** Returns whether it was told of. */
+  consider(execution: Execution): boolean {
     const judged = judgeExecution(execution, this.coverage);
     const { verdict, outcome } = judged;
-    if (verdict !== 'forbidden' && verdict !== 'failed' && verdict !== 'question') return;
+    if (verdict !== 'forbidden' && verdict !== 'failed' && verdict !== 'question') return false;
     const harm = harmOf(judged.execution.outcome);
     const isSerious =
       verdict === 'forbidden' ||
       (harm !== undefined && harm !== 'clean-failure' && !judged.onlyRecords);
     const topic = topicId(execution.outcome);
-    if (!isSerious || this.told.has(topic)) return;
+    if (!isSerious || this.told.has(topic)) return false;
 
     this.told.add(topic);
     const sentence = sentenceOf(judged);
     this.emit({ type: 'finding', execution: execution.id, outcome, verdict, harm, sentence });
+    return true;
   }
 }

@@ -10,6 +10,7 @@ import {
   swallowsFailure,
 } from '../../analysis/late-work/awaited';
 import { troubledKinds } from '../../analysis/late-work/kinds';
+import { RetryHabits } from '../../analysis/late-work/retry-habits';
 import {
   type Footprint,
   Footprints,
@@ -59,6 +60,7 @@ export interface Overrun {
 /** Watches one stack for work that outlives its execution, and has later ones wait for such work. */
 export class Lookout {
   private readonly footprints = new Footprints();
+  private readonly habits = new RetryHabits();
   private readonly limitMs: number;
   private recent: Recent[] = [];
   private lingers: Linger[] = [];
@@ -95,8 +97,13 @@ export class Lookout {
     const recording = await run({
       ...lessons,
       noise: [...lessons.noise, ...this.tooLate],
-      lateWork: { ...(lessons.lateWork ?? NO_LATE_LESSONS), lingers: this.lingers },
+      lateWork: {
+        ...(lessons.lateWork ?? NO_LATE_LESSONS),
+        lingers: this.lingers,
+        neverRetry: this.habits.neverRetry,
+      },
     });
+    this.habits.add(recording.records);
     const endedAt = performance.now();
     this.recent = this.recent.filter((it) => endedAt - it.endedAt < 2 * this.limitMs);
     const intruders = this.footprints.within(recording, this.recent);
@@ -141,6 +148,12 @@ export class Lookout {
     }
     await this.pauseUntil(until);
     await this.react(this.lookBetween());
+  }
+
+  /** The next execution goes on from the last one's requests, so it will carry their ids. */
+  noteResumption(): void {
+    const own = this.recent.at(-1)?.own;
+    for (const mark of own ?? []) if (typeof mark === 'number') own?.delete(mark);
   }
 
   /** The services have been started again, which ends all that they were about to do. */

@@ -5,7 +5,7 @@ import { HecklerError } from '../../../wire/errors';
 import { callOf } from '../../analysis/search/plan';
 import type { Plan } from '../../model/plan';
 import type { Lessons, Ran, Recording, Traffic } from '../../model/recording';
-import type { TestSubstitute } from '../executor';
+import type { Bookmark, TestSubstitute } from '../executor';
 import { Silence } from '../sidecars/rounds';
 import { Sidecars } from '../sidecars/sidecars';
 import type { PendingWork } from '../state/queues';
@@ -20,17 +20,26 @@ import type { WorkerParts } from './worker-parts';
 /** What there is to show once the sidecars are disarmed. */
 type Exercised = Traffic & Pick<Recording, 'test' | 'report' | 'atRest' | 'declaredBefore'>;
 
+interface Manner {
+  afterTrouble: boolean;
+  substitute?: TestSubstitute;
+  /** The substitute goes on from here, with the stack as the last execution left it. */
+  bookmark?: Bookmark;
+}
+
 /** Heckler's own troubles are part of the recording. It rejects only when nothing more can run. */
 export async function recordExecution(
   parts: WorkerParts,
   plan: Plan,
   lessons: Lessons,
-  { afterTrouble, substitute }: { afterTrouble: boolean; substitute?: TestSubstitute },
+  manner: Manner,
 ): Promise<Recording> {
   const startedAt = performance.now();
-  const unprepared = await parts.startingState.prepare(plan, afterTrouble);
+  const unprepared = manner.bookmark
+    ? []
+    : await parts.startingState.prepare(plan, manner.afterTrouble);
   const from = Date.now();
-  const exercised = await exercise(parts, plan, lessons, substitute);
+  const exercised = await exercise(parts, plan, lessons, manner);
   const stored = await parts.stores.read(exercised);
   const state = await readState(parts, exercised);
   const events = await parts.stack.events();
@@ -53,7 +62,7 @@ async function exercise(
   parts: WorkerParts,
   plan: Plan,
   lessons: Lessons,
-  substitute?: TestSubstitute,
+  { substitute, bookmark }: Manner,
 ): Promise<Exercised> {
   const { sidecars, api, transcripts } = parts;
   const execution = newExecutionMark();
@@ -71,7 +80,7 @@ async function exercise(
   let traffic: Traffic;
   const crashes = new Crashes(parts.stack, sidecars);
   try {
-    await runResetCommand(parts);
+    if (!bookmark) await runResetCommand(parts);
     declaredBefore = await readStateBefore(parts);
     troubles.push(...(await parts.startingState.catchUp()));
     if (plan.length === 0) await parts.stores.watchContainers(lessons.test?.name);
@@ -83,7 +92,7 @@ async function exercise(
     if (lessons.shortHold?.duringTest) sidecars.shortenHolds(lessons.shortHold.ms);
     // A healthy run that is past the limit ends the command, so there is no need to see it out.
     const running = substitute
-      ? runSubstitute(parts, execution, substitute)
+      ? runSubstitute(parts, execution, substitute, bookmark)
       : runTestCommand(parts, execution, lessons.test);
     test = await (plan.length === 0 ? sidecars.withinCallLimit(running) : running);
     if (lessons.shortHold) sidecars.shortenHolds(lessons.shortHold.ms);

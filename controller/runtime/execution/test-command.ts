@@ -4,7 +4,7 @@ import type { Stack } from '../../../wire/stack';
 import type { Recording } from '../../model/recording';
 import type { SuiteTest } from '../../model/suite';
 import type { Context } from '../context';
-import type { TestSubstitute } from '../executor';
+import type { Bookmark, TestSubstitute } from '../executor';
 import type { TestConnections } from '../outside/test-connections';
 import { Suite } from '../suite/suite';
 import { runProcess } from './process';
@@ -47,9 +47,10 @@ export async function runSubstitute(
   { stack, context }: WorkerParts,
   execution: string,
   substitute: TestSubstitute,
+  from?: Bookmark,
 ): Promise<NonNullable<Recording['test']>> {
   const startedAt = performance.now();
-  const isWhole = await substitute.run({ env: stack.env, execution, signal: context.signal });
+  const isWhole = await substitute.run({ env: stack.env, execution, signal: context.signal }, from);
   const durationMs = performance.now() - startedAt;
   return {
     code: isWhole ? 0 : 1,

@@ -3,7 +3,9 @@ import { TlsWarmUp } from '../../../bus/tls-warm-up';
 import { Redactor } from '../../../wire/redaction';
 import type { Stack } from '../../../wire/stack';
 import { learnSecrets } from '../../analysis/interpret/secrets';
+import { joined } from '../../analysis/screening/checkpoints';
 import { redactorFor } from '../../config/secrets';
+import { NO_LATE_LESSONS } from '../../model/late-work';
 import type { Plan } from '../../model/plan';
 import type { Lessons, Ran, Recording, Traffic } from '../../model/recording';
 import type { ListedTest } from '../../model/suite';
@@ -21,6 +23,7 @@ import { StartingState } from '../state/starting-state';
 import { Stores } from '../state/stores';
 import { serveTestApi } from '../test-api/test-api';
 import { armSidecars, newExecutionMark } from './arm';
+import { type Checkpoint, Checkpoints } from './checkpoints';
 import { HoldEnder } from './hold-ender';
 import { Lookout } from './lookout';
 import { recordExecution } from './record';
@@ -38,6 +41,7 @@ export class Worker {
   readonly restoreProof: RestoreProof;
   readonly lookout: Lookout;
   private readonly warmUp: TlsWarmUp;
+  private readonly checkpoints = new Checkpoints();
 
   private constructor(
     private readonly parts: WorkerParts,
@@ -110,8 +114,18 @@ export class Worker {
     return this.parts.startingState.blockedRestores;
   }
 
+  get hasCalledOutside(): boolean {
+    return this.outside.hasBeenAsked;
+  }
+
+  /** The stack has proved well since its last fault, so a healthy run that now fails is not that fault's doing. */
+  noteHealed(): void {
+    this.parts.startingState.hasFaulted = false;
+  }
+
   renew(): Promise<void> {
     this.lookout.forget();
+    this.checkpoints.forget();
     return this.parts.startingState.renew();
   }
 
@@ -129,19 +143,12 @@ export class Worker {
   }
 
   async record(plan: Plan, lessons: Lessons, substitute?: TestSubstitute): Promise<Recording> {
-    const { parts, afterTrouble } = this;
     await this.startUp(lessons.restoring);
-    const recording = await this.lookout.record(plan, lessons, (patient) =>
-      this.warmUp.repeat(() =>
-        this.outside.record(plan, lessons.test, () =>
-          recordExecution(parts, plan, patient, { afterTrouble, substitute }),
-        ),
-      ),
+    const lateWork = { ...(lessons.lateWork ?? NO_LATE_LESSONS), isReplay: !!substitute };
+    const recording = await this.checkpoints.record(plan, lessons, substitute, (from) =>
+      this.recordOnce(plan, { ...lessons, lateWork }, substitute, from),
     );
-    parts.transcripts.end(lessons.test?.name, recording);
-    learnSecrets(recording, this.redactor);
-    tapeOf(parts.context.config)?.addRecording(recording, plan, lessons);
-    this.afterTrouble = recording.troubles.length + recording.observationFailures.length > 0;
+    tapeOf(this.parts.context.config)?.addRecording(recording, plan, lessons);
     return recording;
   }
 
@@ -161,6 +168,32 @@ export class Worker {
 
   reset(): Promise<void> {
     return runResetCommand(this.parts);
+  }
+
+  private async recordOnce(
+    plan: Plan,
+    lessons: Lessons,
+    substitute?: TestSubstitute,
+    from?: Checkpoint,
+  ): Promise<Recording> {
+    const { parts, afterTrouble } = this;
+    const manner = { afterTrouble, substitute, bookmark: from?.bookmark };
+    if (from) this.lookout.noteResumption();
+    const recording = await this.lookout.record(plan, lessons, (patient) =>
+      this.warmUp.repeat(() =>
+        this.outside.record(plan, lessons.test, () =>
+          recordExecution(parts, plan, patient, manner),
+        ),
+      ),
+    );
+    parts.transcripts.end(lessons.test?.name, recording);
+    learnSecrets(recording, this.redactor);
+    this.afterTrouble = recording.troubles.length + recording.observationFailures.length > 0;
+    if (!from) return recording;
+    const whole = joined(from.earlier, recording);
+    // The next restore must undo the writes of the earlier requests too.
+    parts.stores.prompted.note(parts.stores.fronts.bypassed(whole));
+    return whole;
   }
 
   private startUp(taught?: Lessons['restoring']): Promise<void> {

@@ -17,6 +17,8 @@ import { asNotHealed, type Attempt, Blame, MOST_RUNS, StackLost } from './blame'
 import { Checkup, type HealableStack } from './checkup';
 
 const MOST_UNCHECKED = 12;
+/** A screened plan counts for this much of one, since a check takes as long as many of them. */
+const SCREENED_WEIGHT = 1 / 4;
 /** For a plan whose call did not happen. */
 const MOST_TRIES = 12;
 /** About the most runs that go into the search for plans that only added to the harm. */
@@ -209,7 +211,9 @@ export class Healer {
   }
 
   private uncheckedOf(test: Test): number {
-    return this.unchecked.filter(({ plan }) => testOf(plan) === test).length;
+    return this.unchecked
+      .filter(({ plan }) => testOf(plan) === test)
+      .reduce((sum, { finished }) => sum + (finished.execution.standIn ? SCREENED_WEIGHT : 1), 0);
   }
 
   private clear(test: Test): void {

@@ -1,3 +1,4 @@
+import { seenLateIn } from '../../analysis/late-work/lessons';
 import type { Lessons, Recording } from '../../model/recording';
 import type { SuiteTest } from '../../model/suite';
 import type { Context } from '../context';
@@ -43,6 +44,14 @@ export class HealthySeries {
     this.lessons = { ...this.lessons, ...lessons };
   }
 
+  assumeMarked(): void {
+    const { test } = this.lessons;
+    this.notices.push(
+      `${test ? 'Where a' : 'The'} test marks no request,${test ? '' : ' so'} all its requests count as marked, set-up and checks included.`,
+    );
+    this.teach({ assumeMarked: true });
+  }
+
   /** Runs the healthy test once more, and throws unless it passes. */
   async runAgain(): Promise<Recording> {
     const isRepeat = this.durationsMs.length > 0;
@@ -54,6 +63,9 @@ export class HealthySeries {
       (more) => this.teach(more),
     );
     this.teach({ restoring: this.worker.restoreProof.restoring });
+    const { lateWork } = this.lessons;
+    if (lateWork?.watchMs)
+      this.teach({ lateWork: { ...lateWork, seenLate: seenLateIn(recording) } });
     this.untried.noteRun(recording, this.lessons);
     this.durationsMs.push(recording.test?.durationMs ?? 0);
     this.context.emit({

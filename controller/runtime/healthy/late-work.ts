@@ -6,18 +6,26 @@
 import type { CallShape } from '../../../wire/call';
 import { patternsFor } from '../../analysis/identity/patterns';
 import { WATCH_MS } from '../../analysis/late-work/awaited';
-import { expectedCalls, hasUnexplained, keptDeliveries } from '../../analysis/late-work/lessons';
+import {
+  countOverAtReply,
+  expectedCalls,
+  hasUnexplained,
+  keptDeliveries,
+} from '../../analysis/late-work/lessons';
 import { kindKeyOf } from '../../analysis/late-work/kinds';
 import {
-  isInDoubt,
+  callsInDoubt,
   originsOf,
+  ownCallsIn,
   showsAllInDoubt,
   STAGGER_MS,
+  type Watched,
 } from '../../analysis/late-work/origins';
 import { untakenJob, waitingJob } from '../../analysis/wording/untried';
 import { toMs } from '../../config/duration';
 import { NO_LATE_LESSONS } from '../../model/late-work';
 import type { Recording } from '../../model/recording';
+import { reachedStack } from './healthy-run';
 import type { HealthySeries } from './healthy-series';
 import { learnJobTables } from './job-tables';
 import { addNoise, lessonsOf, teach, watchForPollers } from './late-lessons';
@@ -35,10 +43,15 @@ export async function runWatched(series: HealthySeries): Promise<Recording> {
   const isFirst = lessonsOf(series).surveyedMs === undefined;
   if (isFirst && !series.lessons.test) return watchLong(series, runAgain);
   // One watch of the whole suite spares each of its tests its own, if it shows no late work.
-  if (isFirst) await watchLong(series, () => runWholeSuite(series));
+  if (isFirst) {
+    const suite = await watchLong(series, () => runWholeSuite(series));
+    const marksNothing = suite.records.length === 0 && reachedStack(suite);
+    if (marksNothing && suite.test?.code === 0) series.assumeMarked();
+  }
 
   const { jobTables, idle, slowIdle = [], surveyedMs = 0 } = lessonsOf(series);
   teach(series, { ...NO_LATE_LESSONS, jobTables, idle, watchMs: surveyedMs, shared: [] });
+  teach(series, { seenLate: undefined, overAtReply: {} });
   addNoise(series, slowIdle);
   return runAgain();
 }
@@ -51,20 +64,23 @@ export async function learnLateWork(series: HealthySeries, first: Recording): Pr
   latest = await learnKeptDeliveries(series, latest);
   latest = await learnOrigins(series, latest);
   learnParked(series, latest);
-  teach(series, { watchMs: 0 });
+  teach(series, { watchMs: 0, seenLate: undefined });
   expectAsIn(series, latest);
   return latest;
 }
 
 /** From now on, an execution waits for the late calls that this healthy run made. */
-export function expectAsIn(series: HealthySeries, { trail }: Recording): void {
+export function expectAsIn(series: HealthySeries, recording: Recording): void {
+  const { trail, records } = recording;
   const { given, idle } = series.context.config;
   if (!trail || given.settle) return;
-  const pollers = new Set(lessonsOf(series).idle.map(({ from }) => from));
-  const expected = expectedCalls(trail, lessonsOf(series).expected, ({ from }) =>
-    pollers.has(from) ? toMs(idle) : 0,
-  );
-  teach(series, { expected });
+  const known = lessonsOf(series);
+  const pollers = new Set(known.idle.map(({ from }) => from));
+  const slackOf = ({ from }: CallShape): number => (pollers.has(from) ? toMs(idle) : 0);
+  teach(series, {
+    expected: expectedCalls(trail, known.expected, slackOf, records),
+    overAtReply: countOverAtReply(recording, known.overAtReply),
+  });
 }
 
 async function runWholeSuite(series: HealthySeries): Promise<Recording> {
@@ -100,19 +116,24 @@ function learnParked(series: HealthySeries, { trail }: Recording): void {
 }
 
 async function learnOrigins(series: HealthySeries, latest: Recording): Promise<Recording> {
-  const { trail } = latest;
-  if (!trail || !isInDoubt(trail) || series.context.config.given.settle) return latest;
+  const { provenOwn = [] } = lessonsOf(series);
+  if (!isWatched(latest) || series.context.config.given.settle) return latest;
+  if (callsInDoubt(latest.trail, provenOwn).length === 0) return latest;
   // A test that cannot bear the delays may fail, and still show which calls moved.
   const stagger = (staggerMs: number): Promise<Recording> =>
     series.worker.record([], { ...series.lessons, lateWork: { ...lessonsOf(series), staggerMs } });
   let staggered = await stagger(STAGGER_MS);
-  if (staggered.trail && !showsAllInDoubt(trail, staggered.trail)) {
+  if (isWatched(staggered) && !showsAllInDoubt(latest, staggered)) {
     const longer = await stagger(1.5 * STAGGER_MS);
-    if (longer.trail && showsAllInDoubt(trail, longer.trail)) staggered = longer;
+    if (isWatched(longer) && showsAllInDoubt(latest, longer)) staggered = longer;
   }
-  if (!staggered.trail) return latest;
-  const origins = originsOf({ ...latest, trail }, { ...staggered, trail: staggered.trail });
+  if (!isWatched(staggered)) return latest;
+  const proven = ownCallsIn(latest, staggered);
+  teach(series, { provenOwn: [...new Set([...provenOwn, ...proven])] });
+  const origins = originsOf(latest, staggered);
   if (origins.length === 0) return latest;
   teach(series, { origins });
   return series.runAgain();
 }
+
+const isWatched = (run: Recording): run is Recording & Watched => run.trail !== undefined;

@@ -9,7 +9,7 @@ import { inWholeSuite, placeCase } from '../../analysis/suite/placement';
 import { hasOwnPlans, shareCalls } from '../../analysis/suite/sharing';
 import { allUnits, type SuiteUnits, unitsOf } from '../../analysis/suite/units';
 import { boundOf } from '../../config/load';
-import type { Finished } from '../../model/execution';
+import type { Execution, Finished } from '../../model/execution';
 import type { Plan } from '../../model/plan';
 import type { Lessons } from '../../model/recording';
 import { type TestPart, WHOLE_SUITE } from '../../model/suite';
@@ -31,6 +31,14 @@ export interface LearningRequest {
   othersCalls?: CallShape[];
   /** What is known of the stack already, so that it need not be watched again. */
   lessons?: Lessons;
+  opening?: SearchOpening;
+}
+
+/** Faults one test while the others are still unlearned. */
+export interface SearchOpening {
+  /** `left` tests have yet to be run. */
+  isDue(healthy: Execution, left: number): boolean;
+  play(test: Established): Promise<void>;
 }
 
 export interface SuiteListing {
@@ -106,7 +114,7 @@ export async function listUnits(worker: Worker, { config }: Context): Promise<Su
 async function learnSplit(
   suite: SplitSuite,
   units: SuiteUnits,
-  { search, cases, only }: LearningRequest,
+  { search, cases, only, opening }: LearningRequest,
   { config }: Context,
 ): Promise<LearnedSuite> {
   const bound = boundOf(config);
@@ -115,7 +123,12 @@ async function learnSplit(
   const named = cases.map(({ plan }) => all.find(({ test }) => test.name === testOf(plan)));
   for (const unit of named) if (unit && !search) await suite.survey(unit);
   if (search) {
-    await suite.surveyAll(smallest);
+    await suite.surveyAll(smallest, async (unit, left) => {
+      const [surveyed] = suite.candidates([unit]);
+      if (!surveyed || !opening?.isDue(surveyed.healthy, left)) return;
+      await suite.learn(surveyed.name);
+      for (const { established } of suite.candidates([unit])) await opening.play(established);
+    });
     for (const unit of named) if (unit) await suite.survey(unit);
     if (!only) suite.refuseWithoutCalls();
   }

@@ -12,6 +12,7 @@ import {
   JITTER_MS,
   LONG_WATCH_MS,
   longestPeriod,
+  steadyPolls,
   unrelated,
 } from '../../analysis/late-work/timers';
 import { formatMs } from '../../analysis/wording/quantities';
@@ -54,9 +55,16 @@ async function tellTimersFromPollers(
 ): Promise<Recording> {
   if (!first.trail || distantCalls(first.trail).length === 0) return first;
   const { config, signal } = series.context;
-  const periodMs = toMs(config.idle) > 0 ? longestPeriod(first.trail) : 0;
+  const mayWatch = toMs(config.idle) > 0;
+  const steady = mayWatch ? steadyPolls(first.trail, watchLimitOf(config)) : [];
+  if (steady.length > 0) addPollers(series, steady);
+  const trail = { ...first.trail, lateCalls: without(first.trail.lateCalls, steady) };
+  // Only its trail is wanted of a whole suite's run, since each test is about to be run alone.
+  if (series.lessons.test && distantCalls(trail).length === 0) return { ...first, trail };
+
+  const periodMs = mayWatch ? longestPeriod(trail) : 0;
   const pollers = periodMs > 0 ? await watchForPollers(series, periodMs + JITTER_MS) : [];
-  const suspects = without(distantCalls(first.trail), pollers);
+  const suspects = without(distantCalls(trail), pollers);
   const awaitTimers = (calls: DistantCall[]): void =>
     teach(series, { timersMs: reachOf(series, calls) });
   awaitTimers(suspects);
@@ -88,7 +96,7 @@ function reachOf({ context }: HealthySeries, calls: DistantCall[], moreMs = 0): 
   return Math.min(watchLimitOf(context.config) + JITTER_MS, Math.max(0, ...needed));
 }
 
-function without(calls: DistantCall[], others: CallShape[]): DistantCall[] {
+function without<Call extends CallShape>(calls: Call[], others: CallShape[]): Call[] {
   const kinds = new Set(others.map(kindKeyOf));
   return calls.filter((call) => !kinds.has(kindKeyOf(call)));
 }

@@ -69,6 +69,7 @@ export async function finishLearning(
   const isSample =
     pair === early && pair[0] !== first && !unevenCalls(first, pair[0]).some(({ write }) => write);
   const runs = await learnShapes(series, isSample ? [first, ...pair] : pair);
+  if (runs.at(-1) !== pair[1]) expectAsIn(series, runs.at(-1) as Recording);
   series.notices.push(...worker.stores.notices(pair[1]));
   tapeOf(context.config)?.addLearning(runs, series.lessons);
   const learned = learn(runs, series.lessons, worker.redactor, context.config, series.notices);
@@ -82,8 +83,15 @@ export async function finishLearning(
 async function learnShapes(series: HealthySeries, given: Recording[]): Promise<Recording[]> {
   const runs = [...given];
   while (wantsAnotherRun(runs, series.context.config)) runs.push(await series.runAgain());
+  // Plans are made from the last run, and must not depend on whether a cache expired during it.
+  if (hasStrayReads(runs.slice(-2) as Pair)) runs.push(await series.runAgain());
   return runs;
 }
+
+const hasStrayReads = ([before, last]: Pair): boolean =>
+  last.records.length > before.records.length &&
+  strayNoise(before, last).length > 0 &&
+  !unevenCalls(before, last).some(({ write }) => write);
 
 async function learnIdleNoise(series: HealthySeries): Promise<void> {
   const idleMs = toMs(series.context.config.idle);
@@ -112,10 +120,7 @@ async function learnWhetherTestMarks(series: HealthySeries, latest: Recording): 
   }
   if (latest.records.length > 0 || (test && !reachedStack(latest))) return latest;
   if (!reachedStack(latest)) throw noCalls(series.worker, latest);
-  series.notices.push(
-    `${test ? 'Where a' : 'The'} test marks no request,${test ? '' : ' so'} all its requests count as marked, set-up and checks included.`,
-  );
-  series.teach({ assumeMarked: true });
+  series.assumeMarked();
   return series.runAgain();
 }
 

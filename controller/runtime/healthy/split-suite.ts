@@ -57,13 +57,18 @@ export class SplitSuite {
   /** `latest` has the lessons about the stack, which go from each test to the next. */
   constructor(private latest: HealthySeries) {}
 
-  async surveyAll(smallest: SuiteUnit[]): Promise<void> {
+  /** `after` is told of each test, and of how many are still to come. */
+  async surveyAll(
+    smallest: SuiteUnit[],
+    after?: (unit: SuiteUnit, left: number) => Promise<void>,
+  ): Promise<void> {
     // Backwards, so that no test passes only on what an earlier one has left behind.
-    for (const unit of smallest.toReversed()) {
+    for (const [left, unit] of [...smallest.entries()].reverse()) {
       if (this.fileMakesRequests.get(unit.wider) === false) continue;
       await this.survey(unit);
       const first = this.passed.get(unit)?.first;
       if (first && !reachedStack(first) && unit.wider) await this.probe(unit.wider);
+      await after?.(unit, left);
     }
     this.isSurveyed = true;
   }

@@ -42,6 +42,8 @@ export class OutsideDesk {
   /** Of a stack that cannot hold calls back. */
   watch: Stack['watchOutside'];
   readonly testConnections = new TestConnections();
+  /** Whether any call has been about to leave the stack. */
+  hasBeenAsked = false;
   private isOwn?: IsOwn;
   private readonly isFirstStack: boolean;
   private readonly allowed: string[];
@@ -65,6 +67,7 @@ export class OutsideDesk {
     await bus.subscribe('outside', (message) => {
       const { ticket } = message;
       if (message.type === 'reply') return this.awaited.get(ticket)?.(message.reply);
+      this.hasBeenAsked = true;
       void this.verdictOn(message, isOwn)
         .catch((): OutsideVerdict => ({ type: 'refuse' }))
         .then((verdict) => bus.publish('outside-verdicts', { ticket, verdict }));

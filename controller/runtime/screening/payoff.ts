@@ -26,7 +26,7 @@ export function promisesGain(
   );
 }
 
-/** After a round of plans that cost more than it saved, screening rests, for longer each time. */
+/** After a round in which most replays saved nothing, and all cost more than they saved, screening rests, for longer each time. */
 export class Payoff {
   private round: number[] = [];
   private restFor = TRIES_IN_ROUND / 2;
@@ -38,7 +38,9 @@ export class Payoff {
 
   add(savedMs: number): void {
     if (this.round.push(savedMs) < TRIES_IN_ROUND) return;
-    const isLoss = this.round.reduce((sum, ms) => sum + ms, 0) < 0;
+    const wasted = this.round.filter((ms) => ms <= 0).length;
+    const isLoss =
+      wasted > 0.75 * TRIES_IN_ROUND && this.round.reduce((sum, ms) => sum + ms, 0) < 0;
     this.round = [];
     this.resting = isLoss ? (this.restFor *= 2) : 0;
   }

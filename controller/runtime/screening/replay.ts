@@ -12,7 +12,7 @@ import {
   withFields,
 } from '../../analysis/screening/fields';
 import { formOf, type ScriptStep } from '../../analysis/screening/script';
-import type { SubstituteTarget, TestSubstitute } from '../executor';
+import type { Bookmark, SubstituteTarget, TestSubstitute } from '../executor';
 import { madeLike } from './made-values';
 import { send } from './send';
 
@@ -22,14 +22,20 @@ const POLL_PATIENCE = { times: 3, ms: 1000 };
 /** The replay cannot tell what the test would send. */
 class Unsure extends Error {}
 
+/** A poll has gone on for long enough. The test itself might wait longer. */
+class OutOfPatience extends Error {}
+
 /** One run of a script. */
 export class Replay implements TestSubstitute {
   /** The unusual reply at which it stopped, as a step and a form. */
   stoppedAt?: string;
   /** It may have sent less than the test would, or something else. */
   isUnsure = false;
+  /** It stopped at a poll whose answer did not come. */
+  gaveUp = false;
+  bookmark?: Bookmark;
   private replies: NamedValues[] = [];
-  private readonly made = new Map<string, string>();
+  private made = new Map<string, string>();
 
   /** `goesOnAfter` holds the unusual replies that the real test was seen to read on from. */
   constructor(
@@ -38,28 +44,32 @@ export class Replay implements TestSubstitute {
     private readonly limitMs: number,
   ) {}
 
-  async run(given: SubstituteTarget): Promise<boolean> {
+  async run(given: SubstituteTarget, from?: Bookmark): Promise<boolean> {
     const target = {
       ...given,
       signal: AbortSignal.any([given.signal, AbortSignal.timeout(Math.ceil(this.limitMs))]),
     };
-    this.stoppedAt = undefined;
-    this.replies = [];
-    this.made.clear();
+    this.stoppedAt = this.bookmark = undefined;
+    this.replies = [...(from?.replies ?? [])];
+    this.made = new Map(from?.made);
     const agent = new Agent({ keepAlive: true });
     try {
       for (const [index, step] of this.steps.entries()) {
+        if (index < this.replies.length) continue;
+        const made = new Map(this.made);
         const reply = await this.take(step, target, agent);
         const form = reply ? formOf(reply) : 'nothing';
         if (form !== step.form && !this.goesOnAfter.has(`${index} ${form}`)) {
           this.stoppedAt = `${index} ${form}`;
+          this.bookmark = { replies: this.replies, made, isMarked: step.isMarked };
           break;
         }
         this.replies.push(reply ? replyFields(reply) : new Map());
       }
     } catch (error) {
-      if (!(error instanceof Unsure)) throw error;
-      this.isUnsure = true;
+      if (error instanceof OutOfPatience) this.gaveUp = true;
+      else if (error instanceof Unsure) this.isUnsure = true;
+      else throw error;
     } finally {
       agent.destroy();
     }
@@ -87,8 +97,7 @@ export class Replay implements TestSubstitute {
       const fields = replyFields(reply);
       const isDone = poll.until.every(([name, value]) => fields.get(name) === value);
       if (isDone && formOf(reply) === step.form) return reply;
-      // How long the test itself would go on asking has never been seen.
-      if (performance.now() > givesUpAt) throw new Unsure();
+      if (performance.now() > givesUpAt) throw new OutOfPatience();
       await sleep(poll.everyMs);
     }
   }

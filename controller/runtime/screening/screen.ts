@@ -12,6 +12,7 @@ import {
   isInSample,
   mayBeScreened,
   screenedAs,
+  wroteAsHealthy,
 } from '../../analysis/screening/stand-ins';
 import { isConclusive, planId } from '../../analysis/search/plan';
 import { plural } from '../../analysis/wording/quantities';
@@ -48,6 +49,7 @@ export class Screen {
   private readonly screened = new Map<string, Plan>();
   private readonly payoff = new Payoff();
   private offered = 0;
+  private plans = 0;
   private recall?: Recall;
 
   constructor(
@@ -94,6 +96,7 @@ export class Screen {
   private async begin(plans: number, run: Executor): Promise<void> {
     const [first, second] = this.transcripts;
     this.state = 'off';
+    this.plans = plans;
     if (!first || !second || !promisesGain(this.healthy, second, plans)) return;
     this.state = 'proving';
     const why = await this.prove(scriptOf([first, second]), run);
@@ -109,17 +112,14 @@ export class Screen {
   private async prove(script: Script, run: Executor): Promise<string | undefined> {
     if ('why' in script) return script.why;
     this.steps = script.steps;
-    let quickestMs = Infinity;
     for (let count = 0; count < HEALTHY_REPLAYS; count++) {
       const substitute = this.replay();
       const { execution } = await run([], { substitute });
-      if (substitute.isUnsure || !isConclusive(execution) || !agreesWith(execution, this.healthy))
+      const isWhole = !substitute.isUnsure && !substitute.gaveUp;
+      if (!isWhole || !isConclusive(execution) || !agreesWith(execution, this.healthy))
         return 'a replay of its requests with no fault did not give the healthy outcome';
-      quickestMs = Math.min(quickestMs, execution.durationMs);
     }
-    return quickestMs < this.healthy.durationMs
-      ? undefined
-      : 'a replay of its requests is no quicker';
+    return undefined;
   }
 
   private async screen(plan: Plan, terms: ExecutionTerms, run: Executor): Promise<Finished> {
@@ -127,10 +127,15 @@ export class Screen {
     const substitute = this.replay();
     const replayed = await run(plan, { ...terms, substitute });
     const replayMs = performance.now() - startedAt;
-    const isTelling = !substitute.isUnsure && mayBeScreened(replayed);
+    // What a poll waited for may have come just after the replay gave up, and in time for the test.
+    const isUnsure =
+      substitute.isUnsure || (substitute.gaveUp && !harmOf(replayed.execution.outcome));
+    const isTelling =
+      !isUnsure && mayBeScreened(replayed) && wroteAsHealthy(replayed.execution, this.healthy);
     const outcome = outcomeId(replayed.execution.outcome);
     const standIn = isTelling ? this.standIns.get(outcome) : undefined;
-    if (standIn && standIn.id !== planId(plan) && !isInSample(plan, this.context.config.seed)) {
+    const isChecked = isInSample(plan, this.plans, this.context.config.seed);
+    if (standIn && standIn.id !== planId(plan) && !isChecked) {
       this.payoff.add(standIn.durationMs - replayMs);
       return screenedAs(replayed, standIn);
     }

@@ -2,9 +2,13 @@ import { type Arming, ENTRY_WAIT_LIMIT_MS } from '../../../wire/arming';
 import type { Activity, Status } from '../../../wire/bus';
 import { traitsOf } from '../../../wire/protocols';
 import {
+  hasAllComeAgain,
+  IMMINENT_MS,
+  isOverAtReply,
   lingerFor,
   mayBeRetried,
   patienceFor,
+  pollingMs,
   quietForMissing,
   RETRY_WAIT_MS,
   unparked,
@@ -24,8 +28,8 @@ import type { TrafficLog } from './traffic-log';
 /** A message that a free consumer has not taken by now is not about to be. */
 const HANDOVER_MS = 1000;
 
-/** Late work that the test's next request would otherwise race with. */
-const IMMINENT_MS = 300;
+/** The settle window after a request that is known to leave no work behind. */
+const BRIEF_SETTLE_MS = 10;
 
 /** For how many more milliseconds some work is due. `isQuiet`: the calls have stopped for now. */
 export type Due = (statuses: Status[], isQuiet: boolean) => number;
@@ -57,7 +61,7 @@ export class LateWait {
       if (time > givesUpAt) return 0;
       if (!isQuiet) return this.forBacklog();
       return Math.max(
-        lessons.watchMs && Math.max(testEndedAt, clues.noveltyAt) + lessons.watchMs - time,
+        lessons.watchMs && Math.max(testEndedAt, clues.noveltyAt) + this.forWatch() - time,
         testEndedAt + this.forTimers() - time,
         this.forBacklog(),
         this.forUnmarked(statuses),
@@ -68,6 +72,15 @@ export class LateWait {
 
   noteFailedTest(): void {
     this.hasTestFailed = true;
+  }
+
+  /** The settle window before the test's next request. A fault may set off work that no healthy run had. */
+  settleMsBetween(statuses: Status[]): number {
+    const { assumeMarked, settleMs } = this.arming;
+    const isAsHealthy = assumeMarked && statuses.every(({ fired }) => fired.length === 0);
+    return isAsHealthy && isOverAtReply(this.log.records, this.lessons)
+      ? Math.min(BRIEF_SETTLE_MS, settleMs)
+      : settleMs;
   }
 
   /** The test's next request waits only for what would have come at any moment anyway. */
@@ -102,6 +115,12 @@ export class LateWait {
     const awaited = this.arming.lateWork.reachMs === undefined ? lateKeysIn(records) : new Set();
     const outlivedTest = new Set([...traffic.outlivedTest].filter((key) => !awaited.has(key)));
     return { ...traffic, records, outlivedTest, trail, pendingWork };
+  }
+
+  private forWatch(): number {
+    const { clues, log, lessons } = this;
+    const isCutShort = hasAllComeAgain(clues.trail, log.records, lessons);
+    return Math.min(lessons.watchMs, isCutShort ? withMargin(0) : Infinity);
   }
 
   /** For how long after the test's end timers are watched for. */
@@ -143,7 +162,9 @@ export class LateWait {
     const isFaulted = records.some(({ fault }) => fault);
     return Math.max(
       quietForMissing(this.clues.trail, records, this.lessons, RETRY_WAIT_MS),
-      isFaulted && mayBeRetried(records) ? RETRY_WAIT_MS : 0,
+      isFaulted && mayBeRetried(records, this.lessons.neverRetry)
+        ? RETRY_WAIT_MS - pollingMs(records)
+        : 0,
       isFaulted ? lingerFor(troubledKinds(records), this.lessons.lingers ?? []) : 0,
     );
   }

@@ -27,6 +27,13 @@ interface Armed {
   renewal: NodeJS.Timeout;
 }
 
+interface Patience {
+  holdsEnd?: number;
+  due?: Due;
+  hasten?: Hasten;
+  isBetweenRequests?: boolean;
+}
+
 /**
  * The controller's end of the bus: all the sidecars of one stack, spoken to as one.
  *
@@ -173,7 +180,8 @@ export class Sidecars {
 
   /** Lets a waiting entry request in once the other kind of work has settled. */
   private admitWhenQuiet(ticket: string, otherWork: 'marked' | 'unmarked'): void {
-    this.quiet(otherWork, ENTRY_WAIT_LIMIT_MS, { due: this.armed?.late.beforeRequest() }).then(
+    const due = this.armed?.late.beforeRequest();
+    this.quiet(otherWork, ENTRY_WAIT_LIMIT_MS, { due, isBetweenRequests: true }).then(
       () => this.bus.publish('orders', { type: 'admit', ticket }),
       // If the bus fails, the sidecar's own limit ends the wait.
       () => undefined,
@@ -188,7 +196,7 @@ export class Sidecars {
   private async quiet(
     kind: 'marked' | 'unmarked',
     limitMs: number,
-    { holdsEnd = 0, due, hasten }: { holdsEnd?: number; due?: Due; hasten?: Hasten } = {},
+    { holdsEnd = 0, due, hasten, isBetweenRequests }: Patience = {},
   ): Promise<boolean> {
     const { armed } = this;
     if (!armed) return false;
@@ -196,7 +204,10 @@ export class Sidecars {
     while (this.armed === armed && performance.now() < deadline) {
       const lateBefore = armed.late.clues.lateCount;
       const statuses = await this.poll();
-      const waits = statuses.map((status) => timeToSettle(status[kind], armed.arming.settleMs));
+      const settleMs = isBetweenRequests
+        ? armed.late.settleMsBetween(statuses)
+        : armed.arming.settleMs;
+      const waits = statuses.map((status) => timeToSettle(status[kind], settleMs));
       // A late call that began during the round is no longer due, and may be in no status yet.
       if (armed.late.clues.lateCount !== lateBefore) waits.push(BUSY_POLL_MS);
       const remaining = Math.max(...waits);
