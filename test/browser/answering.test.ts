@@ -133,7 +133,7 @@ describeWith([CHROMIUM, 'curl'], 'the live page', () => {
 
   test('shows calls outside the bound, and names both faults behind a cell for two', async () => {
     const page = await open('coverage');
-    await page.getByRole('row', { name: /POST \/lookups.*Not faulted/ }).waitFor();
+    await page.getByRole('row', { name: /POST \/lookups for POST \/buy Not faulted/ }).waitFor();
     await press(page, '2 faults');
     await page
       .getByRole('row', { name: /POST \/texts/ })

@@ -19,6 +19,13 @@ export function detailOf(
   // Such a reply differs only in what varies anyway, or the outcome would say so.
   const hasRecovered = isHealthyOutcome(execution.outcome, healthy.outcome);
   const present = new Set(execution.calls.map(({ id }) => id));
+  const harmed = execution.outcome.requests.flatMap(({ request, harm }) => (harm ? request : []));
+  // Nor can a reply that came before the first fault differ because of it.
+  const faultMs = Math.min(
+    ...execution.calls.flatMap((it) => ((it.fault ?? it.held) ? it.startMs : [])),
+  );
+  const isAsGood = ({ parent, endMs }: Call): boolean =>
+    (hasRecovered && parent === null) || endMs < faultMs;
   const ofSecond = new Set<string | null>();
   for (const { id, parent, second } of execution.calls)
     if (second ?? ofSecond.has(parent)) ofSecond.add(id);
@@ -37,8 +44,10 @@ export function detailOf(
       const fault = call.fault === undefined ? undefined : parseFault(call.fault);
       return {
         ...callResult(call),
-        change: changeOf(call, usual.get(call.id), hasRecovered && call.parent === null),
+        change: changeOf(call, usual.get(call.id), isAsGood(call)),
         write: call.write || undefined,
+        harmed:
+          (call.parent === null && harmed.includes(`${call.to} ${call.operation}`)) || undefined,
         fault: fault && {
           kind: fault.text,
           phase: fault.phase,

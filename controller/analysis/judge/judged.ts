@@ -104,6 +104,7 @@ export function executionResult(judged: Judged, healthy: Execution): ExecutionRe
     harm: verdict === 'inconclusive' ? undefined : harmOf(outcome),
     faults: plan.map((fault) => faultResult(fault, hasFired(fault, execution))),
     calls: calls.filter(({ parent }) => parent !== null).map(callResult),
+    requests: verdict === 'healthy' ? entryLabels(calls) : undefined,
     sentence: sentenceOf(judged),
     customer,
     effects: inventory,
@@ -119,6 +120,11 @@ export function executionResult(judged: Judged, healthy: Execution): ExecutionRe
     replay: replayCommand(id),
   };
 }
+
+const entryLabels = (calls: Call[]): Record<string, string> =>
+  Object.fromEntries(
+    calls.filter(({ parent }) => parent === null).map((it) => [it.id, labelOf(it)]),
+  );
 
 function endingSentence(
   { outcome, test }: RunEnding,

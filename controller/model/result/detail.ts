@@ -35,6 +35,8 @@ export interface CallDetail extends CallResult, Pick<CallRole, 'delivery' | 'cal
   /** It is the second of two requests, or was made for it. */
   second?: boolean;
   write?: boolean;
+  /** It is an entry request like one that the outcome's harm is about. */
+  harmed?: boolean;
   /** The operation with its real ids and query. */
   actual: string;
   attribution: Attribution;

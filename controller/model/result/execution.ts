@@ -48,6 +48,8 @@ export interface ExecutionResult {
   faults: FaultResult[];
   /** In the order that they started, without entry requests. */
   calls: CallResult[];
+  /** Of the healthy execution: the label of each entry request, by its id. */
+  requests?: Record<string, string>;
   /** The faults and what came of them. */
   sentence: string;
   /** What the customer got: `a server error`. */

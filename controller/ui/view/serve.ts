@@ -1,8 +1,7 @@
-import { answerInput } from '../../app/decisions/answer-input';
 import { decide, decisionInput } from '../../app/decisions/decide';
 import { decideHarm, policyInput } from '../../app/decisions/policy';
 import { answerForProject, projectAnswersInput } from '../../app/decisions/project-answers';
-import { changeDecision, undecide } from '../../app/decisions/reconsider';
+import { changeDecision, changeInput, undecide } from '../../app/decisions/reconsider';
 import { lastChange, openRun } from '../../app/judged-runs';
 import type { JudgedRun } from '../../model/result/run';
 import { type ApiRoute, route } from '../../runtime/http/route';
@@ -106,7 +105,7 @@ function runRoutes(root: string): ApiRoute[] {
         method: 'POST',
         path: '/v1/decisions/{id}',
         summary: "Change a decision's answer",
-        body: answerInput,
+        body: changeInput,
         returns: DECIDED,
       },
       ({ params: { id = '' }, body }) => changeDecision(root, id, body),

@@ -13,8 +13,8 @@ export interface Choice {
 }
 
 interface Props {
-  /** What is being answered. A half-written answer is kept under it. */
-  subject: string;
+  /** What is being answered. A half-written answer is kept under it, or under each of them. */
+  subject: string | string[];
   choices: Choice[];
   button: string;
   asksWhatChanges?: boolean;
@@ -26,8 +26,8 @@ interface Props {
 
 type Draft = Partial<Record<keyof AnswerInput, string>>;
 
-export const useAnswerDraft = (subject: string): ReturnType<typeof useDraft<Draft>> =>
-  useDraft<Draft>(`answer ${subject}`);
+export const useAnswerDraft = (subject: Props['subject']): ReturnType<typeof useDraft<Draft>> =>
+  useDraft<Draft>(...[subject].flat().map((one) => `answer ${one}`));
 
 export function AnswerForm(props: Props): VNode {
   const { subject, choices, button, asksWhatChanges = true, initial, record, children } = props;

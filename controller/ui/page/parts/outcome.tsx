@@ -1,8 +1,12 @@
 import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
 import type { Effect } from '../../../model/outcome';
 import type { RunResult } from '../../../model/result/run';
 import { changedFirst } from '../../text/effects';
 import { capitalised } from '../wording';
+import { More } from './layout';
+
+const MOST_UNCHANGED = 4;
 
 /** What the customer got and what was left behind, against the healthy execution. */
 export function OutcomeTable({
@@ -14,6 +18,7 @@ export function OutcomeTable({
   customer: string;
   effects: Effect[];
 }): VNode {
+  const [isWhole, setWhole] = useState(false);
   const healthy = result.executions[0]?.customer ?? customer;
   const reply: Effect = {
     name: 'Customer gets',
@@ -22,6 +27,11 @@ export function OutcomeTable({
     change: customer === healthy ? 'same' : 'changed',
     details: [],
   };
+  // An amount that stands is often the harm itself, as when a failed order is still charged.
+  const isTelling = ({ change, value }: Effect): boolean =>
+    change !== 'same' || value.includes('×');
+  const isLong = effects.filter((effect) => !isTelling(effect)).length > MOST_UNCHANGED;
+  const shown = changedFirst(isWhole || !isLong ? effects : effects.filter(isTelling));
   return (
     <>
       <table class="outcome">
@@ -33,7 +43,7 @@ export function OutcomeTable({
           </tr>
         </thead>
         <tbody>
-          {[reply, ...changedFirst(effects)].map(({ name, value, healthy, change, details }) => (
+          {[reply, ...shown].map(({ name, value, healthy, change, details }) => (
             <tr class={`is-${change}`}>
               <th scope="row">{name}</th>
               <td>{healthy}</td>
@@ -49,6 +59,7 @@ export function OutcomeTable({
           ))}
         </tbody>
       </table>
+      <More left={effects.length - shown.length} onClick={() => setWhole(true)} />
       {result.basis === 'writes' && (
         <p class="about">
           Effects here are the writes that dependencies acknowledged. That is weaker evidence than

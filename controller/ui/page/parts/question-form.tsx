@@ -34,7 +34,7 @@ export function QuestionForm(props: Props): VNode {
   const isPlain = executions.length === 1 && ticked.length === 1;
   return (
     <AnswerForm
-      subject={subject}
+      subject={[subject, ...executions.map(({ outcome }) => outcome)]}
       choices={question.options}
       button="Record the decision"
       record={async (answer) => {

@@ -29,6 +29,7 @@ export function ChangeableDecision({ decision, result, outcome }: Props): VNode 
   /** The decision as it was when its form was opened. */
   const [opened, setOpened] = useState(decision);
   const [savedAt, setSavedAt] = useState<string>();
+  const [isWhole, setWhole] = useState(true);
   const confirmation = useRef<HTMLParagraphElement>(null);
   useLayoutEffect(() => confirmation.current?.focus(), [savedAt]);
   const { busy, error, send } = useRequest();
@@ -36,6 +37,12 @@ export function ChangeableDecision({ decision, result, outcome }: Props): VNode 
 
   const { id, answer, reason, by, policy } = decision;
   const settled = result.executions.filter((execution) => execution.decision === id);
+  // One answer to a question with several outcomes is a decision about each.
+  const siblings = result.decisions.filter(
+    (other) =>
+      other.id !== id && !other.kind && other.at === decision.at && other.reason === reason,
+  );
+  const others = isWhole && !decision.kind ? siblings.map((other) => other.id) : [];
   const mayExcept = policy && answer === 'allow' && outcome !== undefined;
   const toggle = (which: typeof step, name: string): VNode => (
     <button
@@ -68,6 +75,12 @@ export function ChangeableDecision({ decision, result, outcome }: Props): VNode 
         <Note tone="inconclusive">{by} has changed this decision since you opened the form.</Note>
       )}
       {policy && step && step !== 'except' && <PolicyReach settled={settled} />}
+      {step && step !== 'except' && !decision.kind && siblings.length > 0 && (
+        <label class="tick">
+          <input type="checkbox" checked={isWhole} onChange={() => setWhole(!isWhole)} />
+          Also for the {counted(siblings.length, 'other outcome')} that this answer covered
+        </label>
+      )}
       {step === 'except' && mayExcept && (
         <AnswerForm
           subject={`exception ${outcome}`}
@@ -87,7 +100,7 @@ export function ChangeableDecision({ decision, result, outcome }: Props): VNode 
           asksWhatChanges={!decision.kind}
           button="Record the new answer"
           record={async (given) => {
-            const changed = await answers.change(id, given);
+            const changed = await answers.change(id, { ...given, others });
             setStep(undefined);
             setSavedAt(changed.decision.at);
           }}
@@ -101,7 +114,11 @@ export function ChangeableDecision({ decision, result, outcome }: Props): VNode 
             type="button"
             class="button primary"
             aria-disabled={busy}
-            onClick={() => send(() => answers.takeBack(id))}
+            onClick={() =>
+              send(async () => {
+                for (const one of [...others, id]) await answers.takeBack(one);
+              })
+            }
           >
             {busy ? 'Deleting…' : 'Delete the decision'}
           </button>

@@ -2,14 +2,15 @@ import type { VNode } from 'preact';
 import type { CallDetail, ExecutionDetail } from '../../../model/result/detail';
 import type { ShownChange } from '../../../model/state-change';
 import type { Details } from '../source/details';
+import { changeIn, rowsByCall } from '../written-rows';
 import { Facts, ListSection, PagedList, Section } from './layout';
 
 /** What an execution did to the stores, row by row, beside what the healthy one did. */
 export function ChangedRows({ details, call }: { details?: Details; call?: CallDetail }): VNode {
-  const rowsOf = ({ rows = [] }: Partial<ExecutionDetail> = {}): ShownChange[] =>
-    rows.filter((row) => !call || writesTo(call, row));
+  const rowsOf = (detail?: ExecutionDetail): ShownChange[] =>
+    (detail && call ? rowsByCall(detail).get(call.id) : detail?.rows) ?? [];
   const [own, healthy] = [rowsOf(details?.own), rowsOf(details?.healthy)];
-  const title = call ? 'Changed where it writes' : 'Changed in the stores';
+  const title = call ? 'Changed by this call' : 'Changed in the stores';
   if (details?.own.id === details?.healthy.id || healthy.length === 0)
     return <ListSection title={title} items={own} draw={changedRow} />;
   return (
@@ -22,21 +23,9 @@ export function ChangedRows({ details, call }: { details?: Details; call?: CallD
   );
 }
 
-function writesTo({ write, to, actual }: CallDetail, row: ShownChange): boolean {
-  if (!write || to !== row.store) return false;
-  const { key } = row.after ?? row.before ?? {};
-  const table = row.table.toLowerCase().split('.').at(-1) ?? '';
-  return (
-    actual.split(' ').includes(String(key)) ||
-    actual
-      .toLowerCase()
-      .split(/[^\w$-]+/)
-      .includes(table)
-  );
-}
-
-function changedRow({ store, table, before, after }: ShownChange): VNode {
-  const what = !before ? 'added' : !after ? 'removed' : 'changed';
+function changedRow(row: ShownChange): VNode {
+  const { store, table, before, after } = row;
+  const what = changeIn(row);
   const fields = Object.keys({ ...before, ...after }).map((field): [string, VNode] => {
     const [was, is] = [before?.[field], after?.[field]];
     const moved = before && after && shown(was) !== shown(is);

@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import type { CallDetail } from '../../../model/result/detail';
 import { Icon } from '../parts/icon';
+import { counted } from '../wording';
 import type { Step } from './steps';
 
 const ENDINGS = {
@@ -22,6 +23,8 @@ export function injectionText({ fault, held }: CallDetail): string | undefined {
 /** Positions are percentages of the diagram's width. */
 interface Way {
   step: Step;
+  /** How many its call changed. */
+  rows?: number;
   caller: number;
   callee: number;
   laneWidth: number;
@@ -42,6 +45,7 @@ function RequestArrow(way: Way): VNode {
       {stopped && <Mark at={end} />}
       <Label at={Math.min(caller, callee)}>
         <span class="step-name">{call.label}</span>
+        {way.rows && <span class="tag">{counted(way.rows, 'row')}</span>}
         {call.delivery && <span class="tag">delivery</span>}
         {call.callback && <span class="tag">callback</span>}
         {missing && <span class="tag">missing</span>}

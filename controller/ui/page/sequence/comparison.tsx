@@ -3,6 +3,7 @@ import { useMemo, useState } from 'preact/hooks';
 import { More } from '../parts/layout';
 import { ChangedRows } from '../parts/rows';
 import type { Details } from '../source/details';
+import { rowsByCall } from '../written-rows';
 import { Diagram } from './diagram';
 import { Inspector } from './inspector';
 import { align, foldUnchanged, type Level, type Step, stepsOf, workOf } from './steps';
@@ -15,6 +16,10 @@ const PAGE = 400;
 export function Comparison({ details: { own, healthy } }: { details: Details }): VNode {
   const isHealthy = own.id === healthy.id;
   const all = useMemo(() => align(stepsOf(healthy.calls), stepsOf(own.calls)), [own, healthy]);
+  const rows = useMemo(
+    () => ({ healthy: rowsByCall(healthy), faulted: rowsByCall(own) }),
+    [own, healthy],
+  );
   const [unfolded, setUnfolded] = useState(isHealthy || all.length <= SHORT);
   const [shown, setShown] = useState(PAGE);
   const [selected, setSelected] = useState<{ side: keyof Level; step: Step }>();
@@ -29,6 +34,7 @@ export function Comparison({ details: { own, healthy } }: { details: Details }):
       title={title}
       lanes={lanes}
       levels={levels.slice(0, shown)}
+      rows={rows[side]}
       work={workOf(all, side)}
       selected={selected?.side === side ? selected.step.call.id : undefined}
       onSelect={(step) => setSelected({ side, step })}

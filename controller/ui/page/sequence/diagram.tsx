@@ -15,13 +15,15 @@ interface Props {
   lanes: string[];
   levels: (Level | Fold)[];
   work: Map<Level, WorkSpan[]>;
+  /** By the id of a call, the rows that it changed. */
+  rows: Map<string, unknown[]>;
   selected?: string;
   onSelect(step: Step): void;
   onUnfold(): void;
 }
 
 export function Diagram(props: Props): VNode {
-  const { side, title, lanes, levels, work, selected, onSelect, onUnfold } = props;
+  const { side, title, lanes, levels, work, rows, selected, onSelect, onUnfold } = props;
   const wide = lanes.length > LANES_THAT_FIT;
   const crowded = lanes.some(({ length }) => length * lanes.length > LETTERS_THAT_FIT);
   const laneWidth = 100 / lanes.length;
@@ -31,7 +33,7 @@ export function Diagram(props: Props): VNode {
     if ('calls' in level) {
       return (
         <button type="button" class="step fold" onClick={onUnfold}>
-          <span>{counted(level.calls, level.early ? 'earlier call' : 'unchanged call')}</span>
+          <span>{counted(level.calls, `${foldedKind(level, side)} call`)}</span>
         </button>
       );
     }
@@ -49,6 +51,7 @@ export function Diagram(props: Props): VNode {
     const arrow = (
       <Arrow
         step={step}
+        rows={rows.get(call.id)?.length}
         caller={positionOf(call.from)}
         callee={positionOf(call.to)}
         laneWidth={laneWidth}
@@ -98,6 +101,11 @@ export function Diagram(props: Props): VNode {
       </div>
     </figure>
   );
+}
+
+function foldedKind({ early, missing }: Fold, side: keyof Level): string {
+  if (missing) return side === 'faulted' ? 'missing' : 'further';
+  return early ? 'earlier' : 'unchanged';
 }
 
 function changeOf({ call, part, missing }: Step): string {

@@ -1,3 +1,5 @@
+import type { ProtocolName } from '../../../../wire/call';
+import { traitsOf } from '../../../../wire/protocols';
 import type { CallDetail } from '../../../model/result/detail';
 
 /** One arrow of a diagram. */
@@ -17,8 +19,10 @@ export interface Level {
 /** Levels that are left out. */
 export interface Fold {
   calls: number;
-  /** They came before the fault. Any others are unchanged. */
+  /** They came before the fault. */
   early: boolean;
+  /** They did not happen. Any that are neither are unchanged. */
+  missing?: boolean;
 }
 
 /** A stretch of a lane in which its service is handling a call. */
@@ -71,7 +75,8 @@ export function align(healthy: Step[], faulted: Step[]): Level[] {
 
 /**
  * Replaces long stretches in which nothing differs, and all that led up to the fault, so that the
- * diagram opens there. The requests that the faulted call was made for always stay.
+ * diagram opens there. The requests that the faulted call was made for always stay, and so do those
+ * that were harmed. A failed request may skip hundreds of statements, which would bury its reply.
  */
 export function foldUnchanged(levels: Level[]): (Level | Fold)[] {
   const firstHeld = levels.findIndex(({ faulted }) => faulted?.call.held);
@@ -80,6 +85,7 @@ export function foldUnchanged(levels: Level[]): (Level | Fold)[] {
   const kept = faultsAndTheirCauses(levels);
   const folded: (Level | Fold)[] = [];
   let stretch: Level[] = [];
+  let isSkipped = false;
   const endStretch = (end: number): void => {
     const head = end <= firstFault ? 0 : CONTEXT;
     const tail = end < firstFault ? stretch.length : Math.max(head, stretch.length - CONTEXT);
@@ -87,13 +93,20 @@ export function foldUnchanged(levels: Level[]): (Level | Fold)[] {
     const calls = middle.filter(({ faulted }) => faulted?.part === 'request').length;
     if (middle.length < SHORTEST_FOLD) folded.push(...stretch);
     else
-      folded.push(...stretch.slice(0, head), { calls, early: head === 0 }, ...stretch.slice(tail));
+      folded.push(
+        ...stretch.slice(0, head),
+        { calls, early: head === 0, missing: isSkipped || undefined },
+        ...stretch.slice(tail),
+      );
     stretch = [];
   };
   for (const [index, level] of levels.entries()) {
     const { call, missing } = level.faulted ?? {};
     const isPlain = index < firstFault || !call || (call.change === 'same' && !missing);
-    if (isPlain && !kept.has(call?.id ?? '')) {
+    const isDetail = !isPlain && !!missing && !!call && !leavesTheApp(call);
+    if (isPlain ? !kept.has(call?.id ?? '') : isDetail) {
+      if (call && isDetail !== isSkipped) endStretch(index);
+      if (call) isSkipped = isDetail;
       stretch.push(level);
     } else {
       endStretch(index);
@@ -104,11 +117,18 @@ export function foldUnchanged(levels: Level[]): (Level | Fold)[] {
   return folded;
 }
 
+const leavesTheApp = ({ parent, write, protocol }: CallDetail): boolean =>
+  parent === null || (write === true && !traitsOf(protocol as ProtocolName).statements);
+
 function faultsAndTheirCauses(levels: Level[]): Set<string> {
   const calls = levels.flatMap(({ faulted }) => faulted?.call ?? []);
   const parents = new Map(calls.map(({ id, parent }) => [id, parent]));
   const lineOf = (id?: string | null): string[] => (id ? [id, ...lineOf(parents.get(id))] : []);
-  return new Set(calls.filter(({ fault, held }) => fault ?? held).flatMap(({ id }) => lineOf(id)));
+  return new Set(
+    calls
+      .filter(({ fault, held, harmed }) => fault ?? held ?? harmed)
+      .flatMap(({ id }) => lineOf(id)),
+  );
 }
 
 /** The work under way at each level of one diagram. A call that never arrived causes none. */

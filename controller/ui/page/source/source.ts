@@ -1,9 +1,9 @@
 import { createContext } from 'preact';
 import { useContext } from 'preact/hooks';
-import type { AnswerInput } from '../../../app/decisions/answer-input';
 import type { Decided } from '../../../app/decisions/decided';
 import type { PolicyInput } from '../../../app/decisions/policy';
 import type { ProjectAnswersInput } from '../../../app/decisions/project-answers';
+import type { ChangeInput } from '../../../app/decisions/reconsider';
 import type { Answered, DecisionInput } from '../../../app/decisions/decide';
 import type { ExecutionDetail } from '../../../model/result/detail';
 import type { RunResult } from '../../../model/result/run';
@@ -29,7 +29,7 @@ export interface Answers {
   decide(input: DecisionInput): Promise<Answered>;
   policy(input: PolicyInput): Promise<Decided>;
   project(input: ProjectAnswersInput): Promise<Decided>;
-  change(decision: string, input: AnswerInput): Promise<Decided>;
+  change(decision: string, input: ChangeInput): Promise<Decided>;
   takeBack(decision: string): Promise<Decided>;
 }
 

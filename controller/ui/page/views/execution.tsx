@@ -47,6 +47,7 @@ function Execution({
   const { id, verdict, test, sentence, customer, flaky, durationMs, replay } = execution;
   const { details, error } = useDetails(result, id);
   const decision = result.decisions.find((made) => made.id === execution.decision);
+  const tests = (id === HEALTHY && result.tests) || [];
   const question = result.questions.find((open) => open.id === execution.question);
   return (
     <div class="columns">
@@ -92,19 +93,18 @@ function Execution({
       </div>
       {details && (
         <div class="body">
+          <ListSection
+            title="Tests"
+            about="Each has a healthy execution of its own, with its rows, output and logs."
+            items={tests}
+            draw={({ name, healthy }) => <Row link={executionLink(healthy)}>{name}</Row>}
+          />
           <Section title="Calls" about="Select a call to see its request and reply.">
             <Comparison details={details} />
           </Section>
           <ChangedRows details={details} />
           <Excuses excuses={details.own.excuses} />
-          {id === HEALTHY && result.tests ? (
-            <ListSection
-              title="Tests"
-              about="Each has a healthy execution of its own, with its rows, output and logs."
-              items={result.tests}
-              draw={({ name, healthy }) => <Row link={executionLink(healthy)}>{name}</Row>}
-            />
-          ) : (
+          {tests.length === 0 && (
             <Output failedChecks={execution.failedChecks} detail={details.own} />
           )}
         </div>

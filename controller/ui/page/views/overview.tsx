@@ -37,6 +37,8 @@ export function Overview({ result }: { result: RunResult }): VNode {
   const findings = result.findings.filter(
     ({ type, question }) => type !== 'failed' || !questions.some(({ id }) => id === question),
   );
+  const isNew = ({ executions }: Finding | Question): boolean =>
+    executions.some((id) => result.baseline?.new.includes(id));
   const worst = worstOf(findings, questions);
   return (
     <div class="columns">
@@ -57,14 +59,19 @@ export function Overview({ result }: { result: RunResult }): VNode {
         <Tally plans={plans} />
       </div>
       <div class="body">
-        <ListSection title="Findings" items={findings} draw={findingRow} />
+        <ListSection title="Findings" items={findings} draw={(it) => findingRow(it, isNew(it))} />
         {result.offer && <Offer offer={result.offer} />}
         <ProjectQuestions questions={result.questions} />
         <ListSection
           title="Open questions"
           about="Nobody has said whether these outcomes are acceptable. Worst first."
           items={questions}
-          draw={questionRow}
+          draw={(it) => questionRow(it, isNew(it))}
+        />
+        <ListSection
+          title="Repaired since the baseline"
+          items={result.baseline?.repaired ?? []}
+          draw={(sentence) => <Row>{sentence}</Row>}
         />
         <SurvivingControls result={result} />
         <Doubts result={result} />
@@ -100,11 +107,15 @@ function worstOf(
   return { text: finding.title ?? finding.sentence, link };
 }
 
-function findingRow({ type, sentence, title, when, tests, executions, flaky }: Finding): VNode {
+function findingRow(
+  { type, sentence, title, when, tests, executions, flaky }: Finding,
+  isNew: boolean,
+): VNode {
   return (
     <Row link={executionLink(executions[0] ?? '')}>
       <span class="badges">
         <Badge state={type === 'forbidden' ? type : 'failed'} text={FINDING_NAMES[type]} />
+        {isNew && <Badge state="failed" text="New" />}
         {flaky && <Badge state="inconclusive" text="Flaky" />}
         <small>{counted(executions.length, 'execution')}</small>
       </span>
@@ -115,7 +126,7 @@ function findingRow({ type, sentence, title, when, tests, executions, flaky }: F
   );
 }
 
-function questionRow(question: Question): VNode {
+function questionRow(question: Question, isNew: boolean): VNode {
   const { id, text, when, tests } = question;
   return (
     <Row link={questionLink(id)}>
@@ -125,6 +136,7 @@ function questionRow(question: Question): VNode {
         {when.length > 1 && ` (and ${counted(when.length - 1, 'other way')})`}
       </small>
       <span class="badges">
+        {isNew && <Badge state="failed" text="New" />}
         <QuestionBadges question={question} />
         {tests && <small>In {testsPhrase(tests)}</small>}
       </span>
