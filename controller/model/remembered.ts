@@ -1,6 +1,8 @@
 // What a search keeps beside its executions, so that a later one can tell which of them still hold.
 import type { CallShape } from '../../wire/call';
+import type { Harm } from './difference';
 import type { Lessons } from './recording';
+import type { ListedTest } from './suite';
 
 /** Digests of all that an execution may depend on, apart from the options and Heckler itself. */
 export interface Ingredients {
@@ -35,8 +37,12 @@ export interface Remembered {
   ingredients?: Ingredients;
   /** The files that the app or the test wrote during the healthy runs. */
   outputs: string[];
+  /** The files that this command's own output was sent to. */
+  printedTo?: string[];
   /** Empty where the suite was not split. */
   units: ListedUnit[];
+  /** What the runners listed, which takes about as long as the suite. Absent if it holds a secret. */
+  listed?: ListedTest[][];
   /** For a run of the whole suite. They are redacted. */
   lessons: Lessons;
   /** The operations with volatile parts. */
@@ -59,6 +65,7 @@ export interface ChangedRequest {
 export interface EarlierProblem {
   execution: string;
   outcome: string;
+  harm?: Harm;
   calls: CallShape[];
   sentence: string;
 }

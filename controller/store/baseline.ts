@@ -11,7 +11,7 @@ const BASELINES_KEPT = 5;
 const folderOf = (root: string, ...parts: string[]): string =>
   privateFolder(root, 'baseline', ...parts);
 
-export const hasBaselines = (root: string): boolean => filesIn(folderOf(root), /./).length > 0;
+export const hasBaselines = (root: string): boolean => existsSync(folderOf(root));
 
 /** Throws if it is damaged. */
 export function readBaseline(root: string, key: string): StoredRun | undefined {

@@ -1,6 +1,14 @@
 // Reads the files that the test and the stack run from, to tell a later run whether they have changed.
 import { createHash } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync, realpathSync, type Stats, statSync } from 'node:fs';
+import {
+  existsSync,
+  fstatSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  type Stats,
+  statSync,
+} from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
 import type { ProjectFile } from '../analysis/reuse/ingredients';
 import type { Config } from '../config/schema';
@@ -26,8 +34,14 @@ interface ReadFile extends ProjectFile {
 
 export class ProjectFiles {
   readonly root: string;
-  /** Some code differs from what it was when first read, so nobody knows which version ran. */
-  wasEdited = false;
+  /** A file of code that differs from what it first was, so nobody knows which version ran. */
+  edited?: string;
+  /** Where this command's own output goes, if that is among them. */
+  readonly printedTo = new Set<string>();
+  private readonly streams = [1, 2].map((descriptor) => fstatSync(descriptor));
+  private readonly tracked: Set<string>;
+  /** A tracked file is an input even if the app writes to it, and counts as it first was. */
+  private readonly first: Map<string, ReadFile>;
   private readonly known = new Map<string, ReadFile>();
   private readonly skipped: string[];
   private bytesRead = 0;
@@ -41,7 +55,8 @@ export class ProjectFiles {
   ) {
     this.root = followed(root);
     this.skipped = ownOutputs(this.root, config);
-    this.read([]);
+    this.tracked = new Set(repositoryFiles(this.root)?.tracked);
+    this.first = this.read([]) ?? new Map();
   }
 
   /**
@@ -56,7 +71,14 @@ export class ProjectFiles {
     const isWritten = (path: string, { writtenAt }: ReadFile): boolean =>
       !CODE.test(path) && writtenAt >= this.startedAt && writtenAt <= Date.now() + 1;
     const written = [...(files ?? [])].filter(([path, file]) => isWritten(path, file));
-    const outputs = [...written.map(([path]) => relative(this.root, path)), ...expected];
+    for (const [path] of written) {
+      const original = this.tracked.has(path) && this.first.get(path);
+      if (original) files?.set(path, original);
+    }
+    const outputs = written
+      .filter(([path]) => !this.tracked.has(path))
+      .map(([path]) => relative(this.root, path))
+      .concat(expected);
     for (const path of outputs) files?.delete(resolve(this.root, path));
     return { files, outputs };
   }
@@ -72,9 +94,9 @@ export class ProjectFiles {
       if (isNeverSource(path)) return;
       try {
         const stats = statSync(path);
-        // An empty file may be where this command's own output is about to go.
-        if (stats.isFile() && (stats.size > 0 || CODE.test(path)))
-          files.set(path, this.readFile(path, stats));
+        if (this.streams.some(({ dev, ino }) => dev === stats.dev && ino === stats.ino))
+          this.printedTo.add(relative(root, path));
+        else if (stats.isFile()) files.set(path, this.readFile(path, stats));
         const real = stats.isDirectory() ? realpathSync(path) : undefined;
         if (real === undefined || above.includes(real)) return;
         for (const name of readdirSync(path).sort()) add(join(path, name), [...above, real]);
@@ -82,11 +104,11 @@ export class ProjectFiles {
         // It has gone, or it belongs to a container's user.
       }
     };
-    const listed = repositoryFiles(root)?.map((path) => resolve(root, path));
+    const listed = repositoryFiles(root);
     const settings = readdirSync(root).filter((name) => /^(\.env|node_modules$)/.test(name));
     const own = listed && !this.withIgnored ? settings.map((name) => join(root, name)) : [root];
-    const isInSource = (path: string): boolean => !relative(root, path).includes('node_modules/');
-    for (const path of [...own, ...(listed ?? []).filter(isInSource), ...places]) add(path, []);
+    const { tracked = [], others = [] } = listed ?? {};
+    for (const path of [...own, ...tracked, ...others, ...places]) add(path, []);
     return visited.size > MOST_ENTRIES ? undefined : files;
   }
 
@@ -101,7 +123,8 @@ export class ProjectFiles {
     const digest = hash.update(content).digest('hex');
     const mayLoad = size <= LARGEST_SCANNED && !LOADS_NOTHING.test(basename(path));
     const loads = mayLoad ? [...new Set(content.toString().match(NAMED))] : [];
-    this.wasEdited ||= before !== undefined && before.digest !== digest && CODE.test(path);
+    if (before && before.digest !== digest && CODE.test(path))
+      this.edited ??= relative(this.root, path);
     const file = { digest, loads, stamp, writtenAt: mtimeMs };
     this.known.set(path, file);
     return file;

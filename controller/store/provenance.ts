@@ -79,11 +79,16 @@ export function revisionOf(root: string, config: Config): string {
   return commit.slice(0, 12) + (changes ? `+${fingerprint(changes)}` : '');
 }
 
-/** Those that git does not ignore, in the whole repository. Undefined outside one. */
-export function repositoryFiles(root: string): string[] | undefined {
-  const options = ['-z', '--cached', '--others', '--exclude-standard'];
-  const listed = inRepository(root) ? git(root, 'ls-files', ...options, '--', ':/') : null;
-  return listed?.split('\0').filter((file) => file !== '');
+/** Those of the whole repository that git does not ignore. Undefined outside one. */
+export function repositoryFiles(root: string): { tracked: string[]; others: string[] } | undefined {
+  const list = (...options: string[]): string[] =>
+    (git(root, 'ls-files', '-z', ...options, '--', ':/') ?? '')
+      .split('\0')
+      .filter((file) => file !== '' && !file.split('/').some((name) => NEVER_SOURCE.has(name)))
+      .map((file) => resolve(root, file));
+  return inRepository(root)
+    ? { tracked: list('--cached'), others: list('--others', '--exclude-standard') }
+    : undefined;
 }
 
 export const commitOf = (root: string): string | null =>
@@ -91,9 +96,10 @@ export const commitOf = (root: string): string | null =>
 
 /** What Heckler writes in a project, in this run or an earlier one. */
 export function ownOutputs(root: string, config: Config): string[] {
-  const earlier = readableRuns(root).map(({ header }) => header.provenance.config);
-  return [config, ...earlier]
+  const earlier = readableRuns(root).map(({ header }) => header);
+  return [config, ...earlier.map(({ provenance }) => provenance.config)]
     .flatMap(({ junit, markdown, out }) => ['heckler', junit, markdown, out])
+    .concat(earlier.flatMap(({ remembered }) => remembered?.printedTo ?? []))
     .flatMap((path) => (typeof path === 'string' ? resolve(root, path) : []));
 }
 

@@ -1,4 +1,5 @@
-import { appendFileSync, cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { appendFileSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { arcade, arcadeAt } from '../support/arcade';
 import { heckler, scratch } from '../support/heckler';
@@ -25,6 +26,8 @@ describe('a suite with a baseline', () => {
       recursive: true,
       filter: (path) => !/\.heckler\/(runs|cases)/.test(path),
     });
+    rmSync(join(root, '.heckler/.gitignore'));
+    execFileSync('git', ['init', '--quiet'], { cwd: root });
     return arcadeAt(root);
   };
 
@@ -76,6 +79,7 @@ describe('a suite with a baseline', () => {
       expect(narrow).toMatchObject({ code: 3, pending: 0, baseline: { run: first.run } });
       expect(narrow.bound.sentence).toContain('narrower than a full search');
       expect(harmsOf(narrow)).toContain('silent-loss');
+      expect(narrow.baseline.repaired).toEqual([]);
     }
     const full = await again(root);
     expect(full.ran).toHaveLength(3);

@@ -4,6 +4,7 @@ import { groupBy } from '../../model/group';
 import type { EarlierProblem, SinceBaseline } from '../../model/remembered';
 import type { BaselineResult } from '../../model/result/run';
 import { shapeKey } from '../identity/name';
+import { harmOf } from '../outcome/outcome-id';
 import { callOf } from '../search/plan';
 import { isOpen, type Judged, sentenceOf } from './judged';
 
@@ -22,6 +23,7 @@ export const problemsAmong = (all: Judged[]): EarlierProblem[] =>
   all.filter(isProblem).map((judged) => ({
     execution: judged.execution.id,
     outcome: judged.outcome,
+    harm: harmOf(judged.execution.outcome),
     calls: faultedCalls(judged),
     sentence: sentenceOf(judged),
   }));
@@ -34,16 +36,21 @@ export function baselineResult(
 ): BaselineResult {
   const known = new Set(problems.map(({ outcome, calls }) => keyOf(outcome, calls)));
   const outcomes = new Set(all.map(({ outcome }) => outcome));
-  const verdicts = new Map(all.map(({ execution, verdict }) => [execution.id, verdict]));
-  const wasTried = ({ execution }: EarlierProblem): boolean =>
-    (verdicts.get(execution) ?? 'inconclusive') !== 'inconclusive';
+  const byId = new Map(all.map((judged) => [judged.execution.id, judged]));
+  // One harm in the place of another is no repair, but an honest failure in its place is.
+  const isMended = ({ execution, harm }: EarlierProblem): boolean => {
+    const now = byId.get(execution);
+    if (!now || now.verdict === 'inconclusive') return false;
+    const harmNow = harmOf(now.execution.outcome);
+    return !isProblem(now) || (harmNow === 'clean-failure' && harm !== harmNow);
+  };
   const isGone = ({ execution }: EarlierProblem): boolean =>
-    isWhole && !onlyChanged && !verdicts.has(execution);
+    isWhole && !onlyChanged && !byId.has(execution);
   const repaired = [...groupBy(problems, ({ outcome }) => outcome)].filter(
     ([outcome, alike]) =>
       !outcomes.has(outcome) &&
-      alike.some(wasTried) &&
-      alike.every((problem) => wasTried(problem) || isGone(problem)),
+      alike.some(isMended) &&
+      alike.every((problem) => isMended(problem) || isGone(problem)),
   );
   return {
     run,

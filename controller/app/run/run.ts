@@ -2,6 +2,8 @@ import { HecklerError } from '../../../wire/errors';
 import type { Invocation } from '../../model/invocation';
 import type { RunResult } from '../../model/result/run';
 import type { CommandScope } from '../../runtime/context';
+import { hasBaselines } from '../../store/baseline';
+import { ensurePrivateFolder } from '../../store/files';
 import { type Reporter, runAndPublish } from './publish';
 import { casesOfRun } from './run-cases';
 import { orLastTest, testContext } from './test-context';
@@ -25,6 +27,8 @@ export async function runTest(
       'Leave out one of --changed and --shard.',
     );
   }
+  // A cache may have brought the folder back without the file that has git ignore it.
+  if (hasBaselines(scope.root)) ensurePrivateFolder(scope.root);
   const due = casesOfRun(context, invocation);
   return runAndPublish({ command: 'run', invocation, ...due }, context, report);
 }

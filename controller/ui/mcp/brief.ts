@@ -20,6 +20,7 @@ export function briefOf(result: RunResult): object {
       ...finding,
       executions: finding.executions.slice(0, MOST_EXAMPLES),
     })),
+    repaired: result.baseline?.repaired ?? [],
     mustBeTried: result.mustBeTried ?? [],
     survivingControls: controls.survivors
       .filter(({ waiver }) => waiver === undefined)

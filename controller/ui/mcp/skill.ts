@@ -53,7 +53,8 @@ Every command takes \`--json\`. Run them as \`npx heckler\`, from the project's 
    allowed outcome that fails the test needs a test that accepts it under that fault alone: use
    \`firedFaults\` from \`heckler/client\`. Then \`heckler note change "..."\`.
 8. **Replay:** \`heckler replay\` runs the retained cases. When they pass, go back to step 3: a
-   repair adds calls, and those can fail too.
+   repair adds calls, and those can fail too. That run reuses the results in which nothing has changed.
+   \`--changed\` is quicker still, but misses changes in error handling, so never end with it.
 9. **Summarise:** show the user \`heckler summary\`, including what stays outside the bound.
 
 ## Exit codes

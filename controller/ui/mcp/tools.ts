@@ -62,7 +62,7 @@ export const TOOLS: Record<string, Tool> = {
   run: tool(
     {
       description:
-        'Run each end-to-end test once for each way that its calls can fail. It needs only `test`, such as ["npm", "test"]. Returns the status, findings and open questions. Takes minutes and reports progress; a stopped run resumes.',
+        'Run each end-to-end test once for each way that its calls can fail. It needs only `test`, such as ["npm", "test"]. Returns the status, findings and open questions. Takes minutes and reports progress; results in which nothing has changed are reused.',
     },
     {
       test: list('The test command and its arguments. Default: `test` in heckler.yaml'),
@@ -74,6 +74,10 @@ export const TOOLS: Record<string, Tool> = {
         .union([z.int().min(1), z.literal('all')])
         .optional()
         .describe('The most faults in one execution. Default: 1'),
+      changed: z
+        .boolean()
+        .optional()
+        .describe('Search only new and changed calls, which is narrower'),
       maxExecutions: z.int().min(1).optional(),
       maxTime: words.optional().describe('Stop after this long, such as 5m'),
       reset: words

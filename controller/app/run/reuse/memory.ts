@@ -43,7 +43,10 @@ export class Memory {
   readonly stopped: StoredRun[];
   baseline?: Search;
   /** Today's, as last measured. */
-  measured: Pick<Remembered, 'ingredients' | 'outputs' | 'units'> = { outputs: [], units: [] };
+  measured: Pick<Remembered, 'ingredients' | 'outputs' | 'printedTo' | 'units'> = {
+    outputs: [],
+    units: [],
+  };
   private readonly files: ProjectFiles;
   private decided?: [Decision[], ProjectAnswer[]];
   private latestOutcomes?: Map<string, string>;
@@ -72,9 +75,9 @@ export class Memory {
     return this.context.config.changed && this.baseline !== undefined;
   }
 
-  /** Whether any code has changed since the command began. */
-  get wasEdited(): boolean {
-    return this.files.wasEdited;
+  /** A file of code that has changed since the command began. */
+  get edited(): string | undefined {
+    return this.files.edited;
   }
 
   /** The newest stopped search of the very same code, even if it has finished nothing. */
@@ -106,8 +109,9 @@ export class Memory {
       testCommand: commandText(config.test ?? ''),
     };
     const listed = units.flatMap(({ file }) => file ?? []);
-    const ingredients = survey && !this.wasEdited ? ingredientsOf(survey, listed) : undefined;
-    this.measured = { ingredients, outputs, units };
+    const ingredients =
+      survey && this.edited === undefined ? ingredientsOf(survey, listed) : undefined;
+    this.measured = { ingredients, outputs, units, printedTo: [...this.files.printedTo] };
   }
 
   validityOf({ run, remembered }: Search): Validity {
@@ -183,7 +187,16 @@ function latestOutcomes(root: string, after: string): Map<string, string> {
   return new Map(
     later
       .toReversed()
-      .flatMap((run) => [...run.executions.values()].filter(isConclusive))
+      .flatMap(conclusiveIn)
       .map((execution) => [execution.id, endingOf(execution)]),
   );
+}
+
+function conclusiveIn(run: StoredRun): Execution[] {
+  try {
+    return [...run.executions.values()].filter(isConclusive);
+  } catch {
+    // A damaged run shows nothing, and must not stand in the way of a new one.
+    return [];
+  }
 }

@@ -1,6 +1,6 @@
 // Learns only those tests that the baseline can no longer speak for.
 //
-//   every call:  learn what has changed, or has plans due ─▶ check the rest ─▶ learn what differs
+//   in full:     learn what has changed, or has plans due ─▶ check the rest ─▶ learn what differs
 //   --changed:   check all ─▶ learn the tests of the requests that differ, and of retained cases
 //
 // The check is one healthy run of the whole test command. A full search learns before it checks,
@@ -9,11 +9,11 @@ import { planRun } from '../../../analysis/judge/judge';
 import { unlike } from '../../../analysis/reuse/requests';
 import { testOf } from '../../../analysis/search/plan';
 import { placeCase } from '../../../analysis/suite/placement';
-import { allUnits, listedUnits, type SuiteUnit, widening } from '../../../analysis/suite/units';
+import { listedUnits, unitsOf } from '../../../analysis/suite/units';
 import { listOf, plural } from '../../../analysis/wording/quantities';
 import { boundOf } from '../../../config/load';
 import { HEALTHY, type Plan } from '../../../model/plan';
-import type { RequestKind } from '../../../model/remembered';
+import type { Remembered, RequestKind } from '../../../model/remembered';
 import type { Context } from '../../../runtime/context';
 import type { Worker } from '../../../runtime/execution/worker';
 import {
@@ -29,6 +29,7 @@ import type { Search } from './earlier-searches';
 import { KnownSuite } from './known-suite';
 import { type Knowledge, knowledgeOf } from './knowledge';
 import type { Memory } from './memory';
+import { Suspects } from './suspects';
 
 export interface RecalledSuite {
   suite: LearnedSuite;
@@ -37,6 +38,7 @@ export interface RecalledSuite {
 
 export class SuiteRecall {
   private listing?: SuiteListing;
+  private mayRecallList = false;
   private hasRunTests = false;
 
   constructor(
@@ -110,58 +112,44 @@ export class SuiteRecall {
       const suite = known.toSuite();
       return { suite, knowledge: knowledgeOf(suite, worker.redactor, baseline.remembered) };
     };
-    if (memory.validityOf(baseline).haveTestsChanged) await this.list();
-    if (this.listing && listedUnits(this.listing.units).length === 0) return this.learnAll();
-    const listed = new Set(memory.measured.units.map(({ name }) => name));
-    for (const name of known.recalled) if (!listed.has(name)) known.remove(name);
+    const { haveTestsChanged, changedServices } = memory.validityOf(baseline);
+    const { testService = '' } = this.context.config;
+    this.mayRecallList = !haveTestsChanged && !changedServices.includes(testService);
+    if (!this.mayRecallList) await this.list();
+    const isListed = (name?: string): boolean =>
+      memory.measured.units.some((it) => it.name === name);
+    for (const name of known.recalled) if (!isListed(name)) known.remove(name);
 
-    const surveyed = new Set<string>();
-    const stale = new Set<string>();
+    const suspects = new Suspects(known, baseline, memory);
+    /** What the check has shown, once it has been made. */
     let differing: RequestKind[] | undefined;
     for (;;) {
-      const mayLearn = differing !== undefined || !memory.onlyChanged;
-      for (const name of this.outdated(known, baseline)) stale.add(name);
-      for (const plan of this.due(current(), baseline)) {
-        const name = testOf(plan) ?? '';
-        if (!listed.has(name)) return this.learnAll();
-        if (!surveyed.has(name)) stale.add(name);
-      }
-      const hasAny = [...known.recalled].some((name) => !stale.has(name));
-      if (!hasAny && surveyed.size === 0) return this.learnAll();
+      if (!memory.onlyChanged) suspects.addOutdated();
+      const withPlans = [...new Set(this.due(current(), baseline).map(testOf))];
+      if (!withPlans.every(isListed)) return this.learnAll();
+      suspects.add(withPlans as string[]);
+      if (!suspects.leaveAny && suspects.surveyed.size === 0) return this.learnAll();
 
-      const batch = mayLearn ? await this.unitsToLearn(known, baseline, stale, surveyed) : [];
+      const mayLearn = differing !== undefined || !memory.onlyChanged;
+      const units =
+        mayLearn && (suspects.stale.size > 0 || this.listing) && (await this.list()).units;
+      const batch = units ? suspects.unitsToLearn(units) : [];
       if (batch.length > 0) {
-        known.add(stale, await this.learn(batch, known, current().knowledge));
-        for (const name of [...stale, ...batch]) surveyed.add(name);
-        stale.clear();
-      } else if (!differing && hasAny) {
+        known.add(suspects.stale, await this.learn(batch, known, current().knowledge));
+        suspects.noteSurveyed(batch);
+      } else if (mayLearn && suspects.stale.size > 0) {
+        // They are no longer among the tests, though no file shows it.
+        return this.learnAll();
+      } else if (!differing && suspects.leaveAny) {
         differing = await this.check(baseline, current());
-        const names = differing
-          ? this.testsOf(differing, known, memory.onlyChanged)
-          : known.recalled;
-        for (const name of names) stale.add(name);
+        if (differing) suspects.addSenders(differing, memory.onlyChanged);
+        else suspects.add(known.recalled);
         differing ??= [];
       } else {
-        const further = memory.onlyChanged
-          ? this.furtherSuspects(differing ?? [], known, baseline)
-          : [];
-        if (further.length === 0) return current();
-        for (const name of further) stale.add(name);
+        if (memory.onlyChanged) suspects.addFurther(differing ?? []);
+        if (suspects.stale.size === 0) return current();
       }
     }
-  }
-
-  /** The recalled tests in whose healthy runs something took part that has changed. */
-  private outdated(known: KnownSuite, baseline: Search): string[] {
-    if (this.memory.onlyChanged) return [];
-    const validity = this.memory.validityOf(baseline);
-    // A blind spot is no one test's, and only learning them all can show that it has gone.
-    const mayKeep = validity.isUnchanged || !baseline.run.healthy.untried?.length;
-    return known.tests
-      .filter(
-        ({ name, healthy }) => known.recalled.has(name) && !(mayKeep && validity.holds(healthy)),
-      )
-      .map(({ name }) => name);
   }
 
   /** The plans that no earlier execution answers. */
@@ -204,68 +192,6 @@ export class SuiteRecall {
     return again && unlike(gone, again);
   }
 
-  /** The recalled tests that send these requests. Of those that share a request, one may do. */
-  private testsOf(requests: RequestKind[], known: KnownSuite, onlyOwners: boolean): string[] {
-    const routes = new Set(requests.map(({ route }) => route));
-    return known.tests
-      .filter(({ name }) => known.recalled.has(name) && routes.size > 0)
-      .filter(({ name, shared }) =>
-        known
-          .requestsOf(name)
-          .some(
-            ({ route, calls }) =>
-              routes.has(route) && (!onlyOwners || calls.some((id) => !shared[id])),
-          ),
-      )
-      .map(({ name }) => name);
-  }
-
-  /** The tests that may show a new kind of request, where none that has run so far did. */
-  private furtherSuspects(differing: RequestKind[], known: KnownSuite, baseline: Search): string[] {
-    const added = unlike(differing, baseline.remembered.requests ?? []);
-    const seen = added.length > 0 ? known.tests.flatMap(({ name }) => known.requestsOf(name)) : [];
-    const unexplained = unlike(added, seen);
-    const senders = this.testsOf(unexplained, known, false);
-    if (
-      senders.length > 0 ||
-      unexplained.every(({ route }) => seen.some((it) => it.route === route))
-    )
-      return senders;
-    const validity = this.memory.validityOf(baseline);
-    const edited = [...known.recalled].filter((name) => validity.hasTestChanged(name));
-    return edited.length > 0 ? edited : [...known.recalled];
-  }
-
-  /** The smallest units of the stale tests, and those that are new or may no longer be idle. */
-  private async unitsToLearn(
-    known: KnownSuite,
-    baseline: Search,
-    stale: Set<string>,
-    surveyed: Set<string>,
-  ): Promise<string[]> {
-    if (stale.size === 0 && !this.listing) return [];
-    const { units } = await this.list();
-    const before = new Set(baseline.remembered.units.map(({ name }) => name));
-    const validity = this.memory.validityOf(baseline);
-    const hasPart = ({ test }: SuiteUnit): boolean =>
-      known.recalled.has(test.name) || stale.has(test.name);
-    const isDue = (unit: SuiteUnit): boolean => {
-      const { name } = unit.test;
-      const part = widening(unit).find(hasPart);
-      if (part && stale.has(part.test.name)) return true;
-      if (surveyed.has(name)) return false;
-      return (
-        !before.has(name) || (!part && !this.memory.onlyChanged && validity.hasTestChanged(name))
-      );
-    };
-    const due = (units?.smallest ?? []).filter(isDue);
-    const covered = new Set(due.flatMap(widening));
-    const wider = (units ? allUnits(units) : []).filter(
-      (unit) => stale.has(unit.test.name) && !covered.has(unit),
-    );
-    return [...due, ...wider].map(({ test }) => test.name);
-  }
-
   private async learn(
     names: string[],
     known: KnownSuite,
@@ -290,9 +216,27 @@ export class SuiteRecall {
 
   private async list(): Promise<SuiteListing> {
     if (this.listing) return this.listing;
-    this.listing = await listUnits(this.worker, this.context);
-    if (this.memory.baseline) this.measure();
+    const { memory, worker, context } = this;
+    const listed = this.mayRecallList ? memory.baseline?.remembered.listed : undefined;
+    this.listing = listed
+      ? { units: unitsOf(listed, (name) => worker.redactor.text(name)), notices: [] }
+      : await listUnits(worker, context);
+    if (memory.baseline) this.measure();
     return this.listing;
+  }
+
+  /** For the next baseline. */
+  get listed(): Remembered['listed'] {
+    if (!this.listing) return this.memory.baseline?.remembered.listed;
+    const selections = (this.listing.units?.smallest ?? []).flatMap(
+      (it) => it.test.selection ?? [],
+    );
+    const runners = Math.max(-1, ...selections.map(({ runner }) => runner)) + 1;
+    const listed = Array.from({ length: runners }, (_, index) =>
+      selections.flatMap(({ runner, tests }) => (runner === index ? tests : [])),
+    );
+    const text = JSON.stringify(listed);
+    return selections.length > 1 && this.worker.redactor.text(text) === text ? listed : undefined;
   }
 
   private measure(): void {

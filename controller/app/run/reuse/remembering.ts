@@ -40,7 +40,12 @@ export class Remembering {
   ): Promise<Remembering> {
     const recall = new SuiteRecall(memory, worker, context, request);
     const { suite, knowledge } = await recall.suite();
-    const remembered = { ...memory.identity, ...memory.measured, ...knowledge };
+    const remembered = {
+      ...memory.identity,
+      ...memory.measured,
+      ...knowledge,
+      listed: recall.listed,
+    };
     if (!suite.tests)
       remembered.requests ??= kindsAmong(requestsOf(suite.healthy, knowledge.templates));
     return new Remembering(suite, remembered, recall, memory, context);
@@ -99,10 +104,17 @@ export class Remembering {
       if (!requests) context.emit({ type: 'step', text });
     }
     memory.measure(stack, this.remembered.units);
-    if (memory.wasEdited) {
+    if (memory.edited !== undefined) {
       ingredients = undefined;
-      const text = 'The code changed while the search ran, so its results will not be reused.';
+      const text = `${memory.edited} changed while the search ran, so its results will not be reused.`;
       context.emit({ type: 'step', text });
+    }
+    const untried = stored.header.since?.problems.filter(
+      (it) => !stored.executions.has(it.execution),
+    );
+    if (memory.onlyChanged && untried?.length) {
+      const notice = `The baseline failed or had a question in ${plural(untried.length, 'execution')} that --changed has not run again. A full search will.`;
+      stored.update({ notices: [...stored.header.notices, notice] });
     }
     stored.update({ remembered: { ...this.remembered, requests, ingredients } });
   }
