@@ -1,4 +1,5 @@
 // How long plans will take on one stack.
+import type { Execution } from '../../model/execution';
 import { groupBy } from '../../model/group';
 import type { Fault, Plan } from '../../model/plan';
 import {
@@ -9,7 +10,8 @@ import {
   mayBeSpared,
   type PatienceByEdge,
 } from './patience';
-import { callOf, testOf } from './plan';
+import { callOf, sendsSecond } from './plan';
+import { BY_RISK } from './wave';
 
 export interface Pace {
   /** Of a plan that holds no call, with its repeats and its share of the healing checks. */
@@ -60,24 +62,39 @@ function likeOthers(known: PatienceByEdge): CallerPatience {
   return Number.isFinite(longestMs) ? { gaveUpAfterMs: longestMs } : {};
 }
 
-/** The first plans are the gravest, and run more often than the rest will. */
-const MOST_REMEMBERED = 24;
-/** With fewer plans than this, the healthy run is the better guide. */
-const FEWEST_TIMED = 3;
+/** A race is run in both orders, and held at several calls. */
+const RUNS_OF_RACE = 6;
 
-/** How long each test's latest plans took, all told. A test often fails sooner or later than it passes. */
+/** A test mostly stops at the request that fails, so an early request's plans are quicker. */
+export function expectedMs(plan: Plan, { calls, durationMs }: Execution): number {
+  if (plan.some(({ kind }) => sendsSecond(kind))) return RUNS_OF_RACE * durationMs;
+  const entries = calls.filter(({ parent }) => parent === null);
+  const at = entries.findIndex(({ id }) => id === plan.at(-1)?.path[0]?.id);
+  return at < 0 ? durationMs : (durationMs * (at + 2)) / (entries.length + 1);
+}
+
+const MOST_REMEMBERED = 100;
+/** The healthy runs count as so many plans that took just as long as expected. */
+const WEIGHT_OF_HEALTHY = 3;
+
+/** How much longer than expected the latest plans took, with their repeats and their checks. */
 export class PlanTimes {
-  private readonly byTest = new Map<string | undefined, number[]>();
+  private readonly latest: { ms: number; expectedMs: number }[] = [];
+  private count = 0;
 
-  add(plan: Plan, ms: number): void {
-    if (holdsOf(plan).length > 0) return;
-    const earlier = this.byTest.get(testOf(plan)) ?? [];
-    this.byTest.set(testOf(plan), [...earlier, ms].slice(-MOST_REMEMBERED));
+  /** `waiting` is how many plans have yet to start. */
+  add(plan: Plan, times: { ms: number; expectedMs: number }, waiting: number): void {
+    const [gravest, grave] = BY_RISK;
+    // The gravest plans of a long search crash services and lose mail, as few of the rest will.
+    if (holdsOf(plan).length > 0 || (++this.count <= gravest && waiting > grave)) return;
+    if (this.latest.push(times) > MOST_REMEMBERED) this.latest.shift();
   }
 
-  meanFor(plan: Plan): number | undefined {
-    const times = this.byTest.get(testOf(plan)) ?? [];
-    if (times.length < FEWEST_TIMED) return undefined;
-    return times.reduce((sum, ms) => sum + ms, 0) / times.length;
+  get factor(): number {
+    const { latest } = this;
+    const taken = latest.reduce((sum, { ms }) => sum + ms, 0);
+    const expected = latest.reduce((sum, times) => sum + times.expectedMs, 0);
+    const weight = latest.length / (latest.length + WEIGHT_OF_HEALTHY);
+    return expected > 0 ? 1 - weight + (weight * taken) / expected : 1;
   }
 }

@@ -7,7 +7,7 @@ import { groupBy, uniqueBy } from '../../model/group';
 import type { Fault, Plan } from '../../model/plan';
 import { shapeKey } from '../identity/name';
 import { isHold } from './patience';
-import { callOf } from './plan';
+import { callOf, sendsSecond } from './plan';
 
 const MONEY = /charg|pay(ment|out|\b)|refund|balance|credit|invoice|transfer|ledger|wallet/i;
 
@@ -26,6 +26,8 @@ const WEIGHTS = {
   afterWrite: 3,
   /** The same, where that write has left the app. */
   afterLeaving: 10,
+  /** A race takes a series of runs. */
+  series: -20,
   /** A hold seldom shows more than a cut does, and is the slowest of faults. */
   hold: -48,
 };
@@ -53,7 +55,10 @@ export function byRisk(plans: Plan[], executions: Iterable<Execution>): Plan[] {
     alike.forEach((plan, turn) => turnOf.set(plan, turn));
   const inTurns = ranked.toSorted((a, b) => (turnOf.get(a) ?? 0) - (turnOf.get(b) ?? 0));
 
-  const oneOfEachKind = uniqueBy(ranked, (plan) => parseFault(lastOf(plan).kind).definition);
+  const oneOfEachKind = uniqueBy(
+    ranked.filter((plan) => !sendsSecond(lastOf(plan).kind)),
+    (plan) => parseFault(lastOf(plan).kind).definition,
+  );
   const isQuick = (plan: Plan): boolean => !isHold(lastOf(plan).kind);
   return [...new Set([...oneOfEachKind, ...inTurns.filter(isQuick), ...inTurns])];
 }
@@ -81,6 +86,7 @@ function riskOf(fault: Fault, places: Map<string, Place>): number {
     doneUnawares: write && parseFault(fault.kind).phase === 'after',
     delivery,
     afterWrite,
+    series: sendsSecond(fault.kind),
     hold: isHold(fault.kind),
   };
   return Object.entries(WEIGHTS)

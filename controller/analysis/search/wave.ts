@@ -7,7 +7,7 @@ import { callOf, planId, testOf } from './plan';
 import { byRisk } from './risk';
 
 /** So many plans go strictly by risk. Up to the second count, and past it, each request's go together. */
-const BY_RISK = [24, 120] as const;
+export const BY_RISK = [24, 120] as const;
 
 export interface WaveRules {
   /** The ids of the plans that go first, whatever their size. */

@@ -1,4 +1,4 @@
-import { estimateMs, PlanTimes } from '../../analysis/search/estimate';
+import { estimateMs, expectedMs, PlanTimes } from '../../analysis/search/estimate';
 import { patienceIn } from '../../analysis/search/patience';
 import { testOf } from '../../analysis/search/plan';
 import { ownHealthy } from '../../analysis/suite/healthy';
@@ -28,7 +28,10 @@ export class Forecast {
   started(plan: Plan): () => void {
     const startedAt = performance.now();
     this.waiting.delete(plan);
-    return () => this.times.add(plan, performance.now() - startedAt);
+    return () => {
+      const times = { ms: performance.now() - startedAt, expectedMs: this.expectedMs(plan) };
+      this.times.add(plan, times, this.waiting.size);
+    };
   }
 
   remainingMs(): number {
@@ -37,12 +40,16 @@ export class Forecast {
     return this.latest.ms;
   }
 
+  private expectedMs(plan: Plan): number {
+    const { header, healthy } = this.run;
+    return expectedMs(plan, ownHealthy(header, { testName: testOf(plan) }) ?? healthy);
+  }
+
   private estimate(): number {
-    const { header, executions, healthy } = this.run;
+    const { header, executions } = this.run;
+    const { factor } = this.times;
     return estimateMs([...this.waiting], {
-      durationOf: (plan) =>
-        this.times.meanFor(plan) ??
-        (ownHealthy(header, { testName: testOf(plan) }) ?? healthy).durationMs,
+      durationOf: (plan) => factor * this.expectedMs(plan),
       patience: patienceIn(executions),
       holdLimitMs: this.holdLimitMs,
       learnsPatience: header.bound.prune,

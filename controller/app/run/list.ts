@@ -1,7 +1,7 @@
 import { faultResult } from '../../analysis/judge/judged';
 import { partsReached } from '../../analysis/judge/real-bound';
 import { failingWhenHealthy, seenOf } from '../../analysis/judge/seen';
-import { estimateMs } from '../../analysis/search/estimate';
+import { estimateMs, expectedMs } from '../../analysis/search/estimate';
 import { callOf, planId, testOf } from '../../analysis/search/plan';
 import { exploreSuite } from '../../analysis/suite/explore-suite';
 import { ownHealthy } from '../../analysis/suite/healthy';
@@ -41,7 +41,7 @@ export interface PlanList {
   pruned: number;
   notices: string[];
   seen: SeenResult;
-  /** For the whole command, if a test takes no longer to fail than to pass. */
+  /** For the whole command, if a test stops at the request that fails. */
   estimateMs: number;
   sentence: string;
 }
@@ -85,7 +85,7 @@ async function describePlans(
 
   const searchMs = estimateMs(pending, {
     durationOf: (plan) =>
-      (ownHealthy({ tests }, { testName: testOf(plan) }) ?? healthy.execution).durationMs,
+      expectedMs(plan, ownHealthy({ tests }, { testName: testOf(plan) }) ?? healthy.execution),
     patience: await timePatience(pending, healthy.execution, execute, context),
     holdLimitMs: toMs(config.holdLimit),
     learnsPatience: bound.prune,

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { estimateMs } from '../../../controller/analysis/search/estimate';
+import { estimateMs, PlanTimes } from '../../../controller/analysis/search/estimate';
 import { edgeOf } from '../../../controller/analysis/search/patience';
 import { planId } from '../../../controller/analysis/search/plan';
 import { unconfirmed } from '../../../controller/analysis/search/repeats';
@@ -92,4 +92,16 @@ test.each([
 ])('another worker, for %s', (_what, changes, expected) => {
   const outlook = { workers: 1, remainingMs: 120_000, startMs: 15_000, cores: 2, busyCores: 0.3 };
   expect(repaysAnother({ ...outlook, ...changes })).toBe(expected);
+});
+
+test("a long search's pace is not taken from its gravest plans, but a short one's is", () => {
+  const factorAfter = (count, waiting) => {
+    const times = new PlanTimes();
+    for (let done = 0; done < count; done++)
+      times.add(PLANS[0], { ms: 5000, expectedMs: 1000 }, waiting);
+    return times.factor;
+  };
+  expect(factorAfter(20, 700)).toBe(1);
+  expect(factorAfter(20, 30)).toBeGreaterThan(4);
+  expect(factorAfter(60, 700)).toBeGreaterThan(4);
 });
