@@ -1,7 +1,7 @@
 // Sets what the customer got for one request against what they get when all is well.
 import type { RequestDifference, ValueChange } from '../../../model/difference';
-import { plainName } from '../history/fields-to-come';
-import type { SeenReply, SeenRequest } from '../history/history';
+import type { LateUpdate, SeenReply, SeenRequest } from '../history/history';
+import { plainName } from '../history/late-updates';
 import type { Sample, ValueComparison } from '../values/compare';
 import { isRefusal } from './refusal';
 
@@ -92,27 +92,35 @@ function contentChanges(
 ): Compared {
   // What an early read shows must not bind the ids that later replies are held to.
   const comparison = reply.early ? values.apart() : values;
-  const toCome = fieldsFilledLater(samples, reply);
   return ['body', 'restOfBody', 'headers', 'cookies'].flatMap((part) => {
     const parts = samples.map(({ value, period }) => ({ value: value.content?.[part], period }));
     return comparison
       .changes(parts, reply.content?.[part], { path: part, key: '' })
-      .map((change) => ({ change, isRacing: reply.early || isYetToBeFilled(change, toCome) }));
+      .map((change) => ({ change, isRacing: reply.early || racedUpdate(change, samples, reply) }));
   });
 }
 
-/** If a healthy reply has a field before late work updates it, that work is not what fills it. */
-function fieldsFilledLater(samples: Sample<SeenReply>[], { toCome = [] }: SeenReply): string[] {
-  const filledEarlier = samples
-    .flatMap(({ value }) => value.toCome ?? [])
-    .flatMap(({ name, isAfterReply }) => (isAfterReply ? name : []));
-  return toCome.map(({ name }) => name).filter((name) => !filledEarlier.includes(name));
-}
-
-function isYetToBeFilled({ type, value, path }: ValueChange, toCome: string[]): boolean {
-  const field = /^body\.(?:.*\.)?(.+)$/.exec(path)?.[1];
-  const isEmpty = type === 'absent' || (type === 'changed' && value === null);
-  return isEmpty && field !== undefined && toCome.includes(plainName(field));
+/** Whether this read and the healthy ones only came on different sides of a late update of the field. */
+function racedUpdate(change: ValueChange, samples: Sample<SeenReply>[], reply: SeenReply): boolean {
+  const field = plainName(/^body\.(?:.*\.)?(.+)$/.exec(change.path)?.[1] ?? '');
+  const updatesIn = ({ lateUpdates = [] }: SeenReply): LateUpdate[] =>
+    lateUpdates.filter(({ name }) => name === field);
+  const [own, usual] = [updatesIn(reply), samples.flatMap(({ value }) => updatesIn(value))];
+  // The reply that came first has nothing there yet, or the other has what the update wrote.
+  const leads = (first: unknown, second: unknown, { sent }: LateUpdate): boolean =>
+    (first ?? null) === null || (second !== '' && sent.includes(String(second)));
+  const { type, value } = change;
+  if (type !== 'changed' && type !== 'added' && type !== 'absent') return false;
+  const isAhead =
+    type !== 'absent' &&
+    usual.some(({ when }) => when !== 'before') &&
+    own.some((update) => update.when !== 'after' && leads(change.usual, value, update));
+  // If a healthy reply has a field before late work updates it, that work is not what fills it.
+  const isBehind =
+    type !== 'added' &&
+    !usual.some(({ when }) => when === 'after') &&
+    own.some((update) => update.when !== 'before' && leads(value, change.usual, update));
+  return isAhead || isBehind;
 }
 
 /** A test that always reads a thing equally often is not waiting for it, and each read counts. */

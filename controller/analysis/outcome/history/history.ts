@@ -18,15 +18,17 @@ export interface SeenReply {
   givesCredential?: boolean;
   /** It was read before a worker had made up for a fault. */
   early?: boolean;
-  toCome?: FieldToCome[];
+  lateUpdates?: LateUpdate[];
 }
 
-/** A field that late work updated after a read had begun, so that the read may find it empty. */
-export interface FieldToCome {
+/** A field that late work updated, in a table that a request read. */
+export interface LateUpdate {
   /** See `plainName`. */
   name: string;
-  /** The update began only once the read was over, so the read cannot have seen it. */
-  isAfterReply: boolean;
+  /** The update's statement, with its values. */
+  sent: string;
+  /** Against the read, which may or may not have seen an update that came `during` it. */
+  when: 'before' | 'during' | 'after';
 }
 
 /** An entry request. A read that the test repeats until it changes is one request. */

@@ -10,8 +10,8 @@ import { requestKeyOf } from '../../late-work/kinds';
 import { wordTokensOf } from '../values/tokens';
 import { earlyReadsIn } from './early-reads';
 import { isToStore, recordsOf, type RequestTrace } from './events';
-import { fieldsToComeIn } from './fields-to-come';
 import type { SeenReply, SeenRequest } from './history';
+import { lateUpdatesIn } from './late-updates';
 import { contentOfReply } from './reply-content';
 
 const LONGEST_READ = 4096;
@@ -23,7 +23,7 @@ export function seenRequests(
   faultAt = -Infinity,
 ): SeenRequest[] {
   const earlyReads = earlyReadsIn(traces, recording.test?.code === 0);
-  const fieldsToCome = fieldsToComeIn(traces);
+  const lateUpdates = lateUpdatesIn(traces);
   const forms = traces
     .flatMap(({ entries }) => entries.map(({ record }) => record))
     .filter(({ reply }) => reply?.body.includes('<form'));
@@ -49,7 +49,10 @@ export function seenRequests(
         ...seenReply(entry, held),
         leadsBack: leadsBack(entry, forms),
         early: earlyReads.has(entry.key),
-        toCome: faulted || record.write ? [] : fieldsToCome(entry, caused),
+        // What a faulted read lacks may be the fault's doing, whatever was still to come.
+        lateUpdates: (record.write ? [] : lateUpdates(entry, caused)).filter(
+          ({ when }) => !faulted || when === 'before',
+        ),
       })),
       readFirst: readFirstIn(trace),
       unread: unreadIn(trace, endedAt, recording),

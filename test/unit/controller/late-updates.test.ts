@@ -86,3 +86,22 @@ test.each([
 ])('an empty field is wrong if %s', (_case, changes, write, options) => {
   expect(harmOfShowing(changes, write, options)).toBe('wrong-reply');
 });
+
+describe('a status that a worker moves on', () => {
+  const ship = writing('UPDATE orders SET state = ?', { request: { body: '["shipped"]' } });
+  const [BEFORE, AFTER] = [50, 150];
+
+  test.each([
+    ['paid', BEFORE, 'shipped', AFTER, undefined],
+    ['shipped', AFTER, 'paid', BEFORE, undefined],
+    ['paid', BEFORE, 'cancelled', AFTER, 'wrong-reply'],
+    ['paid', BEFORE, 'shipped', BEFORE, 'wrong-reply'],
+    ['shipped', AFTER, 'paid', AFTER, 'wrong-reply'],
+  ])(
+    'usually %s at %d ms, and now %s at %d ms, has the harm %s',
+    (usual, usualAt, state, at, harm) => {
+      const { compare } = learnFrom((run) => reading(run, { state: usual }, ship, usualAt));
+      expect(harmOf(compare(reading(20, { state }, ship, at)))).toBe(harm);
+    },
+  );
+});
