@@ -78,7 +78,11 @@ function clauseWithin(room: Room, difference: Difference, asked: Difference[]): 
   const variants = asked.flatMap((one) => harmedIn(one) ?? []);
   const request = room.request && (asked.length > 1 || difference.requestCount > 1);
   const ofRequests = harmed
-    ? [new RequestWording(harmed, variants, { ...room, request }).clause()]
+    ? [
+        new RequestWording(harmed, variants, { ...room, request }).clause(
+          !notHealed && !stillQueued,
+        ),
+      ]
     : [];
   const ofApp = [
     notHealed && 'the app stays broken once the fault is over',

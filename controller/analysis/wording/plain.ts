@@ -9,7 +9,7 @@ const LONGEST_QUOTE = 48;
 const MOST_WORDS_QUOTED = 7;
 /** Markup, data or a statement, which only the evidence shows. */
 const CODE =
-  /[<>{}[\]"\\\n]|&#?\w+;|\b(select\b.*\bfrom|insert into|update\b.*\bset|delete from)\b/i;
+  /[<>{}[\]"\\\p{Cc}]|&#?\w+;|\b(select\b.*\bfrom|insert into|update\b.*\bset|delete from)\b/iu;
 const REDACTION = /\[redacted( \w+)?\]/g;
 const UPDATE = /^update of the (.+?)(?:'s \S+)?$/;
 const WRITE_STATEMENT = /^(?:(?:insert|replace)\b.*?\binto|update|delete\s+from)\s+[`"]?([\w.]+)/i;

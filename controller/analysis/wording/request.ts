@@ -31,14 +31,15 @@ export class RequestWording {
     this.effects = foremost(request.effects);
   }
 
-  clause(): string {
+  /** `isAll`: nothing else came of the fault, such as an app that stays broken. */
+  clause(isAll: boolean): string {
     const [doubled] = this.of('doubled');
     if (doubled) return this.doubledClause(doubled);
     const [repeated] = this.of('repeated');
     if (repeated && this.of('missing').length === 0) {
       return `${this.effect(repeated)} is sent again and may count twice; the customer ${this.told()}`;
     }
-    return this.plainClause();
+    return this.plainClause(isAll);
   }
 
   private doubledClause(first: EffectDifference): string {
@@ -58,7 +59,7 @@ export class RequestWording {
     return `${subject} ${verb} ${times}, and the customer ${this.told()}`;
   }
 
-  private plainClause(): string {
+  private plainClause(isAll: boolean): string {
     const { request } = this;
     const { harm, reply, got, failed } = request;
     const isHalfDone = harm === 'half-done';
@@ -82,7 +83,10 @@ export class RequestWording {
         `${left.length > 0 || saysReply ? 'but' : 'with'} ${this.none(lacking)}`,
       unread.length > 0 && `and Heckler cannot see what came of ${this.some(unread, 'write')}`,
       harm === 'wrong-reply' && request.unprovoked && 'after a fault in an earlier request',
-      harm === 'clean-failure' && (got !== 'success' || failed) && 'and nothing is left behind',
+      isAll &&
+        harm === 'clean-failure' &&
+        (got !== 'success' || failed) &&
+        'and nothing is left behind',
     ]
       .filter(Boolean)
       .join(', ');

@@ -142,6 +142,18 @@ test.each([
   expect(harmSentence(outcomeOf(request))).toBe(title);
 });
 
+test('an app that stays broken is not said to have left nothing behind', () => {
+  const outcome = { ...outcomeOf({ ...ERROR, harm: 'clean-failure' }), notHealed: true };
+  expect(harmSentence(outcome)).toBe(
+    'Not healed: the app stays broken once the fault is over; the customer gets an error (503).',
+  );
+});
+
+test('the bytes of a binary are not quoted', () => {
+  const request = { harm: 'wrong-reply', reply: [changed('body', 'PK\u0003 9', 'PK\u0003 1')] };
+  expect(harmSentence(outcomeOf(request))).toContain('with other content.');
+});
+
 test('a request goes by the name that its API gives it', () => {
   const request = { ...ERROR, harm: 'clean-failure', request: 'shop POST /graphql mutation Pay' };
   expect(harmSentence(outcomeOf(request, 3))).toContain('(503) for mutation Pay,');
