@@ -98,7 +98,9 @@ test('a journal whose last line was cut short loses only that execution', async 
   const app = kiosk();
   await app.json('run', ['--faults', 'error,reply-lost']);
   const { root } = app;
-  const [path, text] = Object.entries(filesOf(root)).find(([path]) => path.endsWith('.jsonl'));
+  const [path, text] = Object.entries(filesOf(root)).find(([path]) =>
+    /runs\/.*\.jsonl$/.test(path),
+  );
   writeFileSync(join(root, path), text.slice(0, -100));
   const { json } = await heckler(root, ['questions', '--json']);
   expect(json.headline).toMatch(/^Of 3 faulted executions.* 1 plan pending/);

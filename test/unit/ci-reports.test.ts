@@ -23,7 +23,7 @@ const { result } = largeRun(13);
 const small = { ...largeRun(1).result, pendingPlans: [], prunedPlans: [] };
 const withFinding = (sentence) => ({
   ...small,
-  findings: [{ sentence, replay: 'heckler replay' }],
+  findings: [{ sentence, executions: [], replay: 'heckler replay' }],
 });
 
 describe('Markdown', () => {

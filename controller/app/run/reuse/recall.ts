@@ -82,7 +82,9 @@ export class SuiteRecall {
     const { baseline, onlyChanged } = this.memory;
     const isWatched = baseline && (onlyChanged || this.hasRunTests);
     const lessons = isWatched ? baseline.remembered.lessons : undefined;
-    const request = { ...this.request, listing: await this.list(), lessons };
+    // Faults that are tried early might be ones whose results still hold, or that are out of scope.
+    const opening = baseline || this.memory.stopped.length > 0 ? undefined : this.request.opening;
+    const request = { ...this.request, listing: await this.list(), lessons, opening };
     const suite = await learnSuite(this.worker, this.context, request);
     this.hasRunTests = true;
     this.measure();
