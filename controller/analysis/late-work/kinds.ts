@@ -3,12 +3,22 @@ import { RecordTree } from '../identity/record-tree';
 import { shapeKey } from '../identity/name';
 import { shapeOf } from '../identity/naming';
 
+/** An execution that waits asks for the keys of all its calls many times a second. */
+function oncePerCall<Call extends object>(keyOf: (call: Call) => string): (call: Call) => string {
+  const known = new WeakMap<Call, string>();
+  return (call) => {
+    if (!known.has(call)) known.set(call, keyOf(call));
+    return known.get(call) as string;
+  };
+}
+
 /** Equal for calls that differ only in their ids. */
-export const kindKeyOf = (call: CallShape): string => shapeKey(shapeOf(call));
+export const kindKeyOf = oncePerCall((call: CallShape) => shapeKey(shapeOf(call)));
 
 /** Equal for a request and its retries. */
-export const requestKeyOf = ({ from, to, operation, query, request }: CallRecord): string =>
-  JSON.stringify([from, to, operation, query, request.body]);
+export const requestKeyOf = oncePerCall(({ from, to, operation, query, request }: CallRecord) =>
+  JSON.stringify([from, to, operation, query, request.body]),
+);
 
 /** A refusal of the request itself, such as a 404, is an answer that nobody tries again. */
 export function hasFailed({ ending, substitute, reply, delivery, fault }: CallRecord): boolean {

@@ -1,6 +1,6 @@
 import { HecklerError } from '../../../wire/errors';
 import type { Stack } from '../../../wire/stack';
-import { redactEvidence } from '../../analysis/interpret/secrets';
+import { redactEvidence, secretFinder } from '../../analysis/interpret/secrets';
 import { Coverage } from '../../analysis/judge/coverage';
 import { unmatchedEntries } from '../../analysis/judge/unmatched';
 import { kindsFor } from '../../analysis/search/bound';
@@ -214,10 +214,7 @@ function describeRun(
 /** An execution may have shown that a value in an earlier one's evidence is a secret. */
 function removeLateSecrets(stored: StoredRun, config: Config): void {
   const redactor = redactorFor(config);
-  stored.reviseEvidence(
-    (text) => redactor.name(text) !== text,
-    (evidence) => redactEvidence(evidence, redactor),
-  );
+  stored.reviseEvidence(secretFinder(redactor), (evidence) => redactEvidence(evidence, redactor));
 }
 
 /** A search of nothing would pass, having shown nothing. */
