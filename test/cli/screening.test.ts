@@ -85,7 +85,7 @@ test('a large suite has its first finding before its other tests have run, and h
   const { json, stderr } = await heckler(root, ['run', '--json', ...flags], { env });
   const [[, id], ...more] = stderr.matchAll(/^Found: .*\(heckler show (\w+)\)$/gm);
   expect(more).toEqual([]);
-  expect(stderr.indexOf('Found:')).toBeLessThan(stderr.indexOf('Healthy run 1 of "order i"'));
+  expect(stderr.indexOf('Found:')).toBeLessThan(stderr.indexOf('Healthy run 1 of "order 9"'));
   expect(json.executions.find((it) => it.id === id)).toMatchObject({ harm: 'half-done' });
   expect(json).toMatchObject({ state: 'finished', pending: 0 });
 });
