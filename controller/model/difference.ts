@@ -105,6 +105,8 @@ export interface RequestDifference {
   failed?: boolean;
   /** It was refused, though no fault touched it and no earlier failure accounts for that. */
   unprovoked?: boolean;
+  /** Of a race in which both requests succeeded: one is refused when they take turns. */
+  refusedInTurn?: boolean;
   /** What the customer got for the same request before they sent it again. */
   gotFirst?: string;
   /** The healthy test sends no such request. */

@@ -32,6 +32,8 @@ export interface ExecutionTerms {
   caller?: WaitingCaller;
   /** It once left the stack unwell, which may take many runs to show again. */
   wasNotHealed?: boolean;
+  /** Pruning is off, so a race is held at all its points. */
+  triesEveryPoint?: boolean;
   /** Present if it may be screened: how many of its test's plans may be. */
   screens?: number;
   substitute?: TestSubstitute;

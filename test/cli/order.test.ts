@@ -104,12 +104,10 @@ describeWith(['psql', 'redis-server'], 'work that overtakes a call', () => {
       const args = ['run', '--json', ...flags, '--', 'node', '--test', 'parcels.spec.js'];
       const { json } = await heckler(root, args);
       expect(endings(json)).toEqual([
-        'callback overtaken: wrong-reply',
         'callbacks overtaken: recovered',
         'callbacks overtaken: wrong-reply',
         'callbacks overtaken:repeat: wrong-reply',
         'job overtaken: wrong-reply',
-        'jobs overtaken: wrong-reply',
       ]);
     },
     LIMIT_MS,

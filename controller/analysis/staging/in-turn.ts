@@ -9,8 +9,8 @@ import { harmOf } from '../outcome/outcome-id';
 import type { Runs } from './holds';
 import { asFarAs, type Pair, upToPair } from './pair';
 
-/** A difference stands once this many runs in turn lack it, or more if they vary among themselves. */
-const FEWEST_IN_TURN = 3;
+/** A difference stands once this many runs in turn lack it, or more if it lies in values alone. */
+const FEWEST_IN_TURN = 2;
 const MOST_IN_TURN = 5;
 
 const SAME_IN_TURN = 'the two requests end the same when one is sent after the other';
@@ -50,19 +50,34 @@ export class InTurn {
   /** Takes runs until one of them is like the race, or `most`. Undefined if one was spoilt. */
   *compare(race: Pair, most = MOST_IN_TURN): Runs<Judgement | undefined> {
     let judgement = this.pairs.length > 0 ? this.closest(race) : undefined;
-    while (!judgement || (harmOf(judgement.difference) && this.wantsMore(most))) {
-      const pair = yield* this.run();
-      if (!pair) return undefined;
-      this.pairs.push(pair);
-      this.histories.push(pair.history(pair.given));
+    while (!judgement || (harmOf(judgement.difference) && this.wantsMore(judgement, most))) {
+      if (!(yield* this.add())) return undefined;
       judgement = this.closest(race);
     }
     return judgement;
   }
 
-  private wantsMore(most: number): boolean {
+  *example(): Runs<Pair | undefined> {
+    return this.pairs[0] ?? (yield* this.add());
+  }
+
+  private *add(): Runs<Pair | undefined> {
+    const pair = yield* this.run();
+    if (!pair) return undefined;
+    this.pairs.push(pair);
+    this.histories.push(pair.history(pair.given));
+    return pair;
+  }
+
+  private wantsMore({ difference }: Judgement, most: number): boolean {
     const { length } = this.histories;
-    return length < most && (length < FEWEST_IN_TURN || chooseSamples(this.histories).wantsMore);
+    if (length >= most) return false;
+    if (length < FEWEST_IN_TURN) return true;
+    // More runs can show only that some value varies.
+    const isOfValues = difference.requests.every(
+      ({ status, effects }) => !status && effects.every(({ type }) => type === 'changed'),
+    );
+    return isOfValues && (length === FEWEST_IN_TURN || chooseSamples(this.histories).wantsMore);
   }
 
   /** Either request may have come out as the first, whichever reply the test got. */
@@ -109,7 +124,13 @@ export function* judgeRace(
   const excusesTest = judgements.some((it) => it.excusesTest);
   if (!lone) {
     const [closest] = judgements.sort((a, b) => sizeOf(a) - sizeOf(b)) as [Judgement];
-    return { ...closest, excusesTest };
+    const refusedInTurn =
+      orders.every(({ refusesOne }) => refusesOne) &&
+      ![race.given, race.spare].some((it) => race.failureOf(it));
+    const requests = closest.difference.requests.map((request, at) =>
+      at === 0 && refusedInTurn ? { ...request, refusedInTurn } : request,
+    );
+    return { ...closest, excusesTest, difference: { ...closest.difference, requests } };
   }
   const winner = { ...lone, excusesTest: excusesTest || lone.excusesTest };
   // A unique index that the app does not expect to hit gives an error in place of the usual refusal.

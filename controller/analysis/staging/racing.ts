@@ -3,7 +3,7 @@ import { race } from '../../../wire/faults/race';
 import type { Redactor } from '../../../wire/redaction';
 import type { Call } from '../../model/call';
 import type { Finished } from '../../model/execution';
-import { uniqueBy } from '../../model/group';
+import { groupBy } from '../../model/group';
 import type { Fault, Plan, Staging } from '../../model/plan';
 import type { Recording } from '../../model/recording';
 import { shapeKey } from '../identity/name';
@@ -14,6 +14,7 @@ import { awaitedCalls, racePointsOf } from '../order/race-points';
 import { type Contrasted, settle } from '../outcome/finding/baseline';
 import { essenceOf, harmOf, outlineOf } from '../outcome/outcome-id';
 import { callOf } from '../search/plan';
+import { contestedPoints } from './contested';
 import { holdForSecond, type Runs, runWithinPatience } from './holds';
 import { asRace, InTurn, type Judgement, judgeRace } from './in-turn';
 import { Pair } from './pair';
@@ -26,6 +27,8 @@ const ANOTHER = { customer: 'another' };
 export interface RacingMeans {
   reference: Reference;
   redactor: Redactor;
+  /** Hold the first request at every point, also where the second changes nothing that it has read. */
+  triesEveryPoint?: boolean;
   /** Whether another customer of the suite sends the request of this staged fault. */
   knowsOther(fault: Fault): boolean;
 }
@@ -74,8 +77,8 @@ export class Racing {
     if (harmful.length === 0) return this.finish(heats.find(isBlamed) ?? harmless);
 
     const runs: Finished[] = [];
-    for (const heat of uniqueBy(harmful, ({ difference }) => outlineOf(essenceOf(difference))))
-      runs.push(...(yield* this.confirm(heat)));
+    const alike = groupBy(harmful, ({ difference }) => outlineOf(essenceOf(difference)));
+    for (const [heat, twin] of alike.values()) runs.push(...(yield* this.confirm(heat, twin)));
     return { ...(runs[0] as Finished), repeats: runs.slice(1) };
   }
 
@@ -109,6 +112,8 @@ export class Racing {
       const heat = yield* this.heat(rival, { second: 'held', hold });
       if (!heat) continue;
       heats.push(heat);
+      if (heats.length === 1)
+        for (const idle of yield* this.uncontested(points, rival)) points.delete(idle);
       if (!heat.pair.secondWaited) continue;
       // The first keeps its lock to the end of its transaction, so the second gets no further there.
       for (const later of restOfTransaction(point, awaited)) points.delete(later);
@@ -118,6 +123,16 @@ export class Racing {
     if (heats.length > 0 || this.hasTrouble) return heats;
     const together = yield* this.heat(rival, { second: 'at-once' });
     return together ? [together] : [];
+  }
+
+  private *uncontested(all: Set<Call>, { orders }: Rival): Runs<Call[]> {
+    const { reference, triesEveryPoint } = this.means;
+    if (!orders?.[0] || triesEveryPoint || all.size === 1) return [];
+    const pair = yield* orders[0].example();
+    if (!pair) return [];
+    const { calls } = nameCalls(this.plan, pair.recording, reference.naming);
+    const contested = contestedPoints([...all], calls, this.healthy.calls);
+    return [...all].filter((point) => !contested.includes(point));
   }
 
   private *heat(rival: Rival, staging: Staging): Runs<Heat | undefined> {
@@ -143,8 +158,8 @@ export class Racing {
   }
 
   /** A second run shows which of the values in the outcome are only fresh ids. */
-  private *confirm(heat: Heat): Runs<Finished[]> {
-    const again = yield* this.heat(heat.rival, heat.staging);
+  private *confirm(heat: Heat, twin?: Heat): Runs<Finished[]> {
+    const again = twin ?? (yield* this.heat(heat.rival, heat.staging));
     if (!again) return [this.finish(heat)];
     const [one, other] = settle(heat.baseline, this.contrasted(heat), this.contrasted(again));
     return [this.finish({ ...heat, ...one }), this.finish({ ...again, ...other })];

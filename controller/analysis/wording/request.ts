@@ -35,6 +35,10 @@ export class RequestWording {
   clause(isAll: boolean): string {
     const [doubled] = this.of('doubled');
     if (doubled) return this.doubledClause(doubled);
+    if (this.request.refusedInTurn) {
+      const which = this.room.request ? ` for ${requestName(this.request)}` : '';
+      return `two requests at once both succeed${which}, though one is refused when they take turns`;
+    }
     const [repeated] = this.of('repeated');
     if (repeated && this.of('missing').length === 0) {
       return `${this.effect(repeated)} is sent again and may count twice; the customer ${this.told()}`;

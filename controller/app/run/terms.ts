@@ -31,8 +31,8 @@ export function learnedTerms(
 
     // A forbidden hang may have been mended by a timeout on that one call.
     const isForbidden = decisions.some(({ answer }) => answer === 'forbid');
-    if (!run.header.bound.prune || isForbidden || holdsOf(plan).length === 0)
-      return { wasNotHealed };
+    if (!run.header.bound.prune) return { wasNotHealed, triesEveryPoint: true };
+    if (isForbidden || holdsOf(plan).length === 0) return { wasNotHealed };
     const patience = patienceIn(run.executions);
     const healthy = ownHealthy(run.header, { testName: testOf(plan) }) ?? run.healthy;
     return {

@@ -12,7 +12,7 @@ const mayBeSpoilt = ({ troubles, observationFailures, crashes }: Recording): boo
 /** An execution that something other than its faults may have spoilt gets one more try. */
 export function executorOf(worker: Worker, reference: Reference): Executor {
   const settling = new Settling(reference, worker.redactor);
-  return async (plan, { shortHold, caller, substitute } = {}) => {
+  return async (plan, { shortHold, caller, substitute, triesEveryPoint } = {}) => {
     const record = async (next: Plan): Promise<Recording> => {
       const lessons = { ...reference, shortHold, caller };
       const recording = await worker.record(next, lessons, substitute);
@@ -21,6 +21,7 @@ export function executorOf(worker: Worker, reference: Reference): Executor {
     const steps = concludeInOrder(plan, (it) => settling.conclude(it), {
       reference,
       redactor: worker.redactor,
+      triesEveryPoint,
       knowsOther: (fault) => worker.transcripts.customers.find(fault) !== undefined,
     });
     let step = steps.next();

@@ -1,6 +1,7 @@
 // Learns the test command: test by test where it can be split, and otherwise as one test.
 import type { CallShape } from '../../../wire/call';
 import { HecklerError } from '../../../wire/errors';
+import { race } from '../../../wire/faults/race';
 import { shareRoles } from '../../analysis/interpret/learn';
 import type { Established } from '../../analysis/interpret/reference';
 import { testOf } from '../../analysis/search/plan';
@@ -122,6 +123,9 @@ async function learnSplit(
   const smallest = only ? all.filter(({ test }) => only.has(test.name)) : units.smallest;
   const named = cases.map(({ plan }) => all.find(({ test }) => test.name === testOf(plan)));
   for (const unit of named) if (unit && !search) await suite.survey(unit);
+  // A race's second customer may be in any test.
+  const hasRace = cases.some(({ plan }) => plan.some(({ kind }) => kind === race.name));
+  if (hasRace && !search) await suite.surveyAll(smallest);
   if (search) {
     await suite.surveyAll(smallest, async (unit, left) => {
       const [surveyed] = suite.candidates([unit]);

@@ -11,6 +11,7 @@ import {
   type OutsideVerdict,
 } from '../../../wire/outside';
 import type { Reached, Stack } from '../../../wire/stack';
+import { sendsSecond } from '../../analysis/search/plan';
 import type { Plan } from '../../model/plan';
 import type { Recording } from '../../model/recording';
 import type { SuiteTest } from '../../model/suite';
@@ -32,6 +33,8 @@ const BY_TEST = 'the test itself connects to it, and passes no proxy';
 interface TestRun {
   scope: TestScope;
   isHealthy: boolean;
+  /** See `PlaybackTerms`. */
+  isPair?: boolean;
   /** Its requests come with no execution armed. */
   isListing?: boolean;
   unanswered: BlindSpot[];
@@ -83,7 +86,8 @@ export class OutsideDesk {
   ): Promise<Recording> {
     const { log, context } = this;
     const isHealthy = plan.length === 0;
-    const run = { scope: scopeOf(context.config.test, test), isHealthy, unanswered: [] };
+    const isPair = plan.some(({ kind }) => sendsSecond(kind));
+    const run = { scope: scopeOf(context.config.test, test), isHealthy, isPair, unanswered: [] };
     if (!this.hasFaulted) log.refuseIfNeeded();
     this.hasFaulted ||= !isHealthy;
     const stopWatching = this.watch?.(isHealthy && log.isDue(run.scope));
@@ -153,7 +157,7 @@ export class OutsideDesk {
       this.playbacks.get(execution) ?? new Playback(log.sent, execution !== undefined && !isDue);
     this.playbacks.set(execution, playback);
     const read = readRequest(request);
-    const found = playback.find(read, { scope, isDue, faulted });
+    const found = playback.find(read, { scope, isDue, faulted, isPair: run?.isPair });
     if (!found && isDue) {
       const reply = new Promise<OutsideReply | null>((keep) => this.awaited.set(ticket, keep));
       const usedBy = new Set([keyOf(scope)]);

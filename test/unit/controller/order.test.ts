@@ -83,6 +83,30 @@ describe('other work can pass', () => {
     expect(passing([entry, ...job({ transaction: 't' }), commit(20)])).toEqual({});
   });
 
+  test('a reply that a callback follows', () => {
+    const charge = call('a/c', 'shop pay POST /charges', 5, 9);
+    const hook = call('a/c/h', 'pay shop POST /hooks', 200, 210, { callback: true });
+    expect(passing([entry, charge, hook])).toEqual({ 'a/c': { at: 'reply', calls: ['a/c/h'] } });
+  });
+
+  test("a job's write, if the next job from its sender writes to the same table", () => {
+    const writing = (key, at, table) => [
+      call(key, 'shop redis queue the job sync', 5, 6, { protocol: 'redis', enqueues: true }),
+      call(`${key}/d`, 'redis worker deliver the job sync', at, at + 9, {
+        protocol: 'redis',
+        delivery: true,
+      }),
+      call(`${key}/d/w`, `worker db UPDATE ${table} SET n = ?`, at + 1, at + 2, {
+        protocol: 'postgres',
+      }),
+    ];
+    const first = [entry, ...writing('a/p', 60, 'orders')];
+    expect(passing([...first, ...writing('a/q', 80, 'orders')])).toEqual({
+      'a/p/d/w': { at: 'request', calls: ['a/q/d'] },
+    });
+    expect(passing([...first, ...writing('a/q', 80, 'mails')])).toEqual({});
+  });
+
   test('a callback, if the next has its id and the test does not look in between', () => {
     const hook = (key, at, id) => [
       call(key, 'test pay POST /events', at, at + 1),
