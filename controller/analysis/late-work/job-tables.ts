@@ -72,8 +72,11 @@ export function isUsedByApp(claim: TableClaim, { records, sightings }: Traffic):
   // An ORM reads back the row that it has just added.
   const usesRows = (call: CallRecord): boolean =>
     adders.has(call.parentKey) ? writes(call, claim.table) && !adds(call, claim) : selects(call);
+  // A call that only its time ties to the test may be the worker's own look at its job.
+  const prompted = records.filter(({ attribution }) => attribution !== 'elimination');
   const isUsed =
-    records.some(usesRows) || sightings.some((call) => call.reason === 'unmarked' && selects(call));
+    prompted.some(usesRows) ||
+    sightings.some((call) => call.reason === 'unmarked' && selects(call));
   return isUsed && !librarySchemaOf(claim);
 }
 

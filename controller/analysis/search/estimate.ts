@@ -74,17 +74,20 @@ export function expectedMs(plan: Plan, { calls, durationMs }: Execution): number
 }
 
 const MOST_REMEMBERED = 100;
-/** The healthy runs count as so many plans that took just as long as expected. */
-const WEIGHT_OF_HEALTHY = 3;
+/** The healthy runs count as so many plans that took just as long as expected, so that one slow plan sways little. */
+const weightOfHealthy = (waiting: number): number =>
+  3 + Math.min(waiting / 20, MOST_REMEMBERED / 2);
 
 /** How much longer than expected the latest plans took, with their repeats and their checks. */
 export class PlanTimes {
   private readonly latest: { ms: number; expectedMs: number }[] = [];
   private count = 0;
+  private waiting = 0;
 
   /** `waiting` is how many plans have yet to start. */
   add(plan: Plan, times: { ms: number; expectedMs: number }, waiting: number): void {
     const [gravest, grave] = BY_RISK;
+    this.waiting = waiting;
     // The gravest plans of a long search crash services and lose mail, as few of the rest will.
     if (holdsOf(plan).length > 0 || (++this.count <= gravest && waiting > grave)) return;
     if (this.latest.push(times) > MOST_REMEMBERED) this.latest.shift();
@@ -94,7 +97,7 @@ export class PlanTimes {
     const { latest } = this;
     const taken = latest.reduce((sum, { ms }) => sum + ms, 0);
     const expected = latest.reduce((sum, times) => sum + times.expectedMs, 0);
-    const weight = latest.length / (latest.length + WEIGHT_OF_HEALTHY);
+    const weight = latest.length / (latest.length + weightOfHealthy(this.waiting));
     return expected > 0 ? 1 - weight + (weight * taken) / expected : 1;
   }
 }

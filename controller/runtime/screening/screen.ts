@@ -29,6 +29,8 @@ const GRAVEST = 3;
 
 /** An app that remembers a session can pass one replay, and fail the next. */
 const HEALTHY_REPLAYS = 3;
+/** A healthy run too may differ by chance, so one replay that does is forgiven, and the count starts again. */
+const MOST_UNHEALTHY = 1;
 
 /** A replay that takes longer has met a hang, and only the test knows how long it would wait. */
 const REPLAY_LIMIT = { times: 4, ms: 3000 };
@@ -112,11 +114,13 @@ export class Screen {
   private async prove(script: Script, run: Executor): Promise<string | undefined> {
     if ('why' in script) return script.why;
     this.steps = script.steps;
-    for (let count = 0; count < HEALTHY_REPLAYS; count++) {
+    for (let [inARow, unhealthy] = [0, 0]; inARow < HEALTHY_REPLAYS;) {
       const substitute = this.replay();
       const { execution } = await run([], { substitute });
       const isWhole = !substitute.isUnsure && !substitute.gaveUp;
-      if (!isWhole || !isConclusive(execution) || !agreesWith(execution, this.healthy))
+      const isHealthy = isWhole && isConclusive(execution) && agreesWith(execution, this.healthy);
+      inARow = isHealthy ? inARow + 1 : 0;
+      if (!isHealthy && ++unhealthy > MOST_UNHEALTHY)
         return 'a replay of its requests with no fault did not give the healthy outcome';
     }
     return undefined;

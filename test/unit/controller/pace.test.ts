@@ -103,5 +103,6 @@ test("a long search's pace is not taken from its gravest plans, but a short one'
   };
   expect(factorAfter(20, 700)).toBe(1);
   expect(factorAfter(20, 30)).toBeGreaterThan(4);
-  expect(factorAfter(60, 700)).toBeGreaterThan(4);
+  expect(factorAfter(26, 700)).toBeLessThan(1.5);
+  expect(factorAfter(200, 700)).toBeGreaterThan(3.5);
 });

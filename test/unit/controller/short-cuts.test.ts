@@ -10,6 +10,7 @@ import {
   expectedCalls,
   seenLateIn,
 } from '../../../controller/analysis/late-work/lessons';
+import { isUsedByApp } from '../../../controller/analysis/late-work/job-tables';
 import { RetryHabits } from '../../../controller/analysis/late-work/retry-habits';
 import { steadyPolls } from '../../../controller/analysis/late-work/timers';
 import { beforeFailedRequest, joined } from '../../../controller/analysis/screening/checkpoints';
@@ -94,6 +95,21 @@ test.each([
     expect(steadyPolls({ ...trailOf(calls), testEndedAt: 0 }, 30_000)).toHaveLength(count);
   },
 );
+
+test("a read of a jobs table is the app's own only if more than its time ties it to the test", () => {
+  const isUsedAfter = (attribution) => {
+    const read = call('a/1', 'worker db SELECT id FROM jobs', 30, 31, {
+      protocol: 'postgres',
+      write: false,
+      attribution,
+    });
+    return isUsedByApp(
+      { table: 'jobs' } as never,
+      { records: [ORDER, read], sightings: [] } as never,
+    );
+  };
+  expect(['inferred', 'elimination'].map(isUsedAfter)).toEqual([true, false]);
+});
 
 describe('a checkpoint', () => {
   const cart = [call('c', 'test shop POST /cart', -9, -5), call('c/1', 'shop db INSERT', -8, -7)];
