@@ -6,8 +6,8 @@ import { fitsTemplate, grammarOf } from '../identity/template';
 import {
   headerOf,
   type NamedValues,
-  type RawReply,
-  type RawRequest,
+  rawReplyOf,
+  rawRequestOf,
   replyFields,
   requestFields,
 } from '../screening/fields';
@@ -28,19 +28,6 @@ export interface OtherCustomer {
   setUp: TestExchange[];
   /** The healthy run of the test at hand, if it is the one that they were found in. */
   sameTest?: TestExchange[];
-}
-
-export const rawRequestOf = ({
-  body,
-  ...head
-}: Pick<TestExchange, 'method' | 'target' | 'headers' | 'body'>): RawRequest => ({
-  ...head,
-  body: Buffer.from(body, 'base64'),
-});
-
-export function rawReplyOf({ reply }: TestExchange): RawReply {
-  const { status = '', headers = [], body = '' } = reply ?? {};
-  return { status, headers, body: Buffer.from(body, 'base64') };
 }
 
 /** `entry` is the `nth` of its operation in `own`, from 0. Each run is in the order of its requests. */

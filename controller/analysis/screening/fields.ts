@@ -1,6 +1,6 @@
 // The values of a request and of a reply, by name. A value is replaced in its parsed field and the
 // request is then written anew, so that whatever its format escapes stays escaped.
-import type { TestExchange } from '../../../wire/test-exchange';
+import type { TestExchange, TestRequest } from '../../../wire/test-exchange';
 import { EXECUTION_HEADER } from '../../../wire/mark';
 
 export type NamedValues = Map<string, string>;
@@ -25,6 +25,16 @@ export const headerOf = (
   { headers }: Pick<RawReply, 'headers'>,
   name: string,
 ): string | undefined => headers.find(([written]) => written.toLowerCase() === name)?.[1];
+
+export const rawRequestOf = ({ method, target, headers, body }: TestRequest): RawRequest => ({
+  ...{ method, target, headers },
+  body: Buffer.from(body, 'base64'),
+});
+
+export function rawReplyOf({ reply }: TestExchange): RawReply {
+  const { status = '', headers = [], body = '' } = reply ?? {};
+  return { status, headers, body: Buffer.from(body, 'base64') };
+}
 
 export function requestFields(request: RawRequest): NamedValues {
   const fields: NamedValues = new Map();

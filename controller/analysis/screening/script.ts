@@ -8,7 +8,9 @@ import {
   headerOf,
   jsonOf,
   type RawReply,
+  rawReplyOf,
   type RawRequest,
+  rawRequestOf,
   replyFields,
   requestFields,
 } from './fields';
@@ -106,7 +108,7 @@ function withoutRepeats(run: TestExchange[]): Sent[] {
 }
 
 function stepOf(both: Both<Sent>, binder: Binder): ScriptStep | undefined {
-  const [earlier, request] = both.map(requestOf) as Both<RawRequest>;
+  const [earlier, request] = both.map(rawRequestOf) as Both<RawRequest>;
   const before = requestFields(earlier);
   const bindings = new Map<string, Piece[]>();
   for (const [name, value] of requestFields(request)) {
@@ -116,7 +118,7 @@ function stepOf(both: Both<Sent>, binder: Binder): ScriptStep | undefined {
     if (!pieces) return undefined;
     bindings.set(name, pieces);
   }
-  const replies = both.map(replyOf) as Both<RawReply>;
+  const replies = both.map(rawReplyOf) as Both<RawReply>;
   const fields = replies.map(replyFields) as Both<NamedValues>;
   binder.addReply(fields);
 
@@ -129,19 +131,9 @@ function stepOf(both: Both<Sent>, binder: Binder): ScriptStep | undefined {
 function pollOf({ repeats, startedAt }: Sent, [one, other]: Both<NamedValues>): ScriptStep['poll'] {
   const [first, last] = [repeats[0], repeats.at(-1)];
   if (!first || !last) return undefined;
-  const early = replyFields(replyOf(last));
+  const early = replyFields(rawReplyOf(last));
   const until = [...one].filter(
     ([name, value]) => /^body/.test(name) && other.get(name) === value && early.get(name) !== value,
   );
   return { everyMs: startedAt - last.endedAt, forMs: startedAt - first.startedAt, until };
-}
-
-const requestOf = ({ method, target, headers, body }: TestExchange): RawRequest => ({
-  ...{ method, target, headers },
-  body: Buffer.from(body, 'base64'),
-});
-
-function replyOf({ reply }: TestExchange): RawReply {
-  const { status = '', headers = [], body = '' } = reply ?? {};
-  return { status, headers, body: Buffer.from(body, 'base64') };
 }

@@ -3,14 +3,14 @@ import type { Bus, Notice } from '../../../wire/bus';
 import { type Stack, urlVariable } from '../../../wire/stack';
 import type { TestExchange } from '../../../wire/test-exchange';
 import { scrub } from '../../analysis/identity/template';
+import { type OtherCustomer, otherCustomerOf, Renewals } from '../../analysis/order/customers';
 import {
-  type OtherCustomer,
-  otherCustomerOf,
   rawReplyOf,
   rawRequestOf,
-  Renewals,
-} from '../../analysis/order/customers';
-import { replyFields, requestFields, withFields } from '../../analysis/screening/fields';
+  replyFields,
+  requestFields,
+  withFields,
+} from '../../analysis/screening/fields';
 import { callOf } from '../../analysis/search/plan';
 import type { Fault } from '../../model/plan';
 
