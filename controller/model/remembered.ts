@@ -14,11 +14,13 @@ export interface Ingredients {
   testFiles: Record<string, string>;
 }
 
-/** One way in which the app handles a request. Both fields are digests. */
+/** One way in which the app handles a request. Its fields are digests. */
 export interface RequestKind {
   route: string;
   /** Differs with the calls that are made for it. */
   kind: string;
+  /** The same without its reads of stores, which come and go as the app's caches expire. */
+  gist: string;
 }
 
 /** A test, a file of tests or the whole suite, as it was listed. */

@@ -5,7 +5,7 @@ import { groupBy } from '../../model/group';
 import type { Remembered } from '../../model/remembered';
 
 /** Their callers meet only through what the callee does. */
-const REQUESTS: CallShape['protocol'][] = ['http', 'grpc', 'smtp'];
+export const REQUESTS: CallShape['protocol'][] = ['http', 'grpc', 'smtp'];
 
 /** A replica is `web--2`, and unread traffic goes to `db:5432`. */
 const serviceOf = (name: string): string => name.replace(/(--\d+)?(:\d+)?$/, '');

@@ -9,6 +9,7 @@ import type { Remembered, RequestKind } from '../../model/remembered';
 import { shapeKey } from '../identity/name';
 import { templateOf } from '../identity/naming';
 import { scrub } from '../identity/template';
+import { REQUESTS } from './participants';
 
 type Templates = Remembered['templates'];
 type SeenCall = Pick<
@@ -35,16 +36,20 @@ export function requestsIn(calls: SeenCall[], operations: Templates): HandledReq
   const entries = (children.get(null) ?? []).filter(({ poll }) => !poll);
   return entries.map((entry) => {
     const inner = beneath(entry);
-    const described = inner.map((call) => ({
-      write: call.write,
-      text: `${shapeOf(call)} ${call.reply?.class} ${fieldsOf(call).join()}`,
-    }));
+    const described = (chosen: SeenCall[]): string[] =>
+      chosen.map((call) => `${shapeOf(call)} ${call.reply?.class} ${fieldsOf(call).join()}`).sort();
     // How often something is read depends on how much data there is.
-    const reads = new Set(described.flatMap(({ write, text }) => (write ? [] : text)));
-    const writes = described.flatMap(({ write, text }) => (write ? text : []));
+    const reads = (ofStores: boolean): string[] => [
+      ...new Set(
+        described(inner.filter((it) => !it.write && REQUESTS.includes(it.protocol) !== ofStores)),
+      ),
+    ];
+    const writes = described(inner.filter(({ write }) => write));
+    const gist = fingerprint([shapeOf(entry), entry.reply?.result, reads(false), writes]);
     return {
       route: fingerprint(shapeOf(entry)),
-      kind: fingerprint([shapeOf(entry), entry.reply?.result, [...reads].sort(), writes.sort()]),
+      kind: fingerprint([gist, reads(true)]),
+      gist,
       calls: [entry.key, ...inner.map(({ key }) => key)],
     };
   });
@@ -63,15 +68,16 @@ export function requestsOf(
 }
 
 export const kindsAmong = (requests: RequestKind[]): RequestKind[] =>
-  uniqueBy(requests, ({ kind }) => kind).map(({ route, kind }) => ({ route, kind }));
+  uniqueBy(requests, ({ kind }) => kind).map(({ route, kind, gist }) => ({ route, kind, gist }));
 
 /** Those of `requests` that `others` have none like. */
 export function unlike<Request extends RequestKind>(
   requests: Request[],
   others: RequestKind[],
+  by: 'kind' | 'gist' = 'kind',
 ): Request[] {
-  const kinds = new Set(others.map(({ kind }) => kind));
-  return requests.filter(({ kind }) => !kinds.has(kind));
+  const known = new Set(others.map((other) => other[by]));
+  return requests.filter((request) => !known.has(request[by]));
 }
 
 /** The names of what a call carries. The values differ from test to test. */

@@ -3,6 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ingredientsOf } from '../../../controller/analysis/reuse/ingredients';
 import { Participants } from '../../../controller/analysis/reuse/participants';
+import { requestsIn } from '../../../controller/analysis/reuse/requests';
 import { ProjectFiles } from '../../../controller/store/project-files';
 import { makeUpOf } from '../../../local/make-up';
 import { projectOf } from '../../support/compose';
@@ -85,4 +86,27 @@ test('a service takes part where it is seen, shares a store, polls, or is never 
   expect(participants.of({ services: ['shop--2', 'bank'] })).toEqual(['shop', 'bank', ...always]);
   expect(participants.of({ services: ['db:5432'] })).toEqual(['shop', 'db', 'admin', ...always]);
   expect(participants.of({})).toHaveLength(7);
+});
+
+test.each([
+  ['another value', { body: '{"amount":9}' }, []],
+  ['another field', { body: '{"amount":5,"key":1}' }, ['kind', 'gist']],
+  ['a read of a store', { more: ['postgres', 'SELECT * FROM rates'] }, ['kind']],
+  ['a read of a service', { more: ['http', 'GET /rates'] }, ['kind', 'gist']],
+])('how a request is handled, given %s', (_, change, expected) => {
+  const call = (key, parentKey, protocol, operation, body = '') => ({
+    ...{ key, parentKey, protocol, operation, from: 'shop', to: 'other', reply: null },
+    ...{ write: body !== '', request: { headers: [], body } },
+  });
+  const handled = ({ body = '{"amount":5}', more }) =>
+    requestsIn(
+      [
+        call('buy', null, 'http', 'POST /buy'),
+        call('pay', 'buy', 'http', 'POST /charges', body),
+        ...(more ? [call('more', 'buy', ...more)] : []),
+      ],
+      [],
+    )[0];
+  const [before, after] = [handled({}), handled(change)];
+  expect(['route', 'kind', 'gist'].filter((by) => before[by] !== after[by])).toEqual(expected);
 });

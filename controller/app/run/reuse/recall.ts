@@ -186,12 +186,12 @@ export class SuiteRecall {
     this.hasRunTests = true;
     this.measure();
     if (!now) return undefined;
-    const gone = unlike(before, now);
     if (this.memory.onlyChanged && !this.memory.validityOf(baseline).isUnchanged)
-      return [...unlike(now, before), ...gone];
+      return [...unlike(now, before), ...unlike(before, now)];
+    const gone = unlike(before, now, 'gist');
     // The first run on a stack may have been filling its caches.
     const again = gone.length > 0 ? await run() : [];
-    return again && unlike(gone, again);
+    return again && unlike(gone, again, 'gist');
   }
 
   private async learn(
