@@ -7,6 +7,7 @@ import { jobNounOf } from '../../../wire/protocols/jobs';
 import type { TableClaim } from '../../../wire/protocols/traits';
 import { uniqueBy } from '../../model/group';
 import type { Recording, Traffic } from '../../model/recording';
+import { RecordTree } from '../identity/record-tree';
 import { bareName, mentions, writesTo } from '../identity/tables';
 
 const TABLE_READ = /\b(?:from|join) (?:\S+\.)?["`]?([\w$]+)/g;
@@ -44,13 +45,15 @@ export function likelyJobTables(traffic: Traffic, idle: CallShape[]): TableClaim
   return uniqueBy(surestFirst, ({ table }) => table);
 }
 
+function deliveriesFrom(claim: TableClaim, records: CallRecord[]): CallRecord[] {
+  const keys = new Set(records.filter((call) => adds(call, claim)).map(({ key }) => key));
+  return records.filter(({ delivery, parentKey }) => delivery && keys.has(parentKey ?? ''));
+}
+
 /** From a run in which it was taken for a queue's own. Null if it holds no jobs at all. */
 export function roleShown(claim: TableClaim, traffic: Traffic): JobTable['role'] | null {
   const { records } = traffic;
-  const keys = new Set(records.filter((call) => adds(call, claim)).map(({ key }) => key));
-  const deliveries = records.filter(
-    ({ delivery, parentKey }) => delivery && keys.has(parentKey ?? ''),
-  );
+  const deliveries = deliveriesFrom(claim, records);
   // SKIP LOCKED has no other use, so its job may only be waiting for its time.
   if (deliveries.length === 0) return claim.manner === 'skips' ? 'unproven' : null;
   if (librarySchemaOf(claim)) return 'own';
@@ -72,10 +75,15 @@ export function isUsedByApp(claim: TableClaim, { records, sightings }: Traffic):
   // An ORM reads back the row that it has just added.
   const usesRows = (call: CallRecord): boolean =>
     adders.has(call.parentKey) ? writes(call, claim.table) && !adds(call, claim) : selects(call);
-  // A call that only its time ties to the test may be the worker's own look at its job.
-  const prompted = records.filter(({ attribution }) => attribution !== 'elimination');
+  // A worker may look on a timer whether a slow job was cancelled. A job that needs its row always reads it.
+  const tree = new RecordTree(records);
+  const jobs = deliveriesFrom(claim, records);
+  const users = records
+    .filter((call) => call.attribution !== 'elimination' && usesRows(call))
+    .map((call) => tree.lineOf(call).find((above) => jobs.includes(above)));
   const isUsed =
-    prompted.some(usesRows) ||
+    users.includes(undefined) ||
+    (jobs.length > 0 && jobs.every((job) => users.includes(job))) ||
     sightings.some((call) => call.reason === 'unmarked' && selects(call));
   return isUsed && !librarySchemaOf(claim);
 }
