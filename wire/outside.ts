@@ -44,7 +44,10 @@ export type OutsideVerdict =
 
 /** From a sidecar. A request that was sent is followed by its reply, or by null if none came whole. */
 export type OutsideMessage = { ticket: string; service: string } & (
-  OutsideQuestion | { type: 'reply'; reply: OutsideReply | null }
+  | OutsideQuestion
+  | { type: 'reply'; reply: OutsideReply | null }
+  /** The caller of that request has left without its reply. */
+  | { type: 'given-up' }
 );
 
 /** Set on each reply that comes from a recording. */

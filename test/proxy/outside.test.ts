@@ -13,6 +13,7 @@ import { OutsideDesk } from '../../controller/runtime/outside/outside-desk';
 import { OutsideLog } from '../../controller/runtime/outside/outside-log';
 import { isAllowed, isStoodIn } from '../../wire/outside';
 import { authorityNamed, certify, runTrusting } from '../support/certificates';
+import { until } from '../support/heckler';
 import { dial, listen, proxied } from '../support/proxied';
 
 const issuer = authorityNamed('own');
@@ -28,7 +29,7 @@ async function stackBefore(port, { allowOutside = [], log = new OutsideLog() } =
   const desk = new OutsideDesk(log, { config: { test: 'npm test', allowOutside } });
   await desk.attend(stack.bus, async () => false);
   const run = (work, { test = undefined, ...plan } = {}) =>
-    desk.record(plan.fault ? [plan] : [], test, async () => {
+    desk.record(plan.fault ? [{ kind: plan.fault }] : [], test, async () => {
       await stack.arm(plan);
       const result = await work(stack.port);
       const { calls, tally } = await stack.disarm();
@@ -40,7 +41,7 @@ async function stackBefore(port, { allowOutside = [], log = new OutsideLog() } =
         blindSpots: tally.blindSpots,
       };
     });
-  return { run, log, port: stack.port };
+  return { run, log, port: stack.port, bus: stack.bus };
 }
 
 /** Creates a thing for each POST, and repeats the request in its reply. */
@@ -121,6 +122,35 @@ describe('HTTP', () => {
     expect(blindSpots).toMatchObject([
       { reason: expect.stringMatching(/^no recorded answer to POST/) },
     ]);
+  });
+
+  test('is not sent again when its caller gives up and retries, even in the first run', async () => {
+    const waiting = [];
+    const port = await listen(createServer((_, reply) => waiting.push(reply)));
+    const { run, log, bus } = await stackBefore(port);
+    const heard = [];
+    await bus.subscribe('outside', ({ type }) => heard.push(type));
+    const { result } = await run(async (at) => {
+      const to = { host: '127.0.0.1', port: at, path: '/charges', headers: { host: 'pay.test' } };
+      const impatient = request({ ...to, method: 'POST', agent: false }).on('error', () => {});
+      impatient.end(JSON.stringify({ order: 'a', amount: 45 }));
+      await until(() => waiting.length === 1);
+      impatient.destroy();
+      await until(() => heard.includes('given-up'));
+      waiting[0].end('{"paid":true}');
+      return charge('a')(at);
+    });
+    expect([result, waiting.length, log.sent.length]).toEqual([{ paid: true }, 1, 1]);
+  });
+
+  test('is read again after a write by the second request of a race', async () => {
+    const { run } = await stackBefore((await provider()).port);
+    const buy = async (at) => [await ask(at, '/charges/known'), await charge('a')(at)][0];
+    await run(buy);
+    const twice = async (at) => [await buy(at), await buy(at)];
+    const read = { id: 'known', url: '/charges/known' };
+    expect((await run(twice, { ...FAULTED, fault: 'race' })).result).toEqual([read, read]);
+    expect((await run(twice, FAULTED)).result).toEqual([read, 'cut']);
   });
 
   test('may differ under a fault in a value that healthy runs differed in', async () => {

@@ -51,6 +51,8 @@ export class OutsideDesk {
   private readonly isFirstStack: boolean;
   private readonly allowed: string[];
   private readonly awaited = new Map<string, (reply: OutsideReply | null) => void>();
+  /** By the ticket of each request of the current run. */
+  private readonly onGivenUp = new Map<string, () => void>();
   private run?: TestRun;
   /** By execution. Sidecars are armed one by one, so a call between executions can come in one. */
   private readonly playbacks = new Map<string | undefined, Playback>();
@@ -70,6 +72,7 @@ export class OutsideDesk {
     await bus.subscribe('outside', (message) => {
       const { ticket } = message;
       if (message.type === 'reply') return this.awaited.get(ticket)?.(message.reply);
+      if (message.type === 'given-up') return this.onGivenUp.get(ticket)?.();
       this.hasBeenAsked = true;
       void this.verdictOn(message, isOwn)
         .catch((): OutsideVerdict => ({ type: 'refuse' }))
@@ -113,6 +116,7 @@ export class OutsideDesk {
   private async during<Result>(run: TestRun, work: () => Promise<Result>): Promise<Result> {
     this.run = run;
     this.playbacks.clear();
+    this.onGivenUp.clear();
     let byTest: Reached[] = [];
     const result = await work().finally(() => {
       this.run = undefined;
@@ -137,7 +141,7 @@ export class OutsideDesk {
   }
 
   private async verdictOn(
-    question: Exclude<OutsideMessage, { type: 'reply' }>,
+    question: Exclude<OutsideMessage, { type: 'reply' | 'given-up' }>,
     isOwn: IsOwn,
   ): Promise<OutsideVerdict> {
     if (question.type === 'request') return this.onRequest(question);
@@ -171,8 +175,10 @@ export class OutsideDesk {
       };
       log.sent.push(sent);
       playback.noteSent(sent);
+      this.onGivenUp.set(ticket, () => playback.noteGivenUp(sent));
       return { type: 'send' };
     }
+    if (found) this.onGivenUp.set(ticket, () => playback.noteGivenUp(found));
     log.spared.add(request.to);
     if (!faulted) found?.usedBy.add(keyOf(scope));
     const reply =

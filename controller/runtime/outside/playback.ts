@@ -21,6 +21,8 @@ export class Playback {
   private readonly used = new Set<SentRequest>();
   /** Reads that a write has followed. Asked again, the provider might well answer otherwise. */
   private readonly outdated = new Set<SentRequest>();
+  /** Those whose callers left without a reply. A retry of one must not reach the provider again. */
+  private readonly givenUp = new Set<SentRequest>();
   private readonly bindings = new Bindings();
   private readonly byKey = new Map<string, OutsideReply>();
 
@@ -34,11 +36,20 @@ export class Playback {
     this.used.add(request);
   }
 
+  noteGivenUp(request: SentRequest): void {
+    this.givenUp.add(request);
+  }
+
   /** The recorded request that is most like this one. */
   find({ outline, values }: ReadRequest, terms: PlaybackTerms): SentRequest | undefined {
     const { scope, isDue, faulted, isPair } = terms;
+    const isRetried = (each: SentRequest): boolean =>
+      this.givenUp.has(each) && freshValues(each.values, values).length === 0;
     const ranked = this.sent
-      .filter((each) => each.outline === outline && (!isDue || this.isSpare(each, scope)))
+      .filter(
+        (each) =>
+          each.outline === outline && (!isDue || this.isSpare(each, scope) || isRetried(each)),
+      )
       .map((each) => ({
         each,
         fresh: freshValues(each.values, values).filter((it) => !this.bindings.explains(it)),
@@ -65,6 +76,7 @@ export class Playback {
     if (!best) return undefined;
     if (faulted && !isPair && this.outdated.has(best.each)) return undefined;
     this.used.add(best.each);
+    this.givenUp.delete(best.each);
     if (!isRead(best.each)) {
       for (const earlier of this.used)
         if (earlier.to === best.each.to && isRead(earlier)) this.outdated.add(earlier);

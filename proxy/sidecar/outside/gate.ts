@@ -91,7 +91,7 @@ export class OutsideGate {
     return (await this.ask({ type: 'unrecordable', to, what })).type === 'send';
   }
 
-  async rule(request: OutsideRequest): Promise<Ruling> {
+  async rule(request: OutsideRequest, givenUp?: Promise<void>): Promise<Ruling> {
     const { execution, targets = [] } = this.arming() ?? {};
     const ticket = randomUUID();
     const question: OutsideQuestion = {
@@ -102,7 +102,11 @@ export class OutsideGate {
     };
     const keep: Ruling['keep'] = (reply) =>
       this.bus?.publish('outside', { type: 'reply', ticket, service: this.service, reply });
-    return { ...(await this.ask(question, ticket)), keep };
+    const verdict = this.ask(question, ticket);
+    void givenUp?.then(() =>
+      this.bus?.publish('outside', { type: 'given-up', ticket, service: this.service }),
+    );
+    return { ...(await verdict), keep };
   }
 
   /** Null while no command is in charge. */

@@ -23,6 +23,7 @@ export function standInForHttp(channel: Channel, provider: Provider): void {
       headers: fieldsOf(asked.rawHeaders),
       body: asked,
       patienceMs: UPLOAD_PATIENCE_MS,
+      givenUp: leavingOf(channel, response),
       forward: (body) => forward(provider, asked, body, response),
       answer: ({ status, headers, body }) => {
         const own = ['Date', new Date().toUTCString()];
@@ -39,6 +40,14 @@ export function standInForHttp(channel: Channel, provider: Provider): void {
   Object.assign(server, { httpAllowHalfOpen: true, keepAliveTimeout: 0 });
   server.on('upgrade', leaveHttp).on('connect', leaveHttp).on('clientError', cut);
   server.emit('connection', channel);
+}
+
+function leavingOf(channel: Channel, response: ServerResponse): Promise<void> {
+  return new Promise((resolve) => {
+    if (channel.readableEnded) return resolve();
+    channel.once('end', resolve).once('close', resolve);
+    response.once('finish', () => channel.off('end', resolve).off('close', resolve));
+  });
 }
 
 async function forward(

@@ -29,6 +29,8 @@ export interface ProviderCall {
   body: Readable;
   /** A body that takes longer than this is a stream. */
   patienceMs: number;
+  /** Resolves if the caller leaves before it has its reply. */
+  givenUp?: Promise<void>;
   /** For a body that is not text. */
   readBody?: (bytes: Buffer) => string;
   /** Relays to the real host and back. Resolves to the reply, if that came whole. */
@@ -54,7 +56,7 @@ export async function serveCall({ gate, peer }: Provider, call: ProviderCall): P
   const body = call.readBody?.(bytes) ?? textOf(plain(bytes, headers) ?? bytes);
   const header = (name: string): string | undefined => valueOf(headers, name);
   const apiName = apiCallOf({ header, query: target.split('?')[1] ?? '', body })?.name;
-  const ruling = await gate.rule({ to, method, target, apiName, headers, body });
+  const ruling = await gate.rule({ to, method, target, apiName, headers, body }, call.givenUp);
   if (ruling.type === 'answer') {
     return call.answer({ ...ruling.reply, body: Buffer.from(ruling.reply.body, 'base64') });
   }
