@@ -67,6 +67,11 @@ export interface EffectDifference {
   relayed?: boolean;
   /** A rule has excused it. Such an effect is listed only in `unexplained`. */
   excused?: boolean;
+  /**
+   * The work of a request that is usually refused is listed both as the `extra` record that it is,
+   * and as the `doubled` one that format 2 took it for.
+   */
+  ofRefused?: boolean;
   /** It is excused as a queue's own record. */
   ofQueue?: boolean;
   /** The internal records that it is one of. Such an effect is listed only in `unexplained`. */

@@ -100,8 +100,8 @@ function earlierAnswersOf(group: Group): Question['earlier'] {
 /** Questions that would read alike say more, and as a last resort give their ids. */
 function distinctTexts(groups: Group[]): string[] {
   const wordings = groups.map((group) => {
-    const { question, fullQuestion } = wordingOf(group);
-    return [question, fullQuestion, `${question} (${group[0].question})`];
+    const { question, fullQuestion, routedQuestion } = wordingOf(group);
+    return [question, fullQuestion, routedQuestion, `${question} (${group[0].question})`];
   });
   return firstUnique(wordings);
 }

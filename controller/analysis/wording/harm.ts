@@ -1,15 +1,18 @@
 // A difference in one short sentence: the harm first, and only what differs from the healthy run.
 import type { Difference, Harm, RequestDifference } from '../../model/difference';
-import { harmOfDifference } from '../outcome/finding/harm';
+import { harmOfDifference, letsThrough } from '../outcome/finding/harm';
 import { wordsIn } from './plain';
 import { listOf } from './quantities';
-import { RequestWording, type Room } from './request';
+import { RequestWording, requestName, type Room } from './request';
 
 /** A title has at most 25 words. Its harm takes two, or four if it has none, and one is kept for an id. */
 const MOST_WORDS_IN_CLAUSE = 22;
 
-/** `full` is for a title that would read like another's, and names more of the effects. */
-export type Detail = 'brief' | 'full';
+/**
+ * For a title that would read like another's, `full` names more of the effects, and `routed` names
+ * the request even where its test sends no other.
+ */
+export type Detail = 'brief' | 'full' | 'routed';
 
 const room = (named: number, details: boolean, request: boolean): Room => ({
   named,
@@ -28,6 +31,7 @@ const LEANER = [
 ];
 const ROOMS: Record<Detail, Room[]> = {
   brief: LEANER,
+  routed: LEANER,
   full: [room(6, true, true), ...[6, 4, 3, 2, 1].map((n) => room(n, true, false)), ...LEANER],
 };
 
@@ -66,7 +70,10 @@ export function harmClause(
   detail: Detail = 'brief',
   asked = [difference],
 ): string {
-  const clauses = ROOMS[detail].map((room) => wordsIn(clauseWithin(room, difference, asked)));
+  const areSeveral = detail === 'routed' || asked.length > 1 || difference.requestCount > 1;
+  const clauses = ROOMS[detail].map((room) =>
+    wordsIn(clauseWithin({ ...room, request: room.request && areSeveral }, difference, asked)),
+  );
   const most = harmOfDifference(difference) ? MOST_WORDS_IN_CLAUSE : MOST_WORDS_IN_CLAUSE - 2;
   const fitting = clauses.find(({ length }) => length <= most);
   return fitting?.join(' ') ?? `${clauses.at(-1)?.slice(0, most).join(' ')}…`;
@@ -76,14 +83,14 @@ function clauseWithin(room: Room, difference: Difference, asked: Difference[]): 
   const { crashed, notHealed, stillQueued, unreported, internal } = difference;
   const harmed = harmedIn(difference);
   const variants = asked.flatMap((one) => harmedIn(one) ?? []);
-  const request = room.request && (asked.length > 1 || difference.requestCount > 1);
   const ofRequests = harmed
-    ? [
-        new RequestWording(harmed, variants, { ...room, request }).clause(
-          !notHealed && !stillQueued,
-        ),
-      ]
+    ? [new RequestWording(harmed, variants, room).clause(!notHealed && !stillQueued)]
     : [];
+  const letIn = difference.requests.find((other) => other !== harmed && letsThrough(other));
+  if (letIn)
+    ofRequests.push(
+      `${requestName(letIn)} gets ${letIn.status} instead of a refusal (${letIn.usualStatus})`,
+    );
   const ofApp = [
     notHealed && 'the app stays broken once the fault is over',
     crashed && `${listOf(crashed)} ${crashed.length > 1 ? 'die' : 'dies'}`,

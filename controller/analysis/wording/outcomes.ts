@@ -10,6 +10,7 @@ export interface OutcomeWording {
   question: string;
   /** For when another question would read the same. */
   fullQuestion: string;
+  routedQuestion: string;
   /** `a server error` */
   customer: string;
   /** `Charge 1 × $10, Order 0` */
@@ -23,6 +24,7 @@ export function describeOutcome(difference: Outcome, asked = [difference]): Outc
     clause: harmClause(difference),
     question: harmSentence(difference, 'brief', asked),
     fullQuestion: harmSentence(difference, 'full', asked),
+    routedQuestion: harmSentence(difference, 'routed', asked),
     customer: receivedPhrase(difference),
     inventory: inventoryPhrase(difference),
     effects: () => countedEffects(difference),

@@ -101,7 +101,7 @@ function nounOf({ noun, source }: EffectDifference): string {
   if (table) return `write to ${table}`;
   // What tells a call from its siblings may be any part of its body.
   const bare = noun.replace(/ \(.*\)(?= to \S+$)/s, (told) => (CODE.test(told) ? '' : told));
-  return bare.replace(/\{\w+\}|<[^<>]*>/g, '…');
+  return bare.replace(/\{\w+\}|<[^<>]*>/g, source === 'store' ? '*' : '…');
 }
 
 /** A row's own name, or else a word that tells it from the others. Its number tells nobody anything. */

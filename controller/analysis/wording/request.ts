@@ -165,7 +165,7 @@ export class RequestWording {
 }
 
 /** Without its service, and without its path where its API has a name for it: `mutation Pay`. */
-const requestName = ({ request, route }: RequestDifference): string =>
+export const requestName = ({ request, route }: RequestDifference): string =>
   route ?? request.replace(/^\S+ /, '').replace(/^[A-Z]+ \/\S* (?=\S)/, '');
 
 /** Money comes first, then the rest of what left the app, and then the records as they were made. */

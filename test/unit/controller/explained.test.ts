@@ -370,6 +370,55 @@ describe('a request that no fault touched', () => {
   });
 });
 
+describe('a request that is usually refused, and gets through,', () => {
+  const again = (reply, item) => buy({ key: 'c', request: json({ item }), ...reply }, 400);
+  const giveBack = call('g', 'test shop POST /returns', 250, 260);
+  const FINE = row('fines', { id: 1, sum: 3 }, { entryKey: 'g' });
+  const second = row('orders', { id: 2, item: 'teapot' }, { entryKey: 'c' });
+  const outcomeAfter = (calls, usualRows, rows, item = 'teapot') =>
+    outcomeOf(
+      [
+        [buy(), ...calls, again(answer({}, '403'), item)],
+        [ORDER, ...usualRows],
+      ],
+      [
+        [buy(), FAULT, ...calls, again(answer({}, '201'), item)],
+        [ORDER, ...rows, second],
+      ],
+    );
+
+  test('says so, and its work is not that of an earlier one done twice', () => {
+    expect(harmSentence(outcomeAfter([giveBack], [FINE], [FINE]))).toBe(
+      'Wrong reply: the customer gets a success (201) instead of a refusal (403) for POST /buy, leaving order.',
+    );
+    expect(harmSentence(outcomeAfter([giveBack], [FINE], []))).toBe(
+      'Silent loss: the customer gets a success for POST /returns, with no fine; POST /buy gets 201 instead of a refusal (403).',
+    );
+  });
+
+  test('is doubled only if it repeats the request just before it', () => {
+    const harms = ['teapot', 'cup'].map((item) => harmOf(outcomeAfter([], [], [], item)));
+    expect(harms).toEqual(['doubled', 'wrong-reply']);
+  });
+
+  test('is covered by a decision of format 2, which took it for doubled', () => {
+    const requests = [
+      {
+        request: 'shop POST /buy',
+        got: 'success',
+        effects: [{ name: 'db orders', type: 'doubled' }],
+      },
+      { request: 'shop POST /buy', got: 'success', status: '201' },
+    ];
+    const subject = { type: 'essence', essence: { requests }, format: 2 };
+    const matcher = new OutcomeMatcher(outcomeAfter([giveBack], [FINE], [FINE]));
+    expect(['allow', 'forbid'].map((answer) => matcher.fits(keyed({ answer, subject })))).toEqual([
+      true,
+      true,
+    ]);
+  });
+});
+
 test('a later read that shows a failure is a wrong reply, and no clean failure', () => {
   const look = (status) =>
     call('c', 'test shop GET /order', 300, 305, { write: false, ...answer({ status }) });

@@ -154,6 +154,12 @@ test('the bytes of a binary are not quoted', () => {
   expect(harmSentence(outcomeOf(request))).toContain('with other content.');
 });
 
+test('a title that would read like another can name the only request of its test', () => {
+  expect(harmSentence(outcomeOf({ ...ERROR, harm: 'clean-failure' }), 'routed')).toBe(
+    'Clean failure: the customer gets an error (503) for POST /buy, and nothing is left behind.',
+  );
+});
+
 test('a request goes by the name that its API gives it', () => {
   const request = { ...ERROR, harm: 'clean-failure', request: 'shop POST /graphql mutation Pay' };
   expect(harmSentence(outcomeOf(request, 3))).toContain('(503) for mutation Pay,');

@@ -118,16 +118,33 @@ export class EffectComparison {
     const [nearest] = pair(table.slots.map(exampleOf).map(pairable), [pairable(record)]);
     const slot = table.slots[nearest ?? -1];
     const changes = slot && this.copyChanges(record, slot);
-    if (!slot || !changes) {
-      const difference = { ...describe(record, 'extra'), record: withoutOwnId(record) };
-      return [{ request: record.request, difference, seen: record }];
-    }
-    const difference = {
+    const extra = { ...describe(record, 'extra'), record: withoutOwnId(record) };
+    if (!slot || !changes) return [{ request: record.request, difference: extra, seen: record }];
+    const doubled = {
       ...describe(record, 'doubled'),
       which: which(slot, table),
       ...(changes.length > 0 && { changes }),
     };
-    return [{ request: exampleOf(slot).request ?? record.request, difference, seen: record }];
+    const request = exampleOf(slot).request ?? record.request;
+    if (!this.isOfRefused(record, request)) return [{ request, difference: doubled, seen: record }];
+    return [
+      { request, difference: { ...doubled, ofRefused: true }, seen: record },
+      { request: record.request, difference: { ...extra, ofRefused: true }, seen: record },
+    ];
+  }
+
+  /** Whether another request made it, which the healthy app refuses, and which is no repeat of the first. */
+  private isOfRefused(record: SeenEffect, firstKey: string | undefined): boolean {
+    const writes = this.history.requests.filter(({ write }) => write);
+    const [first, own] = [firstKey, record.request].map((key) =>
+      writes.find((it) => it.key === key),
+    );
+    if (!first || !own || first === own || own.overlaps) return false;
+    const isRepeat =
+      own.target === first.target && writes.indexOf(own) === writes.indexOf(first) + 1;
+    const isRefusedIn = ({ requests }: History): boolean =>
+      requests.find(({ key }) => key === own.key)?.replies.at(-1)?.got === 'client-error';
+    return !isRepeat && this.healthy.every(isRefusedIn);
   }
 
   /** How a second record departs from the healthy one, or undefined if too far to be a copy. */

@@ -62,6 +62,13 @@ const RULES: ExcuseRule[] = [
   },
   {
     basis: 'measured',
+    because: ({ difference: { type, ofRefused } }) =>
+      type === 'doubled' &&
+      ofRefused &&
+      'the second one is listed with the request that made it, which is usually refused',
+  },
+  {
+    basis: 'measured',
     because: (finding, { request }) =>
       wasSetUp(finding, request) && 'the healthy request reads it before it writes anything',
   },

@@ -30,8 +30,10 @@ export function essencesInFormat2(
     effect.type === 'changed' && effect.changes?.some(isMultiple) && !isListed(effect)
       ? { ...effect, type: 'doubled' }
       : effect;
-  const wasSeen = ({ type, excused, records }: EffectDifference): boolean =>
-    type !== 'repeated' && type !== 'unread' && (!excused || records !== undefined);
+  const wasSeen = ({ type, excused, records, ofRefused }: EffectDifference): boolean => {
+    if (ofRefused) return type === 'doubled';
+    return type !== 'repeated' && type !== 'unread' && (!excused || records !== undefined);
+  };
   // A table that was taken for a queue's own cannot be told from others now, so only a forbid skips it.
   const mayBeNew = (effect: EffectDifference): boolean =>
     forbids || effect.relayed === true || effect.records !== undefined;

@@ -42,7 +42,8 @@ export function urgencyOf(difference: Difference): number {
   const harm = harmOfDifference(difference);
   if (!harm) return 4 * HARMS.length;
   const harmed = difference.requests.filter((request) => request.harm === harm);
-  return tierOf(harm, harmed) * HARMS.length + HARMS.indexOf(harm);
+  const tier = Math.min(tierOf(harm, harmed), difference.requests.some(letsThrough) ? 1 : 2);
+  return tier * HARMS.length + HARMS.indexOf(harm);
 }
 
 function tierOf(harm: Harm, harmed: RequestDifference[]): number {
@@ -52,7 +53,7 @@ function tierOf(harm: Harm, harmed: RequestDifference[]): number {
   // That a failed request sent no mail, or took no money, is as it should be.
   const outside = partial.flatMap((request) => (isHarmless ? [] : outsideEffectsOf(request)));
   if (effects.some(isMoney) && (harm !== 'half-done' || partial.some(isMoneyLeft))) return 0;
-  return outside.length > 0 || harmed.some(letsThrough) ? 1 : 2;
+  return outside.length > 0 ? 1 : 2;
 }
 
 /** Where the call that moves the money never arrived, a new row with other values only tells of that. */

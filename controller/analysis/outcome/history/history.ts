@@ -50,6 +50,8 @@ export interface SeenRequest {
   faulted: boolean;
   /** It was over, with all that it caused, when the first fault fired. */
   beforeFault?: boolean;
+  /** Of a write: another entry request was in flight at the same time. */
+  overlaps?: boolean;
   /** One for each time that it was polled. */
   replies: SeenReply[];
   /** The words that it was given before it wrote anything. */

@@ -44,6 +44,14 @@ export function seenRequests(
       write: record.write,
       hasCredential: hasSecretHeader(record.request),
       faulted,
+      overlaps:
+        record.write &&
+        traces.some(
+          ({ entries: [{ record: other }] }) =>
+            other !== record &&
+            other.startedAt < record.endedAt &&
+            record.startedAt < other.endedAt,
+        ),
       beforeFault: !faulted && endedAt < faultAt,
       replies: entries.map(({ record: entry }) => ({
         ...seenReply(entry, held),
