@@ -43,7 +43,6 @@ async function search(root: string, mode: string, flags: string[] = []) {
   let readyAt;
   createInterface({ input: child.stderr }).on('line', (line) => {
     if (/^(Checking the baseline|Learning|Splitting)/.test(line)) readyAt ??= performance.now();
-    if (process.env.BENCH_VERBOSE) console.log(seconds(performance.now() - readyAt), line);
     if (line.startsWith('[')) ran.push(line);
   });
   const { json, stderr } = await done;

@@ -24,8 +24,8 @@ export interface Today {
 
 export class Validity {
   readonly changedServices: string[];
-  private readonly changedFiles: string[];
-  private readonly hasCommonChanged: boolean;
+  readonly changedFiles: string[];
+  readonly hasCommonChanged: boolean;
   private readonly participants: Participants;
   private readonly fileOf: Map<string | undefined, string | undefined>;
   private readonly healthyOf: Map<string | undefined, Execution | undefined>;

@@ -36,9 +36,10 @@ export function problemsOf(result: RunResult): Problem[] {
   const isNew = (executions: string[]): boolean => executions.some((id) => fresh.has(id));
   return [
     ...(result.error ? [problem('error', `${result.error.message} ${result.error.next}`)] : []),
-    ...result.findings.map(({ sentence, flaky, replay, executions }) => ({
+    ...result.findings.map(({ sentence, flaky, replay, executions, question }) => ({
       ...problem('finding', marked(sentence, flaky), replay),
-      isNew: isNew(executions),
+      // An undecided failure is new once, as its question.
+      isNew: question === undefined && isNew(executions),
     })),
     ...result.controls.survivors
       .filter(({ waiver }) => waiver === undefined)

@@ -142,15 +142,13 @@ export class Remembering {
       taken.find(({ from }) => from.state === 'stopped')?.from ?? this.memory.unchangedStopped;
     const count = plural(taken.length, resumed ? 'finished execution' : 'execution');
     const validity = baseline && this.memory.validityOf(baseline);
-    const changes = [
-      ...(validity?.changedServices ?? []),
-      ...(validity?.haveTestsChanged
-        ? ["the tests, the variables or a file that is no one service's"]
-        : []),
-    ];
-    const hasChanged = changes.length > 0;
+    const { changedServices = [], changedFiles = [], hasCommonChanged } = validity ?? {};
+    const changes = [...changedServices, ...changedFiles];
+    const hasChanged = validity?.isUnchanged === false;
     return [
-      hasChanged && `Changed since the baseline: ${listOf(changes)}.`,
+      changes.length > 0 && `Changed since the baseline: ${listOf(changes)}.`,
+      hasCommonChanged &&
+        'No result of the baseline is reused, because a variable has changed, or a file that any test or service might read.',
       resumed && `Resumed the run ${resumed.header.id}, keeping ${count}.`,
       !resumed &&
         taken.length > 0 &&
