@@ -73,7 +73,7 @@ export class OutsideDesk {
       const { ticket } = message;
       if (message.type === 'reply') return this.awaited.get(ticket)?.(message.reply);
       if (message.type === 'given-up') return this.onGivenUp.get(ticket)?.();
-      this.hasBeenAsked = true;
+      this.hasBeenAsked ||= message.type === 'request' || message.type === 'unrecordable';
       void this.verdictOn(message, isOwn)
         .catch((): OutsideVerdict => ({ type: 'refuse' }))
         .then((verdict) => bus.publish('outside-verdicts', { ticket, verdict }));
