@@ -70,6 +70,19 @@ test('a second run in which the fault did not fire says nothing against the firs
   expect(run.executions[1].flaky).toBeUndefined();
 });
 
+test('a call that only the healthy runs made is a blind spot, and can be accepted', async () => {
+  const app = kiosk();
+  app.steps([
+    CHARGE,
+    { to: 'PHONE', path: '/rates', method: 'GET', soft: true, onRequests: [1, 2] },
+  ]);
+  const run = await app.json('run', ['--operation', 'GET /rates']);
+  expect(run).toMatchObject({ code: 3, questions: [{ kind: 'blind-spot' }] });
+  expect(run.questions[0].text).toContain('GET /rates came only in some healthy runs');
+  await app.json('decide', [run.questions[0].id, 'allow', '--reason', 'It fills a cache.']);
+  expect(await app.json('questions')).toMatchObject({ status: 'passed' });
+});
+
 test('a plan that two shards ran, with different endings, is judged by both', async () => {
   const app = kiosk();
   app.steps([CHARGE]);

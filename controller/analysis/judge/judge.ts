@@ -36,7 +36,7 @@ import { realBound } from './real-bound';
 import { failingWhenHealthy, firedIn, seenOf } from './seen';
 import { baselineResult } from './since-baseline';
 import { conclude } from './status';
-import { untriedIn } from './untried';
+import { missingTheirCalls, untriedIn } from './untried';
 import { warningsOf } from './warnings';
 
 const NO_SEARCH: Exploration = { pending: [], pruned: [], unlisted: 0, order: [] };
@@ -77,7 +77,7 @@ export function judge(recorded: Recorded): RunResult {
   const coverage = new Coverage(decisions, healthy, header.tests, recorded.answers);
   const { answers } = coverage;
   const { pending, pruned, unlisted, order } = planRun(header, executions);
-  const ordered = [
+  const ran = [
     ...new Set([
       HEALTHY,
       ...header.retained.map(({ plan }) => planId(plan)),
@@ -85,6 +85,8 @@ export function judge(recorded: Recorded): RunResult {
       ...executions.keys(),
     ]),
   ].flatMap((id) => executions.get(id) ?? []);
+  const missing = missingTheirCalls(header, ran);
+  const ordered = ran.filter((execution) => !missing.includes(execution));
   const all = ordered.map((execution) => judgeExecution(execution, coverage));
   markCauses(all);
   markQuestions(all);
@@ -94,7 +96,7 @@ export function judge(recorded: Recorded): RunResult {
     canonical,
   );
   const notFaulted = sightingsOf(ordered);
-  const untried = untriedIn(header, ordered);
+  const untried = untriedIn(header, ordered, missing);
   const seen = seenOf({
     healthy,
     faults: firedIn(ordered),

@@ -1,19 +1,45 @@
 // Gathers a run's blind spots. Whatever else finds one puts it in an execution's `untried`.
 import type { BlindSpot } from '../../../wire/call';
+import { isDeliveryOperation } from '../../../wire/protocols/jobs';
+import type { PathStep } from '../../model/call';
 import type { Execution } from '../../model/execution';
 import type { Untried } from '../../model/project-question';
 import { type RunHeader, UNREAD_DATA } from '../../model/run-header';
 import { kindKeyOf } from '../late-work/kinds';
+import { harmOf } from '../outcome/outcome-id';
+import { callOf, planId } from '../search/plan';
+import { coldCalls } from '../wording/untried';
+
+/**
+ * The executions in which all went well, but the app did not make the call that was to be faulted. A
+ * healthy run made it by chance, or for a cache. A retained case must be tried, and is never among them.
+ */
+export function missingTheirCalls(header: RunHeader, executions: Execution[]): Execution[] {
+  if (header.command === 'replay') return [];
+  const retained = new Set(header.retained.map(({ plan }) => planId(plan)));
+  return executions.filter(({ id, plan: [fault, ...others], calls, troubles, test, outcome }) => {
+    if (!fault || others.length > 0 || retained.has(id)) return false;
+    const wasMade = (step?: PathStep): boolean => calls.some((call) => call.id === step?.id);
+    const wentWell = troubles.length === 0 && test.result === 'passed' && !harmOf(outcome);
+    return wentWell && wasMade(fault.path[0]) && !wasMade(callOf(fault));
+  });
+}
 
 /** A replay claims nothing beyond its cases, so it has none. */
-export function untriedIn(header: RunHeader, executions: Execution[]): Untried[] {
+export function untriedIn(
+  header: RunHeader,
+  executions: Execution[],
+  missing: Execution[] = [],
+): Untried[] {
   if (header.command === 'replay') return [];
   const all = [...executions, ...(header.tests ?? []).map(({ healthy }) => healthy)];
   // The calls to such a store are read and faulted, and a person has said how to see its state.
   const isObserved = (part: string): boolean =>
     header.basis === 'observations' && part.startsWith(UNREAD_DATA);
   return [
-    ...all.flatMap(({ untried = [] }) => untried).filter((one) => !isRecovery(one, executions)),
+    ...[...all.flatMap(({ untried = [] }) => untried), ...rareCalls(missing)].filter(
+      (one) => !isRecovery(one, executions),
+    ),
     ...all
       .flatMap(({ blindSpots }) => blindSpots)
       .filter(({ reason }) => !reason.startsWith('blocked'))
@@ -36,6 +62,14 @@ function isRecovery({ workerCalls }: Untried, executions: Execution[]): boolean 
   const isRecurring = (kind: string): boolean =>
     executions.filter((execution) => followsFault(kind, execution)).length > 1;
   return workerCalls?.every(isRecurring) ?? false;
+}
+
+function rareCalls(missing: Execution[]): Untried[] {
+  const faults = missing.flatMap(({ plan }) => plan);
+  const ofWorkers = faults.filter(({ path }) =>
+    path.some(({ operation }) => isDeliveryOperation(operation)),
+  );
+  return coldCalls(faults.map(callOf), new Set(ofWorkers.map(callOf).map(kindKeyOf)));
 }
 
 const unreadRoute = ({ from, to, reason }: BlindSpot): Untried => ({

@@ -68,7 +68,7 @@ export function coldCalls(calls: CallShape[], byWorkers: Set<string>): Untried[]
     return {
       type: 'cold-call',
       name,
-      text: `${callsPhrase(alike)} came only in an early healthy run, perhaps for a cache, and went unfaulted.`,
+      text: `${callsPhrase(alike)} came only in some healthy runs, perhaps for a cache, and went unfaulted.`,
       remedy: 'With --fresh-stack, each execution meets an app that has just started.',
       workerCalls: kinds.every((kind) => byWorkers.has(kind)) ? kinds : undefined,
     };
