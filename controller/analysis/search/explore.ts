@@ -9,7 +9,7 @@ import { retriesIn } from '../identity/retries';
 import { kindsFor } from './bound';
 import { callOf, callOrder, isConclusive, planId, sendsSecond } from './plan';
 import { findHidden, handlingOf } from './reduction';
-import { isSampled } from './sampling';
+import { isDeadlock, isSampled } from './sampling';
 
 /** Pruned plans multiply with depth; past this many for one execution they are only counted. */
 const MOST_ALIASES = 1024;
@@ -125,8 +125,10 @@ class Search {
   private outlastRetries(base: Base, { execution }: Base, fault: Fault, healthy: CallTree): void {
     if (!this.bound.byDefault || !/^error\b/.test(fault.kind)) return;
     const call = execution.calls.find(({ id }) => id === callOf(fault).id);
-    if (call && retriesIn(execution, healthy)(call))
-      this.visit(base, { ...fault, kind: fault.kind.replace('error', 'outage') });
+    if (!call || !retriesIn(execution, healthy)(call)) return;
+    // A deadlock undoes its whole transaction, so one loop retries all of its writes.
+    if (this.bound.prune && isDeadlock(fault.kind, call) && hasLaterWrite(call.id, healthy)) return;
+    this.visit(base, { ...fault, kind: fault.kind.replace('error', 'outage') });
   }
 
   private visit(base: Base, fault: Fault): Base | null {
@@ -195,4 +197,14 @@ class Search {
     const { shard } = this.bound;
     return !shard || turn % shard.count === shard.index - 1;
   }
+}
+
+/** Whether the transaction of this write goes on to another before it commits. */
+function hasLaterWrite(id: string, healthy: CallTree): boolean {
+  const call = healthy.get(id);
+  const [next] = healthy
+    .childrenOf(call?.parent ?? null)
+    .filter(({ to, write, startMs }) => write && to === call?.to && startMs > call.startMs)
+    .sort((a, b) => a.startMs - b.startMs);
+  return next?.uncommitted === true;
 }

@@ -100,7 +100,7 @@ function furtherKinds(call: Call, kinds: string[], bound: Bound): string[] {
   return first === undefined ? [] : kinds.filter((kind) => kind !== first && isFurther(kind));
 }
 
-const isDeadlock = (kind: string, { protocol }: Call): boolean =>
+export const isDeadlock = (kind: string, { protocol }: Call): boolean =>
   kind === `error:${DEADLOCKS[protocol]}`;
 
 function isCut(kind: string): boolean {

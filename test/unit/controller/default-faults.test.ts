@@ -1,6 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { kindsFor } from '../../../controller/analysis/search/bound';
+import { explore } from '../../../controller/analysis/search/explore';
+import { planId } from '../../../controller/analysis/search/plan';
 import { boundOf, loadConfig } from '../../../controller/config/load';
 import { scratch } from '../../support/heckler';
 
@@ -62,4 +64,28 @@ test('by default, a write inside a transaction also meets a deadlock', () => {
   expect(kinds('', { ...write, uncommitted: false })).not.toContain('error:1213');
   expect(kinds('', { ...write, write: false })).not.toContain('error:1213');
   expect(kinds('faults: [error]', write)).toEqual(['error']);
+});
+
+test("a deadlock that is retried is made to last only at its transaction's last write", () => {
+  const [from, to, protocol] = ['shop', 'db', 'postgres'];
+  const statement = (id, startMs, more = {}) => ({
+    ...{ id, operation: id, parent: 'entry', from, to, protocol, occurrence: 1 },
+    ...{ write: true, uncommitted: id !== 'commit', succeeded: true, startMs, endMs: startMs + 1 },
+    ...more,
+  });
+  const entry = statement('entry', 0, { parent: null, protocol: 'http', uncommitted: false });
+  const calls = [entry, statement('debit', 10), statement('credit', 20), statement('commit', 30)];
+  const ran = (plan, calls) => ({
+    ...{ id: planId(plan), plan, calls, troubles: [] },
+    ...{ test: { result: 'passed', failedChecks: [] }, outcome: { requests: [] } },
+  });
+  const retried = calls.slice(1, 3).map((call) => {
+    const failed = { ...call, fault: 'error:40P01', succeeded: false };
+    const again = { ...call, id: 'again', occurrence: 2, startMs: 50, endMs: 51 };
+    return ran([{ kind: 'error:40P01', path: [entry, call] }], [entry, failed, again]);
+  });
+  const executions = new Map([ran([], calls), ...retried].map((it) => [it.id, it]));
+  const { pending } = explore(executions, boundOf(loadConfig(scratch(), { flags: {} })));
+  const outages = pending.flat().filter(({ kind }) => kind.startsWith('outage'));
+  expect(outages.map(({ path }) => path.at(-1).id)).toEqual(['credit']);
 });
