@@ -21,6 +21,8 @@ export interface Target {
   except: string[];
   /** Patterns for fields of `contentOf`. An absent field is the empty string. */
   content: Record<string, string>;
+  /** The content of other calls, which `content` would match too. */
+  exceptContent?: Record<string, string>[];
   /** From 1. */
   occurrence: number;
   /** As `parseFault` reads it. Absent on an ancestor that is not itself faulted. */

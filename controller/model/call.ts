@@ -15,6 +15,8 @@ export interface CallName extends CallShape {
 export interface PathStep extends CallName {
   /** Siblings' operations that this one's template would also match. */
   except?: string[];
+  /** The same for siblings' discriminators. A decision gets it from today's siblings. */
+  exceptContent?: Content[];
   /** Stable content outside the identity, for when a repair gives the call a new sibling. */
   hint?: Content;
   /** The same as a digest, which is all that a decision keeps of it. */

@@ -19,20 +19,27 @@ export interface Match {
   planned?: PlannedFault;
 }
 
+type ContentPattern = [field: string, expected: RegExp][];
+
+const compiled = (content: Record<string, string>): ContentPattern =>
+  Object.entries(content).map(([field, pattern]) => [field, anchored(pattern)]);
+
 class Matcher {
   readonly fault: FaultKind | null;
   readonly readsBody: boolean;
   matchedAt = Infinity;
   private readonly operation: RegExp;
   private readonly except: RegExp[];
-  private readonly content: [field: string, expected: RegExp][];
+  private readonly content: ContentPattern;
+  private readonly exceptContent: ContentPattern[];
   private readonly fitsByParent = new Map<string | undefined, number>();
 
   constructor(readonly target: Target) {
     this.fault = target.fault === undefined ? null : parseFault(target.fault);
     this.operation = anchored(target.operation);
     this.except = target.except.map(anchored);
-    this.content = Object.entries(target.content).map(([field, it]) => [field, anchored(it)]);
+    this.content = compiled(target.content);
+    this.exceptContent = (target.exceptContent ?? []).map(compiled);
     this.readsBody = this.content.some(([field]) => field.startsWith('body'));
   }
 
@@ -48,10 +55,13 @@ class Matcher {
 
   /** Counts the call if it fits, and gives its occurrence under its parent; otherwise 0. */
   count(shape: CallShape, parent: Parent | null, content: () => Content): number {
+    const hasContent = (pattern: ContentPattern): boolean =>
+      pattern.every(([field, expected]) => expected.test(content()[field] ?? ''));
     const fits =
       this.target.parent === (parent === null ? null : parent.target) &&
       this.fitsShape(shape) &&
-      this.content.every(([field, expected]) => expected.test(content()[field] ?? ''));
+      hasContent(this.content) &&
+      !this.exceptContent.some(hasContent);
     if (!fits) return 0;
     const occurrence = (this.fitsByParent.get(parent?.key) ?? 0) + 1;
     this.fitsByParent.set(parent?.key, occurrence);

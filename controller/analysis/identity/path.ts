@@ -1,7 +1,8 @@
 import type { Target } from '../../../wire/arming';
 import type { Content } from '../../../wire/content';
 import { REDACTED } from '../../../wire/redaction';
-import type { Call, CallPath, ExactNames, PathStep } from '../../model/call';
+import type { Call, CallName, CallPath, ExactNames, PathStep } from '../../model/call';
+import { canonical } from '../../model/fingerprint';
 import { groupBy, uniqueBy } from '../../model/group';
 import type { Fault } from '../../model/plan';
 import { withApiName } from './api-names';
@@ -45,11 +46,13 @@ export class CallTree {
       .filter(({ to, operation }) => to === call.to && operation !== call.operation)
       .map(({ operation }) => operation)
       .filter((operation) => fitsTemplate(grammarOf(call.protocol), call.operation, operation));
+    const exceptContent = this.narrowerContents(call);
     const step: PathStep = {
       ...nameCall(call.parent, call),
       // The id of a name that holds a secret cannot be made again from what is stored.
       id: call.id,
       ...(except.length > 0 && { except }),
+      ...(exceptContent.length > 0 && { exceptContent }),
       ...(call.hint && { hint: call.hint }),
     };
     const path = [...(parent ? this.pathTo(parent) : []), step];
@@ -84,6 +87,18 @@ export class CallTree {
     return path;
   }
 
+  /** A login as `{id}@example.com` is another call than one as `admin@example.com`, which it would match. */
+  private narrowerContents(call: Call): Content[] {
+    const fits = (wide: Content, narrow: Content): boolean =>
+      Object.entries(wide).every(([field, it]) => fitsTemplate(PROSE, it, narrow[field] ?? ''));
+    if (!Object.values(call.discriminator).some((value) => value.includes('{'))) return [];
+    const contents = this.childrenOf(call.parent)
+      .filter((other) => shapeKey(other) === shapeKey(call) && !hasGaps(other))
+      .map(({ discriminator }) => discriminator)
+      .filter((other) => fits(call.discriminator, other) && !fits(other, call.discriminator));
+    return uniqueBy(contents, canonical);
+  }
+
   private onlyMatch(parent: string | null, step: PathStep): Call | undefined {
     const known = digestOfContent({ ...step.hint, ...step.discriminator }, step.hintDigest);
     const matches = this.childrenOf(parent).filter(
@@ -97,7 +112,7 @@ export class CallTree {
   }
 }
 
-const hasGaps = ({ operation, discriminator }: PathStep): boolean =>
+const hasGaps = ({ operation, discriminator }: CallName): boolean =>
   JSON.stringify([operation, discriminator]).includes(REDACTED);
 
 const agrees = (required: Content, known: Content): boolean =>
@@ -129,6 +144,10 @@ function targetOf(step: PathStep, parent: string | null, exact: ExactNames): Tar
   const { operation, discriminator } = exact[id] ?? step;
   const widen = (pattern: string): string =>
     exact[id] ? pattern : pattern.replaceAll(escapePattern(REDACTED), '.+');
+  const patternsOf = (content: Content): Content =>
+    Object.fromEntries(
+      Object.entries(content).map(([field, value]) => [field, widen(patternOf(PROSE, value))]),
+    );
   const except = (step.except ?? []).flatMap((shown) => [
     shown,
     ...Object.values(exact).flatMap((it) => (it.shownOperation === shown ? it.operation : [])),
@@ -142,11 +161,7 @@ function targetOf(step: PathStep, parent: string | null, exact: ExactNames): Tar
     occurrence,
     operation: widen(patternOf(grammar, operation)),
     except: [...new Set(except)].map((other) => patternOf(grammar, other)),
-    content: Object.fromEntries(
-      Object.entries(discriminator).map(([field, value]) => [
-        field,
-        widen(patternOf(PROSE, value)),
-      ]),
-    ),
+    content: patternsOf(discriminator),
+    exceptContent: step.exceptContent?.map(patternsOf),
   };
 }

@@ -42,6 +42,14 @@ test('content tells siblings apart, by query or by body', async () => {
   expect(seen).toEqual([200, 503, 200, 200, 500]);
 });
 
+test("content that is another call's is passed over", async () => {
+  const { seen } = await statuses(
+    [failing({ content: { 'body.user': '.+' }, exceptContent: [{ 'body.user': 'admin' }] })],
+    ['admin', 'ann'].map((user) => ['/login', JSON.stringify({ user })]),
+  );
+  expect(seen).toEqual([200, 503]);
+});
+
 test('content is matched as it was recorded, redacted', async () => {
   const { seen } = await statuses(
     [failing({ content: { 'body.password': '\\[redacted\\]' } })],

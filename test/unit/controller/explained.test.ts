@@ -442,6 +442,17 @@ describe('never the finding:', () => {
     expect(harmOf(outcomeOf(numbered(108), numbered(109, FAULT)))).toBeUndefined();
   });
 
+  test('a shifted id in a column of any name, unless the test sent that number', () => {
+    const harmOfShift = (sent) => {
+      const numbered = (id, ...calls) => [
+        [buy({ request: json({ item: 'teapot', ...sent }) }), ...calls],
+        [row('orders', { id, item: 'teapot' }), row('lines', { id: 'a', parent: id, size: 'L' })],
+      ];
+      return harmOf(outcomeOf(numbered(2), numbered(3, FAULT)));
+    };
+    expect([harmOfShift({}), harmOfShift({ quantity: 2 })]).toEqual([undefined, 'wrong-reply']);
+  });
+
   test("the injected error's own text", () => {
     const refusal = sql('SELECT ?', 101, {
       ...{ write: false, fault: 'error', reply: null },

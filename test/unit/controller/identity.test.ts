@@ -259,3 +259,17 @@ describe('under fresh ids and any order of concurrent calls', () => {
     );
   });
 });
+
+test('a target leaves out a sibling whose content its own template would match', () => {
+  const logins = (name) =>
+    ['admin', name].map((it) => ({
+      operation: 'POST /login',
+      body: { mail: `${it}@example.com` },
+    }));
+  const tree = treeOf(logins('k3x9a2c41f'), namingOf(logins('p9w7t1d52e'), logins('k3x9a2c41f')));
+  const [admin, other] = tree.calls.slice(1).map((call) => {
+    return targetsOf([{ kind: 'reset', path: tree.pathTo(call) }]).at(-1);
+  });
+  expect('admin@example.com').toMatch(new RegExp(other.content['body.mail']));
+  expect([admin.exceptContent, other.exceptContent]).toEqual([undefined, [admin.content]]);
+});

@@ -170,7 +170,8 @@ export class EffectComparison {
       value: withoutCounters(value, paths),
       period: (this.healthy[slot.runs[at] ?? 0] as History).period,
     }));
-    const position = { path: '', key: '', table: record.name, unlinked };
+    const inNewRow = record.source === 'store' && record.before === undefined && !record.untouched;
+    const position = { path: '', key: '', table: record.name, unlinked, inNewRow };
     return [
       ...counters.flatMap(([path, usual]) =>
         moved.get(path) === usual ? [] : movementChange(path, moved.get(path) ?? 0, usual),
