@@ -87,7 +87,7 @@ function clauseWithin(room: Room, difference: Difference, asked: Difference[]): 
     ? [new RequestWording(harmed, variants, room).clause(!notHealed && !stillQueued)]
     : [];
   const letIn = difference.requests.find((other) => other !== harmed && letsThrough(other));
-  if (letIn)
+  if (letIn && letIn.harm !== 'race' && harmed?.harm !== 'race')
     ofRequests.push(
       `${requestName(letIn)} gets ${letIn.status} instead of a refusal (${letIn.usualStatus})`,
     );
