@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { learnBalances, withBalances } from '../../../controller/analysis/outcome/finding/balances';
 import { settle } from '../../../controller/analysis/outcome/finding/baseline';
+import { findingOf } from '../../../controller/analysis/outcome/finding/finding';
 import {
   covers,
   essenceOf,
@@ -212,6 +213,17 @@ test('a number that rises is compared by its steps, unless it is the id of a rec
   };
   expect(harmOfSkip(() => [])).toBe('wrong-reply');
   expect(harmOfSkip((id) => [row('order', BUY, { id })])).toBeUndefined();
+});
+
+test('a field that only one healthy run had may come again, with a new value', () => {
+  const showing = (run, more) => snapshot(run, [request(READ, { state: 'paid', ...more })]);
+  const samples = [{}, { parcel: 'TRK_475A7D24' }, {}].map((more, run) => showing(run, more));
+  const harmOfShowing = (more) => harmOf(findingOf(samples, showing(20, more)));
+  expect([{}, { parcel: 'TRK_90BC11E7' }, { error: 'Lost' }].map(harmOfShowing)).toEqual([
+    undefined,
+    undefined,
+    'wrong-reply',
+  ]);
 });
 
 test('one question asks about what is left, whichever way the request failed', () => {

@@ -125,7 +125,13 @@ export class ValueComparison {
       keyCounts.set(key, (keyCounts.get(key) ?? 0) + 1);
     }
     // A key that only one of several runs had is an id. Such entries are compared as a list.
-    const hasIdKeys = samples.length > 1 && [...keyCounts.values()].includes(1);
+    const ownKeys = samples
+      .map(({ value }) => Object.keys(value).filter((key) => keyCounts.get(key) === 1))
+      .filter(({ length }) => length > 0);
+    // Unless it is a word, and no other run has a key of its own: that field is only seldom there.
+    const hasIdKeys =
+      samples.length > 1 &&
+      (ownKeys.length > 1 || ownKeys.flat().some((key) => /[^\p{L}_]/u.test(key)));
     const isFixed = (key: string): boolean => !hasIdKeys || (keyCounts.get(key) ?? 0) > 1;
     const fixed = [...new Set([...keyCounts.keys(), ...Object.keys(record)])].filter(isFixed);
 
