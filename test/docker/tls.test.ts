@@ -10,7 +10,9 @@ describeWith(['docker', 'openssl'], 'TLS in containers', () => {
   let run;
   let before;
   const startTimes = async () => {
-    const names = (await leftovers(root)).filter((name) => /-(shop|ledger|archive|bank)-1$/.test(name));
+    const names = (await leftovers(root)).filter((name) =>
+      /-(shop|ledger|archive|bank)-1$/.test(name),
+    );
     return docker(['inspect', '--format', '{{.State.StartedAt}}', ...names.sort()]);
   };
 

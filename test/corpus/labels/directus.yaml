@@ -8,3 +8,14 @@ bugs:
     # Only a failure to store the file is cleaned up after, and not one of the update that follows.
     when: '^directus > db update "directus_files" .* \[(error|reset)'
     harm: [half-done]
+  - what: An invitation is accepted twice
+    # The user's status is read and then updated, with no lock. Two requests at once show it without Heckler.
+    when: '^test > directus POST /users/invite/accept \[race'
+    harm: [race]
+tolerated:
+  - what: A commit succeeds, but the customer gets an error and what follows the commit is not done
+    when: '^directus > db COMMIT.* \[reply-lost'
+    harm: [half-done]
+  - what: A statement that hangs is waited for without end
+    when: '^directus > db .* \[timeout'
+    harm: [hang]
