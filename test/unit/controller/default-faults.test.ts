@@ -69,7 +69,7 @@ test('by default, a write inside a transaction also meets a deadlock', () => {
 test("a deadlock that is retried is made to last only at its transaction's last write", () => {
   const [from, to, protocol] = ['shop', 'db', 'postgres'];
   const statement = (id, startMs, more = {}) => ({
-    ...{ id, operation: id, parent: 'entry', from, to, protocol, occurrence: 1 },
+    ...{ id, operation: id, parent: 'entry', from, to, protocol, occurrence: 1, discriminator: {} },
     ...{ write: true, uncommitted: id !== 'commit', succeeded: true, startMs, endMs: startMs + 1 },
     ...more,
   });
