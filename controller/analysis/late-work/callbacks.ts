@@ -14,7 +14,10 @@ export function withCallbacks(records: CallRecord[]): CallRecord[] {
   const isCallback = (call: CallRecord): boolean => {
     const parent = tree.call(call.parentKey);
     if (!parent || parent.delivery || !call.write || call.outside) return false;
-    if (!traitsOf(call.protocol).servesCustomers || !tree.isUnawaited(call)) return false;
+    // A reply that Heckler holds back has been given, though its call is still open.
+    const passesReply = parent.held && (facingTest.has(call.to) || call.to === parent.from);
+    if (!traitsOf(call.protocol).servesCustomers) return false;
+    if (!passesReply && !tree.isUnawaited(call)) return false;
     return parent.parentKey === null
       ? facingTest.has(call.to) && callers.has(call.to)
       : facingTest.has(call.to) || callers.has(call.to);

@@ -80,3 +80,10 @@ describe('in a job', () => {
     expect(earlyAt([500], [...failed, ...other])).toEqual([]);
   });
 });
+
+test("a read is early while a worker's call is held for other work to pass it, and not a request's", () => {
+  const held = { held: true, fault: 'overtaken' };
+  const ofJob = [QUEUED, job('a/q/j', 20, 400), call('a/q/j/1', 'worker db COMMIT', 30, 300, held)];
+  expect(earlyAt([25, 100, 350, 500], ofJob)).toEqual([100, 350]);
+  expect(earlyAt([5], [call('a/1', 'shop db COMMIT', 2, 8, held)])).toEqual([]);
+});

@@ -16,13 +16,17 @@ interface Delay {
 export function earlyReadsIn(traces: RequestTrace[], testPassed: boolean): Set<string> {
   // Work that hung until Heckler cut it was not about to be done, and the test has given up on it.
   const isMadeUpFor = ({ ending }: CallRecord): boolean => testPassed || ending !== 'hold-limit';
-  const delays = traces.flatMap(({ caused }) =>
+  const retries = traces.flatMap(({ caused }) =>
     caused
       .filter(
         ({ isLate, record }) => isLate && record.fault && hasFailed(record) && isMadeUpFor(record),
       )
       .flatMap((failure) => delayOf(failure, caused)),
   );
+  const holds = traces.flatMap(({ caused }) =>
+    caused.filter(({ isLate, record }) => isLate && record.held).map((it) => holdOf(it, caused)),
+  );
+  const delays = [...retries, ...holds];
   const reads = traces
     .filter((trace) => !recordsOf(trace).some(({ fault }) => fault))
     .flatMap(({ entries }) => entries.map(({ record }) => record))
@@ -30,6 +34,13 @@ export function earlyReadsIn(traces: RequestTrace[], testPassed: boolean): Set<s
   const isEarly = ({ endedAt }: CallRecord): boolean =>
     delays.some(({ from, to }) => endedAt > from && endedAt < to);
   return new Set(reads.filter(isEarly).map(({ key }) => key));
+}
+
+/** From a call that was held for other work to pass it, to the end of its job. */
+function holdOf(held: CallEvent, calls: CallEvent[]): Delay {
+  const work = jobOf(held) ?? held;
+  const ends = calls.filter((it) => lineOf(it).includes(work)).map(({ record }) => record.endedAt);
+  return { from: held.record.startedAt, to: Math.max(...ends) };
 }
 
 /** From a failed call to the end of its retry's work, if it had one. `calls` are those of its request. */
