@@ -442,17 +442,6 @@ describe('never the finding:', () => {
     expect(harmOf(outcomeOf(numbered(108), numbered(109, FAULT)))).toBeUndefined();
   });
 
-  test('a shifted id in a column of any name, unless the test sent that number', () => {
-    const harmOfShift = (sent) => {
-      const numbered = (id, ...calls) => [
-        [buy({ request: json({ item: 'teapot', ...sent }) }), ...calls],
-        [row('orders', { id, item: 'teapot' }), row('lines', { id: 'a', parent: id, size: 'L' })],
-      ];
-      return harmOf(outcomeOf(numbered(2), numbered(3, FAULT)));
-    };
-    expect([harmOfShift({}), harmOfShift({ quantity: 2 })]).toEqual([undefined, 'wrong-reply']);
-  });
-
   test("the injected error's own text", () => {
     const refusal = sql('SELECT ?', 101, {
       ...{ write: false, fault: 'error', reply: null },
@@ -532,4 +521,12 @@ test('a driver that sends every statement again is one question', () => {
   expect([one, other].map(({ outcome }) => harmOf(outcome))).toEqual(['doubled', 'doubled']);
   expect(topicId(one.outcome, one.calls)).toBe(topicId(other.outcome, other.calls));
   expect(topicId(one.outcome)).not.toBe(topicId(other.outcome));
+});
+
+test('a number that a retry counted twice is reported, though an id shifted just as it did', () => {
+  const booked = (count, ...calls) => [
+    [buy(), ...calls],
+    [row('bookings', { id: count, item: 'teapot', seats: count })],
+  ];
+  expect(harmOf(outcomeOf(booked(1), booked(2, FAULT)))).toBe('wrong-reply');
 });

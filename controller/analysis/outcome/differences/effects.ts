@@ -170,8 +170,7 @@ export class EffectComparison {
       value: withoutCounters(value, paths),
       period: (this.healthy[slot.runs[at] ?? 0] as History).period,
     }));
-    const inNewRow = record.source === 'store' && record.before === undefined && !record.untouched;
-    const position = { path: '', key: '', table: record.name, unlinked, inNewRow };
+    const position = { path: '', key: '', table: record.name, unlinked };
     return [
       ...counters.flatMap(([path, usual]) =>
         moved.get(path) === usual ? [] : movementChange(path, moved.get(path) ?? 0, usual),

@@ -22,8 +22,6 @@ export interface Position extends Field {
   path: string;
   /** Its record has a twin, so nothing says which of them another record should link to. */
   unlinked?: boolean;
-  /** Its record is a store's new row, so no number in it can have been added to. */
-  inNewRow?: boolean;
 }
 
 type ValueType = 'null' | 'undefined' | 'list' | 'record' | 'string' | 'number' | 'boolean';
@@ -96,7 +94,6 @@ export class ValueComparison {
 
     const standsForId = (number: string): boolean =>
       [key, key.toLowerCase()].some(isIdKey) ||
-      (position.inNewRow === true && text === number && !texts.some((it) => this.wasSent(it))) ||
       [...'/#_-='].some((lead) => text.includes(lead + number));
     const isRenumbered = (usual: string, seen: string): boolean =>
       this.links.isRenumbered(usual, seen) && standsForId(seen);
@@ -108,11 +105,6 @@ export class ValueComparison {
       value: typed(passage.text),
       usual: typed(passage.usual),
     }));
-  }
-
-  /** A number that the test sent is a quantity, even if some row has it for its id too. */
-  private wasSent(number: string): boolean {
-    return Object.values(this.inputs.get(this.now) ?? {}).includes(Number(number));
   }
 
   private inRecord(
