@@ -7,6 +7,8 @@ export interface SqlColumn {
   isKey: boolean;
   /** The server computes it, and refuses a value for it. */
   isGenerated: boolean;
+  /** The table that its foreign key points at. */
+  refersTo?: string | null;
 }
 
 export interface SqlTable extends Table {
@@ -32,10 +34,12 @@ export function sqlTable(
     );
   const keyOf = (row: StoredRow): string =>
     keys.length === 0 ? row : JSON.stringify(keyCellsOf(row, columns).map(([, cell]) => cell));
+  const references = columns.flatMap(({ name, refersTo }) => (refersTo ? [[name, refersTo]] : []));
   return {
     ...table,
+    ...(references.length > 0 && { references: Object.fromEntries(references) }),
     idField: keys.length === 1 ? keys[0]?.name : undefined,
-    layout: JSON.stringify(columns),
+    layout: JSON.stringify(columns.map((column) => ({ ...column, refersTo: undefined }))),
     keyOf,
     decode,
   };

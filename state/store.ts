@@ -15,6 +15,8 @@ export interface Table {
   name: string;
   /** The primary key's field, if it is a single one. */
   idField?: string;
+  /** By column, the table that its foreign key points at. Absent if none is declared. */
+  references?: Record<string, string>;
   /** Its rows are unrelated, and each is named by its `idField`. */
   isKeyspace?: boolean;
   /** Its own name without its schema. `name` is another if it is a partition. */

@@ -14,6 +14,8 @@ export interface ChangedRow {
   /** When a file was last written, on the clock of `CallRecord`. */
   writtenAt?: number;
   idField?: string;
+  /** By column, the table that its foreign key points at. */
+  references?: Record<string, string>;
   /** The same for every change to this row, and unique within the store. */
   rowId: string;
   before: Record<string, unknown> | null;

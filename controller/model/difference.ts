@@ -87,6 +87,12 @@ export interface Records {
   looksLike?: string;
 }
 
+/**
+ * `met`: a customer was seen to meet its values. `presumed`: nothing speaks for or against that.
+ * `reference`: it is a column that holds the ids of other rows.
+ */
+export type RoleType = 'met' | 'presumed' | 'internal' | 'queue' | 'bookkeeping' | 'reference';
+
 /** Why something that differs from the healthy runs is no part of the outcome. */
 export interface Excuse {
   basis: 'measured' | 'decided';
@@ -110,6 +116,10 @@ export interface RequestDifference {
   failed?: boolean;
   /** It was refused, though no fault touched it and no earlier failure accounts for that. */
   unprovoked?: boolean;
+  /** The earlier request in which the fault fell, and which succeeded. For showing only. */
+  after?: string;
+  /** It differs from what two requests give when they take turns. For showing only. */
+  raced?: boolean;
   /** Of a race in which both requests succeeded: one is refused when they take turns. */
   refusedInTurn?: boolean;
   /** What the customer got for the same request before they sent it again. */

@@ -1,4 +1,5 @@
 // What a search keeps beside its executions, so that a later one can tell which of them still hold.
+import type { RoleType } from './difference';
 import type { CallShape } from '../../wire/call';
 import type { Harm } from './difference';
 import type { Lessons } from './recording';
@@ -50,7 +51,7 @@ export interface Remembered {
   /** The operations with volatile parts. */
   templates: { template: string; to?: string }[];
   /** By name, whether the records were taken for internal ones. */
-  roles: Record<string, { type: 'met' | 'presumed' | 'internal' | 'queue' | 'bookkeeping' }>;
+  roles: Record<string, { type: RoleType }>;
   /** The sentences that learning the tests gave. */
   notices: string[];
   /** Of one healthy run of the whole command. Absent if that did not pass. */

@@ -20,6 +20,8 @@ export interface StateChange {
   ofQueue?: boolean;
   /** The primary key's column, if it is a single one. */
   idField?: string;
+  /** By column, the table that its foreign key points at. */
+  references?: Record<string, string>;
   before: Record<string, unknown> | null;
   after: Record<string, unknown> | null;
   /** The `CallRecord.key` of the entry request that caused it. */

@@ -49,6 +49,9 @@ export const TABLES = `
                  FROM pg_type WHERE oid = a.atttypid),
         'isKey', EXISTS (SELECT FROM pg_constraint k
                          WHERE k.conrelid = c.oid AND k.contype = 'p' AND a.attnum = ANY (k.conkey)),
+        'refersTo', (SELECT min(target.relname::text)
+                     FROM pg_constraint k JOIN pg_class target ON target.oid = k.confrelid
+                     WHERE k.conrelid = c.oid AND k.conkey = ARRAY[a.attnum] AND NOT target.relispartition),
         'isGenerated', a.attgenerated <> '') ORDER BY a.attnum), '[]')
      FROM pg_attribute a WHERE a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped))::text
   FROM ${ownRelations("'r', 'm'")} ORDER BY c.oid`;

@@ -141,12 +141,15 @@ export class SqliteDatabase {
   }
 
   private columnsOf(table: string): SqlColumn[] {
-    const sql = `SELECT name, upper(type), pk, hidden FROM pragma_table_xinfo(${literal(table)})`;
-    return [...this.connection.rows(sql)].map(([name = '', type = '', key, hidden]) => ({
+    const sql = `SELECT name, upper(type), pk, hidden, coalesce(
+      (SELECT "table" FROM pragma_foreign_key_list(${literal(table)}) WHERE "from" = name), '')
+      FROM pragma_table_xinfo(${literal(table)})`;
+    return [...this.connection.rows(sql)].map(([name = '', type = '', key, hidden, refersTo]) => ({
       name,
       type,
       isKey: key !== '0',
       isGenerated: hidden !== '0',
+      refersTo,
     }));
   }
 

@@ -35,13 +35,14 @@ export function pairedRows(table: Table, step: RowBalance): Map<string, Versions
 export function changedRow(table: Table, rowId: string, rows: Versions): ChangedRow {
   const before = rows.before === undefined ? null : table.decode(rows.before);
   const after = rows.after === undefined ? null : table.decode(rows.after);
-  const { idField, part, isKeyspace: isKey = false } = table;
+  const { idField, references, part, isKeyspace: isKey = false } = table;
   const name = isKey && idField ? String((after ?? before)?.[idField]) : table.name;
   return {
     table: name,
     ...(part && !name.endsWith(part) && { part }),
     isKey,
     idField,
+    ...(references && { references }),
     rowId,
     before,
     after,

@@ -185,7 +185,7 @@ describeWith(['python:sqlite3'], 'SQLite under a running app', () => {
       `PRAGMA journal_mode = ${mode}`,
       'CREATE TABLE orders (id INTEGER PRIMARY KEY AUTOINCREMENT, total, twice AS (total * 2))',
       'CREATE TABLE "odd ""values" (v)',
-      'CREATE TABLE tags (name TEXT PRIMARY KEY, n) WITHOUT ROWID',
+      'CREATE TABLE tags (name TEXT PRIMARY KEY, n REFERENCES orders) WITHOUT ROWID',
       'CREATE VIRTUAL TABLE search USING fts5(text)',
       "CREATE TRIGGER noted AFTER INSERT ON orders BEGIN INSERT INTO search VALUES ('order'); END",
       'INSERT INTO orders (total) VALUES (5)',
@@ -211,6 +211,7 @@ describeWith(['python:sqlite3'], 'SQLite under a running app', () => {
     expect(rows).toContainEqual(
       expect.objectContaining({ before: null, after: { id: 2, total: 7, twice: 14 } }),
     );
+    expect(rows.flatMap(({ references }) => references ?? [])).toEqual([{ n: 'orders' }]);
     await app('DELETE FROM "odd ""values"', 'DELETE FROM orders', 'CREATE TABLE later (a)');
     expect(await diff()).toEqual([]);
 

@@ -38,12 +38,16 @@ export async function replay(tape, decisions = []) {
       : recordings.findIndex((it) => Math.round(it.durationMs) === durationMs);
     // The calls may have other names today than when they were recorded.
     const renamed = coverage.rebind(plan);
-    const finished = await test.execute(renamed, inTurn(recordings, Math.max(kept, 0)));
+    // A screening run prints nothing. It is no repeat of the real test's run, which overruled it.
+    const first = recordings[Math.max(kept, 0)];
+    const runs = recordings.filter((it) => isSeries || !it.test?.output === !first.test?.output);
+    const finished = await test.execute(renamed, inTurn(runs, runs.indexOf(first)));
     const { execution } = worstRunOf(notHealed ? asNotHealed(finished) : finished, coverage);
     executions.set(execution.id, execution);
   }
   const header = { ...tape.header, tests: parts };
-  return { result: judge({ root: '.', header, executions, decisions, waivers: [] }), executions };
+  const result = judge({ root: '.', header, executions, decisions, waivers: [] });
+  return { result, executions, header };
 }
 
 function learnTest({ config, learnings, taken }, name, redactor) {

@@ -1,7 +1,15 @@
+import { plural } from '../../controller/analysis/wording/quantities';
 import { faultsOf } from './labels';
 import { labelQuestions } from './score';
 
 const MOST_FAULTS_SHOWN = 4;
+
+/** With clean failures allowed and the records answered, an app should have no more questions. */
+const MOST_FOR_A_TEST = 3;
+
+const testsIn = ({ tests }) => tests?.length ?? 1;
+
+const isCrowded = (result, { questions }) => questions > MOST_FOR_A_TEST * testsIn(result);
 
 const missedIn = ({ ranks }) => Object.keys(ranks).filter((bug) => ranks[bug] === null);
 
@@ -11,8 +19,9 @@ export function reportOf({ name, result, labels, score }, all = false): string[]
   const figures = [
     `${result.executions.length - 1} executions`,
     score.inconclusive > 0 && `${score.inconclusive} inconclusive`,
-    `${score.questions} questions`,
+    `${score.questions} questions for ${plural(testsIn(result), 'test')}`,
     `${score.falseFindings} false`,
+    isCrowded(result, score) && `more than ${MOST_FOR_A_TEST} for each test`,
     ranks.length > 0 && `bugs at ranks ${ranks.join(' ')}`,
   ];
   const missed = labels.bugs.filter(({ what }) => score.ranks[what] === null);
@@ -20,8 +29,9 @@ export function reportOf({ name, result, labels, score }, all = false): string[]
   return [
     `${name}: ${figures.filter(Boolean).join(', ')}`,
     ...missed.map((bug) => `  missed: ${bug.what} (${takenFor(bug, result)})`),
-    ...questions.flatMap(({ rank, isFalse, text, faults }) => [
+    ...questions.flatMap(({ rank, isFalse, text, faults, cause, also = [] }) => [
       `  ${rank}.${isFalse ? ' false:' : ''} ${text}`,
+      ...(cause ? [cause, ...also] : []).map((line) => `     ${line}`),
       ...faults.slice(0, all ? Infinity : MOST_FAULTS_SHOWN).map((fault) => `       ${fault}`),
     ]),
   ];

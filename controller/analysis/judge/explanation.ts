@@ -6,8 +6,9 @@ import type { Explanation } from '../../model/result/explanation';
 import type { JudgedRun } from '../../model/result/run';
 
 export function explainIn({ result, detail }: JudgedRun, id: string): Explanation | undefined {
-  const found = result.executions.find(
-    (execution) => execution.id === id || execution.question === id,
+  const lead = result.questions.find((open) => open.id === id && open.kind === 'outcome');
+  const found = result.executions.find((execution) =>
+    lead ? execution.id === lead.executions[0] : execution.id === id || execution.question === id,
   );
   if (!found) return undefined;
   const question = result.questions.find((open) => open.id === found.question);

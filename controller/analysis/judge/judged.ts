@@ -29,6 +29,8 @@ export interface Judged {
   outcome: string;
   /** While it is open, the id of the question that asks about it. */
   question?: string;
+  /** The habit for which its question asks about other topics too. */
+  habit?: string;
   /** What was decided about other outcomes of its plan. */
   earlier: Decision[];
   /** The smaller plan that fails in the same way. */

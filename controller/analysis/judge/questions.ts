@@ -1,11 +1,14 @@
 import { compare } from '../../model/fingerprint';
 import { groupBy, uniqueBy } from '../../model/group';
+import type { Outcome } from '../../model/outcome';
 import type { Finding, Question } from '../../model/result/question';
+import { plainnessOf } from '../outcome/finding/harm';
 import { harmOf, severityOf, topicId } from '../outcome/outcome-id';
 import { faultKey } from '../search/plan';
 import { describeOutcome, type OutcomeWording, titleOf } from '../wording/outcomes';
 import { firstUnique } from '../wording/quantities';
 import { planClause, planClauses } from '../wording/sentences';
+import { Habits } from './causes';
 import { isOpen, type Judged, replayCommand, sentenceOf } from './judged';
 
 type Group = [Judged, ...Judged[]];
@@ -36,28 +39,62 @@ export function markCauses(all: Judged[]): void {
 
 /** Gives each open execution its question, which takes the id of one of its outcomes. */
 export function markQuestions(all: Judged[]): void {
-  const open = groupBy(all.filter(isOpen), ({ outcome }) => outcome);
-  const topics = groupBy(open.values(), ([{ execution }]) =>
-    topicId(execution.outcome, execution.calls),
+  const habits = new Habits(all.map(({ execution }) => execution));
+  const outcomes = [...groupBy(all.filter(isOpen), ({ outcome }) => outcome).values()].map(
+    (group) => {
+      const { outcome } = group[0].execution;
+      const cause = group.map(({ execution }) => habits.causeOf(execution)).find(Boolean);
+      return {
+        group,
+        cause,
+        topic: topicId(outcome),
+        key: `${harmOf(outcome)} ${cause?.sentence}`,
+      };
+    },
   );
-  for (const outcomes of topics.values()) {
-    const [question] = outcomes.map(([{ outcome }]) => outcome).sort(compare);
-    for (const judged of outcomes.flat()) judged.question = question;
+  const byCause = groupBy(outcomes, ({ key }) => key);
+  const isJoined = ({ key, cause }: (typeof outcomes)[number]): boolean =>
+    uniqueBy(byCause.get(key) ?? [], ({ topic }) => topic).length >=
+    (cause?.fewestTopics ?? Infinity);
+  for (const alike of groupBy(outcomes, (it) => (isJoined(it) ? it.key : it.topic)).values()) {
+    const asked = alike.flatMap(({ group }) => group);
+    const [question] = asked.map(({ outcome }) => outcome).sort(compare);
+    const habit = isJoined(alike[0]) ? alike[0].cause?.sentence : undefined;
+    for (const judged of asked) Object.assign(judged, { question, habit });
   }
 }
 
-const wordingOf = (group: Group): OutcomeWording =>
+/** The one that tells most of the harm comes first. */
+function topicsOf(open: Judged[]): Group[] {
+  const topics = [...groupBy(open, ({ execution }) => topicId(execution.outcome)).values()];
+  const by = (measure: (outcome: Outcome) => number, a: Group, b: Group): number =>
+    measure(b[0].execution.outcome) - measure(a[0].execution.outcome);
+  return topics.sort((a, b) => by(plainnessOf, a, b) || by(severityOf, a, b));
+}
+
+const wordingOf = (group: Group, alike = 0): OutcomeWording =>
   describeOutcome(
     group[0].execution.outcome,
     uniqueBy(group, ({ outcome }) => outcome).map(({ execution }) => execution.outcome),
+    alike,
   );
 
 export function questionsOf(all: Judged[]): Question[] {
-  const groups = worstFirst(groupBy(all.filter(isOpen), ({ question = '' }) => question));
-  const texts = distinctTexts(groups);
+  const open = topicsOf(all.filter(isOpen)).flat();
+  const groups = worstFirst(groupBy(open, ({ question = '' }) => question));
+  const topics = groups.map((group) => topicsOf(group) as [Group, ...Group[]]);
+  const wordings = topics.map(([lead, ...others]) => wordingOf(lead, others.length));
+  // Questions that would read alike say more, and as a last resort give their ids.
+  const texts = firstUnique(
+    wordings.map(({ question, fullQuestion, routedQuestion }, index) => [
+      ...[question, fullQuestion, routedQuestion],
+      `${question} (${groups[index]?.[0].question})`,
+    ]),
+  );
   return groups.map((group, index) => {
-    const [{ question: id = '', execution }] = group;
-    const described = wordingOf(group);
+    const [{ question: id = '', execution, habit }] = group;
+    const described = wordings[index] as OutcomeWording;
+    const others = topics[index]?.slice(1).map((topic) => wordingOf(topic).routedQuestion);
     const plans = group.filter(({ cause }) => !cause).map((judged) => judged.execution.plan);
     const testFailed = group.some(({ verdict }) => verdict === 'failed');
     const decide = (answer: string): string => `heckler decide ${id} ${answer} --reason "..."`;
@@ -67,6 +104,7 @@ export function questionsOf(all: Judged[]): Question[] {
       executions: group.map((judged) => judged.execution.id),
       harm: harmOf(execution.outcome),
       text: texts[index] ?? '',
+      ...(habit && { cause: habit, also: others }),
       customer: described.customer,
       effects: described.effects(),
       when: planClauses(plans.length > 0 ? plans : [execution.plan]),
@@ -95,15 +133,6 @@ function earlierAnswersOf(group: Group): Question['earlier'] {
   const decisions = [...new Set(group.flatMap(({ earlier }) => earlier))];
   if (decisions.length === 0) return undefined;
   return decisions.map(({ id, answer, reason, by, says }) => ({ id, answer, reason, by, says }));
-}
-
-/** Questions that would read alike say more, and as a last resort give their ids. */
-function distinctTexts(groups: Group[]): string[] {
-  const wordings = groups.map((group) => {
-    const { question, fullQuestion, routedQuestion } = wordingOf(group);
-    return [question, fullQuestion, routedQuestion, `${question} (${group[0].question})`];
-  });
-  return firstUnique(wordings);
 }
 
 export function findingsOf(all: Judged[]): Finding[] {
@@ -142,6 +171,7 @@ export function findingsOf(all: Judged[]): Finding[] {
 function worstFirst(groups: Map<string, Group>): Group[] {
   const badness = (group: Group): number =>
     severityOf(group[0].execution.outcome) +
+    plainnessOf(group[0].execution.outcome) +
     (group.some(isFailure) ? 10 : 0) +
     (group[0].verdict === 'forbidden' ? 1_000_000 : 0);
   return [...groups.values()]

@@ -1,5 +1,4 @@
 // What can be asked of an outcome.
-import type { Call } from '../../model/call';
 import type { Harm } from '../../model/difference';
 import type { Execution } from '../../model/execution';
 import { fingerprint } from '../../model/fingerprint';
@@ -15,7 +14,7 @@ export { covers, essenceOf, outlineOf } from './finding/essence';
 export const outcomeId = (outcome: Outcome): string => fingerprint(essenceOf(outcome));
 
 /** The same for outcomes that are asked about in one question. */
-export const topicId = (outcome: Outcome, calls?: Call[]): string => topicOf(outcome, calls);
+export const topicId = (outcome: Outcome): string => topicOf(outcome);
 
 export const isHealthyOutcome = (outcome: Outcome, healthy: Outcome): boolean =>
   outcomeId(outcome) === outcomeId(healthy);

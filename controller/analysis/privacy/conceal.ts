@@ -10,7 +10,7 @@ import type { PrivateData } from './private-data';
 /** The fields of a difference or an essence that hold data from the app. */
 const DATA_FIELDS = ['value', 'usual', 'record', 'which', 'label'];
 /** Those whose text is made from traffic, and so may quote data. */
-const NAME_FIELDS = ['request', 'name', 'noun', 'path', 'internal'];
+const NAME_FIELDS = ['request', 'after', 'name', 'noun', 'path', 'internal'];
 
 const AMOUNT =
   /(^|_)(amount|total|price|count|quantity)(_?[cC]ents)?$|[a-z](Amount|Total|Price|Count)$/;

@@ -182,8 +182,10 @@ const sizeOf = ({ difference: { requests } }: Judgement): number =>
   );
 
 export function asRace(difference: Difference): Difference {
-  const requests = difference.requests.map((request) =>
-    OWN_HARMS.includes(request.harm) ? request : { ...request, harm: 'race' as const },
-  );
+  const requests = difference.requests.map((request) => ({
+    ...request,
+    raced: true,
+    harm: OWN_HARMS.includes(request.harm) ? request.harm : ('race' as const),
+  }));
   return { ...difference, requests };
 }

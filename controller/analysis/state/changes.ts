@@ -22,7 +22,7 @@ export function stateChangesOf(
   );
   // Only the net change counts, since which steps a look happens to catch is a matter of timing.
   return [...histories.values()].flatMap((steps) => {
-    const [{ store, table, isKey, kind, thing, idField, before, entry }] = steps;
+    const [{ store, table, isKey, kind, thing, idField, references, before, entry }] = steps;
     const { after, seenAt } = steps.at(-1) as CausedRow;
     if (canonical(before) === canonical(after)) return [];
     return {
@@ -32,6 +32,7 @@ export function stateChangesOf(
       kind,
       thing,
       idField,
+      references,
       before,
       after,
       entryKey: entry.key,

@@ -1,9 +1,9 @@
 // A difference in one short sentence: the harm first, and only what differs from the healthy run.
-import type { Difference, Harm, RequestDifference } from '../../model/difference';
-import { harmOfDifference, letsThrough } from '../outcome/finding/harm';
+import type { Difference, Harm } from '../../model/difference';
+import { harmedIn, harmOfDifference, letsThrough, requestName } from '../outcome/finding/harm';
 import { wordsIn } from './plain';
 import { listOf } from './quantities';
-import { RequestWording, requestName, type Room } from './request';
+import { RequestWording, type Room } from './request';
 
 /** A title has at most 25 words. Its harm takes two, or four if it has none, and one is kept for an id. */
 const MOST_WORDS_IN_CLAUSE = 22;
@@ -51,15 +51,17 @@ export const HARM_TITLES: Record<Harm, string> = {
 
 /**
  * `Half done: the customer is charged $10 and gets an error (502), with no order or booking.`
- * `asked` are all the outcomes that one question asks about.
+ * `asked` are all the outcomes that it speaks for, and `alike` counts the others of its question.
  */
 export function harmSentence(
   difference: Difference,
   detail: Detail = 'brief',
   asked = [difference],
+  alike = 0,
 ): string {
   const harm = harmOfDifference(difference);
-  const clause = harmClause(difference, detail, asked);
+  const more = alike > 0 ? ` (+${alike} alike)` : '';
+  const clause = harmClause(difference, detail, asked, wordsIn(more).length) + more;
   const end = clause.endsWith('…') ? '' : '.';
   return `${harm ? `${HARM_TITLES[harm]}:` : 'The test fails, though'} ${clause}${end}`;
 }
@@ -69,20 +71,21 @@ export function harmClause(
   difference: Difference,
   detail: Detail = 'brief',
   asked = [difference],
+  spared = 0,
 ): string {
   const areSeveral = detail === 'routed' || asked.length > 1 || difference.requestCount > 1;
   const clauses = ROOMS[detail].map((room) =>
     wordsIn(clauseWithin({ ...room, request: room.request && areSeveral }, difference, asked)),
   );
-  const most = harmOfDifference(difference) ? MOST_WORDS_IN_CLAUSE : MOST_WORDS_IN_CLAUSE - 2;
+  const most = MOST_WORDS_IN_CLAUSE - spared - (harmOfDifference(difference) ? 0 : 2);
   const fitting = clauses.find(({ length }) => length <= most);
   return fitting?.join(' ') ?? `${clauses.at(-1)?.slice(0, most).join(' ')}…`;
 }
 
 function clauseWithin(room: Room, difference: Difference, asked: Difference[]): string {
   const { crashed, notHealed, stillQueued, unreported, internal } = difference;
-  const harmed = harmedIn(difference);
-  const variants = asked.flatMap((one) => harmedIn(one) ?? []);
+  const harmed = harmedIn(difference) ?? difference.requests[0];
+  const variants = asked.flatMap((one) => harmedIn(one) ?? one.requests[0] ?? []);
   const ofRequests = harmed
     ? [new RequestWording(harmed, variants, room).clause(!notHealed && !stillQueued)]
     : [];
@@ -105,10 +108,4 @@ function clauseWithin(room: Room, difference: Difference, asked: Difference[]): 
   if (clauses.length === 0) clauses.push('every reply and effect is as usual');
   if (unreported && room.named > 2) clauses.push(`the test did not report ${listOf(unreported)}`);
   return clauses.join('; ');
-}
-
-/** The request that was harmed, and not a later one that only shows it. */
-function harmedIn(difference: Difference): RequestDifference | undefined {
-  const harm = harmOfDifference(difference);
-  return difference.requests.find((request) => request.harm === harm) ?? difference.requests[0];
 }

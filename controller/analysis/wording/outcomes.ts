@@ -18,13 +18,17 @@ export interface OutcomeWording {
   effects(): Effect[];
 }
 
-/** `asked` are all the outcomes of its question. */
-export function describeOutcome(difference: Outcome, asked = [difference]): OutcomeWording {
+/** `asked` are all the outcomes of its topic, and `alike` counts the other topics of its question. */
+export function describeOutcome(
+  difference: Outcome,
+  asked = [difference],
+  alike = 0,
+): OutcomeWording {
   return {
     clause: harmClause(difference),
-    question: harmSentence(difference, 'brief', asked),
-    fullQuestion: harmSentence(difference, 'full', asked),
-    routedQuestion: harmSentence(difference, 'routed', asked),
+    question: harmSentence(difference, 'brief', asked, alike),
+    fullQuestion: harmSentence(difference, 'full', asked, alike),
+    routedQuestion: harmSentence(difference, 'routed', asked, alike),
     customer: receivedPhrase(difference),
     inventory: inventoryPhrase(difference),
     effects: () => countedEffects(difference),

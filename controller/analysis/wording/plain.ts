@@ -3,6 +3,7 @@ import type { Content } from '../../../wire/content';
 import { REDACTED } from '../../../wire/redaction';
 import type { EffectDifference, ValueChange } from '../../model/difference';
 import { isRecord } from '../../model/fingerprint';
+import { UUID } from '../outcome/values/tokens';
 import { changePhrase } from './changes';
 
 const LONGEST_QUOTE = 48;
@@ -10,6 +11,7 @@ const MOST_WORDS_QUOTED = 7;
 /** Markup, data or a statement, which only the evidence shows. */
 const CODE =
   /[<>{}[\]"\\\p{Cc}]|&#?\w+;|\b(select\b.*\bfrom|insert into|update\b.*\bset|delete from)\b/iu;
+const OTHER_CONTENT = 'other content';
 const REDACTION = /\[redacted( \w+)?\]/g;
 const UPDATE = /^update of the (.+?)(?:'s \S+)?$/;
 const WRITE_STATEMENT = /^(?:(?:insert|replace)\b.*?\binto|update|delete\s+from)\s+[`"]?([\w.]+)/i;
@@ -50,12 +52,14 @@ function fieldOf(path: string): string {
 export function plainChange(change: ValueChange): string {
   const field = fieldOf(change.path);
   const [value, usual] = [change.value, change.usual].map(plainValue);
-  const other = field === '' ? 'other content' : `a different ${field}`;
+  const other = field === '' ? OTHER_CONTENT : `a different ${field}`;
   const within = field === '' ? '' : ` in ${field}`;
   switch (change.type) {
     case 'changed':
+      if (field === '' && isLostMarkup(change)) return lostFromPage(String(change.usual));
       if (change.value === REDACTED || change.path.startsWith('cookies') || value === undefined)
         return other;
+      if (field === '' && (usual === undefined || usual === '""' || value === '""')) return other;
       if (change.value === null && field !== '') return `no ${field}`;
       return `${field} ${value}${usual === undefined ? '' : ` instead of ${usual}`}`.trim();
     case 'moved':
@@ -65,12 +69,30 @@ export function plainChange(change: ValueChange): string {
     case 'added':
       return `an added ${field || 'content'}${value === undefined ? '' : ` ${value}`}`;
     case 'missing-item':
-      return `an item missing${within}`;
+      return `an item missing${field && ` from ${field}`}`;
     case 'extra-item':
       return `an extra item${within}`;
     case 'reordered':
       return `${field || 'items'} in another order`;
   }
+}
+
+const isLostMarkup = ({ value, usual }: ValueChange): boolean =>
+  typeof value === 'string' && value.trim() === '' && /<\w+[\s>]/.test(String(usual));
+
+function lostFromPage(markup: string): string {
+  const text = /<(?!style|script)\w[^<>]*>\s*(\p{L}[^<>]*?)\s*</u.exec(markup)?.[1];
+  return `${(text && plainValue(text)) ?? 'a part'} missing from the page`;
+}
+
+/** Those of a reply. What the customer reads comes first, and a vague one only where no other is. */
+export function plainChanges(changes: ValueChange[]): string[] {
+  const inBody = changes.filter(({ path }) => !/^(headers|cookies)\b|^$/.test(path));
+  const all = [...new Set((inBody.length > 0 ? inBody : changes).map(plainChange))];
+  const telling = all.filter(
+    (phrase) => phrase !== OTHER_CONTENT && !/^[\d"]+ instead of/.test(phrase),
+  );
+  return telling.length > 0 ? telling : all;
 }
 
 /** A figure with no sign or currency may well count cents, and would mislead in a sentence. */
@@ -108,7 +130,7 @@ function nounOf({ noun, source }: EffectDifference): string {
 function markerOf({ label, which }: EffectDifference): string | undefined {
   const candidates = [label, ...(isRecord(which) ? Object.values(which) : [which])];
   return candidates
-    .filter((value) => typeof value === 'string' && /^[^<]*\p{L}/u.test(value))
+    .filter((value) => typeof value === 'string' && /^[^<]*\p{L}/u.test(value) && !UUID.test(value))
     .map(plainValue)
     .find((text) => text !== undefined);
 }

@@ -1,9 +1,9 @@
 // What became of one entry request, in a clause.
 import type { EffectDifference, RequestDifference } from '../../model/difference';
 import { uniqueBy } from '../../model/group';
-import { isMoney, isWhole, letsThrough } from '../outcome/finding/harm';
+import { isMoney, isWhole, letsThrough, requestName } from '../outcome/finding/harm';
 import { UPDATED } from '../outcome/history/stored-effects';
-import { amountOf, plainChange, plainEffect } from './plain';
+import { amountOf, plainChange, plainChanges, plainEffect } from './plain';
 import { listOf, plural } from './quantities';
 import { isFailureInDisguise, toldPhrase } from './told';
 
@@ -35,10 +35,8 @@ export class RequestWording {
   clause(isAll: boolean): string {
     const [doubled] = this.of('doubled');
     if (doubled) return this.doubledClause(doubled);
-    if (this.request.refusedInTurn) {
-      const which = this.room.request ? ` for ${requestName(this.request)}` : '';
-      return `two requests at once both succeed${which}, though one is refused when they take turns`;
-    }
+    if (this.request.refusedInTurn)
+      return `two requests at once both succeed${this.named()}, though one is refused when they take turns`;
     const [repeated] = this.of('repeated');
     if (repeated && this.of('missing').length === 0) {
       return `${this.effect(repeated)} is sent again and may count twice; the customer ${this.told()}`;
@@ -49,6 +47,8 @@ export class RequestWording {
   private doubledClause(first: EffectDifference): string {
     const times = first.count > 1 ? `${first.count + 1} times` : 'twice';
     const moved = moneyMoved(first);
+    const atOnce = this.request.raced && `when two requests${this.named()} come at once`;
+    if (moved && atOnce) return `the customer ${moved} ${times} ${atOnce}`;
     if (moved) return `the customer ${moved} ${times}, and ${this.told()}`;
     const doubledIn = ({ effects }: RequestDifference): string[] =>
       foremost(effects).flatMap((one) => (one.type === 'doubled' ? plainEffect(one, false) : []));
@@ -60,6 +60,7 @@ export class RequestWording {
       return `${this.some([...all], 'record', 'or', 2 * this.room.named)} is ${verb} ${times}`;
     const doubled = new Set(this.of('doubled').map((one) => this.effect(one)));
     const subject = `${this.some([...doubled], 'effect')} ${doubled.size > 1 ? 'are' : 'is'}`;
+    if (atOnce) return `${subject} ${verb} ${times} ${atOnce}`;
     return `${subject} ${verb} ${times}, and the customer ${this.told()}`;
   }
 
@@ -80,13 +81,17 @@ export class RequestWording {
     const unread = this.of('unread').map(({ noun }) => noun.replace(/^something/, 'a write'));
     return [
       this.opening(outside),
-      saysReply && `with ${this.some(reply.map(plainChange), 'difference')}`,
+      saysReply && `with ${listOf(plainChanges(reply).slice(0, this.room.named))}`,
       left.length > 0 && this.leaving(left),
       outside && isWhole(request) && !isFailureInDisguise(request) && ALL_DONE,
       lacking.length > 0 &&
-        `${left.length > 0 || saysReply ? 'but' : 'with'} ${this.none(lacking)}`,
+        `${left.length > 0 ? 'but' : saysReply ? 'and' : 'with'} ${this.none(lacking)}`,
       unread.length > 0 && `and Heckler cannot see what came of ${this.some(unread, 'write')}`,
-      harm === 'wrong-reply' && request.unprovoked && 'after a fault in an earlier request',
+      harm === 'wrong-reply' &&
+        request.unprovoked &&
+        (request.after
+          ? `though ${request.after} had succeeded`
+          : 'after a fault in an earlier request'),
       isAll &&
         harm === 'clean-failure' &&
         (got !== 'success' || failed) &&
@@ -99,6 +104,10 @@ export class RequestWording {
   /** What has left the app cannot be taken back, so it comes first. */
   private opening(outside: EffectDifference | undefined): string {
     const told = this.told();
+    const { raced, after, got, failed } = this.request;
+    if (raced && after) return `after two ${after} requests at once, the customer ${told}`;
+    if (raced && got === 'success' && !failed)
+      return `two requests at once both succeed${this.named()}`;
     if (!outside) return `the customer ${told}`;
     const moved = moneyMoved(outside);
     if (!moved) return `${this.effect(outside)} is sent, but the customer ${told}`;
@@ -123,13 +132,18 @@ export class RequestWording {
     if (harm === 'clean-failure' || harm === 'hang') return [];
     // That a failed request sent no mail is as it should be. Its missing records say more.
     const isAside = ({ leavesApp, name }: EffectDifference): number =>
-      failed && leavesApp ? 2 : Number(failed === true && name.endsWith(UPDATED));
+      failed && leavesApp ? 2 : Number(name.endsWith(UPDATED));
     const missing = this.of('missing').toSorted((a, b) => isAside(a) - isAside(b));
     return missing.map((effect) => this.effect(effect));
   }
 
   private of(...types: EffectDifference['type'][]): EffectDifference[] {
     return this.effects.filter(({ type }) => types.includes(type));
+  }
+
+  /** The request in which the fault fell, if there is room for it. */
+  private named(): string {
+    return this.room.request ? ` for ${this.request.after ?? requestName(this.request)}` : '';
   }
 
   private told(): string {
@@ -141,18 +155,18 @@ export class RequestWording {
   }
 
   private effect(effect: EffectDifference): string {
-    const [change] = this.room.details ? (effect.changes ?? []) : [];
-    return `${plainEffect(effect, this.room.details)}${change ? ` (${plainChange(change)})` : ''}`;
+    const [change] = effect.changes ?? [];
+    const how = this.room.details
+      ? change && plainChange(change)
+      : effect.type === 'changed' && 'altered';
+    return `${plainEffect(effect, this.room.details)}${how ? ` (${how})` : ''}`;
   }
 
-  /** All that a failed request lacks is as it should be, so only its main records are named. */
+  /** A title names the main records that are missing. The evidence lists them all. */
   private none(lacking: string[]): string {
     const phrases = [...new Set(lacking)];
     const { named } = this.room;
-    if (phrases.length <= named) return `no ${listOf(phrases, 'or')}`;
-    const shown = phrases.slice(0, Math.max(1, named - 1));
-    const rest = ` and ${plural(phrases.length - shown.length, 'other effect')} missing`;
-    return `no ${listOf(shown, 'or')}${this.request.failed ? '' : rest}`;
+    return `no ${listOf(phrases.length <= named ? phrases : phrases.slice(0, Math.max(1, named - 1)), 'or')}`;
   }
 
   /** Those that there is no room for are counted, as other `noun`s. */
@@ -163,10 +177,6 @@ export class RequestWording {
     return listOf([...shown, plural(phrases.length - shown.length, `other ${noun}`)], conjunction);
   }
 }
-
-/** Without its service, and without its path where its API has a name for it: `mutation Pay`. */
-export const requestName = ({ request, route }: RequestDifference): string =>
-  route ?? request.replace(/^\S+ /, '').replace(/^[A-Z]+ \/\S* (?=\S)/, '');
 
 /** Money comes first, then the rest of what left the app, and then the records as they were made. */
 function foremost(effects: EffectDifference[]): EffectDifference[] {

@@ -35,6 +35,9 @@ export interface Question {
   harm?: Harm;
   /** The outcome in business terms. No two questions have the same. */
   text: string;
+  /** Where one habit of a service does several harms: that habit, and the titles of the other harms. */
+  cause?: string;
+  also?: string[];
   customer: string;
   effects: Effect[];
   /** The plans that lead to it, one phrase for each call. */

@@ -50,7 +50,9 @@ export function problemsOf(result: RunResult): Problem[] {
           `heckler waive ${id} --reason TEXT`,
         ),
       ),
-    ...result.questions.map(({ kind, text, when, remedy = '', flaky, options, executions }) => {
+    ...result.questions.map((question) => {
+      const { kind, cause, also = [], when, remedy = '', flaky, options, executions } = question;
+      const text = [question.text, ...(cause ? [cause, 'Also:', ...also] : [])].join(' ');
       const commands = options.map(({ command }) => command);
       return kind === 'outcome'
         ? {

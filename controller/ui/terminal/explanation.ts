@@ -35,13 +35,14 @@ export function explanationLines(explanation: Explanation | BareExplanation): Li
 }
 
 function questionLines(question: Question): Line[] {
-  const { id, kind, text, when, remedy } = question;
+  const { id, kind, text, cause, also = [], when, remedy } = question;
   const more = when.length - MOST_WAYS;
   return [
     ...heading(`Question ${id}: ${text}`),
     ...bullets(when.slice(0, MOST_WAYS).map((clause) => `when ${clause}`)),
     ...bullets(more > 0 ? [`and in ${plural(more, 'more way')}, which --json lists`] : []),
     ...(remedy ? [{ text: remedy, indent: 2 }] : []),
+    ...section(`${cause} An answer is also about these outcomes`, bullets(also)),
     ...(kind === 'outcome' ? [] : meaningLines(question)),
   ];
 }

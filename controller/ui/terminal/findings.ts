@@ -29,12 +29,30 @@ export function findingLines(finding: Finding, index: number, { decisions }: Run
 }
 
 export function questionLines(question: Question, index: number): Line[] {
-  const { id, text, when, tests, testFailed, flaky = false, earlier = [] } = question;
-  const more =
-    when.length > MOST_NAMED ? [`and in ${plural(when.length - MOST_NAMED, 'more way')}`] : [];
+  const {
+    id,
+    text,
+    cause,
+    also = [],
+    when,
+    tests,
+    testFailed,
+    flaky = false,
+    earlier = [],
+  } = question;
+  const some = (all: string[], rest: (count: number) => string): string[] =>
+    all.length > MOST_NAMED ? [...all.slice(0, MOST_NAMED), rest(all.length - MOST_NAMED)] : all;
   return [
     ...titleLines(text, index),
-    ...labelled('when', [...when.slice(0, MOST_NAMED), ...more]),
+    ...labelled('why', cause ? [cause] : []),
+    ...labelled(
+      'also',
+      some(also, (count) => `and ${count} more, which heckler show ${id} lists`),
+    ),
+    ...labelled(
+      'when',
+      some(when, (count) => `and in ${plural(count, 'more way')}`),
+    ),
     ...labelled('in', tests ? [testsPhrase(tests)] : []),
     ...labelled('was', earlier.slice(0, MOST_NAMED).map(earlierAnswer)),
     ...remarks([testFailed ? 'The test fails.' : 'The test passes all the same.', flaky && FLAKY]),

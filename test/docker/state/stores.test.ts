@@ -35,6 +35,13 @@ describeWith(['docker'], 'snapshot, diff and restore', () => {
       expect([...others, ...(await store.diff())]).toEqual([]);
     });
 
+    if (kind === 'postgres') {
+      test('a changed row says where its foreign keys point', async () => {
+        await app.run(`INSERT INTO "odd ""notes""" VALUES (1, 'new')`);
+        expect(await store.diff()).toMatchObject([{ references: { user_id: 'users' } }]);
+      });
+    }
+
     test("every value is put back exactly, and the app's connection stays", async () => {
       await app.run(peer.havoc);
       expect(await peer.dump(app)).not.toEqual(seeded);

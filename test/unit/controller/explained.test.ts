@@ -345,7 +345,7 @@ describe('a request that no fault touched', () => {
   test('is harmed if it is refused after a success', () => {
     const outcome = outcomeOf([[buy(), look(basket())]], [[buy(), FAULT, look(answer({}, '404'))]]);
     expect(harmSentence(outcome)).toBe(
-      'Wrong reply: the customer gets an error (404) for GET /basket, after a fault in an earlier request.',
+      'Wrong reply: the customer gets an error (404) for GET /basket, though POST /buy had succeeded.',
     );
   });
 
@@ -357,6 +357,40 @@ describe('a request that no fault touched', () => {
     const healthy = [buy(answer({}, '200', given)), signedIn(basket())];
     const run = [buy(FAILED), FAULT, signedIn(answer({}, status))];
     expect(harmOf(outcomeOf([healthy], [run]))).toBe(harm);
+  });
+
+  describe('and that is sent back to the form for signing in', () => {
+    const form = call('f', 'test shop GET /sign-in', 10, 20, { write: false, ...answer('<form>') });
+    const sentBack = signedIn(answer('', '302', [['location', '/sign-in']]));
+    const healthy = [[form, buy(), signedIn(basket())]];
+
+    test('is said to be', () => {
+      expect(harmSentence(outcomeOf(healthy, [[form, buy(), FAULT, sentBack]]))).toBe(
+        'Wrong reply: the customer is sent back to /sign-in for GET /basket, though POST /buy had succeeded.',
+      );
+    });
+
+    test('has lost its login, even after a failed write', () => {
+      expect(harmOf(outcomeOf(healthy, [[form, buy(FAILED), FAULT, sentBack]]))).toBe(
+        'wrong-reply',
+      );
+    });
+  });
+
+  describe('and that no healthy run sends', () => {
+    const harmOfRun = (calls, rows = []) => harmOf(outcomeOf([[buy()]], [[...calls, FAULT], rows]));
+
+    test('is set aside if it is a read, and all else is as usual', () => {
+      expect(harmOfRun([buy(), look(basket())])).toBeUndefined();
+    });
+
+    test.each([
+      ['fails', [buy(), look(FAILED)], []],
+      ['writes', [buy(), look({ ...basket(), write: true })], []],
+      ['leaves a record', [buy(), look(basket())], [{ ...ORDER, entryKey: 'r300' }]],
+    ])('counts if it %s', (_what, calls, rows) => {
+      expect(harmOfRun(calls, rows)).toBeDefined();
+    });
   });
 
   test.each([
@@ -503,24 +537,88 @@ test('a status is given as it is, and a decision of format 2 on its step still c
   expect(new OutcomeMatcher(outcome).fits(decided)).toBe(true);
 });
 
-test('a driver that sends every statement again is one question', () => {
-  const insert = (table, at, more) => sql(`INSERT INTO ${table} VALUES (?)`, at, more);
-  const rows = ['posts', 'comments'].map((table) =>
-    row(table, { id: 1, item: 'teapot', a: 1, b: 2 }),
-  );
-  const calls = [buy(), insert('posts', 110), insert('comments', 130)];
-  const healthy = learned([calls, rows]);
-  const [one, other] = rows.map((first, at) => {
-    const lost = insert(first.table, 105 + 20 * at, { fault: 'reply-lost', ending: 'reset' });
-    const second = { ...first, after: { ...first.after, id: 2 } };
-    return under(healthy, [
-      [...calls, lost],
-      [...rows, second],
-    ]);
+describe('a number that shifts with the id of another new row', () => {
+  const run = (ids, field, more, ...calls) => [
+    [buy(), ...calls],
+    ids.flatMap((id, at) => [
+      row('parcels', { id, item: 'teapot', size: 'SML'[at] }),
+      row('labels', { id: 7 + at, item: 'teapot', size: 'SML'[at], [field]: id }, more),
+    ]),
+  ];
+  const harmAfterShift = (ids, field, more) =>
+    harmOf(
+      outcomeOf(
+        run(ids, field, more),
+        run(
+          ids.map((id) => id + 10),
+          field,
+          more,
+          FAULT,
+        ),
+      ),
+    );
+
+  test('is a reference if a foreign key says so', () => {
+    expect(harmAfterShift([1], 'box', { references: { box: 'parcels' } })).toBeUndefined();
   });
-  expect([one, other].map(({ outcome }) => harmOf(outcome))).toEqual(['doubled', 'doubled']);
-  expect(topicId(one.outcome, one.calls)).toBe(topicId(other.outcome, other.calls));
-  expect(topicId(one.outcome)).not.toBe(topicId(other.outcome));
+
+  test('is a reference if the healthy rows each hold the id of a row made with them', () => {
+    expect(harmAfterShift([4, 5], 'box')).toBeUndefined();
+  });
+
+  test.each([
+    ['only one row speaks for it', [4], 'weight'],
+    ['it counts from 1, as a position does', [1, 2], 'position'],
+    ['its foreign key points elsewhere', [1], 'tier_id', { references: { tier_id: 'tiers' } }],
+  ])('is reported if %s', (_why, ...shift) => {
+    expect(harmAfterShift(shift[0], shift[1], shift[2])).toBe('wrong-reply');
+  });
+});
+
+describe('a setting that a read fills in', () => {
+  const view = (more) =>
+    call('v', 'test shop GET /home', 100, 190, {
+      write: false,
+      query: 'code=WINTER',
+      ...answer('plain'),
+      ...more,
+    });
+  const setting = (name, value, more, entryKey = 'v') =>
+    row('settings', { id: 3, name, value, ...more }, { entryKey });
+  const reading = (key) => ({
+    ...sql('SELECT * FROM settings', 110, { write: false }),
+    key: `${key}/s`,
+    parentKey: key,
+  });
+  const fault = { ...FAULT, key: 'v/f', parentKey: 'v' };
+  const failedWith = (left) =>
+    outcomeOf([[view(), reading('v')], [left]], [[view(FAILED), fault, reading('v')], [left]]);
+
+  test('leaves a failure clean, and is asked about as internal', () => {
+    const outcome = failedWith(setting('theme', 'plain'));
+    expect(harmOf(outcome)).toBe('clean-failure');
+    expect(outcome.internal).toMatchObject([{ name: 'db settings (defaults)' }]);
+  });
+
+  test.each([
+    ["holds the customer's word", setting('used_WINTER', 'yes')],
+    ['belongs to someone', setting('bonus', 'taken', { user_id: 4 })],
+    ['holds a new code', setting('voucher', 'c0ffee12ab34')],
+  ])('is business if it %s', (_what, left) => {
+    expect(harmOf(failedWith(left))).toBe('half-done');
+  });
+
+  test.each([
+    ['plain', 'internal-only'],
+    ['dark', 'silent-loss'],
+  ])('and that a write of another test sets to %s is %s', (value, harm) => {
+    const tests = [
+      learned([[view(), reading('v')], [setting('theme', 'plain')]]),
+      learned([[buy(), reading('b')], [setting('theme', value, {}, 'b')]]),
+    ];
+    shareRoles(tests);
+    expect(harmOf(under(tests[1], [[buy(), FAULT, reading('b')]]).outcome)).toBe(harm);
+  });
 });
 
 test('a number that a retry counted twice is reported, though an id shifted just as it did', () => {

@@ -113,7 +113,7 @@ test.each([
     },
   ],
   [
-    'Silent loss: the customer gets a success, with no order or address and 2 other effects missing.',
+    'Silent loss: the customer gets a success, with no order or address.',
     {
       harm: 'silent-loss',
       effects: ['order', 'address', 'line', 'note'].map((noun) => effect('missing', noun)),
@@ -133,6 +133,36 @@ test.each([
   [
     'Silent loss: the customer gets a success, with no write to orders.',
     { harm: 'silent-loss', effects: [call('missing', 'db', 'INSERT INTO "orders" VALUES (?)')] },
+  ],
+  [
+    'Wrong reply: the customer gets a success, with "Delivery times" missing from the page.',
+    {
+      harm: 'wrong-reply',
+      reply: [changed('body', '\n', '<li><a href="/d">Delivery times</a></li>')],
+    },
+  ],
+  [
+    'Wrong reply: the customer gets a success, with total 0 instead of 9.',
+    {
+      harm: 'wrong-reply',
+      reply: [
+        { path: 'cookies.sid', type: 'added' },
+        changed('body', 'x', ''),
+        changed('body.total', 0, 9),
+      ],
+    },
+  ],
+  [
+    'Doubled: comment is stored twice when two requests come at once.',
+    { harm: 'doubled', raced: true, effects: [effect('doubled', 'comment')] },
+  ],
+  [
+    'Race: two requests at once both succeed, leaving post (slug "a" instead of "a-2").',
+    {
+      harm: 'race',
+      raced: true,
+      effects: [effect('changed', 'post', { changes: [changed('slug', 'a', 'a-2')] })],
+    },
   ],
   [
     'Wrong reply: the customer gets a success, with other content.',

@@ -2,6 +2,7 @@
 import type { EffectDifference, ValueChange } from '../../../model/difference';
 import { fingerprint, isRecord } from '../../../model/fingerprint';
 import { groupBy } from '../../../model/group';
+import { bareName } from '../../identity/tables';
 import { moneyIn } from '../values/money';
 import type { SeenEffect, History } from '../history/history';
 import { fieldsChanged } from '../history/stored-effects';
@@ -83,7 +84,7 @@ export class EffectComparison {
       records.forEach((record, at) => {
         const slot = partners[at];
         const [usual, seen] = [slot && serialOf(exampleOf(slot)), serialOf(record)];
-        if (usual && seen) this.values.links.renumber(usual, seen);
+        if (usual && seen) this.values.links.renumber(usual, seen, tableOf(record));
       });
     }
   }
@@ -170,7 +171,8 @@ export class EffectComparison {
       value: withoutCounters(value, paths),
       period: (this.healthy[slot.runs[at] ?? 0] as History).period,
     }));
-    const position = { path: '', key: '', table: record.name, unlinked };
+    const references = new Map(Object.entries(record.references ?? {}));
+    const position = { path: '', key: '', table: record.name, unlinked, references };
     return [
       ...counters.flatMap(([path, usual]) =>
         moved.get(path) === usual ? [] : movementChange(path, moved.get(path) ?? 0, usual),
@@ -246,6 +248,8 @@ function twinsIn(records: SeenEffect[]): Set<number> {
   const groups = groupBy(records.keys(), (at) => signatures[at]);
   return new Set([...groups.values()].filter(({ length }) => length > 1).flat());
 }
+
+const tableOf = ({ name }: SeenEffect): string => bareName(name.slice(name.indexOf(' ') + 1));
 
 /** The number in a new record's own id, as in `17` or `ord_17`. */
 function serialOf({ value, before, idField }: SeenEffect): string | undefined {

@@ -43,8 +43,9 @@ export function compareReplies(
   const changes = (racing: boolean): ValueChange[] =>
     compared.flatMap(({ change, isRacing }) => (isRacing === racing ? change : []));
   const reply = changes(false);
-  // A read that no fault touched has not failed: it shows that something else did.
-  const mayBeRefused = attempts.some(({ write, faulted }) => write || faulted);
+  // A read that no fault touched has not failed: it shows that something else did. But
+  // one that is sent back to a form has been turned away.
+  const mayBeRefused = last.leadsBack === true || attempts.some((it) => it.write || it.faulted);
   const lastUsual = usual.flatMap(({ value }) => value.replies.at(-1) ?? []);
   return {
     got: last.got,

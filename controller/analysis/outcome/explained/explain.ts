@@ -6,7 +6,7 @@ import type { Differences, RequestFindings } from '../differences/differ';
 import { type EffectFinding, fieldsUpdated } from '../differences/effects';
 import type { ReplyFinding } from '../differences/replies';
 import type { History, Roles } from '../history/history';
-import { isInternal } from '../history/records';
+import { isInternal, placedAmong } from '../history/records';
 import { BEFORE_FAULT, excuseFor, isBeforeFault } from './rules';
 import { isAmong, type Variation } from './variations';
 
@@ -16,6 +16,8 @@ export interface ExplainedRequest {
   effects: EffectDifference[];
   /** Every effect that differs, with those that were set aside marked. */
   unexplained: EffectDifference[];
+  /** The customer sent it of their own accord, and nothing came of it. */
+  isAside?: boolean;
 }
 
 interface ExplainedEffect {
@@ -30,6 +32,7 @@ export interface Explained {
 }
 
 const VARIES = 'healthy runs show the same';
+const STRAY_READ = 'no healthy run sent this read, but every other reply was as usual';
 
 export function explain(
   { requests }: Differences,
@@ -67,9 +70,8 @@ export function explain(
     const { failed } = request.reply;
     const versions = [seen, usual].filter((version) => version !== undefined);
     // A cache's row may have been paired with a setting's in the same table, and must not hide it.
-    const tables = versions.flatMap(({ records }) => records ?? []);
-    const table = tables.find(({ name }) => !isInternal(roles[name])) ?? tables[0];
-    const role = table && roles[table.name];
+    const places = versions.flatMap((version) => placedAmong(version, roles) ?? []);
+    const { records: table, role } = places.find((it) => !isInternal(it.role)) ?? places[0] ?? {};
     const excuse = excuseFor(finding, { request, history, role });
     if (excuse) {
       excuses.push(excuse);
@@ -103,14 +105,19 @@ export function explain(
     return { whole: difference, rest: withChanges(difference, isKept, failed) };
   }
 
+  // A page may send a read only now and then. Its script knows of a fault only through the replies.
+  const isAllAsUsual = requests.every(
+    ({ usual, reply }) =>
+      usual.length === 0 ||
+      (reply.reply.length === 0 && !reply.failed && !reply.status && !reply.gotFirst),
+  );
   const explained = requests.map((request): ExplainedRequest => {
-    const effects = request.effects.map((finding) => explainEffect(finding, request));
-    return {
-      findings: request,
-      reply: explainReply(request),
-      effects: effects.flatMap(({ rest }) => rest ?? []),
-      unexplained: effects.map(({ whole }) => whole),
-    };
+    const all = request.effects.map((finding) => explainEffect(finding, request));
+    const effects = all.flatMap(({ rest }) => rest ?? []);
+    const isAside = isAllAsUsual && effects.length === 0 && isStrayRead(request);
+    if (isAside) measured(request.attempts[0].name, STRAY_READ);
+    const unexplained = all.map(({ whole }) => whole);
+    return { findings: request, reply: explainReply(request), effects, unexplained, isAside };
   });
   return {
     requests: explained,
@@ -118,6 +125,12 @@ export function explain(
     excuses: uniqueBy(excuses, ({ about, because }) => `${about} ${because}`),
   };
 }
+
+/** A browser that is closed leaves such a read waiting. */
+const isStrayRead = ({ usual, attempts, reply: { got } }: RequestFindings): boolean =>
+  usual.length === 0 &&
+  attempts.every(({ write, faulted }) => !write && !faulted) &&
+  (got === 'success' || got === 'waiting');
 
 /** With none of its changes left, a record is as usual, which matters only if its request failed. */
 function withChanges(

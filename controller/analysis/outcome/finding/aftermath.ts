@@ -22,8 +22,9 @@ export function isUnprovoked(request: RequestFindings, failures: RequestFindings
   if (!reply.failed || !isRefused || isAside || !isTaken) return false;
   if (failures.length === 0 || sinceLastRead?.failed) return true;
   // The customer had logged in, and nothing that failed was to log them in anew.
+  const isSentBack = !attempts[0].write && attempts.at(-1)?.replies.at(-1)?.leadsBack === true;
   return (
-    NOT_LET_IN.includes(reply.status ?? '') &&
+    (isSentBack || NOT_LET_IN.includes(reply.status ?? '')) &&
     attempts[0].hasCredential === true &&
     ![request, ...failures].some(givesCredential)
   );

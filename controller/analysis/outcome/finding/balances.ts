@@ -22,7 +22,15 @@ interface Reading {
 /** How far each healthy run moves a balance, by its place. */
 export type Balances = Map<string, number>;
 
+/** Every plan of a test asks, and reading its pages is slow. */
+const learned = new WeakMap<History[], Balances>();
+
 export function learnBalances(healthy: History[]): Balances {
+  if (!learned.has(healthy)) learned.set(healthy, steadyStepsIn(healthy));
+  return learned.get(healthy) as Balances;
+}
+
+function steadyStepsIn(healthy: History[]): Balances {
   if (healthy.length < FEWEST_RUNS) return new Map();
   const readings = healthy.map(readingsOf);
   const steps = readings.slice(1).map((later, run) => stepsBetween(readings[run], later));

@@ -12,11 +12,11 @@ import { differ, type RequestFindings } from '../differences/differ';
 import { explain, type ExplainedRequest } from '../explained/explain';
 import type { Variation } from '../explained/variations';
 import type { History, Roles, SeenEffect } from '../history/history';
-import { isInternal, isOfQueue } from '../history/records';
+import { isInternal, isOfQueue, placedAmong } from '../history/records';
 import { ValueComparison } from '../values/compare';
 import { moneyIn, priced, type Prices } from '../values/money';
 import { isUnprovoked, onlyReveals } from './aftermath';
-import { harmOfRequest } from './harm';
+import { harmOfRequest, requestName } from './harm';
 
 const comparisonOf = (healthy: History[], history: History): ValueComparison =>
   new ValueComparison(
@@ -36,7 +36,10 @@ export function findingOf(
   const { requests, internal, excuses } = explain(differences, history, roles, variations);
   const { unreported, stillQueued } = differences;
 
-  const explained = harmed(requests, reference.prices);
+  const explained = harmed(
+    requests.filter(({ isAside }) => !isAside),
+    reference.prices,
+  );
   const unexplained = harmed(
     requests.map((one) => ({ ...one, reply: one.findings.reply, effects: one.unexplained })),
     reference.prices,
@@ -62,18 +65,21 @@ export const differs = (request: RequestDifference): boolean =>
 /** The requests that differ, each with its harm. */
 function harmed(requests: ExplainedRequest[], prices?: Prices): RequestDifference[] {
   const failures: RequestFindings[] = [];
+  let after: string | undefined;
   return requests.flatMap(({ findings, reply: finding, effects }): RequestDifference[] => {
     const { got, status, usualStatus, gotFirst, reply, failed } = finding;
-    const [{ name, route }] = findings.attempts;
+    const [{ name, route, faulted }] = findings.attempts;
     const unexpected = findings.usual.length === 0;
     const difference = {
       ...{ request: name, got, status, usualStatus, gotFirst, reply },
       effects: counted(effects).map((it) => ({ ...it, money: priced(it.money, prices) })),
       ...(route && { route }),
+      ...(after && !faulted && { after }),
       ...(failed && { failed }),
       ...(unexpected && { unexpected }),
       ...(isUnprovoked(findings, failures) && { unprovoked: true }),
     };
+    if (faulted) after = failed ? undefined : requestName(difference);
     if (!differs(difference)) return [];
     const isEcho = onlyReveals(difference, findings, failures);
     if (failed) failures.push(findings);
@@ -102,9 +108,9 @@ function countsOf(reference: History, history: History, roles: Roles): EffectCou
   );
   return uniqueBy([...observed, ...reference.effects, ...history.effects], ({ name }) => name)
     .filter((effect) => !isOfQueue(effect, roles))
-    .map(({ name, source, records }) => ({
+    .map(({ name, source, ...effect }) => ({
       name,
-      source: isInternal(records && roles[records.name]) ? ('bookkeeping' as const) : source,
+      source: isInternal(placedAmong(effect, roles)?.role) ? ('bookkeeping' as const) : source,
       amounts: amountsOf(seen?.get(name)),
       usualAmounts: amountsOf(usual?.get(name)),
     }))

@@ -1,4 +1,5 @@
 // Harm orders and words the questions. It never answers one.
+import { FILE_STORE } from '../../../../wire/file-site';
 import {
   type Difference,
   type EffectDifference,
@@ -37,6 +38,20 @@ export function harmOfDifference(difference: Difference): Harm | undefined {
   return HARMS.find((harm) => harms.has(harm));
 }
 
+/** The request that was harmed, and not one that only shows it, or that only has other content. */
+export function harmedIn(difference: Difference): RequestDifference | undefined {
+  const harm = harmOfDifference(difference);
+  const harmed = difference.requests.filter((request) => request.harm === harm);
+  return harmed.find(({ unprovoked, effects }) => unprovoked ?? effects.length > 0) ?? harmed[0];
+}
+
+/** Without its service, and without its path where its API has a name for it: `mutation Pay`. */
+export const requestName = ({
+  request,
+  route,
+}: Pick<RequestDifference, 'request' | 'route'>): string =>
+  route ?? request.replace(/^\S+ /, '').replace(/^[A-Z]+ \/\S* (?=\S)/, '');
+
 /** Lower is worse. Money comes first, then whatever else leaves the app, then the harms in their order. */
 export function urgencyOf(difference: Difference): number {
   const harm = harmOfDifference(difference);
@@ -44,6 +59,20 @@ export function urgencyOf(difference: Difference): number {
   const harmed = difference.requests.filter((request) => request.harm === harm);
   const tier = Math.min(tierOf(harm, harmed), difference.requests.some(letsThrough) ? 1 : 2);
   return tier * HARMS.length + HARMS.indexOf(harm);
+}
+
+/** Among outcomes of one urgency, higher where the harm is plainer to see. It stays under 10. */
+export function plainnessOf(difference: Difference): number {
+  const harmed = harmedIn(difference);
+  if (!harmed || isWhole(harmed)) return 0;
+  const { reply, effects, refusedInTurn, unprovoked } = harmed;
+  const leavesFile = effects.some(
+    ({ name, type }) => name.startsWith(`${FILE_STORE} `) && type !== 'missing',
+  );
+  const showsLoss = reply.some(({ type }) => type === 'missing-item');
+  const isPlain = refusedInTurn ?? unprovoked ?? (showsLoss || leavesFile);
+  const rows = effects.filter(({ type, name }) => type !== 'remains' && !name.endsWith(UPDATED));
+  return 1 + 4 * Number(isPlain) + Number(reply.length > 0) + Math.min(rows.length, 3);
 }
 
 function tierOf(harm: Harm, harmed: RequestDifference[]): number {

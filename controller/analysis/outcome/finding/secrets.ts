@@ -45,6 +45,7 @@ export function withNamesRedacted(difference: Difference, redactor: Redactor): D
       ...request,
       request: name(request.request),
       route: request.route && name(request.route),
+      after: request.after && name(request.after),
       reply: request.reply.map(change),
       effects: request.effects.map((effect) => ({
         ...effect,

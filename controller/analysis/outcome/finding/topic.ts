@@ -1,42 +1,22 @@
-// Outcomes that have one cause, and so would take the same answer, are asked about together. Each is
+// Outcomes that do the same harm, and so would take the same answer, are asked about together. Each is
 // still decided, and later recognised, by itself.
-import { traitsOf } from '../../../../wire/protocols';
-import type { Call } from '../../../model/call';
 import type { Difference, EffectDifference, RequestDifference } from '../../../model/difference';
 import { fingerprint } from '../../../model/fingerprint';
-import { attemptKey } from '../../identity/name';
 import { essenceOf } from './essence';
-import { harmOfDifference, isMoney, isWhole, outsideEffectsOf } from './harm';
+import { harmedIn, harmOfDifference, isMoney, isWhole, outsideEffectsOf } from './harm';
 
-/** Equal for the outcomes of one question. `calls` are those of an execution that ended so. */
-export function topicOf(difference: Difference, calls: Call[] = []): string {
+/** Equal for the outcomes of one question. */
+export function topicOf(difference: Difference): string {
   const harm = harmOfDifference(difference);
-  const at = difference.requests.findIndex((request) => request.harm === harm);
-  const harmed = difference.requests[at];
+  const harmed = harmedIn(difference);
   const ofApp = essenceOf({ ...difference, requests: [], unreported: undefined });
   if (!harmed) return fingerprint(harm && harm !== 'internal-only' ? ofApp : essenceOf(difference));
 
   // A later request only shows what happened to this one, unless it does a further harm outside.
-  const others = difference.requests.flatMap((request, index) =>
-    index === at ? [] : kindsOf(outsideEffectsOf(request)),
+  const others = difference.requests.flatMap((request) =>
+    request === harmed ? [] : kindsOf(outsideEffectsOf(request)),
   );
-  const gist = resendingDriver(harmed, calls) ?? gistOf(harmed);
-  return fingerprint([harm, gist, others, { ...ofApp, internal: undefined }]);
-}
-
-/** A driver that sends a statement again once its reply is lost does so for every statement. */
-function resendingDriver({ harm, effects }: RequestDifference, calls: Call[]): unknown {
-  const [faulted, ...more] = calls.filter(({ fault }) => fault);
-  if (harm !== 'doubled' || !faulted || more.length > 0) return undefined;
-  if (!traitsOf(faulted.protocol).statements || effects.some((it) => it.leavesApp))
-    return undefined;
-  const isResent = calls.some(
-    (call) =>
-      call.parent === faulted.parent &&
-      call.occurrence === faulted.occurrence + 1 &&
-      attemptKey(call) === attemptKey(faulted),
-  );
-  return isResent ? [faulted.from, faulted.to] : undefined;
+  return fingerprint([harm, gistOf(harmed), others, { ...ofApp, internal: undefined }]);
 }
 
 /** The harm to a request, apart from how the customer learns of a failure, and from mere values. */

@@ -1,6 +1,6 @@
 // All that one execution gave the customer and did to the business, as it was seen: not yet
 // compared with anything, and not redacted. It stays in memory.
-import type { EffectSource, Excuse, Received, Records } from '../../../model/difference';
+import type { EffectSource, Excuse, Received, Records, RoleType } from '../../../model/difference';
 import type { Period } from '../../../model/recording';
 import type { Prices } from '../values/money';
 import type { Inputs } from '../values/relations';
@@ -77,6 +77,10 @@ export interface SeenEffect {
   observedAt?: string;
   /** Its table, or its family of keys or files. */
   records?: Records;
+  /** Of a new row in a table of names and values: the name of its own role, should it have one. */
+  setting?: string;
+  /** By field, the table whose ids it holds, or `ANY_TABLE`. */
+  references?: Record<string, string>;
   /** The fields that an update moved from an earlier time to the present. */
   stamped?: string[];
   /** How many writes its request made to its table. */
@@ -100,11 +104,14 @@ export interface SeenEffect {
   shownBy?: string;
 }
 
-/** What the healthy runs, or the config, say of a table or of a family of keys or files. */
+/** What the healthy runs, or the config, say of a table, a column, a setting, or a family of keys or files. */
 export interface Role {
-  /** `met`: a customer was seen to meet its values. `presumed`: nothing speaks for or against that. */
-  type: 'met' | 'presumed' | 'internal' | 'queue' | 'bookkeeping';
+  type: RoleType;
   looksLike?: string;
+  /** The config says so. */
+  isRuled?: boolean;
+  /** Of a reference: the table that it points at, or `ANY_TABLE`. */
+  to?: string;
 }
 
 /** By the name of the records. */

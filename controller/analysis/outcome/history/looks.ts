@@ -19,11 +19,10 @@ export function looksOfName(name: string): { word: string; looksLike: string } |
   }
 }
 
-/** A table of names and values holds unrelated things. This gives a row's family: `*transient*`. */
-export function familyOfRow(row: unknown): string | undefined {
+/** A table of names and values holds unrelated things, so its rows may have roles of their own. */
+export function asSetting(row: unknown): { name: string; value: unknown } | undefined {
   const fields = Object.entries(isRecord(row) ? row : {});
-  if (!fields.some(([field]) => /(^|_)value$/i.test(field))) return undefined;
+  const value = fields.find(([field]) => /(^|_)value$/i.test(field));
   const [, name] = fields.find(([field]) => /(^|_)(name|key)$/i.test(field)) ?? [];
-  const looks = typeof name === 'string' ? looksOfName(name) : undefined;
-  return looks && `*${looks.word}*`;
+  return value && typeof name === 'string' ? { name, value: value[1] } : undefined;
 }

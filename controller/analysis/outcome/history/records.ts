@@ -1,6 +1,7 @@
 // Measures which records a customer ever meets. A name only says where to ask for stronger evidence:
 // records that turn out to be internal are still compared, and still asked about.
 import type { CallRecord } from '../../../../wire/call';
+import type { Records } from '../../../model/difference';
 import { canonical, isRecord } from '../../../model/fingerprint';
 import { groupBy } from '../../../model/group';
 import type { StateChange } from '../../../model/state-change';
@@ -10,9 +11,9 @@ import { fitsGlob } from '../../identity/template';
 import { isNumeral } from '../values/counters';
 import { MONEY_NAME } from '../values/money';
 import { wordTokensOf } from '../values/tokens';
-import { type CallEvent, leavesApp, type RequestTrace, wasCarriedOut } from './events';
+import { type CallEvent, leavesApp, recordsOf, type RequestTrace, wasCarriedOut } from './events';
 import type { Role, Roles, SeenEffect } from './history';
-import { looksOfName } from './looks';
+import { asSetting, looksOfName } from './looks';
 import { bodyAsData } from './reply-content';
 import { placeOf, type StoredEffect } from './stored-effects';
 
@@ -49,6 +50,45 @@ export function measureRoles(
   );
 }
 
+/**
+ * An app may fill in its default settings and cached fragments on whichever request comes first. A row
+ * is one of those if a mere read made it, with nothing in it that is the customer's or that is new.
+ */
+export function measureDefaults(effects: StoredEffect[], traces: RequestTrace[]): Roles {
+  const reads = traces.filter(
+    (trace) => !trace.entries[0].record.write && !recordsOf(trace).some(({ fault }) => fault),
+  );
+  const isDefault = ({ request, value: row, idField }: StoredEffect): boolean => {
+    const [read, setting] = [reads.find(({ key }) => key === request), asSetting(row)];
+    if (!read || !setting) return false;
+    const { name, value } = setting;
+    const isLinked = Object.entries(row as object).some(
+      ([field, held]) => field !== idField && held !== name && isLink(field),
+    );
+    const sent = read.entries.flatMap(wordsSent).filter(({ length }) => length >= SHORTEST_VALUE);
+    const isCustomers = [...wordTokensOf(name), String(value)].some((it) => sent.includes(it));
+    const isNew = /\d/.test(name) || (!isNumeral(value) && looksFresh(String(value)));
+    return !isLinked && !isCustomers && !isNew;
+  };
+  const defaults = effects.flatMap((row) => (row.setting && isDefault(row) ? row.setting : []));
+  const role: Role = { type: 'internal', looksLike: 'defaults that a first request fills in' };
+  return Object.fromEntries(defaults.map((setting) => [setting, role]));
+}
+
+/** The records that an effect is one of, and their role. */
+export function placedAmong(
+  { records, setting = '' }: Pick<SeenEffect, 'records' | 'setting'>,
+  roles: Roles,
+): { records: Records; role?: Role } | undefined {
+  if (!records) return undefined;
+  const [role, own] = [roles[records.name], roles[setting]];
+  if (!own || isInternal(role) || role?.isRuled) return { records, role };
+  return {
+    records: { type: 'keys', name: `${records.name.replace(/ \*.*/, '')} (defaults)` },
+    role: own,
+  };
+}
+
 export const isInternal = (role?: Role): boolean =>
   role?.type === 'internal' || role?.type === 'bookkeeping';
 
@@ -68,7 +108,7 @@ function ruledRole([{ change }]: Rows, rules: BookkeepingRules): Role | undefine
   const ruled = Object.entries(rules).findLast(([glob]) =>
     [change.table, `${change.store} ${change.table}`].some((name) => fitsGlob(glob, name)),
   );
-  return ruled && { type: ruled[1] ? 'bookkeeping' : 'met' };
+  return ruled && { type: ruled[1] ? 'bookkeeping' : 'met', isRuled: true };
 }
 
 class Survey {

@@ -1,13 +1,13 @@
 // The rows, keys and documents that changed in the stores which Heckler reads.
 import type { Records } from '../../../model/difference';
-import { canonical, isRecord } from '../../../model/fingerprint';
+import { canonical, fingerprint, isRecord } from '../../../model/fingerprint';
 import type { Period, Recording } from '../../../model/recording';
 import type { StateChange } from '../../../model/state-change';
 import { type StorePlace, writesTo } from '../../identity/tables';
 import { momentOf } from '../values/times';
 import { type CallEvent, deliveriesOf, type RequestTrace, wasCarriedOut } from './events';
 import type { SeenEffect } from './history';
-import { familyOfRow } from './looks';
+import { asSetting, looksOfName } from './looks';
 
 const TIME_FIELD = /(_at|At)$/;
 const NAME_FIELD = /(^|_)(name|title|slug|code|key)$/i;
@@ -40,7 +40,11 @@ export function storedEffects(
     const table = (isKey && templates.get(`${store} ${value?.key}`)) || change.table;
     const { trace, answeredAt = -Infinity } = causes.get(entryKey) ?? {};
     const writes = trace?.caused.filter((call) => isWriteTo(call, change)) ?? [];
-    const family = isKey || change.thing ? undefined : familyOfRow(value);
+    const setting = isKey || change.thing ? undefined : asSetting(value);
+    const word = setting && looksOfName(setting.name)?.word;
+    const family = word && `*${word}*`;
+    // An expiry is another in every run.
+    const held = momentOf(String(setting?.value), period) ? 'a time' : setting?.value;
     return {
       ...namesOf({ ...change, table }),
       source: 'store',
@@ -48,6 +52,7 @@ export function storedEffects(
         type: change.thing ? 'files' : isKey || family ? 'keys' : 'table',
         name: `${store} ${table}${family ? ` ${family}` : ''}`,
       },
+      setting: setting && !before ? fingerprint([store, table, setting.name, held]) : undefined,
       change,
       request: trace?.key,
       value,

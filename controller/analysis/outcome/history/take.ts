@@ -16,7 +16,14 @@ import type { History, Roles, SeenEffect, SeenRequest } from './history';
 import { asTables, type NamedRun, observationsOf } from './named-run';
 import { clearedIn, observedEffects, REMOVED } from './observed-effects';
 import { learnReaders, type Readers } from './readers';
-import { type BookkeepingRules, leavesOf, measureRoles, mergeRoles } from './records';
+import {
+  type BookkeepingRules,
+  leavesOf,
+  measureDefaults,
+  measureRoles,
+  mergeRoles,
+} from './records';
+import { measureReferences, withReferences } from './references';
 import { bodyAsData } from './reply-content';
 import { seenRequests } from './requests';
 import { storedEffects } from './stored-effects';
@@ -44,7 +51,11 @@ export function learnLens(runs: NamedRun[], options: ReadingOptions): Lens {
   const { recording, calls } = runs.at(-1) as NamedRun;
   const traces = traceRequests(calls);
   const stored = storedEffects(recording, traces);
-  const roles = measureRoles(stored, traces, bookkeeping);
+  const roles = {
+    ...measureRoles(stored, traces, bookkeeping),
+    ...measureDefaults(stored, traces),
+    ...measureReferences(stored, traces),
+  };
   const callees = [...new Set(calls.map(({ record }) => record.to))];
   const asked = Object.entries(observations).flatMap(([name, { http = '' }]) =>
     callees
@@ -80,10 +91,11 @@ export function historyOf(
   const roles = mergeRoles([
     lens.roles,
     measureRoles(stored, traces, lens.bookkeeping ?? {}, lens.roles),
+    measureDefaults(stored, traces),
   ]);
   const changed: SeenEffect[] = [
     ...observedEffects(after, before, traces, lens.observedAt),
-    ...stored,
+    ...stored.map((row) => withReferences(row, roles)),
     ...traces.flatMap((trace) => callEffects(trace, lens.readers, faultAt)),
   ];
   const excuses = changed.map((effect) => whyNoEffect(effect, lens));

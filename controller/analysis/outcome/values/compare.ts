@@ -22,6 +22,8 @@ export interface Position extends Field {
   path: string;
   /** Its record has a twin, so nothing says which of them another record should link to. */
   unlinked?: boolean;
+  /** By path, the table whose ids that field of its record holds. */
+  references?: Map<string, string>;
 }
 
 type ValueType = 'null' | 'undefined' | 'list' | 'record' | 'string' | 'number' | 'boolean';
@@ -92,11 +94,13 @@ export class ValueComparison {
       return [{ path, type: 'changed', value: '<another id>', usual: '<the id used elsewhere>' }];
     }
 
+    const target = position.references?.get(path);
     const standsForId = (number: string): boolean =>
+      target !== undefined ||
       [key, key.toLowerCase()].some(isIdKey) ||
       [...'/#_-='].some((lead) => text.includes(lead + number));
     const isRenumbered = (usual: string, seen: string): boolean =>
-      this.links.isRenumbered(usual, seen) && standsForId(seen);
+      this.links.isRenumbered(usual, seen, target) && standsForId(seen);
     const typed = (shown: string): unknown =>
       typeof value === 'number' && String(Number(shown)) === shown ? Number(shown) : shown;
     return changedPassages(texts, periods, text, this.now, isRenumbered).map((passage) => ({

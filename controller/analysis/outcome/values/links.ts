@@ -6,6 +6,9 @@ import type { Filling } from './pattern';
 /** A shorter random text may recur by chance. */
 const SHORTEST_LINK = 6;
 
+/** Stands for the table of a reference that may point at any. */
+export const ANY_TABLE = '*';
+
 /** Where a value stands. */
 export interface Field {
   key: string;
@@ -16,16 +19,16 @@ export interface Field {
 /** The links of one execution, checked against those of the healthy runs. */
 export class Links {
   private readonly bound = new Map<string, string>();
-  /** For each healthy value of a counter, the values that it has in this execution. */
-  private readonly renumbered = new Map<string, Set<string>>();
+  /** Each table, with the id that one of its new rows has when healthy, and the id that it has now. */
+  private readonly renumbered = new Set<string>();
 
   /** A rolled-back insert uses up a number, so that its retry gets the next one. */
-  renumber(usual: string, seen: string): void {
-    this.renumbered.set(usual, (this.renumbered.get(usual) ?? new Set<string>()).add(seen));
+  renumber(usual: string, seen: string, table: string): void {
+    for (const within of [table, ANY_TABLE]) this.renumbered.add(`${within} ${usual} ${seen}`);
   }
 
-  isRenumbered(usual: string, seen: string): boolean {
-    return this.renumbered.get(usual)?.has(seen) ?? false;
+  isRenumbered(usual: string, seen: string, table = ANY_TABLE): boolean {
+    return this.renumbered.has(`${table} ${usual} ${seen}`);
   }
 
   /** False if an earlier place that shares this id when healthy holds another now. */

@@ -58,7 +58,8 @@ export function QuestionView({ result, id, viewed: linked }: Props): VNode {
     );
   }
 
-  const executions = result.executions.filter((execution) => execution.question === question.id);
+  const byId = new Map(result.executions.map((execution) => [execution.id, execution]));
+  const executions = question.executions.flatMap((execution) => byId.get(execution) ?? []);
   const viewed = question.executions.find((execution) => execution === linked);
   return (
     <div class="columns">
@@ -68,6 +69,16 @@ export function QuestionView({ result, id, viewed: linked }: Props): VNode {
           <Pager questions={result.questions} index={index} />
         </div>
         <h1 class="sentence">{question.text}</h1>
+        {question.also && (
+          <details open>
+            <summary>{question.cause} An answer is also about these outcomes:</summary>
+            <ul class="ways">
+              {question.also.map((title) => (
+                <li>{title}</li>
+              ))}
+            </ul>
+          </details>
+        )}
         <Ways when={question.when} />
         {question.tests && <p class="about">In {testsPhrase(question.tests)}</p>}
         {question.earlier?.map((earlier) => (
