@@ -332,6 +332,25 @@ describe('a refusal', () => {
   });
 });
 
+test.each([
+  ['withholds its content', { error: 'Try later' }, 'clean-failure'],
+  [
+    'says that it failed, with nothing in it',
+    { status: 'error', item: null, total: 0 },
+    'clean-failure',
+  ],
+  ['calls the order declined', { status: 'declined', item: 'teapot', total: 8 }, 'wrong-reply'],
+  [
+    'gives another price beside an error',
+    { status: 'paid', total: 10, errors: ['no discount'] },
+    'wrong-reply',
+  ],
+])('a read that %s under a fault', (_what, body, harm) => {
+  const read = (data) => buy({ write: false, ...answer(data) });
+  const healthy = [[read({ status: 'paid', item: 'teapot', total: 8 })]];
+  expect(harmOf(outcomeOf(healthy, [[read(body), FAULT]]))).toBe(harm);
+});
+
 describe('a request that no fault touched', () => {
   const secret = (name) => [[name, REDACTED]];
   const look = (reply, at = 300, headers = []) =>

@@ -2,6 +2,7 @@
 import type { ValueChange } from '../../../model/difference';
 import { isRecord } from '../../../model/fingerprint';
 import type { SeenReply } from '../history/history';
+import { OTHER_FIELDS } from '../values/compare';
 
 const ERROR_FIELD = /^(errors?|error_?(code|message)|fault)$/i;
 const SUCCESS_FIELD = /^(ok|success)$/i;
@@ -15,7 +16,12 @@ const DEEPEST = 3;
  * they have, and has to say so itself: with an error that they do not hold, or by sending the customer
  * back to the form.
  */
-export function isRefusal(reply: SeenReply, healthy: SeenReply[], changes: ValueChange[]): boolean {
+export function isRefusal(
+  reply: SeenReply,
+  healthy: SeenReply[],
+  changes: ValueChange[],
+  isWrite: boolean,
+): boolean {
   if (reply.isLikeRefusal) return true;
   if (healthy.length === 0 || healthy.some(({ got }) => got !== 'success')) return false;
   const lacksSomething = changes.some(({ type }) => type !== 'added' && type !== 'extra-item');
@@ -24,8 +30,19 @@ export function isRefusal(reply: SeenReply, healthy: SeenReply[], changes: Value
   if (reply.leadsBack && !healthy.some(({ leadsBack }) => leadsBack)) return true;
   const isFormAgain = reply.status === '200' && typeof body === 'string' && body.includes('<form');
   if (isFormAgain && healthy.every(({ status }) => status?.startsWith('3'))) return true;
+  // A word alone makes no refusal. A write's effects show whether it was done. A read that still gives
+  // all its content, such as an order that is called declined, is a wrong reply, as a wrong price is.
+  if (changes.some(isOtherAmount) || !(isWrite || changes.some(isWithheld))) return false;
   return holdsError(body) && !healthy.some(({ content }) => holdsError(content?.body));
 }
+
+const isWithheld = ({ type, value, usual }: ValueChange): boolean =>
+  type === 'absent' ||
+  type === 'missing-item' ||
+  (type === 'changed' && (usual === OTHER_FIELDS || (isFilled(usual) && !isFilled(value))));
+
+const isOtherAmount = ({ path, type, value }: ValueChange): boolean =>
+  type === 'changed' && /amount|total|price/i.test(path) && Number(value) > 0;
 
 function holdsError(data: unknown, depth = 1): boolean {
   if (!isRecord(data) || depth > DEEPEST) return false;

@@ -53,7 +53,8 @@ export function compareReplies(
     gotFirst,
     reply,
     racing: changes(true),
-    failed: isError || (mayBeRefused && isRefusal(last, lastUsual, reply)),
+    failed:
+      isError || (mayBeRefused && isRefusal(last, lastUsual, reply, attempts[0]?.write === true)),
   };
 }
 

@@ -26,6 +26,9 @@ export interface Position extends Field {
   references?: Map<string, string>;
 }
 
+/** Stands for the usual value of a record that has given way to another kind. */
+export const OTHER_FIELDS = '<other fields>';
+
 type ValueType = 'null' | 'undefined' | 'list' | 'record' | 'string' | 'number' | 'boolean';
 
 /** One execution's values against the healthy ones. It remembers the links among them. */
@@ -138,7 +141,7 @@ export class ValueComparison {
     const lost = changes.filter(({ type, path }) => type === 'absent' && isChildOf(position, path));
     // Another kind of record altogether is one change, which a new healthy field then leaves alone.
     if (lost.length > 1 && lost.length * 2 > keyCounts.size) {
-      return [{ path: position.path, type: 'changed', value: record, usual: '<other fields>' }];
+      return [{ path: position.path, type: 'changed', value: record, usual: OTHER_FIELDS }];
     }
     if (!hasIdKeys) return changes;
 
