@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { type Document, isSeq } from 'yaml';
-import { changeFor } from '../analysis/judge/must-change';
+import { changeFor } from '../analysis/judge/new-decision';
 import { callOf, planId } from '../analysis/search/plan';
 import { sharedFolder } from '../config/folders';
 import type { Decision, NewDecision, Reasoned, Rule } from '../model/decision';

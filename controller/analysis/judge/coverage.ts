@@ -13,9 +13,8 @@ import { harmOf, isHealthyOutcome } from '../outcome/outcome-id';
 import { isConclusive, planId } from '../search/plan';
 import { ownHealthy } from '../suite/healthy';
 import { inWholeSuite, placeCase } from '../suite/placement';
-import { caseKey } from './case-key';
+import { caseKey, fitsFault, fitsRule } from './fault-scope';
 import { countingRecords } from './counted-records';
-import { fitsFault, fitsRule } from './fault-scope';
 import { ProjectAnswers } from './project-questions';
 import { keyed, type KeyedSubject, OutcomeMatcher } from './subject';
 

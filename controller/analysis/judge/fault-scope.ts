@@ -1,6 +1,10 @@
+// Which faults a decision is about.
 import { parseFault } from '../../../wire/faults';
+import type { PathStep } from '../../model/call';
 import type { FaultScope, Rule } from '../../model/decision';
+import { canonical } from '../../model/fingerprint';
 import type { Fault, Plan } from '../../model/plan';
+import { shapeKey } from '../identity/name';
 import { fitsOperation } from '../search/bound';
 import { callOf } from '../search/plan';
 
@@ -22,4 +26,18 @@ export function fitsFault(filter: FaultScope, fault: Fault): boolean {
     (filter.operation === undefined || fitsOperation(filter.operation, call)) &&
     (filter.kinds?.some((kind) => kind === fault.kind || kind === definition.name) ?? true)
   );
+}
+
+/**
+ * Equal for the same faults in any test. Which of a test's entry requests of one kind they land
+ * under changes with every test that is added, so only the kind counts.
+ */
+export const caseKey = (plan: Plan): string => canonical(plan.map(keyOfFault).sort());
+
+function keyOfFault({ kind, path }: Fault): string {
+  const keyOfStep = (step: PathStep, depth: number): unknown =>
+    depth === 0 && path.length > 1
+      ? shapeKey(step)
+      : [shapeKey(step), step.discriminator, step.occurrence];
+  return canonical([kind, path.map(keyOfStep)]);
 }

@@ -1,26 +1,20 @@
 // What can be asked of an outcome.
-import type { Harm } from '../../model/difference';
 import type { Execution } from '../../model/execution';
 import { fingerprint } from '../../model/fingerprint';
 import type { Outcome } from '../../model/outcome';
 import { essenceOf } from './finding/essence';
-import { harmOfDifference, urgencyOf } from './finding/harm';
-import { topicOf } from './finding/topic';
+import { urgencyOf } from './finding/harm';
 
 export { essencesInFormat2 } from './finding/format-2';
 export { covers, essenceOf, outlineOf } from './finding/essence';
+export { harmOf } from './finding/harm';
+export { topicId } from './finding/topic';
 
 /** Also the id of the question that asks about it, unless that asks about others too. */
 export const outcomeId = (outcome: Outcome): string => fingerprint(essenceOf(outcome));
 
-/** The same for outcomes that are asked about in one question. */
-export const topicId = (outcome: Outcome): string => topicOf(outcome);
-
 export const isHealthyOutcome = (outcome: Outcome, healthy: Outcome): boolean =>
   outcomeId(outcome) === outcomeId(healthy);
-
-/** Undefined for the healthy outcome. */
-export const harmOf = (outcome: Outcome): Harm | undefined => harmOfDifference(outcome);
 
 export const isNotHealed = (outcome: Outcome): boolean => outcome.notHealed === true;
 

@@ -1,6 +1,6 @@
 // A difference in one short sentence: the harm first, and only what differs from the healthy run.
 import type { Difference, Harm } from '../../model/difference';
-import { harmedIn, harmOfDifference, letsThrough, requestName } from '../outcome/finding/harm';
+import { harmedIn, harmOf, letsThrough, requestName } from '../outcome/finding/harm';
 import { wordsIn } from './plain';
 import { listOf } from './quantities';
 import { RequestWording, type Room } from './request';
@@ -35,7 +35,7 @@ const ROOMS: Record<Detail, Room[]> = {
   full: [room(6, true, true), ...[6, 4, 3, 2, 1].map((n) => room(n, true, false)), ...LEANER],
 };
 
-export const HARM_TITLES: Record<Harm, string> = {
+const HARM_TITLES: Record<Harm, string> = {
   doubled: 'Doubled',
   race: 'Race',
   'half-done': 'Half done',
@@ -59,7 +59,7 @@ export function harmSentence(
   asked = [difference],
   alike = 0,
 ): string {
-  const harm = harmOfDifference(difference);
+  const harm = harmOf(difference);
   const more = alike > 0 ? ` (+${alike} alike)` : '';
   const clause = harmClause(difference, detail, asked, wordsIn(more).length) + more;
   const end = clause.endsWith('…') ? '' : '.';
@@ -77,7 +77,7 @@ export function harmClause(
   const clauses = ROOMS[detail].map((room) =>
     wordsIn(clauseWithin({ ...room, request: room.request && areSeveral }, difference, asked)),
   );
-  const most = MOST_WORDS_IN_CLAUSE - spared - (harmOfDifference(difference) ? 0 : 2);
+  const most = MOST_WORDS_IN_CLAUSE - spared - (harmOf(difference) ? 0 : 2);
   const fitting = clauses.find(({ length }) => length <= most);
   return fitting?.join(' ') ?? `${clauses.at(-1)?.slice(0, most).join(' ')}…`;
 }
@@ -99,7 +99,7 @@ function clauseWithin(room: Room, difference: Difference, asked: Difference[]): 
     crashed && `${listOf(crashed)} ${crashed.length > 1 ? 'die' : 'dies'}`,
     stillQueued && `work stays in the queue ${listOf(stillQueued)}`,
   ].filter((clause) => typeof clause === 'string');
-  const isAboutApp = harmed?.harm !== harmOfDifference(difference);
+  const isAboutApp = harmed?.harm !== harmOf(difference);
   const clauses = isAboutApp ? [...ofApp, ...ofRequests] : [...ofRequests, ...ofApp];
   if (clauses.length === 0 && internal?.length) {
     const names = listOf(internal.map(({ name }) => name));
@@ -109,3 +109,18 @@ function clauseWithin(room: Room, difference: Difference, asked: Difference[]): 
   if (unreported && room.named > 2) clauses.push(`the test did not report ${listOf(unreported)}`);
   return clauses.join('; ');
 }
+
+/** Every outcome of a harm. Each completes "it may happen that ...". */
+export const HARM_MEANINGS: Record<Harm, string> = {
+  doubled: 'a write takes effect more often than it should',
+  race: 'two requests at once end as neither order of them does',
+  'half-done': 'the customer gets an error or nothing, yet an effect of the request remains',
+  'silent-loss': 'the customer gets a success, yet an effect is missing',
+  'not-healed': 'the app stays broken once the fault is over',
+  crash: 'a service dies',
+  unknown: 'something is written where Heckler cannot look, or cannot be compared',
+  hang: 'the customer is left waiting',
+  'wrong-reply': 'the customer gets a success with other content, or an effect has other values',
+  'clean-failure': 'the customer gets an error, and nothing is left behind',
+  'internal-only': 'only records that no customer was seen to meet differ',
+};

@@ -1,9 +1,8 @@
 import { z } from 'zod';
 import { HecklerError } from '../../../wire/errors';
 import { parseFault } from '../../../wire/faults';
-import { decisionId } from '../../analysis/judge/decision-id';
+import { changeFor, decisionId } from '../../analysis/judge/new-decision';
 import { fitsFault } from '../../analysis/judge/fault-scope';
-import { changeFor } from '../../analysis/judge/must-change';
 import { subjectOf } from '../../analysis/judge/subject';
 import { outcomeId } from '../../analysis/outcome/outcome-id';
 import { concealOutcome, concealPlan } from '../../analysis/privacy/conceal';

@@ -1,12 +1,11 @@
 import { z } from 'zod';
 import { HecklerError } from '../../../wire/errors';
 import { parseFault } from '../../../wire/faults';
-import { decisionId } from '../../analysis/judge/decision-id';
-import { changeFor } from '../../analysis/judge/must-change';
+import { changeFor, decisionId } from '../../analysis/judge/new-decision';
 import { subjectId } from '../../analysis/judge/subject';
 import { fitsOperation } from '../../analysis/search/bound';
-import { nearestSentence } from '../../analysis/wording/nearest';
-import { HARM_MEANINGS } from '../../analysis/wording/policies';
+import { nearestSentence } from '../../analysis/wording/quantities';
+import { HARM_MEANINGS } from '../../analysis/wording/harm';
 import type { FaultScope, Subject } from '../../model/decision';
 import { HARMS } from '../../model/difference';
 import { readDecisions, writeDecision } from '../../store/decisions';

@@ -1,6 +1,6 @@
 // Changing a decision, and taking it back.
 import { z } from 'zod';
-import { changeFor } from '../../analysis/judge/must-change';
+import { changeFor } from '../../analysis/judge/new-decision';
 import { changeAnswer, removeDecision } from '../../store/decisions';
 import { answerInput } from './answer-input';
 import { type Decided, decided } from './decided';

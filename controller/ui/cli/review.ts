@@ -1,5 +1,5 @@
 import { explainIn } from '../../analysis/judge/explanation';
-import { impliedChange } from '../../analysis/judge/must-change';
+import { impliedChange } from '../../analysis/judge/new-decision';
 import { decide, type DecisionInput } from '../../app/decisions/decide';
 import type { Decided } from '../../app/decisions/decided';
 import { decideHarm } from '../../app/decisions/policy';

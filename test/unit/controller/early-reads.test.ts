@@ -1,4 +1,4 @@
-import { earlyReadsIn } from '../../../controller/analysis/outcome/history/early-reads';
+import { earlyReadsIn } from '../../../controller/analysis/outcome/history/racing-reads';
 import { call, REFUSED, tracesOf } from './records';
 
 const ORDER = call('a', 'test shop POST /orders', 0, 10);

@@ -1,7 +1,7 @@
 // Sets what the customer got for one request against what they get when all is well.
 import type { RequestDifference, ValueChange } from '../../../model/difference';
 import type { LateUpdate, SeenReply, SeenRequest } from '../history/history';
-import { plainName } from '../history/late-updates';
+import { plainName } from '../history/racing-reads';
 import type { Sample, ValueComparison } from '../values/compare';
 import { isRefusal } from './refusal';
 

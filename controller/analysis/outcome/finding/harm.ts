@@ -24,7 +24,7 @@ export function harmOfRequest(difference: RequestDifference): Harm {
 }
 
 /** Undefined for the healthy outcome. */
-export function harmOfDifference(difference: Difference): Harm | undefined {
+export function harmOf(difference: Difference): Harm | undefined {
   const { requests, crashed, notHealed, stillQueued, internal } = difference;
   const harms = new Set(requests.map(({ harm }) => harm));
   if (notHealed) harms.add('not-healed');
@@ -40,7 +40,7 @@ export function harmOfDifference(difference: Difference): Harm | undefined {
 
 /** The request that was harmed, and not one that only shows it, or that only has other content. */
 export function harmedIn(difference: Difference): RequestDifference | undefined {
-  const harm = harmOfDifference(difference);
+  const harm = harmOf(difference);
   const harmed = difference.requests.filter((request) => request.harm === harm);
   return harmed.find(({ unprovoked, effects }) => unprovoked ?? effects.length > 0) ?? harmed[0];
 }
@@ -54,7 +54,7 @@ export const requestName = ({
 
 /** Lower is worse. Money comes first, then whatever else leaves the app, then the harms in their order. */
 export function urgencyOf(difference: Difference): number {
-  const harm = harmOfDifference(difference);
+  const harm = harmOf(difference);
   if (!harm) return 4 * HARMS.length;
   const harmed = difference.requests.filter((request) => request.harm === harm);
   const tier = Math.min(tierOf(harm, harmed), difference.requests.some(letsThrough) ? 1 : 2);

@@ -3,11 +3,11 @@
 import type { Difference, EffectDifference, RequestDifference } from '../../../model/difference';
 import { fingerprint } from '../../../model/fingerprint';
 import { essenceOf } from './essence';
-import { harmedIn, harmOfDifference, isMoney, isWhole, outsideEffectsOf } from './harm';
+import { harmedIn, harmOf, isMoney, isWhole, outsideEffectsOf } from './harm';
 
 /** Equal for the outcomes of one question. */
-export function topicOf(difference: Difference): string {
-  const harm = harmOfDifference(difference);
+export function topicId(difference: Difference): string {
+  const harm = harmOf(difference);
   const harmed = harmedIn(difference);
   const ofApp = essenceOf({ ...difference, requests: [], unreported: undefined });
   if (!harmed) return fingerprint(harm && harm !== 'internal-only' ? ofApp : essenceOf(difference));

@@ -8,10 +8,9 @@ import { attemptKey } from '../../identity/name';
 import { routeOf } from '../../identity/route';
 import { requestKeyOf } from '../../late-work/kinds';
 import { wordTokensOf } from '../values/tokens';
-import { earlyReadsIn } from './early-reads';
+import { earlyReadsIn, lateUpdatesIn } from './racing-reads';
 import { isToStore, recordsOf, type RequestTrace } from './events';
 import type { SeenReply, SeenRequest } from './history';
-import { lateUpdatesIn } from './late-updates';
 import { contentOfReply } from './reply-content';
 
 const LONGEST_READ = 4096;

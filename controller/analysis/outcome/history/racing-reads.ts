@@ -1,8 +1,11 @@
-// A read that comes while a worker is still making up for a fault shows work that is not done yet.
-// Nobody promised that it would be, and only timing decides how much of it the read sees.
+// A read may come while a worker is still making up for a fault, or just as it updates a field.
+// Nobody promised that the work would be done, and only timing decides how much of it the read sees.
 import type { CallRecord } from '../../../../wire/call';
+import { traitsOf } from '../../../../wire/protocols';
+import { mentions, tablesWrittenBy } from '../../identity/tables';
 import { hasFailed, kindKeyOf, requestKeyOf } from '../../late-work/kinds';
 import { type CallEvent, lineOf, recordsOf, type RequestTrace } from './events';
+import type { LateUpdate } from './history';
 
 /** A retry on a timer is part of no job. A call this soon after it is taken for its next step. */
 const NEXT_STEP_MS = 250;
@@ -81,3 +84,35 @@ function runsAgain(first?: CallEvent, second?: CallEvent): boolean {
 /** A job is a delivery or a callback, with all that it causes. */
 const jobOf = (call: CallEvent): CallEvent | undefined =>
   lineOf(call).find(({ record }) => record.delivery || record.callback);
+
+/** `receiptKey` in a reply is `receipt_key` in a table. */
+export const plainName = (field: string): string => field.replaceAll('_', '').toLowerCase();
+
+/** `caused` are the calls by which the request was answered. */
+export type LateUpdates = (request: CallRecord, caused: CallRecord[]) => LateUpdate[];
+
+/** The fields, in the tables that a request read, that late work updated. */
+export function lateUpdatesIn(traces: RequestTrace[]): LateUpdates {
+  const updates = traces
+    .flatMap(({ caused }) => caused)
+    .filter(({ isLate, record }) => isLate && record.write && !hasFailed(record))
+    .map(({ record }) => record);
+  const reads = (call: CallRecord, update: CallRecord): boolean =>
+    traitsOf(call.protocol).statements !== undefined &&
+    tablesWrittenBy(update).some((table) => mentions(call, { table }));
+  return (request, caused) =>
+    updates
+      .filter((update) => caused.some((call) => reads(call, update)))
+      .flatMap((update) =>
+        (traitsOf(update.protocol).statements?.fieldsUpdated(update) ?? []).map((field) => ({
+          name: plainName(field),
+          sent: update.request.body,
+          when: timeOf(update, request),
+        })),
+      );
+}
+
+function timeOf(update: CallRecord, request: CallRecord): LateUpdate['when'] {
+  if (update.endedAt <= request.startedAt) return 'before';
+  return update.startedAt > request.endedAt ? 'after' : 'during';
+}
