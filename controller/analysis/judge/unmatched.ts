@@ -5,7 +5,7 @@ import { withoutApiName } from '../../../wire/protocols';
 import type { Finished } from '../../model/execution';
 import { fitsGlob } from '../identity/template';
 import { fitsOperation } from '../search/bound';
-import { nearestSentence } from '../wording/quantities';
+import { nearestSentence } from '../wording/nearest';
 
 const PARTS = ['from', 'to', 'protocol', 'operation'] as const;
 

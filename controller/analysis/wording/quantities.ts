@@ -1,4 +1,3 @@
-import { closest } from 'fastest-levenshtein';
 import { groupBy } from '../../model/group';
 
 export const plural = (count: number, noun: string): string =>
@@ -30,7 +29,3 @@ export function formatMs(ms: number): string {
   if (ms < 1000) return `${Math.round(ms)} ms`;
   return ms < 120_000 ? `${Math.round(ms / 1000)} s` : `${Math.round(ms / 60_000)} min`;
 }
-
-/** For a name that fits nothing. Empty where there is nothing to choose from. */
-export const nearestSentence = (name: string, known: string[]): string =>
-  known.length === 0 ? '' : `The nearest is "${closest(name, known)}".`;

@@ -4,7 +4,7 @@ import { parseFault } from '../../../wire/faults';
 import { changeFor, decisionId } from '../../analysis/judge/new-decision';
 import { subjectId } from '../../analysis/judge/subject';
 import { fitsOperation } from '../../analysis/search/bound';
-import { nearestSentence } from '../../analysis/wording/quantities';
+import { nearestSentence } from '../../analysis/wording/nearest';
 import { HARM_MEANINGS } from '../../analysis/wording/harm';
 import type { FaultScope, Subject } from '../../model/decision';
 import { HARMS } from '../../model/difference';

@@ -110,11 +110,19 @@ export function hasNovelWords(
     .missingFrom(difference)
     .flatMap((value) => wordsOfRecord(mapLeaves(value, withoutDescriptions)));
   if (words.length === 0) return false;
-  return healthy.some(({ requests, effects }) => {
-    const contents = requests.flatMap(({ replies }) => replies.map(({ content }) => content));
-    const known = new Set(wordsOfRecord([contents, effects.map(({ value }) => value)]));
-    return words.some((word) => !known.has(word));
-  });
+  return healthy.map(wordsOfHistory).some((known) => words.some((word) => !known.has(word)));
+}
+
+const vocabularies = new WeakMap<History, Set<string>>();
+
+function wordsOfHistory(history: History): Set<string> {
+  const { requests, effects } = history;
+  const contents = requests.flatMap(({ replies }) => replies.map(({ content }) => content));
+  const words =
+    vocabularies.get(history) ??
+    new Set(wordsOfRecord([contents, effects.map(({ value }) => value)]));
+  vocabularies.set(history, words);
+  return words;
 }
 
 /** What two runs of a plan agree on. They must have the same outline. */

@@ -45,7 +45,7 @@ export function align(
 }
 
 /** For each token of `text`, its place in `other`, or -1. */
-function placesOf(text: string[], other: string[]): Int32Array {
+function placesOf(text: readonly string[], other: readonly string[]): Int32Array {
   const places = new Int32Array(text.length).fill(-1);
   const shorter = Math.min(text.length, other.length);
   let start = 0;
@@ -54,7 +54,7 @@ function placesOf(text: string[], other: string[]): Int32Array {
   for (; end <= shorter - start && text.at(-end) === other.at(-end); end++) {
     places[text.length - end] = other.length - end;
   }
-  const middleOf = (all: string[]): string[] => all.slice(start, all.length - end + 1);
+  const middleOf = (all: readonly string[]): string[] => all.slice(start, all.length - end + 1);
   const edits = diffArrays(middleOf(text), middleOf(other), { maxEditLength: MOST_EDITS }) ?? [];
   let [here, there] = [start, start];
   for (const { added, removed, count } of edits) {

@@ -17,8 +17,20 @@ const WORD = /[\p{L}\d]+/u;
 const PIECES = [ISO_TIME, MAIL_TIME, CLOCK_TIME, UUID, PASSWORD_HASH, DECIMAL, WORD];
 const TOKEN = new RegExp(`${PIECES.map(({ source }) => source).join('|')}|\\s+|[^]`, 'gu');
 
+/** Every execution is set against the same healthy pages, so the latest long texts are split once. */
+const pages = new Map<string, readonly string[]>();
+const SHORTEST_PAGE = 5000;
+const MOST_PAGES = 40;
+
 /** Joined again, the tokens are the text. */
-export const tokensOf = (text: string): string[] => text.match(TOKEN) ?? [];
+export function tokensOf(text: string): readonly string[] {
+  if (text.length < SHORTEST_PAGE) return text.match(TOKEN) ?? [];
+  const tokens = pages.get(text) ?? text.match(TOKEN) ?? [];
+  pages.delete(text);
+  pages.set(text, tokens);
+  if (pages.size > MOST_PAGES) pages.delete(pages.keys().next().value as string);
+  return tokens;
+}
 
 /** The tokens that are neither spaces nor punctuation. */
 export const wordTokensOf = (text: string): string[] =>
