@@ -16,7 +16,7 @@ const inMongo = (change) =>
   });
 
 /** An execution in which a request at `readAt` shows the order with `changes`. */
-function reading(run, changes, write, readAt, more = {}) {
+function reading(run, changes, write, readAt, { cut, ...more } = {}) {
   const body = JSON.stringify({ ...ORDER, ...changes });
   const reply = { class: 'success', result: '200', headers: [], body };
   const record = call('r', 'test shop GET /order', readAt, readAt + 5, {
@@ -33,6 +33,7 @@ function reading(run, changes, write, readAt, more = {}) {
     call('a/job', 'db worker deliver the job receipts', 20, 200, { delivery: true }),
     write,
     record,
+    ...(cut ? [{ ...query, key: 'r/0', startedAt: readAt - 1, ...REFUSED, ...cut }] : []),
     query,
   ];
   const requests = seenRequests(tracesOf(records), { test: null, blindSpots: [] });
@@ -48,6 +49,7 @@ function harmOfShowing(changes, write, { healthyAt = 150, ...more } = {}) {
 test.each([
   ['null', NO_RECEIPT, writing(NOTE), {}],
   ['null, in any case', NO_RECEIPT, writing('UPDATE app.Orders SET receipt_key = ?'), {}],
+  ['null, though its query had to be sent again', NO_RECEIPT, writing(NOTE), { cut: {} }],
   ['left out', { receiptKey: undefined }, writing(NOTE), {}],
   [
     'null, though the healthy reads overlap the write',
@@ -66,6 +68,7 @@ test.each([
   ['the worker failed to', NO_RECEIPT, writing(NOTE, REFUSED), {}],
   ["a later request's own write fills it in", NO_RECEIPT, writing(NOTE, {}, 'b'), {}],
   ['the read itself was faulted', NO_RECEIPT, writing(NOTE), { fault: 'delay' }],
+  ['another query failed for good', NO_RECEIPT, writing(NOTE), { cut: { operation: 'SELECT ?' } }],
   ['healthy reads have it before that write', NO_RECEIPT, writing(NOTE), { healthyAt: 50 }],
   ['the write only tests the field', { total: null }, writing(NOTE), {}],
   ['the write only tests an id', { customer: { id: null } }, writing(NOTE), {}],

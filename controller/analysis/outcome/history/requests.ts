@@ -6,7 +6,7 @@ import { REDACTED } from '../../../../wire/redaction';
 import type { Recording } from '../../../model/recording';
 import { attemptKey } from '../../identity/name';
 import { routeOf } from '../../identity/route';
-import { requestKeyOf } from '../../late-work/kinds';
+import { hasFailed, requestKeyOf } from '../../late-work/kinds';
 import { wordTokensOf } from '../values/tokens';
 import { earlyReadsIn, lateUpdatesIn } from './racing-reads';
 import { isToStore, recordsOf, type RequestTrace } from './events';
@@ -33,6 +33,7 @@ export function seenRequests(
     const caused = trace.caused.map((call) => call.record);
     const held = caused.filter(({ ending }) => ending === 'hold-limit');
     const faulted = recordsOf(trace).some(({ fault }) => fault !== undefined);
+    const isMadeUpFor = recordsOf(trace).every((call) => !call.fault || wasRetried(call, caused));
     const endedAt = recordsOf(trace).reduce((last, call) => Math.max(last, call.endedAt), 0);
     return {
       key,
@@ -56,9 +57,9 @@ export function seenRequests(
         ...seenReply(entry, held),
         leadsBack: leadsBack(entry, forms),
         early: earlyReads.has(entry.key),
-        // What a faulted read lacks may be the fault's doing, whatever was still to come.
+        // What a read lacks after a fault may be that fault's doing, whatever was still to come.
         lateUpdates: (record.write ? [] : lateUpdates(entry, caused)).filter(
-          ({ when }) => !faulted || when === 'before',
+          ({ when }) => isMadeUpFor || when === 'before',
         ),
       })),
       readFirst: readFirstIn(trace),
@@ -66,6 +67,15 @@ export function seenRequests(
     };
   });
 }
+
+const wasRetried = (faulted: CallRecord, calls: CallRecord[]): boolean =>
+  calls.some(
+    (call) =>
+      call.startedAt > faulted.startedAt &&
+      requestKeyOf(call) === requestKeyOf(faulted) &&
+      !call.fault &&
+      !hasFailed(call),
+  );
 
 function seenReply(entry: CallRecord, held: CallRecord[]): SeenReply {
   // Only the hold limit ended that wait. Without Heckler, it would have gone on.
