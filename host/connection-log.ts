@@ -6,16 +6,22 @@ import { delimiter, join } from 'node:path';
 import type { Reached } from '../wire/stack';
 import { isLoopback, readProc } from './socket-table';
 
-/** A package manager that only starts the real program looks for its own updates. */
+/** A package manager that only starts the real program would otherwise look for its own updates. */
+const NO_UPDATE_CHECKS = {
+  npm_config_update_notifier: 'false',
+  YARN_ENABLE_TELEMETRY: 'false',
+  PIP_DISABLE_PIP_VERSION_CHECK: '1',
+  PDM_CHECK_UPDATE: 'false',
+};
+
 const NODE_HOOK = `const { Socket } = require('net');
 const { connect } = Socket.prototype;
 const told = new Set();
-const isManager = /\\b(npm|npx|pnpm|yarn|corepack)[\\w.-]*$/.test(process.argv[1]);
 Socket.prototype.connect = function (...given) {
   const [first, second] = given.flat();
   const host = first?.host ?? (typeof second === 'string' ? second : undefined);
   this.once('connect', () => {
-    if (!this.remotePort || isManager) return;
+    if (!this.remotePort) return;
     const line = JSON.stringify({ host, address: this.remoteAddress, port: this.remotePort });
     if (told.has(line)) return;
     told.add(line);
@@ -28,7 +34,7 @@ Socket.prototype.connect = function (...given) {
 `;
 
 /** It takes the name of a module that Python loads as it starts, and then loads the one that it hides. */
-const PYTHON_HOOK = `import os, re, sys
+const PYTHON_HOOK = `import os, sys
 folder, hosts = os.path.dirname(__file__), [None]
 def note(event, arguments):
     if event == 'socket.getaddrinfo':
@@ -36,8 +42,7 @@ def note(event, arguments):
     elif event == 'socket.connect' and isinstance(arguments[1], tuple):
         sender, (address, port, *_) = arguments
         host, hosts[0] = hosts[0], None
-        is_manager = re.search(r'\\b(pip3?|pipenv|poetry|pdm|hatch|tox)(/__main__.py)?$', sys.argv[0])
-        if sender.type == 1 and not is_manager and os.path.isdir(folder):
+        if sender.type == 1 and os.path.isdir(folder):
             import json
             with open(os.path.join(folder, 'reached'), 'a') as lines:
                 lines.write(json.dumps({'host': host, 'address': address, 'port': port}) + '\\n')
@@ -70,7 +75,10 @@ export class ConnectionLog {
   /** What `env` must become for the hook to be loaded. */
   forNode(env: NodeJS.ProcessEnv): Record<string, string> {
     const hook = `--require ${JSON.stringify(join(this.folder, 'hook.cjs'))}`;
-    return { NODE_OPTIONS: [env.NODE_OPTIONS, hook].filter(Boolean).join(' ') };
+    return {
+      ...NO_UPDATE_CHECKS,
+      NODE_OPTIONS: [env.NODE_OPTIONS, hook].filter(Boolean).join(' '),
+    };
   }
 
   /** The same for Python, whose hook also tells of connections that fail. */

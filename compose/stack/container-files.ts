@@ -8,11 +8,8 @@ import type { PrivateCopy } from './private-copy';
 
 /** Writable for any user, also where the root is read-only. */
 const MARKER = '/dev/shm/.heckler-marker';
-const MOST_FILES = 200;
 /** `-xdev` keeps to the container's own file system. Java's counters change by themselves. */
-const FIND_WRITTEN = `find / -xdev -type f -newer ${MARKER} ! -path '/tmp/hsperfdata_*' 2>/dev/null |
-  head -n ${MOST_FILES}; rm -f ${MARKER}`;
-const LOG = /\/logs?\/|\.log$/;
+const FIND_WRITTEN = `find / -xdev -type f -newer ${MARKER} ! -path '/tmp/hsperfdata_*' 2>/dev/null; rm -f ${MARKER}`;
 
 /** See `Stack.watchContainerFiles`. */
 export async function watchContainerFiles(
@@ -45,6 +42,4 @@ export async function watchContainerFiles(
 }
 
 const isData = (path: string): boolean =>
-  posix.isAbsolute(path) &&
-  !LOG.test(path) &&
-  !path.split('/').some((folder) => TOOLS_FOLDER.test(`/${folder}`));
+  posix.isAbsolute(path) && !path.split('/').some((folder) => TOOLS_FOLDER.test(`/${folder}`));

@@ -3,10 +3,13 @@ import { statSync } from 'node:fs';
 import { HecklerError } from '../../wire/errors';
 import { detailOf } from '../analysis/judge/detail';
 import { judge } from '../analysis/judge/judge';
+import { withoutRetired } from '../analysis/judge/retired';
+import { planId } from '../analysis/search/plan';
 import { ownHealthy } from '../analysis/suite/healthy';
 import { SHARED_KINDS, sharedFiles } from '../config/shared-files';
 import type { JudgedRun } from '../model/result/run';
 import { readDecisions } from '../store/decisions';
+import { readFailures } from '../store/failures';
 import { filesIn } from '../store/files';
 import { readProjectAnswers } from '../store/project-answers';
 import { runFolders, StoredRun, storedRuns } from '../store/runs';
@@ -46,12 +49,11 @@ export function judgeRun(root: string, run: RunView): JudgedRun {
   const decisions = readDecisions(root);
   const notices = [...run.header.notices, ...unreadNotices(root)];
   const header = { ...run.header, state: run.state, notices };
+  const failures = readFailures(root).map(({ plan }) => planId(plan));
   return {
     result: judge({
       root,
-      header,
-      executions,
-      decisions,
+      ...withoutRetired({ header, executions, decisions, failures }),
       waivers: readWaivers(root),
       answers: readProjectAnswers(root),
     }),

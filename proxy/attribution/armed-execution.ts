@@ -1,35 +1,28 @@
-import type { Arming, Target } from '../../wire/arming';
+import type { Arming } from '../../wire/arming';
 import type { Notice, Status, Tally } from '../../wire/bus';
-import type { Attribution, CallShape, SightingReason } from '../../wire/call';
-import type { Interference } from '../../wire/faults/definition';
+import type { CallShape, SightingReason } from '../../wire/call';
 import type { Clue } from '../../wire/late-work';
-import type { OrderHold, OrderSignal } from '../../wire/order';
-import type { TestRequest } from '../../wire/test-exchange';
+import type { OrderSignal } from '../../wire/order';
 import { EvidenceWriter } from '../recording/evidence';
 import { ExactReplies } from '../recording/exact-reply';
 import { Ledger } from '../recording/ledger';
 import { LiveSet } from '../recording/live-set';
 import { Pauses } from '../recording/pauses';
 import type { CallHead, OpenCall } from '../recording/tap';
-import {
-  type CallConnection,
-  type CallScope,
-  type CallTerms,
-  TrackedCall,
-} from '../recording/tracked-call';
-import { captureOf, testRequestOf, Transcriber } from '../recording/transcriber';
+import { type CallConnection, type CallScope, TrackedCall } from '../recording/tracked-call';
+import { Transcriber } from '../recording/transcriber';
 import { WorkCounter } from '../recording/work-counter';
 import { leavesStack, type CallRoute } from '../transport/route';
 import { Admission } from './admission';
 import { type Arrival, Attributor, type Standing } from './attributor';
-import type { Cause, ReportedRequest } from './cause';
+import type { ReportedRequest } from './cause';
 import { Causes } from './causes';
 import { ClueOutbox } from './clue-outbox';
 import { LateWork, type Unmarked } from './late-work';
+import { OrderedCalls } from './ordered-calls';
 import { Ordering } from './ordering';
 import { OwnCalls } from './own-calls';
 import { anyOf } from './patterns';
-import type { Parent } from './targets';
 
 /** One execution as one sidecar sees it, from arming to disarming. */
 export class ArmedExecution {
@@ -42,6 +35,7 @@ export class ArmedExecution {
   private readonly clues: ClueOutbox;
   private readonly attributor: Attributor;
   private readonly ownCalls: OwnCalls;
+  private readonly ordered: OrderedCalls;
   private readonly marked = new WorkCounter();
   private readonly markedEntries = new WorkCounter();
   private readonly unmarkedEntries = new WorkCounter();
@@ -54,7 +48,7 @@ export class ArmedExecution {
   constructor(
     readonly arming: Arming,
     sidecar: string,
-    private readonly notify: (notice: Notice) => void,
+    notify: (notice: Notice) => void,
     tell: (clues: Clue[]) => void,
     signal: (signal: OrderSignal) => void,
   ) {
@@ -89,6 +83,8 @@ export class ArmedExecution {
     this.attributor = new Attributor(arming, this.causes, this.late);
     this.ownCalls = new OwnCalls(arming, this.scope, this.marked, this.late.clueWriter);
     this.ordering = new Ordering(this.scope.open, this.late.leads, signal);
+    const { scope, causes, ownCalls, ordering } = this;
+    this.ordered = new OrderedCalls(arming, scope, causes, ownCalls, ordering, notify);
   }
 
   hear(signal: OrderSignal): void {
@@ -219,7 +215,7 @@ export class ArmedExecution {
       terms.work.push(this.markedEntries);
       if (terms.planned?.fault.interference.together) {
         terms.handling = deliveries;
-        terms.second = (send) => this.beginSecond(call, self, standing.attribution, send);
+        terms.second = (send) => this.ordered.beginSecond(call, self, standing.attribution, send);
       } else terms.work.push(deliveries);
       this.latestEntryWrote = head.write;
       if (this.transcriber && route.stranger)
@@ -238,33 +234,6 @@ export class ArmedExecution {
     return new TrackedCall(this.scope, { connection, work, ended, isUnmarkedEntry: true });
   }
 
-  private async beginSecond(
-    call: Arrival,
-    first: Parent,
-    attribution: Attribution,
-    sendFirst: () => Promise<unknown>,
-  ): Promise<OpenCall | null> {
-    const timing = this.targetOf(first)?.second ?? 'at-once';
-    const isOther = this.arming.otherCustomer;
-    const other = isOther ? await this.askForOther(call) : undefined;
-    if ((isOther && !other) || !(await this.ordering.isSecondDue(timing, sendFirst))) return null;
-    const second = other ? { ...call, capture: captureOf(other) } : call;
-    const { terms, self } = this.ownCalls.begin(second, first, attribution);
-    terms.work.push(this.causes.enter(self, second).deliveries);
-    if (terms.record) terms.record.opening.second = true;
-    const ended: CallTerms['ended'] = (report) => {
-      terms.ended?.(report);
-      this.ordering.tell('second-ended');
-    };
-    return new TrackedCall(this.scope, { ...terms, ended, other });
-  }
-
-  private askForOther({ head, capture }: Arrival): Promise<TestRequest | undefined> {
-    const request = testRequestOf(head, capture);
-    this.notify({ type: 'first-request', execution: this.arming.execution, request });
-    return this.ordering.awaitOtherRequest();
-  }
-
   private beginOutbound(call: Arrival): OpenCall | null {
     const { route, head } = call;
     const outside = leavesStack(route);
@@ -277,28 +246,8 @@ export class ArmedExecution {
     else if (this.arming.keepsMarks && head.mark !== undefined) terms.mark = undefined;
     if (terms.record && outside) terms.record.opening.outside = true;
     if (terms.record && found.uncertain) terms.record.opening.parentUncertain = true;
-    const hold = this.targetOf(self)?.hold;
-    if (hold)
-      terms.waiting = this.waitingFor(hold, found.parent, terms.planned?.fault.interference);
+    terms.waiting = this.ordered.waitingOf(self, found.parent, terms.planned?.fault.interference);
     return new TrackedCall(this.scope, terms);
-  }
-
-  private waitingFor(hold: OrderHold, cause: Cause, planned?: Interference): CallTerms['waiting'] {
-    const ms = this.scope.holdLimitMs;
-    const interference: Interference =
-      hold.at === 'reply' || !planned
-        ? { deliveries: 1, answer: { type: 'late', ms } }
-        : { ...planned, acknowledges: hold.at === 'sent' };
-    const over = async (call: TrackedCall): Promise<void> => {
-      cause.givesWay = true;
-      await this.ordering.hold(call, hold);
-      cause.givesWay = false;
-    };
-    return { interference, over };
-  }
-
-  private targetOf({ target }: Parent): Target | undefined {
-    return target === undefined ? undefined : this.arming.targets.find(({ id }) => id === target);
   }
 
   /** An outbound call that is neither recorded nor faulted. */

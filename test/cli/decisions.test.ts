@@ -128,7 +128,24 @@ test('cases survive a repair, replay failures first on a fresh clone, and are re
   });
   expect(gone.decisions.filter(({ problem }) => problem?.type === 'stale')).toHaveLength(1);
   await app.json('retire', [lost.id, '--reason', 'No more texts']);
+  expect(JSON.stringify(await app.json('questions'))).not.toContain('heckler retire');
   expect(await app.json('replay')).toMatchObject({ code: 0, cases: [{ state: 'allowed' }] });
+});
+
+test('one command retires all the cases whose call is gone, or none if one id is wrong', async () => {
+  const app = kiosk();
+  const run = await app.json('run');
+  await decide(app, run, 'bank error', 'allow');
+  await decide(app, run, 'phone error', 'forbid');
+  app.steps([{ ...CHARGE, path: '/payments' }]);
+  const { cases, next } = await app.json('replay');
+  const ids = cases.map(({ id }) => id);
+  expect([ids.length, next]).toEqual([2, `heckler retire ${ids.join(' ')} --reason "..."`]);
+
+  const reason = ['--reason', 'Another provider'];
+  expect(await app.json('retire', [...ids, 'typo', ...reason])).toMatchObject({ code: 2 });
+  expect(await app.json('retire', [...ids, ...reason])).toMatchObject({ code: 0, cases: ids });
+  expect(await app.json('report')).toMatchObject({ status: 'passed' });
 });
 
 test('replaying one plan does not hide the other questions, until the app changes', async () => {

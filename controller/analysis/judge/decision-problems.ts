@@ -14,7 +14,7 @@ const MOST_NAMED = 3;
 type Problem = NonNullable<DecisionResult['problem']>;
 type Found = [Decision, Problem];
 
-export function isGone({ execution }: Judged): boolean {
+export function isGone({ execution }: Pick<Judged, 'execution'>): boolean {
   return (
     execution.troubles.length === 0 && execution.plan.some((fault) => !wasReached(fault, execution))
   );

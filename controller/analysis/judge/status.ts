@@ -63,17 +63,23 @@ const nothingTried = ({ command, pending }: Facts): string =>
     ? 'There was no retained case to replay, so no fault was tried.'
     : 'No fault was tried.';
 
+/** One command for all the cases whose call is gone, since rewording one statement ends several. */
+export function retireCommand(cases: Facts['cases']): string | undefined {
+  const ids = cases.filter(({ state }) => state === 'gone').map(({ id }) => id);
+  return ids.length > 0 ? `heckler retire ${ids.join(' ')} --reason "..."` : undefined;
+}
+
 function nextCommand(
   { questions, findings, cases, controls, executions, command }: Facts,
   status: RunStatus,
 ): string {
-  const gone = cases.find(({ state }) => state === 'gone');
+  const retiring = retireCommand(cases);
   const survivor = controls.survivors.find(({ waiver }) => waiver === undefined);
   const unknown = executions.find(({ verdict }) => verdict === 'inconclusive');
   if (questions[0]) return `heckler show ${questions[0].id}`;
   if (findings[0]) return findings[0].replay;
   if (survivor) return `heckler show ${survivor.executions[0]}`;
-  if (gone) return `heckler retire ${gone.id} --reason "..."`;
+  if (retiring) return retiring;
   if (unknown) return `heckler show ${unknown.id}`;
   return status === 'passed' && command === 'run' ? 'heckler summary' : 'heckler run';
 }

@@ -53,19 +53,21 @@ export function widen(
   return { decision, file: shown(decision.file), rule };
 }
 
-/** Stops replaying a case. A decided one stays in its file, with the reason. */
-export function retire(root: string, id: string, given: unknown): void {
+/** Stops replaying some cases. A decided one stays in its file, with the reason. */
+export function retire(root: string, ids: string[], given: unknown): void {
   const retired = signedReason(root, given);
   const decided = readDecisions(root).flatMap((decision) =>
-    decision.cases.flatMap((known, index) =>
-      planId(known.plan) === id && !known.retired ? { decision, index } : [],
+    decision.cases.flatMap(({ plan, retired: earlier }, index) =>
+      ids.includes(planId(plan)) && !earlier ? { decision, index, plan } : [],
     ),
   );
-  const failures = readFailures(root).filter(({ plan }) => planId(plan) === id);
-  if (decided.length + failures.length === 0) {
+  const failures = readFailures(root).filter(({ plan }) => ids.includes(planId(plan)));
+  const found = [...decided, ...failures].map(({ plan }) => planId(plan));
+  const unknown = ids.find((id) => !found.includes(id));
+  if (unknown !== undefined) {
     throw new HecklerError(
       'unknown-case',
-      `There is no retained case "${id}".`,
+      `There is no retained case "${unknown}".`,
       'List them with `heckler summary`.',
     );
   }

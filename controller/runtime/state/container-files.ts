@@ -1,5 +1,5 @@
-import { posix } from 'node:path';
 import type { Stack } from '../../../wire/stack';
+import { keepsData, unreadFiles } from '../../analysis/wording/container-files';
 import type { Untried } from '../../model/project-question';
 
 /** Finds the services that keep files in their own containers, which are neither read nor put back. */
@@ -21,12 +21,7 @@ export class ContainerFiles {
   async read(): Promise<Untried[]> {
     const written = (await this.stopWatching?.()) ?? [];
     this.stopWatching = undefined;
-    this.found.push(...written.map(({ service }) => service));
-    return written.map(({ service, paths: [path = ''] }) => ({
-      type: 'unread-state',
-      name: `the files in ${service}'s container`,
-      text: `${service} writes to ${posix.dirname(path)} inside its own container, where Heckler neither reads files nor puts them back.`,
-      remedy: 'Give that folder a volume.',
-    }));
+    this.found.push(...written.filter(keepsData).map(({ service }) => service));
+    return written.flatMap(unreadFiles);
   }
 }

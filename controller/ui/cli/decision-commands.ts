@@ -1,5 +1,6 @@
 // The commands that record what a person has said.
 import { Argument, type Command, Option } from 'commander';
+import { listOf } from '../../analysis/wording/quantities';
 import { ruleClause } from '../../analysis/wording/sentences';
 import { retire, waive, widen } from '../../app/decisions/amend';
 import { recordAnswer } from '../../app/decisions/answer';
@@ -94,10 +95,11 @@ export function addDecisionCommands(program: Command): void {
     },
   );
 
-  action(reasoned('retire', 'stop replaying a retained case').argument('<case>'), (call) => {
-    const [id = ''] = call.operands;
-    retire(call.root, id, call.options);
-    return done(`Retired the case ${id}.`, { case: id }, 'heckler replay');
+  action(reasoned('retire', 'stop replaying retained cases').argument('<case...>'), (call) => {
+    const cases = [...new Set(call.operands)];
+    retire(call.root, cases, call.options);
+    const sentence = `Retired the ${cases.length > 1 ? 'cases' : 'case'} ${listOf(cases)}.`;
+    return done(sentence, { case: cases[0], cases }, 'heckler replay');
   });
 
   action(

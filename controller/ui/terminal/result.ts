@@ -1,4 +1,5 @@
 // A run as the terminal shows it: findings first, and the bound last.
+import { retireCommand } from '../../analysis/judge/status';
 import { plural } from '../../analysis/wording/quantities';
 import { briefOperation, controlsSentence } from '../../analysis/wording/sentences';
 import type { CaseResult } from '../../model/result/decision';
@@ -47,13 +48,7 @@ export function resultLines(result: RunResult): Line[] {
       `Inconclusive (${unknown.length})`,
       limited(unknown, ({ id, reasons = [] }) => bullets([`${id}: ${reasons.join(' ')}`])),
     ),
-    ...section(
-      'Retained cases whose call is gone',
-      limited(
-        cases.filter(({ state }) => state === 'gone'),
-        goneLines,
-      ),
-    ),
+    ...section('Retained cases whose call is gone', goneLines(cases)),
     ...section(
       'Decisions to look at',
       bullets(
@@ -153,8 +148,14 @@ function survivorLines({ controls }: RunResult): Line[] {
   );
 }
 
-function goneLines({ id, description }: CaseResult): Line[] {
-  return [...bullets([description]), command(`heckler retire ${id} --reason "..."`, 4)];
+function goneLines(cases: CaseResult[]): Line[] {
+  const retiring = retireCommand(cases);
+  if (!retiring) return [];
+  const gone = cases.filter(({ state }) => state === 'gone');
+  return [
+    ...limited(gone, ({ id, description }) => bullets([`${id}: ${description}`])),
+    command(retiring, 4),
+  ];
 }
 
 function limited<T>(items: T[], lines: (item: T, index: number) => Line[]): Line[] {

@@ -44,7 +44,7 @@ describeWith(['docker'], 'files on Compose, with no config', () => {
     300_000,
   );
 
-  test('a database inside the container is a blind spot', async () => {
+  test('a database and a ledger inside the container are blind spots, among many files', async () => {
     const root = copyProject('test/fixtures/archive');
     const index = {
       image: 'python:3.11-slim',
@@ -52,7 +52,7 @@ describeWith(['docker'], 'files on Compose, with no config', () => {
       volumes: ['./app.py:/app/app.py:ro'],
       expose: [8080],
     };
-    const environment = { KEEPS: 'rows', DATA: '/srv/data', INDEX: 'index:8080' };
+    const environment = { KEEPS: 'rows', DATA: '/srv/data', INDEX: 'index:8080', LEDGER: '/srv' };
     const web = { ...index, ports: ['127.0.0.1::8080'], environment };
     writeFileSync(join(root, 'compose.yaml'), JSON.stringify({ services: { web, index } }));
 
@@ -60,7 +60,8 @@ describeWith(['docker'], 'files on Compose, with no config', () => {
     const flags = ['--faults', 'error', '--no-tls', '--settle', '100ms'];
     const { questions } = await runJson(root, flags, ['node', '-e', post]);
     const blindSpots = questions.filter(({ kind }) => kind === 'blind-spot');
-    expect(blindSpots).toHaveLength(1);
+    expect(blindSpots).toHaveLength(2);
+    expect(JSON.stringify(blindSpots)).toContain('web writes to /srv/payments.log inside');
     expect(JSON.stringify(blindSpots)).toContain(
       'web writes to /srv/data inside its own container',
     );
