@@ -2,6 +2,8 @@ const { availableParallelism } = require('node:os');
 
 // Hundreds of runs would each watch for 30 s. A test of that watch gives its own limit.
 process.env.HECKLER_WATCH_LIMIT = '4s';
+// Whether a further stack starts depends on the machine's load. A test of that asks for its own.
+process.env.HECKLER_WORKERS = '1';
 
 const project = (name) => ({
   displayName: name,

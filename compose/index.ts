@@ -11,6 +11,7 @@ import { plainWrapping } from './stack/start';
 export { diagnose, type Diagnosis } from './doctor';
 export type { ComposeProject } from './project/files';
 export type { ComposeOptions } from './stack/compose-stack';
+export { Switchboard } from './stack/switchboard';
 export { keepStack, removeKeptStack, startComposeStack } from './stack/start';
 
 export interface ProjectDescription {

@@ -29,11 +29,15 @@ export function parseSocketTable(text: string): SocketRow[] {
 export const ownSocketTable = (): SocketRow[] =>
   parseSocketTable(readProc('/proc/net/tcp') + readProc('/proc/net/tcp6'));
 
-/** Whether a loopback connection comes from another user of this machine, as far as Linux tells. */
-export function isFromAnotherUser({ localPort, remotePort }: Socket): boolean {
-  const far = ownSocketTable().find(
+/** The other end of a connection, if that is on this machine and still open. */
+export const farEndOf = ({ localPort, remotePort }: Socket): SocketRow | undefined =>
+  ownSocketTable().find(
     ({ local, remote }) => local.port === remotePort && remote.port === localPort,
   );
+
+/** Whether a loopback connection comes from another user of this machine, as far as Linux tells. */
+export function isFromAnotherUser(connection: Socket): boolean {
+  const far = farEndOf(connection);
   return far !== undefined && far.uid !== process.geteuid?.();
 }
 

@@ -21,7 +21,8 @@ const WATCHDOG = `
  */
 const ON_GO = ['sh', '-c', 'read -r _ && exec "$@" </dev/null', 'heckler'];
 
-const liveGroups = new Set<number>();
+/** With the variables that each was started with. */
+const liveGroups = new Map<number, NodeJS.ProcessEnv>();
 let watchdog: Writable | undefined;
 
 export interface TetheredProcess {
@@ -49,7 +50,7 @@ export function spawnTethered(
   // It could not be started, which its `error` event will say.
   if (group === undefined) return { child, signalGroup: () => {} };
 
-  liveGroups.add(group);
+  liveGroups.set(group, options.env);
   tellWatchdog();
   child.stdin?.on('error', () => {}).end('\n');
   child.on('exit', () => {
@@ -62,6 +63,10 @@ export function spawnTethered(
   return { child, signalGroup: (signal) => signalGroup(group, signal) };
 }
 
+/** The programs that were started with this variable, and are still running. */
+export const tetheredWith = (name: string, value: string): number[] =>
+  [...liveGroups].flatMap(([pid, env]) => (env[name] === value ? pid : []));
+
 function signalGroup(group: number, signal: NodeJS.Signals): void {
   if (!liveGroups.has(group)) return;
   try {
@@ -73,7 +78,7 @@ function signalGroup(group: number, signal: NodeJS.Signals): void {
 }
 
 function tellWatchdog(): void {
-  watchdog?.write(`${[...liveGroups].join(' ')}\n`);
+  watchdog?.write(`${[...liveGroups.keys()].join(' ')}\n`);
 }
 
 function startWatchdog(): Writable {

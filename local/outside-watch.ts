@@ -1,7 +1,7 @@
 // Local processes can connect anywhere, past every proxy. This finds out where they do.
-import { readdirSync, readlinkSync } from 'node:fs';
 import { asReached, ConnectionLog, type Destination } from '../host/connection-log';
 import { endpointOf, isThisMachine } from '../host/connection-log';
+import { familyOf, socketsOf } from '../host/process-table';
 import { ownSocketTable, readProc } from '../host/socket-table';
 import type { Reached } from '../wire/stack';
 
@@ -71,30 +71,5 @@ export class OutsideWatch {
       if (state === 'established' && !this.ownPorts.has(local.port))
         this.sampled.set(endpointOf(remote), remote);
     }
-  }
-}
-
-function familyOf(pid: number): number[] {
-  const children = entriesOf(`/proc/${pid}/task`).flatMap(
-    (task) => readProc(`/proc/${pid}/task/${task}/children`).match(/\d+/g) ?? [],
-  );
-  return [pid, ...children.map(Number).flatMap(familyOf)];
-}
-
-function socketsOf(pid: number): string[] {
-  return entriesOf(`/proc/${pid}/fd`).flatMap((descriptor) => {
-    try {
-      return /^socket:\[(\d+)\]$/.exec(readlinkSync(`/proc/${pid}/fd/${descriptor}`))?.[1] ?? [];
-    } catch {
-      return [];
-    }
-  });
-}
-
-function entriesOf(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
   }
 }

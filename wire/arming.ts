@@ -93,6 +93,8 @@ export interface Arming extends SidecarSettings {
   otherCustomer?: boolean;
   /** A sidecar that hears nothing from the controller for this long disarms itself. */
   leaseMs: number;
+  /** For how long it goes on looking for late work once it has been disarmed. By default, for one lease. */
+  interludeMs?: number;
 }
 
 /** An entry request waits at most this long for the other kind of work to settle. */

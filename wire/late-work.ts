@@ -114,6 +114,7 @@ export function interludeAfter(arming: Arming): Arming {
   return {
     ...arming,
     execution: INTERLUDE,
+    leaseMs: arming.interludeMs ?? arming.leaseMs,
     assumeMarked: false,
     targets: [],
     pausesTest: false,

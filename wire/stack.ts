@@ -66,6 +66,12 @@ export interface Stack {
   readonly sidecars: string[];
   /** For the test, the reset command and observations. It may change in `prepare`. */
   readonly env: Record<string, string>;
+  /** The addresses in `env` may lead to whichever stack's test connects. These lead to this stack. */
+  readonly directUrls?: Record<string, string>;
+  /** A second copy could run beside it, for the same tests, and the two would share nothing. */
+  readonly mayBeCopied?: boolean;
+  /** How much of its start went on images, which a second copy does not need again. */
+  readonly buildMs?: number;
   /** Published ports differ from the ones that the app declares. */
   readonly portsMoved: boolean;
   /** Sentences for the user: writable bind mounts, a degraded capture. */
@@ -141,6 +147,9 @@ export interface StackOptions {
   signal: AbortSignal;
   progress: (line: string) => void;
 }
+
+/** The variables for Heckler's own requests to a stack. */
+export const directEnv = ({ env, directUrls }: Stack): Stack['env'] => ({ ...env, ...directUrls });
 
 /** `HECKLER_URL_PAY` or `HECKLER_URL_PAY_8080`. */
 export function urlVariable(service: string, port?: number): string {

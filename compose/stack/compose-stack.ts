@@ -21,6 +21,7 @@ import { Reach } from './reach';
 import { discard, killServices, removeStrangers } from './discard';
 import { removeStack, removeStackFolder } from './removal';
 import { StoreSites } from './store-sites';
+import type { Switchboard } from './switchboard';
 import { apiFor, commandOfService, launchAsService, LOOPBACK_API } from './test-service';
 import { StackTrust } from './trust/stack-trust';
 import { reported, Watch } from './watch';
@@ -35,6 +36,10 @@ export interface ComposeOptions extends StackOptions, ComposeProject {
   allowExternalVolumes: boolean;
   /** Use the stack that `heckler up` left, unless a live run holds it. It then stays running. */
   reuseKept: boolean;
+  /** Holds the declared ports for all the stacks of a command, where it can. */
+  switchboard?: Switchboard;
+  /** Another stack of this command has built and pulled the images. */
+  hasImages?: boolean;
   /** Called before anything starts, since even a failure to start may quote a secret. */
   learnSecrets?: (sources: SecretSources) => void;
 }
@@ -45,6 +50,8 @@ export interface StackTerms {
   guest?: string;
   /** An earlier command started it, so it may hold state. */
   inherited: boolean;
+  /** See `Stack.mayBeCopied`. */
+  mayBeCopied: boolean;
   /** For a kept stack: gives it up, running. */
   release?: () => void;
 }
@@ -56,7 +63,10 @@ export class ComposeStack implements Stack {
   readonly portsMoved: boolean;
   readonly warnings: string[] = [];
   readonly env: Record<string, string> = {};
+  directUrls: Record<string, string> = {};
   readonly addresses: Record<string, string> = {};
+  readonly mayBeCopied: boolean;
+  buildMs = 0;
   makeUp: Stack['makeUp'] = {};
   api: Stack['api'] = LOOPBACK_API;
   private readonly reach: Reach;
@@ -82,7 +92,8 @@ export class ComposeStack implements Stack {
     this.unwrapped = members.flatMap(({ service, unwrappable: reason }) =>
       reason ? [{ service, reason }] : [],
     );
-    this.portsMoved = options.freePorts;
+    this.portsMoved = options.freePorts && !options.switchboard;
+    this.mayBeCopied = terms.mayBeCopied;
     this.used = terms.inherited;
     this.reach = new Reach(copy.engine, terms.guest, options.freePorts);
     this.stores = new StoreSites(copy, options.signal);
@@ -117,12 +128,12 @@ export class ComposeStack implements Stack {
       sharingWarnings(model, withTest, mounts, options.root).forEach(this.warn);
       copy.writeOverride();
       noteProviders(copy);
-      await provideOwnImages(copy, options);
+      if (!options.hasImages) await this.building(() => provideOwnImages(copy, options));
       if (this.terms.inherited) await this.mounts.dropEdited();
       await this.mounts.provide();
       // A new stack's sidecars start while the app is being built.
       if (!this.terms.inherited) this.startSidecars().catch(() => {});
-      await provideImages(copy, withTest, options);
+      if (!options.hasImages) await this.building(() => provideImages(copy, withTest, options));
       this.makeUp = await makeUpOf(copy, withTest, options.root);
       this.trust.search(withTest, this.terms.guest);
       if (this.terms.inherited) await removeStrangers(copy);
@@ -226,6 +237,12 @@ export class ComposeStack implements Stack {
       .flatMap(({ NetworkSettings }) => Object.values(NetworkSettings.Networks))
       .some(({ IPAddress, GlobalIPv6Address }) => [IPAddress, GlobalIPv6Address].includes(address));
 
+  private async building(work: () => Promise<void>): Promise<void> {
+    const startedAt = performance.now();
+    await work();
+    this.buildMs += performance.now() - startedAt;
+  }
+
   private startSidecars(): Promise<void> {
     const { freePorts } = this.options;
     this.sidecarsStarted ??= this.inTime((limit) => this.bringUp.sidecars(freePorts, limit));
@@ -250,9 +267,11 @@ export class ComposeStack implements Stack {
 
   /** Reads what a start can change: ports, addresses, and what the sidecars have to say. */
   private async takeStock(): Promise<void> {
-    const { members } = this.copy.wrapping;
+    const { members, project } = this.copy.wrapping;
     const containers = await this.watch.reset();
-    Object.assign(this.env, this.copy.env, await this.reach.urls(members, containers));
+    const direct = (this.directUrls = await this.reach.urls(members, containers));
+    const urls = this.options.switchboard?.connect(project, direct) ?? direct;
+    Object.assign(this.env, this.copy.env, urls);
     for (const address of Object.keys(this.addresses)) delete this.addresses[address];
     for (const { name, service, sidecar } of members) {
       const container = containers.get(sidecar ?? name);
@@ -288,6 +307,7 @@ export class ComposeStack implements Stack {
         await removeStack(engine, wrapping.project);
         await removeStackFolder(wrapping.folder, this.options.progress);
       }
+      if (this.options.hasImages) return;
       await removeOldImages(engine, this.options.root);
       await pruneSidecarImages(engine, wrapping.sidecarImage);
     } finally {

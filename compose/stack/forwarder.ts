@@ -2,19 +2,24 @@ import { once } from 'node:events';
 import { connect, createServer, type AddressInfo, type Socket } from 'node:net';
 import type { Address } from '../../wire/store-site';
 
-/** A port on our loopback that leads to an address which may change. */
+/** A port of ours that leads to an address which may change. */
 export class Forwarder {
   target?: Address;
   private readonly sockets = new Set<Socket>();
   private readonly server = createServer({ allowHalfOpen: true, noDelay: true }, (client) => {
-    if (!this.target) return void client.destroy();
-    const upstream = connect({ ...this.target, allowHalfOpen: true, noDelay: true });
+    const target = this.choose ? this.choose(client) : this.target;
+    if (!target) return void client.destroy();
+    const upstream = connect({ ...target, allowHalfOpen: true, noDelay: true });
     this.relay(client, upstream);
     this.relay(upstream, client);
   });
 
-  async listen(port: number): Promise<this> {
-    await once(this.server.listen(port, '127.0.0.1'), 'listening');
+  /** `choose` gives each connection a target of its own. */
+  constructor(private readonly choose?: (client: Socket) => Address | undefined) {}
+
+  /** An empty `host` stands for every address of this machine. */
+  async listen(port: number, host = '127.0.0.1'): Promise<this> {
+    await once(this.server.listen({ port, host: host || undefined }), 'listening');
     return this;
   }
 

@@ -22,6 +22,10 @@ export function addUrl(
   env[urlVariable(service)] ??= url;
 }
 
+/** Where to connect to a port that is published on this address. */
+export const reachableHost = (address: string): string =>
+  ['', '0.0.0.0', '::'].includes(address) ? '127.0.0.1' : address;
+
 /**
  * How this process reaches a stack. On the engine's host, by published ports. As a guest, in a
  * container beside the engine, it joins the stack's networks and publishes the ports itself.
@@ -94,8 +98,7 @@ export class Reach {
     const bindings = Ports?.[`${port.target}/tcp`] ?? [];
     const binding = bindings.find(({ HostPort }) => HostPort === port.published) ?? bindings[0];
     if (!binding) return undefined;
-    const everywhere = ['', '0.0.0.0', '::'].includes(binding.HostIp);
-    return { host: everywhere ? '127.0.0.1' : binding.HostIp, port: Number(binding.HostPort) };
+    return { host: reachableHost(binding.HostIp), port: Number(binding.HostPort) };
   }
 
   private async forward(key: string, target: Address | undefined, port: number): Promise<Address> {

@@ -6,9 +6,9 @@ import { sidecarImageTag } from '../image';
 import { VALUE_PREFIX } from '../override/service';
 import type { Wrapping } from '../override/wrapping';
 import type { ComposeProject } from '../project/files';
-import { layOut, requireService } from '../project/layout';
-import type { Model } from '../project/model';
-import { planMounts } from '../project/private-mounts';
+import { layOut, requireService, type StackMember } from '../project/layout';
+import { hasStaticAddress, type Model } from '../project/model';
+import { planMounts, sharingWarnings } from '../project/private-mounts';
 import { resolveProject } from '../project/resolve';
 import { secretSourcesOf } from '../project/secret-sources';
 import { refuseExternalVolumes } from '../project/storage';
@@ -20,6 +20,7 @@ import { keptName, stableName, uniqueName } from './names';
 import { OWNER_LABEL, ownContainer, thisOwner } from './owner';
 import { PrivateCopy } from './private-copy';
 import { removeLeftovers, removeStack, removeStackFolder, stackFolder } from './removal';
+import { fixedPortsOf } from './switchboard';
 
 export function startComposeStack(options: ComposeOptions): Promise<Stack> {
   return start(options, false);
@@ -97,6 +98,11 @@ async function start(options: ComposeOptions, keep: boolean): Promise<ComposeSta
   const kept = release && found;
   const project = release ? keptName(root) : plain.project;
   const freePorts = kept && !keep ? kept.freePorts : options.freePorts;
+  const isOwn = !release && guest === undefined;
+  const isApart = isOwn && sharesNothing(plain, options);
+  const mayShare = isApart || (isOwn && freePorts);
+  const isSwitched = mayShare && (await options.switchboard?.open(plain.members)) === true;
+  const hasPortsToSpare = isSwitched || freePorts || fixedPortsOf(plain.members).length === 0;
   const wrapping: Wrapping = {
     ...plain,
     project,
@@ -107,14 +113,32 @@ async function start(options: ComposeOptions, keep: boolean): Promise<ComposeSta
     imageLabels: imageLabels(root),
     engine: await engine.traits(),
     // A guest publishes the declared ports on its own loopback, and leaves the host's alone.
-    freePorts: freePorts || guest !== undefined,
+    freePorts: freePorts || isSwitched || guest !== undefined,
     blockOutside: options.blockOutside,
     standalone: false,
   };
   const password = kept?.password || randomBytes(18).toString('hex');
   const copy = new PrivateCopy(engine, wrapping, password, options, files);
-  const terms = { guest, inherited: kept !== undefined, release };
-  return new ComposeStack(copy, { ...options, freePorts }, terms).start();
+  const mayBeCopied = isApart && hasPortsToSpare;
+  const terms = { guest, inherited: kept !== undefined, release, mayBeCopied };
+  const switchboard = isSwitched ? options.switchboard : undefined;
+  return new ComposeStack(copy, { ...options, freePorts, switchboard }, terms).start();
+}
+
+/** Whether two copies of the stack would have no file, volume, network or address in common. */
+function sharesNothing({ model, members, mounts }: Wrapping, options: ComposeOptions): boolean {
+  const { root, testService, allowExternalVolumes } = options;
+  const services = [...members.map(({ service }) => service), testService ?? []].flat();
+  const isApart = ({ definition }: StackMember): boolean =>
+    !definition.provider &&
+    !hasStaticAddress(definition) &&
+    /^(service:.*|none|)$/.test(definition.network_mode ?? '') &&
+    Object.keys(definition.networks ?? {}).every((key) => !model.networks[key]?.external);
+  return (
+    !allowExternalVolumes &&
+    members.every(isApart) &&
+    sharingWarnings(model, services, mounts, root).length === 0
+  );
 }
 
 function check({ model, members }: Wrapping, options: ComposeOptions): void {

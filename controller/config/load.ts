@@ -8,6 +8,7 @@ import type { Bound } from '../model/plan';
 import { sharedFolder } from './folders';
 import { type Config, configSchema, type Flags } from './schema';
 import { readYaml, sentence } from './yaml';
+import { workersFromEnvironment } from './workers';
 
 const SIZE_LIMIT = 1024 * 1024;
 export const CONFIG_FILE = 'heckler.yaml';
@@ -54,7 +55,8 @@ export function loadConfig(root: string, invocation: Invocation): Config {
   const parsed = configSchema.safeParse(given);
   if (parsed.success) {
     const set = { faults: given.faults !== undefined, settle: given.settle !== undefined };
-    return { ...parsed.data, given: set };
+    const workers = parsed.data.workers ?? workersFromEnvironment();
+    return { ...parsed.data, workers, given: set };
   }
   const [issue] = parsed.error.issues;
   const flag = String(issue?.path[0]).replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);

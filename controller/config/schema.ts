@@ -185,8 +185,10 @@ export const configSchema = z.strictObject({
     .describe('Search only the calls that are new or changed since the baseline.'),
   workers: z
     .union([count.max(64), z.literal('auto')], 'expected a number from 1 to 64, or "auto"')
-    .default(1)
-    .describe('Stacks to run side by side. auto adds them while they repay it.'),
+    .optional()
+    .describe(
+      'Stacks to run side by side. auto adds them while they repay it, as does the default where that is safe.',
+    ),
   shard: z
     .string()
     .regex(/^[1-9]\d*\/[1-9]\d*$/, 'expected I/N, such as 1/3')

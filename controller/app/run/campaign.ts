@@ -162,6 +162,7 @@ export class Campaign {
         this.findings.consider(execution);
         this.revise(healing);
       },
+      (plan) => holdsOf(plan).length > 0,
     );
   }
 

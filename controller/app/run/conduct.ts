@@ -73,7 +73,8 @@ export async function conductRun(request: RunRequest, context: Context): Promise
         ).Dispatcher.open(config.queue, context);
 
   return withFleet(mode, context, async (fleet) => {
-    const worker = await fleet.start(dispatcher ? 1 : config.workers);
+    const workers = config.workers ?? (isSearch ? 'where-safe' : 1);
+    const worker = await fleet.start(dispatcher ? 1 : workers);
     for (const text of worker.stack.warnings) context.emit({ type: 'warning', text });
     const opening = new FirstFaults(
       worker,
@@ -120,6 +121,7 @@ export async function conductRun(request: RunRequest, context: Context): Promise
       const campaign = new Campaign(stored, coverage, executors, forecast, context);
       campaign.takeOver(opening.found);
       const complete = await campaign.complete();
+      fleet.keepOnlyFirst();
       await reuse?.finish(stored, worker.stack, dispatcher ? undefined : worker);
       removeLateSecrets(stored, config);
       stored.end({

@@ -90,7 +90,8 @@ async function describePlans(
     holdLimitMs: toMs(config.holdLimit),
     learnsPatience: bound.prune,
   });
-  const totalMs = Math.round(startMs + searchMs / (config.workers === 'auto' ? 1 : config.workers));
+  const stacks = typeof config.workers === 'number' ? config.workers : 1;
+  const totalMs = Math.round(startMs + searchMs / stacks);
   const reached = boundSentence(bound, partsReached(bound, pending.flat()));
   const descriptions = distinctPlanPhrases(pending);
   return {

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { targetsOf } from '../../analysis/identity/path';
 import { patternsFor } from '../../analysis/identity/patterns';
+import { watchLimitOf } from '../../config/watch-limit';
 import { NO_LATE_LESSONS } from '../../model/late-work';
 import type { Plan } from '../../model/plan';
 import type { Lessons } from '../../model/recording';
@@ -12,7 +13,7 @@ export const newExecutionMark = (): string => randomBytes(8).toString('hex');
 
 /** Gives every sidecar the plan, and what the healthy runs have taught. */
 export async function armSidecars(
-  { stack, sidecars, settings, stores, transcripts }: WorkerParts,
+  { context, stack, sidecars, settings, stores, transcripts }: WorkerParts,
   execution: string,
   plan: Plan,
   {
@@ -43,6 +44,7 @@ export async function armSidecars(
     otherCustomer,
     transcribes: otherCustomer || transcripts.isTaking(execution),
     leaseMs: LEASE_MS,
+    interludeMs: 2 * watchLimitOf(context.config) + LEASE_MS,
   };
   await sidecars.arm(arming, lateWork);
 }

@@ -71,9 +71,11 @@ export class Lookout {
   private unplaced: Sighting[] = [];
   private overrun: Overrun | null = null;
 
+  /** `all` are the lookouts of all the command's stacks. */
   constructor(
     private readonly sidecars: Sidecars,
     private readonly context: Context,
+    private readonly all: Lookout[],
   ) {
     this.limitMs = Math.max(
       RETRY_WAIT_MS,
@@ -140,7 +142,12 @@ export class Lookout {
     const unwatched = [...this.firstFailedAt].filter(
       ([kind]) => lingerFor([kind], this.lingers) === 0,
     );
-    const until = Math.max(0, ...unwatched.map(([, at]) => at + watchLimitOf(this.context.config)));
+    // One stack's watch speaks for all, until some stack has seen late work. Each is then asked again.
+    const watching = this.all.some(({ lingers }) => lingers.length > 0) ? [this] : this.all;
+    const watchEndOf = ([kind]: [string, number]): number =>
+      Math.min(...watching.map(({ firstFailedAt }) => firstFailedAt.get(kind) ?? Infinity)) +
+      watchLimitOf(this.context.config);
+    const until = Math.max(0, ...unwatched.map(watchEndOf));
     const leftMs = until - performance.now();
     if (leftMs > RETRY_WAIT_MS) {
       const text = `Watching ${formatMs(leftMs)} more for late retries (--watch-limit).`;

@@ -1,6 +1,6 @@
 // Acts as another of the suite's customers in a race: signs them in, and words their request.
 import type { Bus, Notice } from '../../../wire/bus';
-import { type Stack, urlVariable } from '../../../wire/stack';
+import { directEnv, type Stack, urlVariable } from '../../../wire/stack';
 import type { TestExchange } from '../../../wire/test-exchange';
 import { scrub } from '../../analysis/identity/template';
 import { type OtherCustomer, otherCustomerOf, Renewals } from '../../analysis/order/customers';
@@ -61,11 +61,11 @@ export class OtherCustomers {
   }
 
   /** Call this before the sidecars are armed. Resolves to whether the plan has another customer. */
-  async setUp(plan: Fault[], execution: string, { env }: Stack): Promise<boolean> {
+  async setUp(plan: Fault[], execution: string, stack: Stack): Promise<boolean> {
     const [customer] = plan.flatMap((fault) => this.find(fault) ?? []);
     this.acting = undefined;
     if (!customer) return false;
-    const renewals = new Renewals();
+    const [env, renewals] = [directEnv(stack), new Renewals()];
     // If a step fails, the app refuses their request, as it then does when the two take turns.
     for (const step of customer.setUp) await repeat(step, env, renewals).catch(() => undefined);
     this.acting = { execution, customer, renewals, awaited: [...(customer.sameTest ?? [])] };

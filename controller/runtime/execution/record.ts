@@ -2,6 +2,7 @@
 //
 //   prepare, restore → reset → arm → run the test → settle → disarm → read the state → events
 import { HecklerError } from '../../../wire/errors';
+import { directEnv } from '../../../wire/stack';
 import { callOf } from '../../analysis/search/plan';
 import type { Plan } from '../../model/plan';
 import type { Lessons, Ran, Recording, Traffic } from '../../model/recording';
@@ -25,6 +26,8 @@ interface Manner {
   substitute?: TestSubstitute;
   /** The substitute goes on from here, with the stack as the last execution left it. */
   bookmark?: Bookmark;
+  /** See `Worker.onWatch`. */
+  onWatch?: (ms: number) => void;
 }
 
 /** Heckler's own troubles are part of the recording. It rejects only when nothing more can run. */
@@ -62,7 +65,7 @@ async function exercise(
   parts: WorkerParts,
   plan: Plan,
   lessons: Lessons,
-  { substitute, bookmark }: Manner,
+  { substitute, bookmark, onWatch }: Manner,
 ): Promise<Exercised> {
   const { sidecars, api, transcripts } = parts;
   const execution = newExecutionMark();
@@ -97,7 +100,9 @@ async function exercise(
     test = await (plan.length === 0 ? sidecars.withinCallLimit(running) : running);
     if (lessons.shortHold) sidecars.shortenHolds(lessons.shortHold.ms);
     parts.holds.noteTestEnd();
+    const { watchMs, timersMs } = lessons.lateWork ?? {};
     if (test.code !== 0) sidecars.noteFailedTest();
+    else if (watchMs && timersMs) onWatch?.(timersMs);
     if (killedFromOutside(test)) troubles.push(`The test was killed by ${test.signal}.`);
     await crashes.awaitRecovery();
     const hasten = parts.stores.hasten.bind(parts.stores);
@@ -128,7 +133,7 @@ async function readStateBefore({
   stack,
 }: WorkerParts): Promise<Recording['declaredBefore']> {
   const { root, config, signal } = context;
-  return (await readObservations(config.observations, { cwd: root, env: stack.env, signal }))
+  return (await readObservations(config.observations, { cwd: root, env: directEnv(stack), signal }))
     .values;
 }
 
@@ -140,7 +145,7 @@ async function readState(
   const wanted = test ? config.observations : {};
   const { values, failures } = await readObservations(wanted, {
     cwd: root,
-    env: stack.env,
+    env: directEnv(stack),
     signal,
   });
   return { declared: values, observationFailures: [...failures, ...report.refusals] };

@@ -6,11 +6,12 @@ import {
 } from '../../../compose';
 import { startLocalStack } from '../../../local';
 import { HecklerError } from '../../../wire/errors';
-import type { Stack, StackOptions } from '../../../wire/stack';
+import type { Stack } from '../../../wire/stack';
 import { argumentsOf } from '../../config/command';
 import { toMs } from '../../config/duration';
 import type { Config } from '../../config/schema';
 import { learnStackSecrets } from '../../config/secrets';
+import { asksForSeveralStacks } from '../../config/workers';
 import type { Context } from '../context';
 
 export async function chooseMode({ mode, local }: Config): Promise<Stack['kind']> {
@@ -26,7 +27,7 @@ export function composeProject(
 }
 
 export function composeOptions({ root, config, signal, emit }: Context): ComposeOptions {
-  const { testService, recreate, freshStack, allowExternalVolumes, blockOutside, workers } = config;
+  const { testService, recreate, freshStack, allowExternalVolumes, blockOutside } = config;
   return {
     ...composeProject(root, config),
     testService,
@@ -40,19 +41,24 @@ export function composeOptions({ root, config, signal, emit }: Context): Compose
     signal,
     learnSecrets: (sources) => learnStackSecrets(root, config, sources),
     progress: (text) => emit({ type: 'step', text }),
-    freePorts: config.freePorts || workers !== 1,
+    freePorts: config.freePorts || asksForSeveralStacks(config),
     startTimeoutMs: toMs(config.startTimeout),
-    reuseKept: workers === 1,
+    reuseKept: !asksForSeveralStacks(config),
   };
 }
 
+/** `isFurther`: the command has a stack already. */
 export async function startStack(
   mode: Stack['kind'],
   context: Context,
-  attendOutside: StackOptions['attendOutside'],
+  {
+    isFurther,
+    ...own
+  }: Pick<ComposeOptions, 'attendOutside' | 'switchboard'> & { isFurther: boolean },
 ): Promise<Stack> {
-  const options = composeOptions(context);
-  if (mode === 'compose') return startComposeStack({ ...options, attendOutside });
+  const further = { freePorts: true, reuseKept: false, hasImages: true };
+  const options = { ...composeOptions(context), ...(isFurther && further) };
+  if (mode === 'compose') return startComposeStack({ ...options, ...own });
   learnStackSecrets(context.root, context.config);
   const services = context.config.local;
   if (!services) {

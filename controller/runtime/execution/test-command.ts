@@ -1,6 +1,6 @@
 // The test command, or one test of it, run against the stack.
 import { toMs } from '../../config/duration';
-import type { Stack } from '../../../wire/stack';
+import { directEnv, type Stack } from '../../../wire/stack';
 import type { Recording } from '../../model/recording';
 import type { SuiteTest } from '../../model/suite';
 import type { Context } from '../context';
@@ -50,7 +50,8 @@ export async function runSubstitute(
   from?: Bookmark,
 ): Promise<NonNullable<Recording['test']>> {
   const startedAt = performance.now();
-  const isWhole = await substitute.run({ env: stack.env, execution, signal: context.signal }, from);
+  const target = { env: directEnv(stack), execution, signal: context.signal };
+  const isWhole = await substitute.run(target, from);
   const durationMs = performance.now() - startedAt;
   return {
     code: isWhole ? 0 : 1,

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { TlsWarmUp } from '../../../bus/tls-warm-up';
+import type { Switchboard } from '../../../compose';
 import { Redactor } from '../../../wire/redaction';
 import type { Stack } from '../../../wire/stack';
 import { learnSecrets } from '../../analysis/interpret/secrets';
@@ -26,6 +27,7 @@ import { armSidecars, newExecutionMark } from './arm';
 import { type Checkpoint, Checkpoints } from './checkpoints';
 import { HoldEnder } from './hold-ender';
 import { Lookout } from './lookout';
+import type { MachineShare } from './machine-share';
 import { recordExecution } from './record';
 import { startStack } from './start-stack';
 import { suiteOn } from './test-command';
@@ -33,8 +35,19 @@ import { Transcripts } from './transcripts';
 import { runOnStack, runResetCommand } from './user-commands';
 import type { WorkerParts } from './worker-parts';
 
+/** What the workers of one command have in common. */
+export interface SharedByWorkers {
+  outside: OutsideLog;
+  machine: MachineShare;
+  /** One for each worker that has started. */
+  lookouts: Lookout[];
+  switchboard?: Switchboard;
+}
+
 /** One stack, and the running of the test against it. */
 export class Worker {
+  /** Called when a healthy test has passed, and the stack will now be watched for so long. */
+  onWatch?: (ms: number) => void;
   private afterTrouble = false;
   private startedUp?: Promise<void>;
 
@@ -46,19 +59,30 @@ export class Worker {
   private constructor(
     private readonly parts: WorkerParts,
     private readonly outside: OutsideDesk,
+    private readonly shared: SharedByWorkers,
   ) {
     this.restoreProof = new RestoreProof(parts.startingState);
     this.warmUp = new TlsWarmUp(parts.stack.bus, (sidecar) => {
       const text = `Some TLS at ${sidecar} cannot be read, and passes through from now on.`;
       parts.context.emit({ type: 'step', text });
     });
-    this.lookout = new Lookout(parts.sidecars, parts.context);
+    this.lookout = new Lookout(parts.sidecars, parts.context, shared.lookouts);
+    shared.lookouts.push(this.lookout);
   }
 
-  static async start(mode: Stack['kind'], context: Context, log: OutsideLog): Promise<Worker> {
+  static async start(
+    mode: Stack['kind'],
+    context: Context,
+    shared: SharedByWorkers,
+  ): Promise<Worker> {
+    const isFurther = shared.lookouts.length > 0;
     const settings = await sidecarSettings(context);
-    const outside = new OutsideDesk(log, context);
-    const stack = await startStack(mode, context, outside.attend);
+    const outside = new OutsideDesk(shared.outside, context);
+    const stack = await startStack(mode, context, {
+      attendOutside: outside.attend,
+      switchboard: shared.switchboard,
+      isFurther,
+    });
     outside.watch = stack.watchOutside?.bind(stack);
     try {
       const sidecars = await Sidecars.connect(stack.bus, stack.sidecars, context.signal);
@@ -87,6 +111,7 @@ export class Worker {
           redactor,
         },
         outside,
+        shared,
       );
     } catch (error) {
       await stack.stop();
@@ -145,8 +170,11 @@ export class Worker {
   async record(plan: Plan, lessons: Lessons, substitute?: TestSubstitute): Promise<Recording> {
     await this.startUp(lessons.restoring);
     const lateWork = { ...(lessons.lateWork ?? NO_LATE_LESSONS), isReplay: !!substitute };
-    const recording = await this.checkpoints.record(plan, lessons, substitute, (from) =>
-      this.recordOnce(plan, { ...lessons, lateWork }, substitute, from),
+    const planned = { stack: this, test: lessons.test?.name, plan, isReplay: !!substitute };
+    const recording = await this.shared.machine.run(planned, () =>
+      this.checkpoints.record(plan, lessons, substitute, (from) =>
+        this.recordOnce(plan, { ...lessons, lateWork }, substitute, from),
+      ),
     );
     tapeOf(this.parts.context.config)?.addRecording(recording, plan, lessons);
     return recording;
@@ -176,8 +204,8 @@ export class Worker {
     substitute?: TestSubstitute,
     from?: Checkpoint,
   ): Promise<Recording> {
-    const { parts, afterTrouble } = this;
-    const manner = { afterTrouble, substitute, bookmark: from?.bookmark };
+    const { parts, afterTrouble, onWatch } = this;
+    const manner = { afterTrouble, onWatch, substitute, bookmark: from?.bookmark };
     if (from) this.lookout.noteResumption();
     const recording = await this.lookout.record(plan, lessons, (patient) =>
       this.warmUp.repeat(() =>

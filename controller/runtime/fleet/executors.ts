@@ -10,8 +10,11 @@ const mayBeSpoilt = ({ troubles, observationFailures, crashes }: Recording): boo
   troubles.length + observationFailures.length > 0 || crashes.some(({ killed }) => killed);
 
 /** An execution that something other than its faults may have spoilt gets one more try. */
-export function executorOf(worker: Worker, reference: Reference): Executor {
-  const settling = new Settling(reference, worker.redactor);
+export function executorOf(
+  worker: Worker,
+  reference: Reference,
+  settling = new Settling(reference, worker.redactor),
+): Executor {
   return async (plan, { shortHold, caller, substitute, triesEveryPoint } = {}) => {
     const record = async (next: Plan): Promise<Recording> => {
       const lessons = { ...reference, shortHold, caller };
@@ -38,26 +41,30 @@ export function executorOf(worker: Worker, reference: Reference): Executor {
 /**
  * Hands items, in order, to whichever executor is free, until `mayStart` says no. An executor that
  * is still starting joins in when it is ready. The first error stops them all, once they are idle.
+ * All but the first executor begin with the items that mostly wait, so that those do not hold up the end.
  */
 export async function share<T>(
   items: T[],
   executors: Promise<Executor>[],
   mayStart: () => boolean,
   work: (item: T, execute: Executor) => Promise<void>,
+  mostlyWaits: (item: T) => boolean = () => false,
 ): Promise<void> {
-  const queue = [...items].reverse();
+  const queue = [...items];
+  const take = (isFirst: boolean): T =>
+    queue.splice(isFirst ? 0 : Math.max(0, queue.findIndex(mostlyWaits)), 1)[0] as T;
   const errors: unknown[] = [];
   let drained = (): void => undefined;
   const nothingLeft = new Promise<null>((resolve) => (drained = () => resolve(null)));
 
-  const serve = async (starting: Promise<Executor>): Promise<void> => {
+  const serve = async (starting: Promise<Executor>, isFirst: boolean): Promise<void> => {
     const execute = await Promise.race([starting, nothingLeft]);
     while (execute && queue.length > 0 && errors.length === 0 && mayStart())
-      await work(queue.pop() as T, execute);
+      await work(take(isFirst), execute);
   };
   await Promise.all(
-    executors.map((starting) =>
-      serve(starting)
+    executors.map((starting, index) =>
+      serve(starting, index === 0)
         .catch((error: unknown) => errors.push(error))
         .finally(drained),
     ),

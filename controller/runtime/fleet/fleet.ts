@@ -1,45 +1,88 @@
+import { availableParallelism } from 'node:os';
+import { Switchboard } from '../../../compose';
 import { HecklerError } from '../../../wire/errors';
 import type { Stack } from '../../../wire/stack';
 import type { Established } from '../../analysis/interpret/reference';
+import { Settling } from '../../analysis/interpret/settling';
+import { leavesRoomForStacks } from '../../config/workers';
 import type { Context } from '../context';
-import { Worker } from '../execution/worker';
+import { MachineShare } from '../execution/machine-share';
+import { type SharedByWorkers, Worker } from '../execution/worker';
 import type { Executor } from '../executor';
 import { healingExecutor } from '../healing/healing-executor';
-import { recordHealthy } from '../healthy/healthy-run';
 import { OutsideLog } from '../outside/outside-log';
 import { Screens } from '../screening/screens';
 import { byTest } from './by-test';
 import { awaitedLater, executorOf } from './executors';
-import { MOST_AUTO_WORKERS, untilAnotherRepays } from './growth';
+import { Growth, MOST_AUTO_WORKERS } from './growth';
 import { redoingOverruns } from './redo-overrun';
+import { warmUp } from './warm-up';
 
 /** Learns a test on a worker whose turn it is. */
 type LateLearning = (worker: Worker, test?: string) => Promise<Established | undefined>;
 
+/** `where-safe` is `auto`, but only for stacks that have nothing in common. */
+type WorkerCount = number | 'auto' | 'where-safe';
+
+/** What the executors of all the workers draw on. */
+interface Common {
+  learned: Established[];
+  screens: Screens;
+  settlingOf: (test: string | undefined) => Settling;
+  learnLate?: LateLearning;
+}
+
+const TAKING_TURNS =
+  'Tests have failed with no fault while others ran beside them, so the stacks now take turns. The tests may share a file or a port.';
+
 /** The workers on this machine, each with its own stack. */
 class Fleet {
   private readonly stopping = new AbortController();
+  private readonly stoppingFurther = new AbortController();
   private readonly starting: Promise<Worker>[] = [];
+  private readonly stopped = new Map<Promise<Worker>, Promise<void>>();
   private readonly context: Context;
-  private grows = false;
-  /** How long the first stack took to start. */
-  private startMs = 0;
+  /** For all the workers but the first. */
+  private readonly furtherSignal: AbortSignal;
+  private readonly shared: SharedByWorkers;
+  /** Present if stacks are added as they repay it. */
+  private growth?: Growth;
+  private isSearching = false;
 
   constructor(
     private readonly mode: Stack['kind'],
     context: Context,
-    private readonly outside: OutsideLog,
+    outside: OutsideLog,
   ) {
     this.context = { ...context, signal: AbortSignal.any([context.signal, this.stopping.signal]) };
+    this.furtherSignal = AbortSignal.any([this.context.signal, this.stoppingFurther.signal]);
+    const machine = new MachineShare(() => context.emit({ type: 'warning', text: TAKING_TURNS }));
+    this.shared = { outside, machine, lookouts: [] };
   }
 
   /** Starts the first worker, and then the others in the background, once its images are built. */
-  async start(count: number | 'auto'): Promise<Worker> {
-    const startedAt = performance.now();
-    const first = await this.add(this.context);
-    this.startMs = performance.now() - startedAt;
-    this.grows = count === 'auto';
-    for (let more = 1; count !== 'auto' && more < count; more++) void this.addQuietly();
+  async start(asked: WorkerCount): Promise<Worker> {
+    const { mode, context, shared } = this;
+    // Local services share the project's folder, and elsewhere the engine has a memory of its own.
+    const mayBeSafe =
+      mode === 'compose' && process.platform === 'linux' && leavesRoomForStacks(context.config);
+    const count = asked === 'where-safe' && !mayBeSafe ? 1 : asked;
+    if (count !== 1 && !context.config.freePorts) shared.switchboard = new Switchboard();
+
+    const growth = new Growth();
+    const first = await this.add(context);
+    growth.noteFirstStack(first.stack);
+    if (typeof count === 'number') {
+      for (let more = 1; more < count; more++) void this.addFurther();
+    } else if (count === 'auto' || first.stack.mayBeCopied) {
+      this.growth = growth;
+      shared.machine.mostBusy = availableParallelism();
+      first.onWatch = (ms) => {
+        first.onWatch = undefined;
+        // A stack that fails to start is told of when it would have been used.
+        this.growDuringWatch(growth, performance.now() + ms).catch(() => undefined);
+      };
+    }
     return first;
   }
 
@@ -53,50 +96,75 @@ class Fleet {
     remainingMs = (): number => 0,
     learnLate?: LateLearning,
   ): Promise<Executor>[] {
-    const ready = this.starting.map((starting, index) =>
-      index === 0 ? starting : this.warmUp(starting, learned),
-    );
-    while (this.grows && ready.length < MOST_AUTO_WORKERS)
+    this.isSearching = true;
+    const [first, ...further] = this.starting as [Promise<Worker>, ...Promise<Worker>[]];
+    const ready = [first, ...further.map((starting) => this.warmUp(starting, learned))];
+    while (this.growth && ready.length < MOST_AUTO_WORKERS)
       ready.push(this.growAfter(ready.at(-1) as Promise<Worker>, learned, remainingMs));
-    const screens = ready[0]?.then((teacher) => new Screens(learned, teacher, this.context));
-    return ready.map((worker, index) =>
+    const common = first.then((teacher) => ({
+      learned,
+      learnLate,
+      screens: new Screens(learned, teacher, this.context),
+      settlingOf: byTest(learned, ({ reference }) => new Settling(reference, teacher.redactor)),
+    }));
+    return ready.map((worker) =>
       awaitedLater(
         worker.then(async (own) => {
-          own.transcripts.customers.shareWith(((await ready[0]) as Worker).transcripts.customers);
-          return this.executorOn(own, learned, (await screens) as Screens, index === 0, learnLate);
+          own.transcripts.customers.shareWith((await first).transcripts.customers);
+          return this.executorOn(own, await common);
         }),
       ),
     );
   }
 
+  /** Begins to remove the other stacks. */
+  keepOnlyFirst(): void {
+    this.stoppingFurther.abort();
+    for (const starting of this.starting.slice(1)) void this.remove(starting);
+  }
+
   async stop(): Promise<void> {
     this.stopping.abort();
-    await Promise.all(
-      this.starting.map((starting) =>
-        starting.then(
-          (worker) => worker.stop(),
-          () => undefined,
-        ),
-      ),
+    await Promise.all(this.starting.map((starting) => this.remove(starting))).finally(() =>
+      this.shared.switchboard?.close(),
     );
   }
 
-  /**
-   * The reference comes from a stack that has run the test before, so each must have. One that
-   * cannot is left out, and never becomes ready: the first has shown that the run can do without it.
-   */
-  private async warmUp(starting: Promise<Worker>, [first]: Established[]): Promise<Worker> {
+  private remove(starting: Promise<Worker>): Promise<void> {
+    const stop = (): Promise<void> =>
+      starting.then(
+        (worker) => worker.stop(),
+        () => undefined,
+      );
+    const stopped = this.stopped.get(starting) ?? awaitedLater(stop());
+    this.stopped.set(starting, stopped);
+    return stopped;
+  }
+
+  /** One that fails is left out, and never becomes ready: the first has shown that the run can do without it. */
+  private async warmUp(starting: Promise<Worker>, learned: Established[]): Promise<Worker> {
     try {
       const worker = await starting;
-      if (first) await recordHealthy(worker, this.context, first.reference, false);
+      await warmUp(worker, learned, this.context);
       return worker;
     } catch (error) {
-      if (!(error instanceof HecklerError) || this.context.signal.aborted) throw error;
+      if (!(error instanceof HecklerError) || this.furtherSignal.aborted) throw error;
       this.context.emit({
         type: 'warning',
         text: `going on with one worker fewer. ${error.message}`,
       });
+      void this.remove(starting);
       return new Promise(() => undefined);
+    }
+  }
+
+  /** While the first stack is watched for timers the cores are idle, so a start then costs the search nothing. */
+  private async growDuringWatch(growth: Growth, endsAt: number): Promise<void> {
+    while (await growth.fitsInWatch(this.starting.length, endsAt, this.furtherSignal)) {
+      if (this.isSearching) return;
+      const text = `Starting worker ${this.starting.length + 1} meanwhile.`;
+      this.context.emit({ type: 'step', text });
+      await this.addFurther();
     }
   }
 
@@ -107,24 +175,22 @@ class Fleet {
   ): Promise<Worker> {
     await previous;
     const workers = this.starting.length;
-    const startMs = this.startMs + (learned[0]?.healthy.execution.durationMs ?? 0);
-    const { signal, emit } = this.context;
-    await untilAnotherRepays({ workers, startMs }, remainingMs, signal);
-    signal.throwIfAborted();
-    emit({ type: 'step', text: `The cores have room, so worker ${workers + 1} is starting.` });
-    return this.warmUp(this.addQuietly(), learned);
+    const warmUpMs = learned.reduce((sum, { healthy }) => sum + healthy.execution.durationMs, 0);
+    const shareableMs = (): number => (this.shared.machine.takesTurns ? 0 : remainingMs());
+    await this.growth?.untilAnotherRepays({ workers, warmUpMs }, shareableMs, this.furtherSignal);
+    this.furtherSignal.throwIfAborted();
+    const text = `The cores have room, so worker ${workers + 1} is starting.`;
+    this.context.emit({ type: 'step', text });
+    return this.warmUp(this.addFurther(), learned);
   }
 
   private executorOn(
     worker: Worker,
-    learned: Established[],
-    screens: Screens,
-    hasRunAll: boolean,
-    learnLate?: LateLearning,
+    { learned, screens, settlingOf, learnLate }: Common,
   ): Executor {
-    const ofLearned = byTest(learned, async (own) => {
-      if (!hasRunAll && own !== learned[0]) await worker.record([], own.reference);
-      return screens.screening(own, worker, executorOf(worker, own.reference));
+    const ofLearned = byTest(learned, (own) => {
+      const settling = settlingOf(own.reference.test?.name);
+      return screens.screening(own, worker, executorOf(worker, own.reference, settling));
     });
     const late = new Map<string | undefined, Executor>();
     const executorFor = async (test: string | undefined): Promise<Executor> => {
@@ -139,12 +205,12 @@ class Fleet {
     return screens.recalling(redoingOverruns(execute, worker.lookout, this.context));
   }
 
-  private addQuietly(): Promise<Worker> {
-    return this.add({ ...this.context, emit: () => undefined });
+  private addFurther(): Promise<Worker> {
+    return this.add({ ...this.context, signal: this.furtherSignal, emit: () => undefined });
   }
 
   private add(context: Context): Promise<Worker> {
-    const starting = awaitedLater(Worker.start(this.mode, context, this.outside));
+    const starting = awaitedLater(Worker.start(this.mode, context, this.shared));
     this.starting.push(starting);
     return starting;
   }

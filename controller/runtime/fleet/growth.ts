@@ -1,10 +1,16 @@
-// `--workers auto`: another stack starts only when the cores and the remaining plans will repay it.
-import { availableParallelism, cpus } from 'node:os';
+// Another stack starts only when the cores, the memory and the remaining plans will repay it.
+import { availableParallelism, cpus, freemem } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Stack } from '../../../wire/stack';
 
 export const MOST_AUTO_WORKERS = Math.min(4 * availableParallelism(), 16);
 
-const WATCH_MS = 1000;
+const LOOK_MS = 1000;
+const SPARE_BYTES = 2 ** 30;
+/** These start before any plan is known, and a small search pays for their removal. */
+const MOST_DURING_WATCH = 2;
+const SHORTEST_WATCH_MS = 5000;
+const MOST_OF_A_START = 2 / 3;
 /** Work comes in bursts, so stacks slow each other well before the cores are full. */
 const USABLE_SHARE = 0.8;
 
@@ -27,20 +33,57 @@ export function repaysAnother(outlook: Outlook): boolean {
   return hasRoom && savedMs > startMs / 2;
 }
 
-/** Resolves once another worker is worth starting. Rejects on abort. */
-export async function untilAnotherRepays(
-  { workers, startMs }: Pick<Outlook, 'workers' | 'startMs'>,
-  remainingMs: () => number,
-  signal: AbortSignal,
-): Promise<void> {
-  const cores = availableParallelism();
-  for (;;) {
-    const before = busyMs();
-    const from = performance.now();
-    await sleep(WATCH_MS, undefined, { signal });
-    const busyCores = (busyMs() - before) / (performance.now() - from);
-    if (repaysAnother({ workers, startMs, cores, busyCores, remainingMs: remainingMs() })) return;
+/** Decides when to add a stack, going by what the first one cost. Make it just before that starts. */
+export class Growth {
+  private readonly startedAt = performance.now();
+  private readonly bytesBefore = availableBytes();
+  private startMs = 0;
+  /** Absent for local processes, which the user has asked for. */
+  private stackBytes?: number;
+
+  noteFirstStack({ kind, buildMs = 0 }: Stack): void {
+    this.startMs = performance.now() - this.startedAt - buildMs;
+    if (kind === 'compose') this.stackBytes = Math.max(0, this.bytesBefore - availableBytes());
   }
+
+  /** Whether a stack that starts now would have the cores for most of its start. Rejects on abort. */
+  async fitsInWatch(workers: number, endsAt: number, signal: AbortSignal): Promise<boolean> {
+    const busyCores = busyCoresFromNow();
+    await sleep(LOOK_MS, undefined, { signal });
+    const isIdle = busyCores() < availableParallelism() / 2;
+    const leftMs = endsAt - performance.now();
+    const hasTime = leftMs >= Math.max(SHORTEST_WATCH_MS, this.startMs * MOST_OF_A_START);
+    return workers <= MOST_DURING_WATCH && isIdle && hasTime && this.hasMemory();
+  }
+
+  /** Resolves once another worker is worth starting. Rejects on abort. */
+  async untilAnotherRepays(
+    { workers, warmUpMs }: { workers: number; warmUpMs: number },
+    remainingMs: () => number,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const [cores, startMs] = [availableParallelism(), this.startMs + warmUpMs];
+    // Over all this time, since one long hold says nothing of the plans around it.
+    const busyCores = busyCoresFromNow();
+    for (;;) {
+      await sleep(2 * LOOK_MS, undefined, { signal });
+      const load = { cores, busyCores: busyCores(), remainingMs: remainingMs() };
+      if (repaysAnother({ workers, startMs, ...load }) && this.hasMemory()) return;
+    }
+  }
+
+  /** A stack grows once it is used, and the tests need room too. */
+  private hasMemory(): boolean {
+    return this.stackBytes === undefined || availableBytes() > 2 * this.stackBytes + SPARE_BYTES;
+  }
+}
+
+/** Within the limit of the container that Heckler runs in, where Node knows that. */
+const availableBytes = (): number => process.availableMemory?.() ?? freemem();
+
+function busyCoresFromNow(): () => number {
+  const [before, from] = [busyMs(), performance.now()];
+  return () => (busyMs() - before) / (performance.now() - from);
 }
 
 /** Of the whole machine, because a stack's containers are no children of this process. */

@@ -25,7 +25,7 @@ const TAKEOVER = { lockDuration: 10_000, stalledInterval: 2000, maxStalledCount:
 export async function serveQueue(url: string, context: Context, once: boolean): Promise<number> {
   const { root, config, signal, emit } = context;
   // It cannot know how much work is coming.
-  const stacks = config.workers === 'auto' ? 1 : config.workers;
+  const stacks = typeof config.workers === 'number' ? config.workers : 1;
   const connection = await QueueConnection.open(url, {
     role: 'worker',
     revision: revisionOf(root, config),

@@ -6,6 +6,7 @@ import type { Stack } from '../../../wire/stack';
 import { withFileSets } from '../../analysis/state/file-sets';
 import { restoresByItself } from '../../config/restoring';
 import type { Config } from '../../config/schema';
+import { asksForSeveralStacks } from '../../config/workers';
 import type { Untried } from '../../model/project-question';
 import type { StateChange } from '../../model/state-change';
 import type { StoreLook } from '../../model/store-look';
@@ -28,7 +29,7 @@ export class Files {
     private readonly stack: Stack,
     private readonly config: Config,
   ) {
-    this.isCrowded = stack.kind === 'local' && config.workers !== 1;
+    this.isCrowded = stack.kind === 'local' && asksForSeveralStacks(config);
   }
 
   /** None, if the stack keeps no files. It throws if they cannot be read. */

@@ -57,6 +57,14 @@ test('a sidecar that hears nothing for its lease lets go and disarms', async () 
   expect((await stack.disarm()).tally).toBeUndefined();
 });
 
+test('between executions it looks for late work for longer than a lease, with no polls', async () => {
+  const { stack } = await pooled();
+  await stack.arm({ leaseMs: 1500, interludeMs: 600_000 });
+  await stack.disarm();
+  await new Promise((resolve) => setTimeout(resolve, 1700));
+  expect(await stack.status()).toMatchObject({ execution: 'interlude' });
+});
+
 test('polling renews the lease', async () => {
   const { stack } = await pooled();
   const execution = await stack.arm({ leaseMs: 1500 });

@@ -48,7 +48,7 @@ export const playwright: TestRunner = {
   select(args, reportFile, { tests, wholeFile }) {
     const [{ file, project = '' }] = tests;
     const rest = withoutFiles(
-      withoutOptions(withoutOptions(args, REPLACED), { valued: /^--shard$/ }),
+      withoutOptions(withoutOptions(args, REPLACED), { valued: /^--(shard|output)$/ }),
       SWITCHES,
     );
     const wanted = wholeFile
@@ -63,6 +63,8 @@ export const playwright: TestRunner = {
         // A retry would hide a failure, and tests side by side would mix their calls.
         '--retries=0',
         '--workers=1',
+        // Playwright empties this folder as it starts, and another stack's test may be running.
+        `--output=${posix.dirname(reportFile)}/results`,
       ],
       env: reportTo(reportFile),
     };
