@@ -177,7 +177,7 @@ export const configSchema = z.strictObject({
   maxExecutions: count
     .optional()
     .describe('Stop after this many executions, counting the healthy one.'),
-  maxTime: duration.optional().describe('Start no execution after this long.'),
+  maxTime: duration.optional().describe('Stop in time to end after about this long.'),
   resume: z.boolean().default(true).describe('Reuse earlier results in which nothing has changed.'),
   changed: z
     .boolean()

@@ -5,15 +5,16 @@ import { repository } from '../support/heckler';
 
 /** The first release. */
 export const RELEASE = 'eb823f6';
+export const LATEST_RELEASE = '715d8b3';
 
-/** Builds it from git's history the first time. BENCH_RELEASED names a built checkout instead. */
-export function releasedCli(): string {
-  const checkout = process.env.BENCH_RELEASED ?? join(repository, '.cache', RELEASE);
+/** Builds a release from git's history the first time. BENCH_RELEASED names a built checkout instead. */
+export function releasedCli(commit = RELEASE): string {
+  const checkout = process.env.BENCH_RELEASED ?? join(repository, '.cache', commit);
   const cli = join(checkout, 'dist', 'heckler.cjs');
   if (existsSync(cli)) return cli;
 
   mkdirSync(checkout, { recursive: true });
-  const archive = execFileSync('git', ['archive', RELEASE], {
+  const archive = execFileSync('git', ['archive', commit], {
     cwd: repository,
     maxBuffer: 2 ** 28,
   });

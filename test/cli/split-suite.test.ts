@@ -63,6 +63,15 @@ describe('a suite that is split by a list command and a run command', () => {
   ];
   const operations = (run) => faulted(run).map((text) => text.split(': ')[1]);
 
+  test('stops learning when its time is up, and leaves nothing that hides the other tests', async () => {
+    const app = suites();
+    const cut = await app.run(['run', ...CONFIG, '--max-time', '1ms']);
+    expect([cut.status, cut.tests.length, cut.questions]).toEqual(['incomplete', 1, []]);
+    expect(cut.notices).toContainEqual(expect.stringContaining('before every test was learned'));
+    const whole = await app.run(['run', ...CONFIG]);
+    expect(operations(whole).sort()).toEqual(['GET /apple', 'GET /login', 'GET /pie']);
+  });
+
   test('resumes, and keeps a forbidden case when its test is renamed or the suite is not split', async () => {
     const app = suites();
     expect((await app.run(['run', ...CONFIG, '--max-executions', '2'])).pending).toBe(2);

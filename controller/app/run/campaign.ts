@@ -10,7 +10,6 @@ import { forcesOrder, planId, testOf } from '../../analysis/search/plan';
 import { unconfirmed } from '../../analysis/search/repeats';
 import { nextWave } from '../../analysis/search/wave';
 import { plural } from '../../analysis/wording/quantities';
-import { toMs } from '../../config/duration';
 import type { Execution, Finished } from '../../model/execution';
 import { groupBy } from '../../model/group';
 import type { Plan, PrunedPlan } from '../../model/plan';
@@ -19,6 +18,7 @@ import type { Context } from '../../runtime/context';
 import type { Executor, Healing } from '../../runtime/executor';
 import { share } from '../../runtime/fleet/executors';
 import { asNotHealed } from '../../runtime/healing/blame';
+import type { TimeBudget } from '../../runtime/time-budget';
 import type { StoredRun } from '../../store/runs';
 import { FindingEvents } from './finding-events';
 import type { Forecast } from './forecast';
@@ -50,6 +50,7 @@ export class Campaign {
     private readonly coverage: Coverage,
     private readonly executors: Promise<Executor>[],
     private readonly forecast: Forecast,
+    private readonly budget: TimeBudget,
     private readonly context: Context,
   ) {
     this.failures = new RetainedFailures(context.root, run.header.invocation, coverage);
@@ -135,10 +136,7 @@ export class Campaign {
   }
 
   private mayGoOn(): boolean {
-    if (this.isStackLost) return false;
-    const { maxTime } = this.context.config;
-    const elapsed = Date.now() - Date.parse(this.run.header.provenance.startedAt);
-    return maxTime === undefined || elapsed < toMs(maxTime);
+    return !this.isStackLost && !this.budget.isSpent;
   }
 
   private async execute(plans: Plan[], waiting: number, termsFor: TermsFor): Promise<void> {

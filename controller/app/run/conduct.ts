@@ -26,6 +26,7 @@ import {
   type LearningRequest,
   learnSuite,
 } from '../../runtime/healthy/learn-suite';
+import { TimeBudget } from '../../runtime/time-budget';
 import { readDecisions } from '../../store/decisions';
 import { invocationToStore } from '../../store/invocation';
 import { readProjectAnswers } from '../../store/project-answers';
@@ -50,6 +51,9 @@ export interface RunRequest {
   notices?: string[];
 }
 
+const LEARNING_CUT =
+  'The time ran out before every test was learned, so there are more plans than are listed as pending. Raise --max-time, or search fewer tests.';
+
 /** Starts the stacks, learns the healthy test, runs every plan that is due, and cleans up. */
 export async function conductRun(request: RunRequest, context: Context): Promise<StoredRun> {
   const { root, config } = context;
@@ -59,6 +63,7 @@ export async function conductRun(request: RunRequest, context: Context): Promise
   const decisions = readDecisions(root);
   readWaivers(root);
   const answers = readProjectAnswers(root);
+  const budget = new TimeBudget(config);
   const mode = await chooseMode(config);
   const provenance = provenanceOf(root, config, mode);
   const memory = isSearch ? new Memory(context, mode, narrowed) : undefined;
@@ -84,7 +89,11 @@ export async function conductRun(request: RunRequest, context: Context): Promise
     // Retained cases come first, and a share or a count of the plans is known only once all are.
     const mayOpen =
       isSearch && request.cases.length === 0 && !config.shard && !config.maxExecutions;
-    const learning = { ...learningRequest(request, config), ...(mayOpen && { opening }) };
+    const learning = {
+      ...learningRequest(request, config),
+      ...(isSearch && { budget }),
+      ...(mayOpen && { opening }),
+    };
     const reuse = memory && (await Remembering.begin(memory, worker, context, learning));
     const suite = reuse?.suite ?? (await learnSuite(worker, context, learning));
     const coverage = new Coverage(decisions, suite.healthy.execution, suite.tests, answers);
@@ -95,7 +104,8 @@ export async function conductRun(request: RunRequest, context: Context): Promise
       source,
       narrowed,
     };
-    if (isSearch) {
+    if (budget.hasCutLearning) header.notices.push(LEARNING_CUT);
+    else if (isSearch) {
       const unmatched = unmatchedEntries(config, suite.healthy);
       refuseEmptyBound(header.bound, suite.healthy.execution, unmatched);
       for (const text of unmatched) context.emit({ type: 'warning', text });
@@ -118,11 +128,12 @@ export async function conductRun(request: RunRequest, context: Context): Promise
       const executors =
         dispatcher?.executors(suite.learned) ??
         fleet.executors(suite.learned, () => forecast.remainingMs(), reuse?.learnLate.bind(reuse));
-      const campaign = new Campaign(stored, coverage, executors, forecast, context);
+      const campaign = new Campaign(stored, coverage, executors, forecast, budget, context);
       campaign.takeOver(opening.found);
-      const complete = await campaign.complete();
+      const complete = (await campaign.complete()) && !budget.hasCutLearning;
       fleet.keepOnlyFirst();
-      await reuse?.finish(stored, worker.stack, dispatcher ? undefined : worker);
+      const mayRunSuite = !dispatcher && !budget.hasCutLearning;
+      await reuse?.finish(stored, worker.stack, mayRunSuite ? worker : undefined);
       removeLateSecrets(stored, config);
       stored.end({
         state: complete ? 'finished' : 'stopped',
@@ -132,7 +143,8 @@ export async function conductRun(request: RunRequest, context: Context): Promise
       endAfter(error, stored, context.signal);
       throw error;
     }
-    reuse?.save(stored);
+    // The next search would take the tests that were left out for ones that make no call.
+    if (!budget.hasCutLearning) reuse?.save(stored);
     return stored;
   }).finally(() => dispatcher?.close());
 }

@@ -16,6 +16,7 @@ import type { Lessons } from '../../model/recording';
 import { type TestPart, WHOLE_SUITE } from '../../model/suite';
 import type { Context } from '../context';
 import type { Worker } from '../execution/worker';
+import type { TimeBudget } from '../time-budget';
 import { establishReference, openSeries } from './reference';
 import { SplitSuite } from './split-suite';
 
@@ -33,6 +34,8 @@ export interface LearningRequest {
   /** What is known of the stack already, so that it need not be watched again. */
   lessons?: Lessons;
   opening?: SearchOpening;
+  /** Once it is spent, no further test of a split suite is run. */
+  budget?: TimeBudget;
 }
 
 /** Faults one test while the others are still unlearned. */
@@ -74,7 +77,7 @@ export async function learnSuite(
     if (!request.only) context.emit({ type: 'step', text });
     const series = await openSeries(worker, context, request.lessons);
     series.untried.ignore(request.othersCalls ?? []);
-    const suite = new SplitSuite(series);
+    const suite = new SplitSuite(series, request.budget);
     return learnSplit(suite, units, request, context);
   }
   const established = await establishReference(worker, context, request.lessons);
@@ -115,7 +118,7 @@ export async function listUnits(worker: Worker, { config }: Context): Promise<Su
 async function learnSplit(
   suite: SplitSuite,
   units: SuiteUnits,
-  { search, cases, only, opening }: LearningRequest,
+  { search, cases, only, opening, budget }: LearningRequest,
   { config }: Context,
 ): Promise<LearnedSuite> {
   const bound = boundOf(config);
@@ -166,9 +169,10 @@ async function learnSplit(
         (isNeeded(test) || isAskedFor(test)),
     );
 
-    if (next) await suite.learn(next.name);
+    const needsWhole = unplaced.some(({ ownCommand }) => ownCommand);
+    if (next && !budget?.cutsLearning()) await suite.learn(next.name);
     else if (unplaced.length > 0 && !suite.isSurveyed) await suite.surveyAll(smallest);
-    else if (unplaced.some(({ ownCommand }) => ownCommand)) await suite.survey(whole);
+    else if (needsWhole && !budget?.cutsLearning()) await suite.survey(whole);
     else {
       if (!only) suite.refuseWithoutCalls();
       shareRoles(candidates.map(({ established }) => established));

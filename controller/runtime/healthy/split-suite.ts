@@ -19,6 +19,7 @@ import type { Finished } from '../../model/execution';
 import { groupBy } from '../../model/group';
 import type { Recording } from '../../model/recording';
 import { tapeOf } from '../../store/tape';
+import type { TimeBudget } from '../time-budget';
 import { noCalls, reachedStack } from './healthy-run';
 import type { HealthySeries } from './healthy-series';
 import { finishLearning, runFirst } from './reference';
@@ -55,7 +56,10 @@ export class SplitSuite {
   private readonly ranInFile = new Map<SuiteUnit, string[]>();
 
   /** `latest` has the lessons about the stack, which go from each test to the next. */
-  constructor(private latest: HealthySeries) {}
+  constructor(
+    private latest: HealthySeries,
+    private readonly budget?: TimeBudget,
+  ) {}
 
   /** `after` is told of each test, and of how many are still to come. */
   async surveyAll(
@@ -65,6 +69,7 @@ export class SplitSuite {
     // Backwards, so that no test passes only on what an earlier one has left behind.
     for (const [left, unit] of [...smallest.entries()].reverse()) {
       if (this.fileMakesRequests.get(unit.wider) === false) continue;
+      if (this.hasCalls && this.budget?.cutsLearning()) break;
       await this.survey(unit);
       const first = this.passed.get(unit)?.first;
       if (first && !reachedStack(first) && unit.wider) await this.probe(unit.wider);
@@ -122,6 +127,8 @@ export class SplitSuite {
   }
 
   withUntried(healthy: Finished): Finished {
+    // The calls of the tests that were left out would all pass for blind spots.
+    if (this.budget?.hasCutLearning) return healthy;
     return this.latest.untried.addTo(healthy, this.latest.worker.redactor);
   }
 
@@ -168,6 +175,12 @@ export class SplitSuite {
         silentSentence,
       ),
     ];
+  }
+
+  private get hasCalls(): boolean {
+    return [...this.passed.values()].some(({ first }) =>
+      first.records.some(({ parentKey }) => parentKey !== null),
+    );
   }
 
   /** A file of unit tests then costs two runs, however many it holds. */

@@ -210,6 +210,7 @@ export class SuiteRecall {
     const suite = await learnSuite(this.worker, this.context, {
       ...{ search: true, cases, only, listing: await this.list() },
       othersCalls: known.callsBeside(only),
+      budget: this.request.budget,
       lessons: this.hasRunTests ? lessons : undefined,
     });
     this.hasRunTests = true;

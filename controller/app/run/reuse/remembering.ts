@@ -93,7 +93,7 @@ export class Remembering {
     return suite.learned.find(({ reference }) => reference.test?.name === test);
   }
 
-  /** Before the run is sealed. `worker` is absent if its stack has gone. */
+  /** Before the run is sealed. `worker` is absent if no more tests may run. */
   async finish(stored: StoredRun, stack: Stack, worker?: Worker): Promise<void> {
     const { memory, context } = this;
     let { requests, ingredients } = this.remembered;
