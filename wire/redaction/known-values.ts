@@ -96,7 +96,7 @@ export class KnownValues {
 
 function hashAt(text: string, at: number): number {
   const first = text.charCodeAt(at) * 961 + text.charCodeAt(at + 2) * 31;
-  return (first + text.charCodeAt(at + 3) * 7919 + text.charCodeAt(at + 5)) % FILTER_SIZE;
+  return (first + text.charCodeAt(at + 3) * 7919 + text.charCodeAt(at + 5)) & (FILTER_SIZE - 1);
 }
 
 function endOf(value: string, text: string, at: number): number | null {

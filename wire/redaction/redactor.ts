@@ -7,19 +7,21 @@ import { KnownValues } from './known-values';
 import { isSecretVariable, MAY_NAME_SECRET, suggestsSecret } from './names';
 import { isPairedWithSecretName, secretsInPairs } from './pairs';
 import { placesOfSecrets } from './places';
+import { RecentTexts } from './recent-texts';
 import type { SecretSources } from './sources';
 import { REDACTED, redactSpans, type SecretSink, type Span } from './span';
 
 /** How many encodings, one inside the other, are taken off. */
 const DEEPEST = 8;
-const LONGEST_REMEMBERED = 2048;
-const MOST_REMEMBERED = 20_000;
 const COLOUR = '\x1b[';
 /** Whoever knows such an address may use it. */
 const SECRET_ADDRESS = /(WEBHOOK|SECRET)\w*_UR[LI]$|DSN$/;
 const KEY_IN_ADDRESS = /(?=[a-z]*\d)[a-z\d]{20,}/gi;
 
 const forget: SecretSink = () => {};
+
+const holdsSecret: DataRedaction['holdsSecret'] = (key, holder) =>
+  suggestsSecret(key) || isPairedWithSecretName(key, holder);
 
 /**
  * The last pass, for all that is stored or shown. It removes secrets by name, by shape and by the
@@ -28,9 +30,13 @@ const forget: SecretSink = () => {};
 export class Redactor {
   /** Removes less, but depends on nothing that has been learned. */
   readonly firstPass: FirstPass;
-  private readonly known = new KnownValues(() => this.harmless.clear());
-  /** Texts that hold no secret, as far as is known. Most are seen again and again. */
-  private readonly harmless = new Set<string>();
+  private readonly known = new KnownValues(() => (this.withoutKnown = new RecentTexts()));
+  /** Texts that hold none of the values known so far. */
+  private withoutKnown = new RecentTexts();
+  /** Texts in which no name, shape or pattern shows a secret. */
+  private readonly plain = new RecentTexts();
+  /** Texts that have taught all that they can. */
+  private readonly studied = new RecentTexts();
 
   constructor(patterns: string[]) {
     this.firstPass = new FirstPass(patterns);
@@ -42,22 +48,23 @@ export class Redactor {
   }
 
   value(data: unknown): unknown {
-    return this.redactValue(data, forget);
+    return this.valueAt('', data);
   }
 
   /** For a value that stands at a path such as `body.user.password`, which may show what it is. */
   valueAt(path: string, data: unknown): unknown {
-    return this.redactValue(data, forget, path.split('.').some(suggestsSecret));
+    const how: DataRedaction = { holdsSecret, text: (text) => this.text(text), found: forget };
+    return redactData(data, how, path.split('.').some(suggestsSecret));
   }
 
   /** Removes known values alone, and so leaves a name such as `GET token:17` whole. */
   name(text: string): string {
-    return redactSpans(text, this.knownIn(text, 0));
+    return redactSpans(text, this.knownAnywhereIn(text));
   }
 
   /** Where a text has a known value, or matches one of the user's patterns. */
   placesOfKnown(text: string): Span[] {
-    return [...this.knownIn(text, 0), ...this.patternsIn(text)];
+    return [...this.knownAnywhereIn(text), ...this.patternsIn(text)];
   }
 
   /** `name` for every text in plain data. */
@@ -83,9 +90,15 @@ export class Redactor {
 
   /** Adds every value that a name or a shape in this text or data shows to be a secret. */
   learn(data: unknown): void {
-    const found = new Set<string>();
-    this.redactValue(data, (value) => found.add(value));
-    this.addSecrets(found);
+    const values = new Set<string>();
+    const found: SecretSink = (value) => values.add(value);
+    const study = (text: string): string => {
+      if (this.plain.has(text) || this.studied.has(text)) return text;
+      if (this.redactText(text, found) !== text) this.studied.add(text);
+      return text;
+    };
+    redactData(data, { holdsSecret, text: study, found });
+    this.addSecrets(values);
   }
 
   /** Stops looking for the plain words, among the secrets so far, that these names contain. */
@@ -93,13 +106,11 @@ export class Redactor {
     this.known.spare(names);
   }
 
-  private redactValue(data: unknown, found: SecretSink, isSecret = false): unknown {
-    const how: DataRedaction = {
-      holdsSecret: (key, holder) => suggestsSecret(key) || isPairedWithSecretName(key, holder),
-      text: (text) => this.redactText(text, found),
-      found,
-    };
-    return redactData(data, how, isSecret);
+  private knownAnywhereIn(text: string): Span[] {
+    if (this.withoutKnown.has(text)) return [];
+    const spans = this.knownIn(text, 0);
+    if (spans.length === 0) this.withoutKnown.add(text);
+    return spans;
   }
 
   private knownIn(text: string, depth: number): Span[] {
@@ -110,12 +121,9 @@ export class Redactor {
   }
 
   private redactText(text: string, found: SecretSink): string {
-    if (this.harmless.has(text)) return text;
+    if (this.plain.has(text) && this.knownAnywhereIn(text).length === 0) return text;
     const redacted = this.redactAfresh(text, found);
-    if (redacted === text && text.length <= LONGEST_REMEMBERED) {
-      if (this.harmless.size >= MOST_REMEMBERED) this.harmless.clear();
-      this.harmless.add(text);
-    }
+    if (redacted === text) for (const texts of [this.plain, this.withoutKnown]) texts.add(text);
     return redacted;
   }
 

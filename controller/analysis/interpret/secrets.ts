@@ -17,7 +17,6 @@ import {
 
 /** Names are looked for in this much of the base64 of an exact reply. */
 const LONGEST_STUDIED = 512 * 1024;
-const MOST_REMEMBERED = 20_000;
 
 /** Teaches the redactor every value that this run showed under a secret's name. */
 export function learnSecrets(recording: Recording, redactor: Redactor): void {
@@ -98,19 +97,12 @@ function redactContent(content: Content, redactor: Redactor): Content {
   return Object.fromEntries(fields) as Content;
 }
 
-/** Tells whether a JSON text holds a known secret. Executions share most of their texts, so each is read once. */
+/** Tells whether a JSON text holds a known secret. */
 export function secretFinder(redactor: Redactor): (json: string) => boolean {
-  const harmless = new Set<string>();
-  const holdsSecret = (value: unknown): boolean => {
-    if (typeof value === 'object' && value !== null)
-      return Object.entries(value).some((entry) => entry.some(holdsSecret));
-    const text = String(value);
-    if (harmless.has(text)) return false;
-    if (redactor.name(text) !== text) return true;
-    if (harmless.size >= MOST_REMEMBERED) harmless.clear();
-    harmless.add(text);
-    return false;
-  };
+  const holdsSecret = (value: unknown): boolean =>
+    typeof value === 'object' && value !== null
+      ? Object.entries(value).some((entry) => entry.some(holdsSecret))
+      : redactor.name(String(value)) !== String(value);
   return (json) => holdsSecret(JSON.parse(json));
 }
 
