@@ -8,7 +8,7 @@ import type { Execution } from '../../model/execution';
 import { compare, fingerprint } from '../../model/fingerprint';
 import { groupBy } from '../../model/group';
 import type { Bound, Plan, PrunedPlan } from '../../model/plan';
-import { shapeKey } from '../identity/name';
+import { attemptKey, shapeKey } from '../identity/name';
 import type { CallTree } from '../identity/path';
 import { harmOf, outcomeId } from '../outcome/outcome-id';
 import { kindsFor } from './bound';
@@ -19,6 +19,10 @@ import { planId, standsForOthers } from './plan';
 const ONE_IN = 16;
 /** And at least so many between one caller and one store, so that a small app is searched whole. */
 const FEWEST = 4;
+/** A request that sends one statement more often than this is in a loop, of which so many turns are the sample. */
+const TURNS = 3;
+/** A client that has sent so many cut reads again, and never failed to, does so for all. */
+const FEWEST_RESENT = 8;
 
 type Executions = ReadonlyMap<string, Execution>;
 
@@ -35,6 +39,8 @@ interface Member extends FaultPlace {
   /** The kinds at this call that it is compared with. The first of them is always tried. */
   earlier: [string, ...string[]];
   entry: Call;
+  /** Its statement, if it is one turn of a loop of lasting writes. */
+  loop?: string;
 }
 
 /** The pending plans that the sample of their class speaks for, each with the plan that it ends like. */
@@ -51,15 +57,20 @@ export function sampledOut(
     return isHold(kind) && known?.harmedIn !== undefined && mayBeSpared(call, known);
   };
   const members = places.flatMap((place) => membersAt(place, bound)).filter((it) => !wouldHang(it));
-  const sample = sampleOf(members, bound.seed ?? 0);
-  const standIns = new Map<string, string>();
-  for (const alike of groupBy(members, classOf).values()) {
-    if (alike.some((member) => disagrees(member, executions))) continue;
-    for (const member of alike) {
-      if (!sample.has(member) && !mayDiffer(member, executions))
-        standIns.set(idAt(member, member.kind), standInOf(member, executions));
-    }
-  }
+  const distinct = members.filter((member) => !isSecondCutOfRead(member));
+  const sample = sampleOf(distinct, bound.seed ?? 0);
+  const resending = edgesThatResend(distinct, executions);
+  const isSpared = (member: Member): boolean =>
+    !sample.has(member) && !mayDiffer(member, executions, resending);
+  const spared = [...groupBy(distinct, classOf).values()]
+    .filter((alike) => !alike.some((member) => disagrees(member, executions)))
+    .flatMap((alike) => alike.filter(isSpared));
+  const standIns = new Map(
+    [...spared, ...members.filter(isSecondCutOfRead)].map((member) => [
+      idAt(member, member.kind),
+      standInOf(member, executions),
+    ]),
+  );
   return pending.flatMap((plan): PrunedPlan[] => {
     const standIn = standIns.get(planId(plan));
     return standIn ? [{ id: planId(plan), plan, standIn, reason: 'sampled' }] : [];
@@ -88,13 +99,13 @@ function gistOf({ outcome }: Execution): string {
   return `${harmOf(outcome)} ${outcomeId({ ...outcome, requests })}`;
 }
 
-function furtherKinds(call: Call, kinds: string[], bound: Bound): string[] {
+function furtherKinds(call: Call, kinds: string[], bound: Bound, isInLoop = false): string[] {
   const { prune, maxFaults, byDefault } = bound;
   if (!prune || maxFaults !== 1 || call.delivery) return [];
   if (traitsOf(call.protocol).timeoutsByCall) return [];
   const first = kinds.find((kind) => !isHold(kind));
   // A cut that the user has named is tried everywhere, and so is one that may leave a write behind.
-  const samplesCuts = byDefault && !call.outside && (!call.write || call.uncommitted);
+  const samplesCuts = byDefault && !call.outside && (!call.write || call.uncommitted || isInLoop);
   const isFurther = (kind: string): boolean =>
     isHold(kind) || (!!samplesCuts && (isCut(kind) || isDeadlock(kind, call)));
   return first === undefined ? [] : kinds.filter((kind) => kind !== first && isFurther(kind));
@@ -115,10 +126,46 @@ function membersAt(place: FaultPlace, bound: Bound): Member[] {
   const cuts = kinds.filter((kind) => kind !== first && isCut(kind));
   let entry = call;
   for (let above; (above = tree.get(entry.parent));) entry = above;
-  return furtherKinds(call, kinds, bound).map((kind) => {
+  const loop = loopOf(call, tree);
+  return furtherKinds(call, kinds, bound, loop !== undefined).map((kind) => {
     const before = isHold(kind) ? cuts : cuts.slice(0, Math.max(0, cuts.indexOf(kind)));
-    return { ...place, kind, entry, earlier: [first, ...before] };
+    return { ...place, kind, entry, earlier: [first, ...before], ...(isCut(kind) && { loop }) };
   });
+}
+
+/** Commits are alike only in name: each ends a transaction of its own. */
+function loopOf(call: Call, tree: CallTree): string | undefined {
+  const tables = traitsOf(call.protocol).statements?.tablesWritten(call.operation) ?? [];
+  if (!call.write || call.uncommitted || tables.length === 0) return undefined;
+  const turns = tree.childrenOf(call.parent).filter((it) => shapeKey(it) === shapeKey(call));
+  return turns.length > TURNS ? shapeKey(call) : undefined;
+}
+
+/** A read leaves nothing behind, so its caller meets the same whether or not it arrived. */
+const isSecondCutOfRead = ({ call, kind, earlier }: Member): boolean =>
+  !call.write && isCut(kind) && earlier.slice(1).some(isCut);
+
+/** Where the client reconnects and sends a cut statement again, so that the app's own code never meets a cut. */
+function edgesThatResend(members: Member[], executions: Executions): Set<string> {
+  const cuts = members.flatMap((member) => {
+    const isCutRead = isCut(member.kind) && !member.call.write;
+    const execution = isCutRead && executions.get(idAt(member, member.kind));
+    return execution && standsForOthers(execution) ? { call: member.call, execution } : [];
+  });
+  const edges = [...groupBy(cuts, ({ call }) => edgeOf(call))].filter(
+    ([, all]) =>
+      all.length >= FEWEST_RESENT && all.every(({ call, execution }) => wasResent(call, execution)),
+  );
+  return new Set(edges.map(([edge]) => edge));
+}
+
+function wasResent(cut: Call, { calls, test, outcome }: Execution): boolean {
+  const at = calls.findIndex(({ id }) => id === cut.id);
+  const again = calls
+    .slice(at + 1)
+    .find((call) => call.parent === cut.parent && attemptKey(call) === attemptKey(cut));
+  const isUnharmed = (harmOf(outcome) ?? 'internal-only') === 'internal-only';
+  return again?.succeeded === true && test.result === 'passed' && isUnharmed;
 }
 
 /** A hold costs its caller's whole timeout, so one serves a request's reads and its writes. */
@@ -126,7 +173,7 @@ const familyOf = ({ call, kind }: Member): string =>
   `${edgeOf(call)} ${kind} ${!isHold(kind) && call.write}`;
 
 const classOf = (member: Member): string =>
-  `${familyOf(member)} ${member.test} ${shapeKey(member.entry)}`;
+  `${familyOf(member)} ${member.test} ${shapeKey(member.entry)} ${member.loop}`;
 
 /** Drawn by call, so that the kinds which are compared with each other meet at the same calls. */
 function sampleOf(members: Member[], seed: number): Set<Member> {
@@ -138,9 +185,11 @@ function sampleOf(members: Member[], seed: number): Set<Member> {
     .sort((a, b) => compare(a.draw, b.draw))
     .map(({ member }) => member);
   const sample = new Set(
-    [...groupBy(drawn, classOf).values()].flatMap((alike) =>
-      alike.slice(0, isHold(alike[0].kind) ? 1 : Math.ceil(alike.length / ONE_IN)),
-    ),
+    [...groupBy(drawn, classOf).values()].flatMap((alike) => {
+      const [{ kind, loop }] = alike;
+      const size = Math.max(loop ? TURNS : 1, isHold(kind) ? 1 : Math.ceil(alike.length / ONE_IN));
+      return alike.slice(0, size);
+    }),
   );
   for (const family of groupBy(drawn, familyOf).values()) {
     const others = family.filter((member) => !sample.has(member));
@@ -171,10 +220,12 @@ function disagrees(member: Member, executions: Executions): boolean {
 }
 
 /** An app that goes on after a failure has code for it just there, which may tell a cut from an error. */
-function mayDiffer(member: Member, executions: Executions): boolean {
+function mayDiffer(member: Member, executions: Executions, resending: Set<string>): boolean {
   const first = executions.get(idAt(member, member.earlier[0]));
   if (!first) return false;
   if (!standsForOthers(first)) return true;
+  if (isCut(member.kind) && !member.call.uncommitted && resending.has(edgeOf(member.call)))
+    return false;
   const wentOn = first.calls.some(({ id, succeeded }) => id === member.entry.id && succeeded);
   const isFirstOfItsSort = !isHold(member.kind) && !member.earlier.some(isCut);
   return isFirstOfItsSort && wentOn && harmOf(first.outcome) !== 'clean-failure';

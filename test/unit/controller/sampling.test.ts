@@ -22,15 +22,16 @@ const request = (name) => [
   call(`${name} rates`, name, { to: 'rates', protocol: 'http' }),
 ];
 const CALLS = ['a', 'b', 'c', 'd', 'e'].flatMap(request);
-const HEALTHY = { id: 'healthy', plan: [], calls: CALLS, troubles: [] };
+const HEALTHY = { id: 'healthy', plan: [], troubles: [] };
 
 const FAILS = { outcome: cleanFailure(), test: FAILED };
 const RECOVERS = { outcome: differenceOf(undefined), test: PASSED };
+const RESENDS = { ...RECOVERS };
 const ERRS = { outcome: extraRecord('voucher'), test: PASSED };
 
 /** Runs a whole search of an app that ends as `endingOf` says. Gives the plans as `KIND CALL`. */
-function search(endingOf: (name: string) => object = () => FAILS, bound = {}) {
-  const executions = new Map<string, object>([['healthy', HEALTHY]]);
+function search(endingOf: (name: string) => object = () => FAILS, bound = {}, healthy = CALLS) {
+  const executions = new Map<string, object>([['healthy', { ...HEALTHY, calls: healthy }]]);
   const ran = [];
   for (;;) {
     const { pending, pruned } = exploreSuite(executions as never, { ...BOUND, ...bound }, {});
@@ -43,6 +44,8 @@ function search(endingOf: (name: string) => object = () => FAILS, bound = {}) {
         { ...path[0], parent: null, succeeded: ending !== FAILS },
         { ...path[1], parent: path[0].id, fault: kind, ending: 'abandoned', startMs: 0, endMs: 9 },
       ];
+      if (ending === RESENDS)
+        calls.push({ ...path[1], id: 'again', parent: path[0].id, succeeded: true });
       executions.set(planId(plan), { id: planId(plan), plan, calls, troubles: [], ...ending });
       ran.push(name);
     }
@@ -56,8 +59,9 @@ test('every call is faulted, and only what cannot outlast a cut is left to a sam
   expect(count(searched, /^error:40P01/)).toBe(5);
   expect(count(searched, /^(reset|reply-lost) . commit/)).toBe(10);
   expect(count(searched, /rates/)).toBe(20);
-  // One read and one write for each request and cut, and one hold.
-  expect(count(searched, /^(reset|reply-lost) . (read|write)/)).toBe(20);
+  // For each request, one write gets both cuts, one read gets one, and one call is held.
+  expect(count(searched, /^(reset|reply-lost) . write/)).toBe(10);
+  expect(count(searched, /^(reset|reply-lost) . read/)).toBe(5);
   expect(count(searched, /^timeout . (read|write|commit)/)).toBe(5);
 
   expect(searched.ran.length + searched.pruned.length).toBe(430);
@@ -87,6 +91,43 @@ test('a call whose failure is swallowed is cut too, whatever the seed', () => {
     expect(search((name) => endings[name] ?? FAILS, { seed }).ran).toContain(`reset c read ${at}`);
   });
   fc.assert(property, { seed: 1, numRuns: 10 });
+});
+
+describe('an app that swallows every failed read', () => {
+  const healthy = [...'abcdefghij'].flatMap(request);
+  const cutsOf = (ofCut) => {
+    const endingOf = (name) =>
+      /^error . read/.test(name) ? RECOVERS : /^reset . read/.test(name) ? ofCut(name) : FAILS;
+    return count(search(endingOf, {}, healthy), /^reset . read/);
+  };
+
+  test('has only a sample cut, if its client sends each cut read again', () => {
+    expect(cutsOf(() => RESENDS)).toBe(10);
+  });
+
+  test('has every read cut, if one of the sample is not sent again', () => {
+    expect(cutsOf((name) => (name.startsWith('reset d') ? RECOVERS : RESENDS))).toBe(120);
+  });
+});
+
+describe('a loop of writes outside any transaction', () => {
+  const [entry] = request('a');
+  const turns = Array.from({ length: 20 }, (_, at) =>
+    call(`turn ${at}`, 'a', {
+      ...{ write: true, operation: 'INSERT INTO tags (name) VALUES (?)', occurrence: at + 1 },
+    }),
+  );
+
+  test('gets an error at every turn, and cuts at a sample', () => {
+    const searched = search(undefined, {}, [entry, ...turns]);
+    expect(count(searched, /^error turn/)).toBe(20);
+    expect(count(searched, /^reply-lost turn/)).toBe(4);
+  });
+
+  test('is cut at every turn once a cut has done harm', () => {
+    const endingOf = (name) => (name.startsWith('reply-lost') ? ERRS : FAILS);
+    expect(count(search(endingOf, {}, [entry, ...turns]), /^reply-lost turn/)).toBe(20);
+  });
 });
 
 test('the seed alone chooses the sample', () => {
