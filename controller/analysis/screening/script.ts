@@ -2,6 +2,7 @@
 import type { CallRecord } from '../../../wire/call';
 import type { TestExchange } from '../../../wire/test-exchange';
 import { EXECUTION_HEADER } from '../../../wire/mark';
+import { groupBy } from '../../model/group';
 import { Binder, type Both, type Piece } from './bindings';
 import {
   type NamedValues,
@@ -50,12 +51,23 @@ export function withoutAssets(sent: TestExchange[], records: CallRecord[]): Test
   );
 }
 
+/** The latest two runs with the same requests. A page may send one more as the test ends, or not. */
+export function closestPair(runs: TestExchange[][]): TestExchange[][] {
+  const alike = groupBy(runs.toReversed(), (run) => outline(withoutRepeats(inOrder(run))));
+  const [second, first] = [...alike.values()].find(({ length }) => length > 1) ?? runs.toReversed();
+  return first && second ? [first, second] : [];
+}
+
+const inOrder = (run: TestExchange[]): TestExchange[] =>
+  run.toSorted((a, b) => a.startedAt - b.startedAt);
+
+const outline = (run: Sent[]): string => run.map((it) => it.method + it.service + it.port).join();
+
 export function scriptOf(runs: Both<TestExchange[]>): Script {
-  const kept = runs.map((run) => run.toSorted((a, b) => a.startedAt - b.startedAt));
+  const kept = runs.map(inOrder);
   const why = kept.map(obstacleIn).find(Boolean);
   if (why) return { why };
   const [first = [], second = []] = kept.map(withoutRepeats);
-  const outline = (run: Sent[]): string => run.map((it) => it.method + it.service + it.port).join();
   if (outline(first) !== outline(second)) return { why: 'its requests differ from run to run' };
 
   const binder = new Binder();
@@ -110,6 +122,10 @@ function withoutRepeats(run: TestExchange[]): Sent[] {
 function stepOf(both: Both<Sent>, binder: Binder): ScriptStep | undefined {
   const [earlier, request] = both.map(rawRequestOf) as Both<RawRequest>;
   const before = requestFields(earlier);
+  // The boundary between the parts of an upload is no value, and the latest will always do.
+  const [stale, boundary] = [earlier, request].map(boundaryOf);
+  if (stale && boundary)
+    for (const [name, value] of before) before.set(name, value.replaceAll(stale, boundary));
   const bindings = new Map<string, Piece[]>();
   for (const [name, value] of requestFields(request)) {
     const other = before.get(name) ?? value;
@@ -127,6 +143,9 @@ function stepOf(both: Both<Sent>, binder: Binder): ScriptStep | undefined {
   const poll = both.flatMap((it) => pollOf(it, fields) ?? []).sort((a, b) => b.forMs - a.forMs)[0];
   return { service, port, request, isMarked, bindings, form: formOf(replies[1]), poll };
 }
+
+const boundaryOf = (request: RawRequest): string | undefined =>
+  /^multipart\/.*\bboundary="?([^";]+)/i.exec(headerOf(request, 'content-type') ?? '')?.[1];
 
 function pollOf({ repeats, startedAt }: Sent, [one, other]: Both<NamedValues>): ScriptStep['poll'] {
   const [first, last] = [repeats[0], repeats.at(-1)];

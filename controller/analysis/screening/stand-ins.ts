@@ -2,7 +2,7 @@
 import type { Execution, Finished } from '../../model/execution';
 import { canonical, fingerprint } from '../../model/fingerprint';
 import type { Plan } from '../../model/plan';
-import { outcomeId } from '../outcome/outcome-id';
+import { essenceOf } from '../outcome/outcome-id';
 import { callOf, isConclusive, planId, standsForOthers } from '../search/plan';
 
 /** The real test runs all the same for about `size` of a test's screened plans, within these shares. */
@@ -14,8 +14,12 @@ export function mayBeScreened({ execution, repeats = [] }: Finished): boolean {
   );
 }
 
+/** Equal for outcomes that differ only in records which no reply or call shows, and so no test meets. */
+export const shownId = ({ outcome }: Execution): string =>
+  fingerprint({ ...essenceOf(outcome), internal: undefined });
+
 export const agreesWith = (one: Execution, other: Execution): boolean =>
-  outcomeId(one.outcome) === outcomeId(other.outcome) &&
+  shownId(one) === shownId(other) &&
   canonical([one.test.result, one.test.failedChecks]) ===
     canonical([other.test.result, other.test.failedChecks]);
 

@@ -9,7 +9,9 @@ export type Transcript = TestExchange[];
 
 type TestName = string | undefined;
 
-/** The raw requests of each test's last two healthy runs. They are no part of a recording, so none is stored. */
+const MOST_KEPT = 4;
+
+/** The raw requests of each test's last few healthy runs. They are no part of a recording, so none is stored. */
 export class Transcripts {
   /** The tests that have used checks, controls, observations or `firedFaults`. */
   readonly usingApi = new Set<TestName>();
@@ -49,7 +51,7 @@ export class Transcripts {
     if (!open || ran?.code !== 0 || troubles.length > 0) return;
     const latest = withoutAssets(open.exchanges, records);
     this.customers.keep(test, latest);
-    const earlier = this.byTest.get(test)?.slice(-1) ?? [];
+    const earlier = this.byTest.get(test)?.slice(1 - MOST_KEPT) ?? [];
     if (this.isWanted) this.byTest.set(test, [...earlier, latest]);
   }
 

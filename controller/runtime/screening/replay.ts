@@ -33,6 +33,8 @@ export class Replay implements TestSubstitute {
   isUnsure = false;
   /** It stopped at a poll whose answer did not come. */
   gaveUp = false;
+  /** Some run of it began at a checkpoint, with an app that had met the request before. */
+  wasResumed = false;
   bookmark?: Bookmark;
   private replies: NamedValues[] = [];
   private made = new Map<string, string>();
@@ -50,6 +52,7 @@ export class Replay implements TestSubstitute {
       signal: AbortSignal.any([given.signal, AbortSignal.timeout(Math.ceil(this.limitMs))]),
     };
     this.stoppedAt = this.bookmark = undefined;
+    this.wasResumed ||= from !== undefined;
     this.replies = [...(from?.replies ?? [])];
     this.made = new Map(from?.made);
     const agent = new Agent({ keepAlive: true });

@@ -6,15 +6,22 @@
 //      └── cannot be replayed ───────────┴──▶ off ◀── the real test disagrees ─────┘
 import { harmOf, outcomeId } from '../../analysis/outcome/outcome-id';
 import type { Established } from '../../analysis/interpret/reference';
-import { type Script, scriptOf, type ScriptStep } from '../../analysis/screening/script';
+import {
+  closestPair,
+  type Script,
+  scriptOf,
+  type ScriptStep,
+} from '../../analysis/screening/script';
 import {
   agreesWith,
   isInSample,
   mayBeScreened,
   screenedAs,
+  shownId,
   wroteAsHealthy,
 } from '../../analysis/screening/stand-ins';
-import { isConclusive, planId } from '../../analysis/search/plan';
+import { holdsOf } from '../../analysis/search/patience';
+import { forcesOrder, isConclusive, planId } from '../../analysis/search/plan';
 import { plural } from '../../analysis/wording/quantities';
 import type { Execution, Finished } from '../../model/execution';
 import type { Plan } from '../../model/plan';
@@ -46,8 +53,10 @@ export class Screen {
   private state: 'untried' | 'proving' | 'on' | 'off' = 'untried';
   private steps: ScriptStep[] = [];
   private readonly goesOnAfter = new Set<string>();
-  /** By the id of a replay's outcome: a real run with the same, or null once one had another. */
-  private readonly standIns = new Map<string, Execution | null>();
+  /** By the id of an outcome: a real run that had it. */
+  private readonly standIns = new Map<string, Execution>();
+  /** The `shownId` of each replay that did not tell how the test itself would end. */
+  private readonly misleading = new Set<string>();
   private readonly screened = new Map<string, Plan>();
   private readonly payoff = new Payoff();
   private offered = 0;
@@ -72,7 +81,7 @@ export class Screen {
     const finished =
       screens !== undefined && this.state === 'on' && this.payoff.isWorthTrying()
         ? await this.screen(plan, terms, run)
-        : await run(plan, terms);
+        : await this.runItself(plan, terms, run);
     if (finished.execution.standIn === undefined) this.screened.delete(planId(plan));
     else this.screened.set(planId(plan), plan);
     if (usesApi()) this.end('it asks Heckler about its faults, or reports to it');
@@ -96,7 +105,7 @@ export class Screen {
   }
 
   private async begin(plans: number, run: Executor): Promise<void> {
-    const [first, second] = this.transcripts;
+    const [first, second] = closestPair(this.transcripts);
     this.state = 'off';
     this.plans = plans;
     if (!first || !second || !promisesGain(this.healthy, second, plans)) return;
@@ -134,17 +143,20 @@ export class Screen {
     // What a poll waited for may have come just after the replay gave up, and in time for the test.
     const isUnsure =
       substitute.isUnsure || (substitute.gaveUp && !harmOf(replayed.execution.outcome));
-    const isTelling =
-      !isUnsure && mayBeScreened(replayed) && wroteAsHealthy(replayed.execution, this.healthy);
-    const outcome = outcomeId(replayed.execution.outcome);
-    const standIn = isTelling ? this.standIns.get(outcome) : undefined;
+    const isWhole = !substitute.wasResumed || wroteAsHealthy(replayed.execution, this.healthy);
+    const isTelling = !isUnsure && isWhole && mayBeScreened(replayed);
+    const shown = shownId(replayed.execution);
+    const standIn =
+      isTelling && !this.misleading.has(shown)
+        ? this.standIns.get(outcomeId(replayed.execution.outcome))
+        : undefined;
     const isChecked = isInSample(plan, this.plans, this.context.config.seed);
     if (standIn && standIn.id !== planId(plan) && !isChecked) {
       this.payoff.add(standIn.durationMs - replayMs);
       return screenedAs(replayed, standIn);
     }
 
-    const real = await run(plan, terms);
+    const real = await this.runItself(plan, terms, run);
     const { execution } = real;
     this.payoff.add(-replayMs);
     if (!isConclusive(execution)) return real;
@@ -156,9 +168,19 @@ export class Screen {
     const expected = standIn ?? (harmOf(replayed.execution.outcome) ? undefined : this.healthy);
     if (expected && !agreesWith(execution, expected) && (standIn || !wentOn))
       this.end('it ended otherwise than a replay of its requests had');
-    else if (outcomeId(execution.outcome) !== outcome || !mayBeScreened(real))
-      this.standIns.set(outcome, null);
-    else if (standIn === undefined) this.standIns.set(outcome, execution);
+    else if (shownId(execution) !== shown || !mayBeScreened(real)) this.misleading.add(shown);
+    return real;
+  }
+
+  /** A hold or a race may sway the test by its timing, which no outcome shows. */
+  private async runItself(plan: Plan, terms: ExecutionTerms, run: Executor): Promise<Finished> {
+    const real = await run(plan, terms);
+    const { execution } = real;
+    const isPlain = plan.length > 0 && holdsOf(plan).length === 0 && !plan.some(forcesOrder);
+    if (!isPlain || !mayBeScreened(real)) return real;
+    const known = this.standIns.get(outcomeId(execution.outcome)) ?? execution;
+    this.standIns.set(outcomeId(execution.outcome), known);
+    if (!agreesWith(execution, known)) this.misleading.add(shownId(execution));
     return real;
   }
 

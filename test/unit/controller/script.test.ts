@@ -3,7 +3,11 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import fc from 'fast-check';
-import { scriptOf, withoutAssets } from '../../../controller/analysis/screening/script';
+import {
+  closestPair,
+  scriptOf,
+  withoutAssets,
+} from '../../../controller/analysis/screening/script';
 import { madeLike } from '../../../controller/runtime/screening/made-values';
 import { Replay } from '../../../controller/runtime/screening/replay';
 
@@ -136,4 +140,27 @@ test.each([
   [/differ from run to run/, (run) => [{ sent: run === 'one' ? 'GET /a' : 'PUT /a' }]],
 ])('a test is refused with %s', (why, testOf) => {
   expect(scriptFor(testOf)).toEqual({ why: expect.stringMatching(why) });
+});
+
+test("an upload's boundary stays the same in its header and its body", async () => {
+  const testOf = (boundary, name) => [
+    {
+      sent: 'POST /files',
+      headers: [['content-type', `multipart/form-data; boundary=----${boundary}`]],
+      body: `------${boundary}\r\nContent-Disposition: form-data; name="title"\r\n\r\n${name}\r\n------${boundary}--\r\n`,
+    },
+  ];
+  const script = scriptFor(testOf, [
+    ['FormAbc123', 'scan-41c9'],
+    ['FormXyz789', 'scan-7d02'],
+  ]);
+  const [{ headers, body }] = (await replayed(script, ['{}'])).seen;
+  const form = await new Response(body, { headers }).formData();
+  expect(form.get('title')).toMatch(/^scan-[\da-f]{4}$/);
+});
+
+test('a request that only the last run ends with is left out of the script', () => {
+  const run = (...sent) => runOf(sent.map((it) => ({ sent: it })));
+  const runs = [run('GET /a'), run('GET /a'), run('GET /a', 'GET /beacon')];
+  expect(closestPair(runs as never)).toEqual(runs.slice(0, 2));
 });
