@@ -64,6 +64,8 @@ export interface Call extends CallName, CallRole {
   indistinguishable?: boolean;
   /** It is a poll other than the first, or is made for one. */
   poll?: boolean;
+  /** It belongs to a request that only some healthy runs end with, and is not faulted. */
+  parting?: true;
   /** A cut would undo it, with the rest of its transaction. */
   uncommitted?: boolean;
   /** It was still running when the test ended. */

@@ -43,6 +43,8 @@ export interface Lessons {
   shortHold?: ShortHold;
   caller?: WaitingCaller;
   restoring?: Restoring;
+  /** The service whose `/` is visited before the starting state is taken. Null if none needs that. */
+  warmUp?: string | null;
   exactNames?: ExactNames;
   healthyReply?: CheckInput['reply'];
 }

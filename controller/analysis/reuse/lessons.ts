@@ -21,6 +21,7 @@ export function suiteLessons(all: Lessons[], redactor: Redactor): Lessons {
     keepsMarks: all.some(({ keepsMarks }) => keepsMarks),
     noise: joined(all.map(({ noise }) => noise)),
     blockOutside,
+    warmUp: all.findLast(({ warmUp }) => warmUp !== undefined)?.warmUp,
     // A slower way of restoring is proved again, in case it is no longer needed.
     restoring: restoring?.method === 'in-place' ? restoring : undefined,
     lateWork: {

@@ -12,7 +12,7 @@ import { fitsGlob } from '../identity/template';
 export function kindsFor(call: Call, bound: Bound): string[] {
   const { services, operations } = bound;
   // Of a read that is repeated until its answer changes, only the first is faulted.
-  if (call.poll) return [];
+  if (call.poll || call.parting) return [];
   if (services.length > 0 && !services.includes(call.from) && !services.includes(call.to))
     return [];
   if (operations.length > 0 && !operations.some((glob) => fitsOperation(glob, call))) return [];

@@ -75,6 +75,13 @@ export function coldCalls(calls: CallShape[], byWorkers: Set<string>): Untried[]
   });
 }
 
+export const partingRequest = (call: CallShape): Untried => ({
+  type: 'late-call',
+  name: `${call.from} → ${call.to} ${briefOperation(shapeOf(call))}`,
+  text: `${callsPhrase([call])} came just as some healthy runs ended and not in others, so its calls went unfaulted.`,
+  remedy: 'Have the test wait for its reply.',
+});
+
 export const polledCalls = (calls: CallShape[]): Untried[] =>
   byName(calls).map(([name, alike]) => ({
     type: 'polled-call',

@@ -40,7 +40,7 @@ export async function recordExecution(
   const startedAt = performance.now();
   const unprepared = manner.bookmark
     ? []
-    : await parts.startingState.prepare(plan, manner.afterTrouble);
+    : await parts.startingState.prepare(plan, manner.afterTrouble, lessons.warmUp);
   const from = Date.now();
   const exercised = await exercise(parts, plan, lessons, manner);
   const stored = await parts.stores.read(exercised);

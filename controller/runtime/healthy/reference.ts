@@ -5,7 +5,9 @@ import { withGapsOpen } from '../../analysis/identity/patterns';
 import { learn, wantsAnotherRun } from '../../analysis/interpret/learn';
 import { idleNoise, strayNoise, unevenCalls } from '../../analysis/interpret/noise';
 import type { Established } from '../../analysis/interpret/reference';
+import { partingCalls } from '../../analysis/suite/parting-requests';
 import { varyingPlaces } from '../../analysis/suite/same-reply';
+import { partingRequest } from '../../analysis/wording/untried';
 import { toMs } from '../../config/duration';
 import type { Lessons, Recording } from '../../model/recording';
 import { tapeOf } from '../../store/tape';
@@ -16,6 +18,7 @@ import { HealthySeries } from './healthy-series';
 import { expectAsIn, learnLateWork, noteIdle, runWatched } from './late-work';
 import { noteOutsideHosts } from './outside-hosts';
 import { learnSharedCalls } from './shared-calls';
+import { learnWarmUp } from './warm-up';
 
 type Pair = [Recording, Recording];
 
@@ -47,6 +50,7 @@ export async function runFirst(series: HealthySeries): Promise<Recording> {
   let first = await runWatched(series);
   noteOutsideHosts(series, first);
   first = await learnWhetherTestMarks(series, first);
+  first = await learnWarmUp(series, first);
   return learnLateWork(series, first);
 }
 
@@ -73,10 +77,18 @@ export async function finishLearning(
   series.notices.push(...worker.stores.notices(pair[1]));
   tapeOf(context.config)?.addLearning(runs, series.lessons);
   const learned = learn(runs, series.lessons, worker.redactor, context.config, series.notices);
+  leaveOutParting(series, learned, runs);
   return {
     ...learned,
     varying: varyingPlaces(isSample ? runs.slice(1) : runs, learned.reference.naming),
   };
+}
+
+function leaveOutParting(series: HealthySeries, learned: Established, runs: Recording[]): void {
+  const parting = partingCalls(learned.healthy.execution.calls, runs, learned.reference.naming);
+  for (const call of parting) call.parting = true;
+  series.untried.add(...parting.filter(({ parent }) => parent === null).map(partingRequest));
+  series.untried.ignore(parting);
 }
 
 /** Two runs show what varies. Its shape may take a few more. */

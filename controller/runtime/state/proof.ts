@@ -20,6 +20,11 @@ export class RestoreProof {
     return this.state.restoring;
   }
 
+  /** Gives up a warm-up after which the healthy test has failed. */
+  coolDown(): Promise<void> {
+    return this.state.coolDown();
+  }
+
   /** Runs the healthy test until it passes after a restore, or until no way is left to try. */
   async run(record: () => Promise<Recording>, passedBefore: boolean): Promise<Recording> {
     const { state } = this;

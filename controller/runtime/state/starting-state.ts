@@ -6,6 +6,7 @@ import { restoresByItself } from '../../config/restoring';
 import type { Plan } from '../../model/plan';
 import type { Restoring } from '../../model/store-look';
 import type { Context } from '../context';
+import { visitFrontPage } from './front-page';
 import { awaitStartUp, outlineOf, type StartUpPatience } from './start-up';
 import type { Stores } from './stores';
 
@@ -31,6 +32,8 @@ export class StartingState {
   private tableCount = 0;
   private hasSnapshot = false;
   private isUsed = false;
+  /** The service that was visited before the snapshot. */
+  private warmUp?: string;
 
   constructor(
     private readonly stores: Stores,
@@ -58,8 +61,10 @@ export class StartingState {
   }
 
   /** Readies the stack for one execution. Resolves to the troubles that spoil it. */
-  async prepare(plan: Plan, afterTrouble: boolean): Promise<string[]> {
+  async prepare(plan: Plan, afterTrouble: boolean, warmUp?: string | null): Promise<string[]> {
     const { isUsed } = this;
+    const turnsWarm = !!warmUp && !this.warmUp;
+    this.warmUp ??= warmUp ?? undefined;
     const followsFault = this.hasFaulted;
     this.isUsed = true;
     this.hasFaulted ||= plan.length > 0;
@@ -72,7 +77,7 @@ export class StartingState {
 
     const failure = await this.restore();
     this.wasRestored = failure === undefined;
-    if (failure === undefined) return [];
+    if (failure === undefined) return turnsWarm ? this.snapshot() : [];
     // A lock that a fault left behind is for the healthy test to find. Recreating would heal it.
     if (followsFault && plan.length === 0) return this.stores.each((store) => store.catchUp());
     const text = `Recreating the stack, because ${failure}.`;
@@ -86,6 +91,12 @@ export class StartingState {
   async renew(): Promise<void> {
     await this.recreate();
     this.isUsed = false;
+  }
+
+  /** A new stack that has had no visit, since the test does not pass on one that has. */
+  async coolDown(): Promise<void> {
+    this.warmUp = undefined;
+    await this.renew();
   }
 
   /** After the reset command: what it, or the last execution, left is no change of this one. */
@@ -166,6 +177,10 @@ export class StartingState {
   }
 
   private async snapshot(): Promise<string[]> {
+    if (this.warmUp) {
+      await visitFrontPage(this.stack.env, this.warmUp, this.context.signal);
+      await this.wait({ leastMs: 0 });
+    }
     await this.stores.joinCopies();
     const troubles = await this.stores.each((store) => store.snapshot());
     this.hasSnapshot = troubles.length === 0;
