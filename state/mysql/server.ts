@@ -12,7 +12,16 @@ import { batchesOf, type SqlColumn, type SqlTable, sqlTable } from '../sql-table
 import { BATCH_BYTES, BATCH_ROWS, CONNECT_LIMIT_MS, HOST_NAME_FILE, LOCK_LIMIT_MS } from '../store';
 import type { Counters, Hold, Membership, Repair, ServerFacts } from '../store';
 import type { SinceSnapshot, Store, StoredRow, StoreObject, Witness } from '../store';
-import { hastening, insert, quoted, remove, selectAll, sizeOf, valueOf } from './statements';
+import {
+  hastening,
+  insert,
+  quoted,
+  remove,
+  selectAll,
+  sizeOf,
+  valueOf,
+  versionOf,
+} from './statements';
 
 /** The versioned comment is MySQL 8's alone, which otherwise caches AUTO_INCREMENT for a day. */
 const SESSION = `
@@ -107,14 +116,16 @@ export class MysqlServer implements Store<SqlTable, MysqlObject> {
     );
     if (names.length === 0) return [];
     const columns = await this.columns();
-    const checksums = await this.query<[string, string | null]>(
-      `CHECKSUM TABLE ${names.map(([schema, name]) => sqlNameOf(schema, name)).join()}`,
-    );
-    return names.map(([schema, name], index) => {
+    const tables = names.map(([schema, name]) => {
       const sql = sqlNameOf(schema, name);
-      const version = checksums[index]?.[1] ?? null;
-      return sqlTable({ id: sql, sql, name, version, columns: columns.get(sql) ?? [] }, valueOf);
+      return { id: sql, sql, name, columns: columns.get(sql) ?? [] };
     });
+    const versions = new Map(
+      await this.query<[string, string]>(tables.map(versionOf).join(' UNION ALL ')),
+    );
+    return tables.map((table) =>
+      sqlTable({ ...table, version: versions.get(table.sql) ?? null }, valueOf),
+    );
   }
 
   async *rows(table: SqlTable): AsyncIterable<StoredRow[]> {

@@ -26,6 +26,21 @@ export function selectAll({ sql, columns }: SqlTable): string {
   return `SELECT ${columns.map(textOf).join()} FROM ${sql} ${order}`;
 }
 
+/**
+ * Gives one row that changes whenever a table's rows do. CHECKSUM TABLE adds up the rows' CRCs, in
+ * which the same change to two rows cancels out as often as once in 500 times. A CRC of digits does not.
+ */
+export function versionOf({ sql, columns }: Pick<SqlTable, 'sql' | 'columns'>): string {
+  const cells = columns.map((column) => {
+    const bytes = BYTES.test(column.type)
+      ? `CAST(${quoted(column.name)} AS BINARY)`
+      : textOf(column);
+    return `IFNULL(CRC32(${bytes}), -1)`;
+  });
+  const sum = `SUM(CRC32(CONCAT_WS(' ', ${['0', ...cells].join()})))`;
+  return `SELECT ${escape(sql)}, CONCAT_WS(' ', COUNT(*), ${sum}) FROM ${sql}`;
+}
+
 export function sizeOf({ sql, columns }: SqlTable): string {
   const widths = columns.map(({ name }) => `IFNULL(LENGTH(${quoted(name)}), 0)`);
   return `SELECT COUNT(*), SUM(${widths.join(' + ')}) FROM ${sql}`;

@@ -42,6 +42,18 @@ describeWith(['docker'], 'snapshot, diff and restore', () => {
       });
     }
 
+    if (kind === 'mysql') {
+      test("two changes that cancel out in the server's own checksum are seen", async () => {
+        await app.run(`CREATE TABLE pair (id int PRIMARY KEY, n int NOT NULL);
+          INSERT INTO pair VALUES (1102, 0), (2048, 0)`);
+        await store.diff();
+        const checksum = await app.run('CHECKSUM TABLE pair');
+        await app.run('UPDATE pair SET n = 50');
+        expect(await app.run('CHECKSUM TABLE pair')).toEqual(checksum);
+        expect(await store.diff()).toHaveLength(2);
+      });
+    }
+
     test("every value is put back exactly, and the app's connection stays", async () => {
       await app.run(peer.havoc);
       expect(await peer.dump(app)).not.toEqual(seeded);
