@@ -20,7 +20,7 @@ export interface Naming {
   /** Operations that were the same in both runs, and so are not instances of a template. */
   literals: string[];
   /** Templates for the fields that always name a call, such as the subject of a mail. */
-  prose: { fields: readonly string[]; templates: string[] }[];
+  prose: { fields: readonly string[]; templates: ProseTemplate[] }[];
   /** For each lineage of the healthy runs, the fields that were stable and those that discriminate. */
   lineages: Record<string, { stable: string[]; fields: ContentField[] }>;
 }
@@ -33,6 +33,13 @@ export interface OperationTemplate {
   sparesWords?: boolean;
   /** How long its ids were. A word of such a length is a random slug that has no digit by chance. */
   lengths?: number[];
+}
+
+interface ProseTemplate {
+  template: string;
+  /** It fits only texts of this length, and not the `literals`, which both runs had. */
+  length?: number;
+  literals?: string[];
 }
 
 export interface ContentField {
@@ -93,12 +100,33 @@ function learnProse(first: CallRecord[], second: CallRecord[]): Naming['prose'] 
     const texts = (records: CallRecord[], field: string): string[] =>
       records
         .filter(({ protocol }) => protocol === name)
-        .map((record) => scrub(contentOf(record)[field] ?? ''));
-    const templates = identity.fields
-      .flatMap((field) => templatesByDifference(PROSE, texts(first, field), texts(second, field)))
-      .map(({ template }) => template);
+        .map((record) => contentOf(record)[field] ?? '');
+    const templates = identity.fields.flatMap((field) =>
+      proseTemplates(texts(first, field), texts(second, field)),
+    );
     return { fields: identity.fields, templates };
   });
+}
+
+/** A random code may look like an id in both healthy runs, and by chance like a word in a later one. */
+function proseTemplates(first: string[], second: string[]): ProseTemplate[] {
+  const literals = first.filter((text) => second.includes(text));
+  const withIds = [...first, ...second]
+    .filter((text) => !literals.includes(text) && scrub(text) !== text)
+    .map((text) => ({ template: scrub(text), length: text.length, literals }));
+  const known = uniqueBy(withIds, ({ template, length }) => `${length} ${template}`);
+  const named = (texts: string[]): string[] => texts.map((text) => proseOf(text, known));
+  const differing = templatesByDifference(PROSE, named(first), named(second));
+  return [...differing.map(({ template }) => ({ template })), ...known];
+}
+
+function proseOf(text: string, templates: ProseTemplate[]): string {
+  const scrubbed = scrub(text);
+  const fits = ({ template, length = text.length, literals = [] }: ProseTemplate): boolean =>
+    length === text.length && !literals.includes(text) && fitsTemplate(PROSE, template, scrubbed);
+  const fitting = templates.filter(fits);
+  const isKnown = fitting.some(({ template }) => template === scrubbed);
+  return fitting.find(({ length }) => length === undefined || !isKnown)?.template ?? scrubbed;
 }
 
 function learnOperations(first: CallRecord[], second: CallRecord[]): OperationTemplate[] {
@@ -162,11 +190,10 @@ export function valueOf(
 ): string {
   const value = content[name] ?? '';
   if (!scrubbed) return value;
-  const text = scrub(value);
   const learned = naming.prose.flatMap(({ fields, templates }) =>
     fields.includes(name) ? templates : [],
   );
-  return learned.find((template) => fitsTemplate(PROSE, template, text)) ?? text;
+  return proseOf(value, learned);
 }
 
 /** The fields of some calls that may discriminate: the path first, then the query, then the body. */

@@ -126,6 +126,19 @@ describe('volatile parts are recognised', () => {
       'MAIL "Order {id} is {id}" to {id}@example.com',
     ]);
   });
+
+  test('in a subject whose random code only sometimes looks like an id', () => {
+    const mail = (code) => [
+      { protocol: 'smtp', operation: 'MAIL', body: { to: 'a@b.test', subject: `Order #${code}` } },
+    ];
+    const [digits, more, letters] = ['7KQ2MXB4TZ9R', 'P3XW8NDH5JQA', 'KQWMXBHTZPRD'];
+    const named = (code) => [`MAIL "Order #${code}" to a@b.test`];
+    for (const healthy of [more, 'XWNDHJQAPBCE']) {
+      const naming = namingOf(mail(digits), mail(healthy));
+      expect(labels(mail(letters), naming)).toEqual(named('{id}'));
+      expect(labels(mail('failed'), naming)).toEqual(named('failed'));
+    }
+  });
 });
 
 test('a retry differs only in occurrence, whatever it adds to its body', () => {
