@@ -111,7 +111,7 @@ export class Footprints {
   /** Whether there are more such calls than when healthy, with nothing here to account for that. */
   private surplusIn(records: CallRecord[], tree: RecordTree): (call: CallShape) => boolean {
     const repeatsWork = (call: CallRecord): boolean =>
-      hasFailed(call) ? tree.isUnawaited(call) : call.fault !== undefined;
+      call.second ?? (hasFailed(call) ? tree.isUnawaited(call) : call.fault !== undefined);
     if (records.some(repeatsWork)) return () => false;
     const byKind = groupBy(records, kindKeyOf);
     return (call) => {

@@ -212,6 +212,12 @@ describe("an earlier execution's work is known", () => {
     expect(afterFault()([again, mail], [late(mail, [3])])).toEqual([2]);
   });
 
+  test("nor by the calls of a race's second request, though the first is refused", () => {
+    const second = call('a/2', 'test shop POST /other', 50, 60, { second: true, write: false });
+    const refused = { ...second, ...REFUSED, fault: undefined };
+    expect(afterFault()([refused, mailAt(90)], [late(mailAt(90))])).toEqual([]);
+  });
+
   test('nor by a call of a job that such a cause has queued', () => {
     const again = call('b', 'test shop POST /orders', 50, 60);
     const job = call('b/j', 'broker shop DELIVER mails', 70, 71, { write: false, delivery: true });
