@@ -114,6 +114,8 @@ export interface RequestDifference {
   usualStatus?: string;
   /** The customer was told of a failure, or of nothing. Its status may still be 200 or 302. */
   failed?: boolean;
+  /** Its reply, which has the status of a success, quotes the injected error. For showing only. */
+  echoesFault?: boolean;
   /** It was refused, though no fault touched it and no earlier failure accounts for that. */
   unprovoked?: boolean;
   /** The earlier request in which the fault fell, and which succeeded. For showing only. */

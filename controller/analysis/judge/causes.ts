@@ -1,7 +1,8 @@
 // One habit of a service can do a slightly different harm at each of its statements. Those outcomes are
-// one question, which lists them all. Money, and a lost or surplus mail, are always asked about apart.
+// one question, which lists them all. Money and mails never hide among the service's own records.
 import { traitsOf } from '../../../wire/protocols';
 import type { Call } from '../../model/call';
+import type { RequestDifference } from '../../model/difference';
 import type { Execution } from '../../model/execution';
 import { groupBy, uniqueBy } from '../../model/group';
 import { attemptKey, shapeKey } from '../identity/name';
@@ -16,6 +17,8 @@ export interface Habit {
   sentence: string;
   /** It joins outcomes only if it accounts for this many topics. */
   fewestTopics: number;
+  /** It joins outcomes even if their harms differ. */
+  spansHarms?: boolean;
 }
 
 const isStatement = ({ protocol }: Call): boolean => traitsOf(protocol).statements !== undefined;
@@ -61,30 +64,69 @@ export class Habits {
   }
 
   causeOf(execution: Execution): Habit | undefined {
-    const { outcome, calls } = execution;
-    const [harmed, faulted] = [harmedIn(outcome), faultedIn(execution)];
-    const standsAlone = outcome.requests.some(
-      (request) =>
-        (letsThrough(request) && !request.raced) ||
-        (request.harm !== 'clean-failure' && request.effects.some(isMoney)) ||
-        outsideEffectsOf(request).some(({ type }) => type !== 'changed'),
+    const { requests, crashed, notHealed, stillQueued } = execution.outcome;
+    const [harmed, faulted] = [harmedIn(execution.outcome), faultedIn(execution)];
+    const isLetIn = requests.some((request) => letsThrough(request) && !request.raced);
+    if (!faulted || isLetIn || (notHealed ?? stillQueued)) return undefined;
+    const touchesMoney = requests.some(
+      ({ harm, effects }) => harm !== 'clean-failure' && effects.some(isMoney),
     );
-    const { crashed, notHealed, stillQueued } = outcome;
-    if (!harmed || !faulted || standsAlone || (crashed ?? notHealed ?? stillQueued)) return;
+    if (crashed) return touchesMoney ? undefined : dying(faulted, crashed);
+    if (!harmed) return undefined;
 
+    const afterWork = this.afterWork(faulted, harmed, touchesMoney);
+    const leavesApp = requests.some((request) =>
+      outsideEffectsOf(request).some(({ type }) => type !== 'changed'),
+    );
+    if (afterWork ?? (touchesMoney || leavesApp)) return afterWork;
+    return this.racing(faulted, harmed, execution) ?? this.ofStatement(faulted, harmed, execution);
+  }
+
+  /** The request's records are all there, so the failure came only after its transaction. */
+  private afterWork(
+    faulted: Call,
+    { harm, effects }: RequestDifference,
+    touchesMoney: boolean,
+  ): Habit | undefined {
     const { from, to } = faulted;
-    const habit = (sentence: string): Habit => ({ sentence, fewestTopics: FEWEST_TOPICS });
-    if (harmed.harm === 'race') {
-      const writes = calls.some((it) => it.from === to && it.write && isStatement(it));
-      if (writes && !this.transacting.has(to))
-        return habit(`${to} checks and then writes with no transaction around the two.`);
-    }
+    const unusual = effects.filter(({ type }) => type !== 'remains');
+    const lacksOnlyNews = unusual.every(
+      (effect) => effect.type === 'missing' && effect.leavesApp && !isMoney(effect),
+    );
+    if (!isStatement(faulted) || !this.transacting.has(from) || !lacksOnlyNews) return undefined;
+    if (harm === 'half-done')
+      return habit(
+        `${from} reports a failure though its work in ${to} is committed${touchesMoney ? ', and money has moved' : ''}.`,
+        2,
+      );
+    if (harm === 'silent-loss' && !touchesMoney)
+      return habit(`${from} drops what it was to send if a statement to ${to} fails late.`, 2);
+  }
+
+  private racing(
+    { to }: Call,
+    { harm, raced }: RequestDifference,
+    { calls }: Execution,
+  ): Habit | undefined {
+    if (!calls.some((it) => it.from === to && it.write && isStatement(it))) return undefined;
+    if (raced && this.transacting.has(to))
+      return {
+        ...habit(`The transactions of ${to} let two requests at once both pass its checks.`),
+        spansHarms: true,
+      };
+    if (harm === 'race' && !this.transacting.has(to))
+      return habit(`${to} checks and then writes with no transaction around the two.`);
+  }
+
+  private ofStatement(
+    faulted: Call,
+    harmed: RequestDifference,
+    execution: Execution,
+  ): Habit | undefined {
+    const { from, to } = faulted;
     if (!isStatement(faulted)) return undefined;
     if (harmed.harm === 'doubled' && wasResent(faulted, execution))
-      return {
-        sentence: `${from} sends a statement to ${to} again when its reply is lost.`,
-        fewestTopics: 2,
-      };
+      return habit(`${from} sends a statement to ${to} again when its reply is lost.`, 2);
     if (harmed.harm === 'half-done' && !isWhole(harmed) && !this.transacting.has(from))
       return habit(
         `${from} writes to ${to} with no transaction, so a failure leaves the earlier steps.`,
@@ -93,4 +135,14 @@ export class Habits {
     if (isQuiet && this.heedless.has(routeOf(faulted)))
       return habit(`${from} mostly goes on when a statement to ${to} fails, as if it had no rows.`);
   }
+}
+
+const habit = (sentence: string, fewestTopics = FEWEST_TOPICS): Habit => ({
+  sentence,
+  fewestTopics,
+});
+
+function dying({ from, to }: Call, crashed: string[]): Habit | undefined {
+  if (crashed.join() !== from) return undefined;
+  return { ...habit(`${from} dies when a call to ${to} fails.`, 2), spansHarms: true };
 }

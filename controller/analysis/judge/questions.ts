@@ -48,7 +48,7 @@ export function markQuestions(all: Judged[]): void {
         group,
         cause,
         topic: topicId(outcome),
-        key: `${harmOf(outcome)} ${cause?.sentence}`,
+        key: `${cause?.spansHarms ?? harmOf(outcome)} ${cause?.sentence}`,
       };
     },
   );

@@ -5,7 +5,7 @@ import { isMoney, isWhole, letsThrough, requestName } from '../outcome/finding/h
 import { UPDATED } from '../outcome/history/stored-effects';
 import { amountOf, plainChange, plainChanges, plainEffect } from './plain';
 import { listOf, plural } from './quantities';
-import { isFailureInDisguise, toldPhrase } from './told';
+import { givesReason, isFailureInDisguise, toldPhrase } from './told';
 
 const ALL_DONE = 'though all its work is done';
 
@@ -83,7 +83,7 @@ export class RequestWording {
       this.opening(outside),
       saysReply && `with ${listOf(plainChanges(reply).slice(0, this.room.named))}`,
       left.length > 0 && this.leaving(left),
-      outside && isWhole(request) && !isFailureInDisguise(request) && ALL_DONE,
+      outside && isWhole(request) && !givesReason(request) && ALL_DONE,
       lacking.length > 0 &&
         `${left.length > 0 ? 'but' : saysReply ? 'and' : 'with'} ${this.none(lacking)}`,
       unread.length > 0 && `and Heckler cannot see what came of ${this.some(unread, 'write')}`,
@@ -134,7 +134,11 @@ export class RequestWording {
     const isAside = ({ leavesApp, name }: EffectDifference): number =>
       failed && leavesApp ? 2 : Number(name.endsWith(UPDATED));
     const missing = this.of('missing').toSorted((a, b) => isAside(a) - isAside(b));
-    return missing.map((effect) => this.effect(effect));
+    // "Is refunded, with no refund" would contradict itself.
+    const moved = this.of('remains').flatMap((one) => moneyMoved(one) ?? []);
+    const isNamesake = ({ source, noun }: EffectDifference): boolean =>
+      source === 'store' && moved.some((phrase) => phrase.startsWith(`is ${noun}`));
+    return missing.map((one) => (isNamesake(one) ? `record of the ${one.noun}` : this.effect(one)));
   }
 
   private of(...types: EffectDifference['type'][]): EffectDifference[] {
@@ -178,7 +182,7 @@ export class RequestWording {
   }
 }
 
-/** Money comes first, then the rest of what left the app, and then the records as they were made. */
+/** Money comes first, then the rest of what left the app, the main record, and the others as they were made. */
 function foremost(effects: EffectDifference[]): EffectDifference[] {
   const from = (...sources: string[]): EffectDifference[] =>
     effects.filter(({ source }) => sources.includes(source));
@@ -191,8 +195,18 @@ function foremost(effects: EffectDifference[]): EffectDifference[] {
   // The team's own observations say it best, if they say it all.
   if (kindsOf(from('observation')) === kindsOf(business)) return from('observation');
   const weight = (effect: EffectDifference): number =>
-    4 * +isCharge(effect) + 2 * +isOutside(effect) + +isMoney(effect);
+    8 * +isCharge(effect) +
+    4 * +isOutside(effect) +
+    2 * +isMoney(effect) +
+    +isMain(effect, business);
   return business.toSorted((a, b) => weight(b) - weight(a));
+}
+
+/** A second record that the other changes point to, as `orderId` does to an order. */
+function isMain({ type, noun }: EffectDifference, all: EffectDifference[]): boolean {
+  const letters = (text: string): string => text.toLowerCase().replace(/[^a-z]/g, '');
+  const fields = all.flatMap(({ changes = [] }) => changes.map(({ path }) => letters(path)));
+  return type === 'doubled' && fields.includes(`${letters(noun)}id`);
 }
 
 /** These name a charge, and take no money. */

@@ -15,6 +15,10 @@ const REASON_FIELDS = [
 export const isFailureInDisguise = ({ got, failed }: RequestDifference): boolean =>
   got === 'success' && failed === true;
 
+/** Such a reply in the app's own words, and not in those of the injected error. */
+export const givesReason = (request: RequestDifference): boolean =>
+  isFailureInDisguise(request) && !request.echoesFault;
+
 /** `gets an error (502)`, `is told "The card was declined"`, `is sent back to /sign-in` */
 export function toldPhrase(request: RequestDifference): string {
   const { gotFirst } = request;
@@ -29,7 +33,8 @@ function lastTold(request: RequestDifference): string {
   // A GraphQL error comes with the status 200, which would only puzzle.
   if (got !== 'success') return `gets an error${status?.startsWith('2') ? '' : shown}`;
   if (letsThrough(request)) return `gets a success${shown} instead of a refusal (${usualStatus})`;
-  if (isFailureInDisguise(request)) return failurePhrase(reply);
+  if (isFailureInDisguise(request))
+    return givesReason(request) ? failurePhrase(reply) : 'gets an error';
   return status && usualStatus
     ? `gets a success (${status} instead of ${usualStatus})`
     : `gets a success${shown}`;

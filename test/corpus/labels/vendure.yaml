@@ -14,7 +14,18 @@ bugs:
     # Mail is queued by a listener after the commit, which only logs its errors.
     when: '^server > db queue the job .* \[(error|reset|timeout|reply-)'
     harm: [silent-loss]
+  - what: Two requests at once pay or refund one order twice
+    # The order and its payments are read with no lock before the provider is called.
+    when: '^test > server POST .* mutation (Pay|Refund) \[race'
+    harm: [doubled]
+  - what: The server dies when a job of the search index cannot be queued
+    # The search plugin's listener returns a promise that nobody awaits.
+    when: '^server > db queue the job update-search-index.* \[(error|reset|reply-)'
+    harm: [silent-loss, crash]
 tolerated:
+  - what: Other requests at once both pass a check, and both write
+    when: '^test > server POST .* \[race'
+    harm: [doubled, race]
   - what: A commit succeeds, but the customer gets an error and no mail
     # Events are published only once the commit has been acknowledged.
     when: '^server > db COMMIT.* \[reply-'

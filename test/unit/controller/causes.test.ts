@@ -106,3 +106,76 @@ test.each([
     expect(asked(halves)).toHaveLength(count);
   },
 );
+
+describe('a service that uses transactions', () => {
+  const inTransaction = (table, request) => faulting(table, request, { uncommitted: true });
+  const mail = (type, noun) => effect(type, noun, { source: 'call', leavesApp: true });
+  const charge = effect('remains', 'charge', { source: 'call', leavesApp: true, money: '$5' });
+
+  test('is asked once about the mails that it drops, but apart about a lost row', () => {
+    const losses = [
+      mail('missing', 'receipt'),
+      mail('missing', 'welcome'),
+      effect('missing', 'pin'),
+    ];
+    const questions = asked(
+      losses.map((lost) => inTransaction(lost.noun, { harm: 'silent-loss', effects: [lost] })),
+    );
+    expect(questions.map(({ also }) => also?.length)).toEqual([1, undefined]);
+  });
+
+  test('is asked once about failures after its commit, and apart if money has moved', () => {
+    const stored = effect('remains', 'order');
+    const left = [[stored], [stored, mail('missing', 'receipt')], [stored, charge]];
+    const questions = asked(
+      left.map((effects, at) =>
+        inTransaction(`t${at}`, {
+          ...FAILURE,
+          request: `shop POST /${at}`,
+          harm: 'half-done',
+          effects,
+        }),
+      ),
+    );
+    expect(questions.map(({ executions }) => executions.length).sort()).toEqual([1, 2]);
+    expect(questions.find(({ also }) => !also).text).toContain('charged $5');
+  });
+
+  test('is asked once about its deaths, whatever else they bring, unless that is money', () => {
+    const outcomes = [
+      undefined,
+      { harm: 'silent-loss', effects: [mail('missing', 'receipt')] },
+      { ...FAILURE, harm: 'half-done', effects: [charge] },
+    ];
+    const deaths = outcomes.map((request, at) => {
+      const execution = inTransaction(`t${at}`, request ?? { ...FAILURE, harm: 'clean-failure' });
+      return { ...execution, outcome: { ...execution.outcome, crashed: ['shop'] } };
+    });
+    expect(
+      asked(deaths)
+        .map(({ cause }) => cause)
+        .sort(),
+    ).toEqual(['shop dies when a call to db fails.', undefined]);
+  });
+
+  test('is asked once about its races, led by the record that the others point to', () => {
+    const racing = (table, request) => {
+      const { calls, ...execution } = inTransaction(table, { raced: true, ...request });
+      const [entry, write] = calls;
+      return {
+        ...execution,
+        calls: [
+          { ...entry, fault: 'race' },
+          { ...write, fault: undefined },
+        ],
+      };
+    };
+    const line = effect('doubled', 'line', { changes: [{ path: 'parcelId', type: 'changed' }] });
+    const questions = asked([
+      racing('a', { harm: 'doubled', effects: [line, effect('doubled', 'parcel')] }),
+      racing('b', { harm: 'doubled', effects: [effect('doubled', 'user')] }),
+      racing('c', { harm: 'race', effects: [effect('changed', 'seat')] }),
+    ]);
+    expect(questions).toMatchObject([{ text: expect.stringMatching(/^Doubled: parcel /) }]);
+  });
+});

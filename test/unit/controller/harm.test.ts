@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { learnBalances, withBalances } from '../../../controller/analysis/outcome/finding/balances';
 import { settle } from '../../../controller/analysis/outcome/finding/baseline';
 import { findingOf } from '../../../controller/analysis/outcome/finding/finding';
@@ -234,4 +234,40 @@ test('one question asks about what is left, whichever way the request failed', (
   expect(new Set(charged.map((one) => topicId(one))).size).toBe(1);
   expect(harmSentence(charged[0], 'brief', charged)).toContain('(502) or is left waiting');
   expect(topicId(differenceOf({ status: '502', mails: 0 }))).not.toBe(topicId(charged[0]));
+});
+
+test('a record that only one healthy run had may have another uuid, but no other value', () => {
+  const run = (at, ...notes) => {
+    const rows = notes.map((note) => row('notes', BUY, { id: randomUUID(), note }));
+    return snapshot(at, [request(BUY, 'ok')], rows);
+  };
+  const healthy = [run(0, 'late'), run(1)];
+  expect(harmOf(findingOf(healthy, run(2, 'late')))).toBeUndefined();
+  expect(harmOf(findingOf(healthy, run(2, 'lost')))).toBe('wrong-reply');
+});
+
+test("a title quotes the app's reason for a failure, but not the injected error's", () => {
+  const injected = 'the server is shutting down';
+  const run = (at, body, effects) =>
+    snapshot(at, [request(BUY, body, { faulted: true })], effects, { injected: [injected] });
+  const paid = [row('refund', BUY, { state: 'sent' })];
+  const payout = row('bank POST /refunds', BUY, {}, { source: 'call', leavesApp: true });
+  const healthy = [0, 1].map((at) => run(at, { ok: true }, [payout, ...paid]));
+  const titleOf = (message, effects) =>
+    harmSentence(findingOf(healthy, run(2, { ok: false, error: { message } }, effects)));
+  expect(titleOf('Try later', [payout, ...paid])).toContain('told "Try later"');
+  expect(titleOf(injected, [payout, ...paid])).toContain('an error, though all its work is done');
+});
+
+test("an update is compared by what it changed, unless it is another row's", () => {
+  const run = (at, { id = 7, seeded = 'monday', left = 4, ...more } = {}) => {
+    const before = { id, seeded, left: 5, state: 'open' };
+    const update = row('stock (updated)', BUY, { ...before, left, ...more }, { before });
+    return snapshot(at, [request(BUY, 'ok')], [update]);
+  };
+  const harmWith = (changes) => harmOf(findingOf([run(0), run(1)], run(2, changes)));
+  expect(harmWith({ seeded: 'tuesday' })).toBeUndefined();
+  expect(harmWith({ seeded: 'tuesday', id: 8 })).toBeDefined();
+  expect(harmWith({ left: 2 })).toBeDefined();
+  expect(harmWith({ state: 'closed' })).toBeDefined();
 });

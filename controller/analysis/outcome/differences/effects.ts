@@ -7,6 +7,7 @@ import { moneyIn } from '../values/money';
 import type { SeenEffect, History } from '../history/history';
 import { fieldsChanged } from '../history/stored-effects';
 import type { Sample, ValueComparison } from '../values/compare';
+import { UUID, whole } from '../values/tokens';
 import { whichOf } from '../values/lists';
 import { featuresOf, pair, signaturesOf, type Slot, slotsOf } from '../values/pairing';
 import {
@@ -20,6 +21,8 @@ import {
 
 /** Past this many records of one name, none is described by what sets it apart. */
 const MOST_DESCRIBED = 200;
+
+const IS_UUID = whole(UUID);
 
 /** One record against its healthy counterpart. One that is as usual has the type `remains`. */
 export interface EffectFinding {
@@ -167,17 +170,24 @@ export class EffectComparison {
     const moved = movementsOf(record);
     const counters = [...steadyMovements(slot.items)].filter(([path]) => moved.has(path));
     const paths = counters.map(([path]) => path);
+    const asFound = fieldsLeftAlone(record, slot.items);
+    const compared = (value: unknown): unknown => withoutCounters(without(value, asFound), paths);
     const samples = slot.items.map(({ value }, at): Sample => ({
-      value: withoutCounters(value, paths),
+      value: compared(value),
       period: (this.healthy[slot.runs[at] ?? 0] as History).period,
     }));
     const references = new Map(Object.entries(record.references ?? {}));
     const position = { path: '', key: '', table: record.name, unlinked, references };
+    // A record that only one of several healthy runs had does not show which of its ids are new each time.
+    const isUnlearned = ({ value, usual }: ValueChange): boolean =>
+      samples.length === 1 &&
+      this.healthy.length > 1 &&
+      [value, usual].every((it) => typeof it === 'string' && IS_UUID.test(it));
     return [
       ...counters.flatMap(([path, usual]) =>
         moved.get(path) === usual ? [] : movementChange(path, moved.get(path) ?? 0, usual),
       ),
-      ...values.changes(samples, withoutCounters(record.value, paths), position),
+      ...values.changes(samples, compared(record.value), position).filter((it) => !isUnlearned(it)),
     ];
   }
 
@@ -193,6 +203,26 @@ const exampleOf = ({ items }: Slot<SeenEffect>): SeenEffect => items.at(-1) as S
 /** Without the times that any update changes. */
 export const fieldsUpdated = ({ before, value, stamped = [] }: SeenEffect): string[] =>
   fieldsChanged(before, value).filter((field) => !stamped.includes(field));
+
+/**
+ * What no update of this very row has changed is no part of the update. Another copy of the stack has
+ * other values there, such as the time at which it was seeded.
+ */
+function fieldsLeftAlone(record: SeenEffect, usual: SeenEffect[]): string[] {
+  const { value, idField } = record;
+  if (idField === undefined || !isRecord(value)) return [];
+  const updates = [record, ...usual];
+  const isSameRow = ({ before }: SeenEffect): boolean =>
+    isRecord(before) && before[idField] === value[idField];
+  if (!updates.every(isSameRow)) return [];
+  const changed = updates.flatMap((it) => fieldsChanged(it.before, it.value));
+  return Object.keys(value).filter((field) => field !== idField && !changed.includes(field));
+}
+
+const without = (value: unknown, fields: string[]): unknown =>
+  fields.length > 0 && isRecord(value)
+    ? Object.fromEntries(Object.entries(value).filter(([field]) => !fields.includes(field)))
+    : value;
 
 /** Two updates may leave a row alike and yet be two steps, not one step twice. */
 function updatesOtherFields(record: SeenEffect, usual: SeenEffect): boolean {
@@ -257,7 +287,5 @@ function serialOf({ value, before, idField }: SeenEffect): string | undefined {
   return /^(?:[a-z]+[_-])?(\d+)$/i.exec(String(value[idField]))?.[1];
 }
 
-function withoutOwnId({ value, before, idField }: SeenEffect): unknown {
-  if (before !== undefined || !isRecord(value)) return value;
-  return Object.fromEntries(Object.entries(value).filter(([field]) => field !== idField));
-}
+const withoutOwnId = ({ value, before, idField }: SeenEffect): unknown =>
+  before === undefined && idField !== undefined ? without(value, [idField]) : value;

@@ -162,6 +162,6 @@ function isEmpty(value: unknown): boolean {
   return typeof data === 'object' ? Object.keys(data ?? {}).length === 0 : (data ?? '') === '';
 }
 
-const quotesInjected = (value: unknown, { injected = [] }: History): boolean =>
+export const quotesInjected = (value: unknown, { injected = [] }: History): boolean =>
   typeof value === 'string' &&
   injected.some((text) => text.length >= SHORTEST_INJECTED && value.includes(text));

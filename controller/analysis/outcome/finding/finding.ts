@@ -10,6 +10,7 @@ import { canonical, compare } from '../../../model/fingerprint';
 import { groupBy, uniqueBy } from '../../../model/group';
 import { differ, type RequestFindings } from '../differences/differ';
 import { explain, type ExplainedRequest } from '../explained/explain';
+import { quotesInjected } from '../explained/rules';
 import type { Variation } from '../explained/variations';
 import type { History, Roles, SeenEffect } from '../history/history';
 import { isInternal, isOfQueue, placedAmong } from '../history/records';
@@ -38,10 +39,12 @@ export function findingOf(
 
   const explained = harmed(
     requests.filter(({ isAside }) => !isAside),
+    history,
     reference.prices,
   );
   const unexplained = harmed(
     requests.map((one) => ({ ...one, reply: one.findings.reply, effects: one.unexplained })),
+    history,
     reference.prices,
   );
   return {
@@ -63,19 +66,25 @@ export const differs = (request: RequestDifference): boolean =>
   request.reply.length + request.effects.length > 0;
 
 /** The requests that differ, each with its harm. */
-function harmed(requests: ExplainedRequest[], prices?: Prices): RequestDifference[] {
+function harmed(
+  requests: ExplainedRequest[],
+  history: History,
+  prices?: Prices,
+): RequestDifference[] {
   const failures: RequestFindings[] = [];
   let after: string | undefined;
   return requests.flatMap(({ findings, reply: finding, effects }): RequestDifference[] => {
     const { got, status, usualStatus, gotFirst, reply, failed } = finding;
     const [{ name, route, faulted }] = findings.attempts;
     const unexpected = findings.usual.length === 0;
+    const echoesFault = failed && got === 'success' && quotesInjected(canonical(reply), history);
     const difference = {
       ...{ request: name, got, status, usualStatus, gotFirst, reply },
       effects: counted(effects).map((it) => ({ ...it, money: priced(it.money, prices) })),
       ...(route && { route }),
       ...(after && !faulted && { after }),
       ...(failed && { failed }),
+      ...(echoesFault && { echoesFault }),
       ...(unexpected && { unexpected }),
       ...(isUnprovoked(findings, failures) && { unprovoked: true }),
     };
