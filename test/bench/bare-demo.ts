@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { parse } from 'yaml';
-import { busyMs } from '../../controller/runtime/fleet/growth';
+import { busyMs } from '../../controller/runtime/execution/cores';
 import { uniqueName } from '../support/compose';
 import { copyProject } from '../support/heckler';
 

@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline';
 import { engineAnswers } from '../../compose';
-import { busyMs } from '../../controller/runtime/fleet/growth';
+import { busyMs } from '../../controller/runtime/execution/cores';
 import { startHeckler } from '../support/heckler';
 import type { Figure } from './rounds';
 

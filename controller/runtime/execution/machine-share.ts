@@ -2,8 +2,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Plan } from '../../model/plan';
 import type { Recording } from '../../model/recording';
+import { spareCoreGauge } from './cores';
 
-/** An execution that has lasted this many times as long as its healthy run is waiting for something. */
+/** An execution that has lasted this many times as long as its healthy run may be waiting for something. */
 const BUSY_FOR = 1.5;
 const POLL_MS = 20;
 /** Enough for the healthy check and the second try that follow a run whose fault did not fire. */
@@ -34,7 +35,10 @@ export class MachineShare {
   private doubts = 0;
 
   /** `onTakingTurns` is called once, if the tests seem to disturb each other. */
-  constructor(private readonly onTakingTurns: () => void) {}
+  constructor(
+    private readonly onTakingTurns: () => void,
+    private readonly hasSpareCore = spareCoreGauge(),
+  ) {}
 
   /** No two executions overlap any more. */
   get takesTurns(): boolean {
@@ -78,7 +82,10 @@ export class MachineShare {
   private hasRoom(isAlone: boolean): boolean {
     const others = [...this.running];
     if (isAlone || others.some((other) => other.isAlone)) return others.length === 0;
-    return others.filter(({ busyUntil }) => busyUntil > performance.now()).length < this.mostBusy;
+    if (others.length < this.mostBusy) return true;
+    const busy = others.filter(({ busyUntil }) => busyUntil > performance.now());
+    // On full cores every execution lasts long, and letting more in would make them longer still.
+    return busy.length < this.mostBusy && this.hasSpareCore();
   }
 }
 

@@ -1,7 +1,8 @@
 // Another stack starts only when the cores, the memory and the remaining plans will repay it.
-import { availableParallelism, cpus, freemem } from 'node:os';
+import { availableParallelism, freemem } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Stack } from '../../../wire/stack';
+import { busyCoresFromNow, USABLE_SHARE } from '../execution/cores';
 
 export const MOST_AUTO_WORKERS = Math.min(4 * availableParallelism(), 16);
 
@@ -11,8 +12,6 @@ const SPARE_BYTES = 2 ** 30;
 const MOST_DURING_WATCH = 2;
 const SHORTEST_WATCH_MS = 5000;
 const MOST_OF_A_START = 2 / 3;
-/** Work comes in bursts, so stacks slow each other well before the cores are full. */
-const USABLE_SHARE = 0.8;
 
 export interface Outlook {
   workers: number;
@@ -40,6 +39,7 @@ export class Growth {
   private startMs = 0;
   /** Absent for local processes, which the user has asked for. */
   private stackBytes?: number;
+  private busyInSearch?: () => number;
 
   noteFirstStack({ kind, buildMs = 0 }: Stack): void {
     this.startMs = performance.now() - this.startedAt - buildMs;
@@ -63,11 +63,13 @@ export class Growth {
     signal: AbortSignal,
   ): Promise<void> {
     const [cores, startMs] = [availableParallelism(), this.startMs + warmUpMs];
-    // Over all this time, since one long hold says nothing of the plans around it.
-    const busyCores = busyCoresFromNow();
-    for (;;) {
-      await sleep(2 * LOOK_MS, undefined, { signal });
-      const load = { cores, busyCores: busyCores(), remainingMs: remainingMs() };
+    // One long hold says nothing of the plans around it, and an earlier lull nothing of the latest stack.
+    const [inSearch, sinceLast] = [(this.busyInSearch ??= busyCoresFromNow()), busyCoresFromNow()];
+    // The dearer a stack is, the longer the look that it deserves.
+    for (let lookMs = Math.max(2 * LOOK_MS, startMs / 2); ; lookMs = 2 * LOOK_MS) {
+      await sleep(lookMs, undefined, { signal });
+      const busyCores = Math.max(inSearch(), sinceLast());
+      const load = { cores, busyCores, remainingMs: remainingMs() };
       if (repaysAnother({ workers, startMs, ...load }) && this.hasMemory()) return;
     }
   }
@@ -80,16 +82,3 @@ export class Growth {
 
 /** Within the limit of the container that Heckler runs in, where Node knows that. */
 const availableBytes = (): number => process.availableMemory?.() ?? freemem();
-
-function busyCoresFromNow(): () => number {
-  const [before, from] = [busyMs(), performance.now()];
-  return () => (busyMs() - before) / (performance.now() - from);
-}
-
-/** Of the whole machine, because a stack's containers are no children of this process. */
-export function busyMs(): number {
-  return cpus().reduce(
-    (sum, { times: { user, nice, sys, irq } }) => sum + user + nice + sys + irq,
-    0,
-  );
-}

@@ -1,9 +1,9 @@
-// Whether screening saves time: by the healthy run at first, and then by what it has saved lately.
+// Whether screening saves time: by the healthy run at first, and then by how often it has lately.
 import type { TestExchange } from '../../../wire/test-exchange';
 import type { Execution } from '../../model/execution';
 
 /** Less than this is not worth a verdict that rests on a stand-in. */
-const LEAST_GAIN_MS = { each: 250, all: 10_000 };
+const LEAST_GAIN_MS = { each: 100, all: 10_000 };
 /** The healthy replays and the first stand-ins cost about as much as so many plans save. */
 const FEWEST_PLANS = 12;
 
@@ -26,9 +26,12 @@ export function promisesGain(
   );
 }
 
-/** After a round in which most replays saved nothing, and all cost more than they saved, screening rests, for longer each time. */
+/**
+ * After a round in which most replays did not spare the test, screening rests, for longer each time.
+ * It goes by their number, because their times vary with the machine's load.
+ */
 export class Payoff {
-  private round: number[] = [];
+  private round: boolean[] = [];
   private restFor = TRIES_IN_ROUND / 2;
   private resting = 0;
 
@@ -36,11 +39,9 @@ export class Payoff {
     return this.resting-- <= 0;
   }
 
-  add(savedMs: number): void {
-    if (this.round.push(savedMs) < TRIES_IN_ROUND) return;
-    const wasted = this.round.filter((ms) => ms <= 0).length;
-    const isLoss =
-      wasted > 0.75 * TRIES_IN_ROUND && this.round.reduce((sum, ms) => sum + ms, 0) < 0;
+  add({ sparedTest }: { sparedTest: boolean }): void {
+    if (this.round.push(sparedTest) < TRIES_IN_ROUND) return;
+    const isLoss = this.round.filter(Boolean).length < TRIES_IN_ROUND / 4;
     this.round = [];
     this.resting = isLoss ? (this.restFor *= 2) : 0;
   }

@@ -136,10 +136,8 @@ export class Screen {
   }
 
   private async screen(plan: Plan, terms: ExecutionTerms, run: Executor): Promise<Finished> {
-    const startedAt = performance.now();
     const substitute = this.replay();
     const replayed = await run(plan, { ...terms, substitute });
-    const replayMs = performance.now() - startedAt;
     // What a poll waited for may have come just after the replay gave up, and in time for the test.
     const isUnsure =
       substitute.isUnsure || (substitute.gaveUp && !harmOf(replayed.execution.outcome));
@@ -152,13 +150,13 @@ export class Screen {
         : undefined;
     const isChecked = isInSample(plan, this.plans, this.context.config.seed);
     if (standIn && standIn.id !== planId(plan) && !isChecked) {
-      this.payoff.add(standIn.durationMs - replayMs);
+      this.payoff.add({ sparedTest: true });
       return screenedAs(replayed, standIn);
     }
 
     const real = await this.runItself(plan, terms, run);
     const { execution } = real;
-    this.payoff.add(-replayMs);
+    this.payoff.add({ sparedTest: false });
     if (!isConclusive(execution)) return real;
     const { stoppedAt } = substitute;
     const wentOn = stoppedAt !== undefined && entriesOf(execution) > entriesOf(replayed.execution);

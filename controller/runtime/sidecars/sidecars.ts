@@ -13,6 +13,8 @@ import { tooManyCalls, TrafficLog } from './traffic-log';
 const BUSY_POLL_MS = 10;
 const LONGEST_BUSY_POLL_MS = 100;
 const LATE_POLL_MS = 40;
+/** While no sidecar has anything to tell. Each poll wakes them all. */
+const SILENT_POLL_MS = 400;
 
 /** Calls in flight get this long after the test, where the traffic may never stop. */
 const DRAIN_LIMIT_MS = 5000;
@@ -44,6 +46,8 @@ export class Sidecars {
   onCrash?: (sidecar: string) => void;
   private armed: Armed | null = null;
   private interlude = new ClueLog();
+  /** Counts what the sidecars have told of executions, unasked. */
+  private news = 0;
   private onOverflow?: (sidecar: string) => void;
 
   private constructor(
@@ -164,6 +168,7 @@ export class Sidecars {
     if (notice.type === 'status') return this.rounds.receive(notice);
     const { armed } = this;
     if (notice.execution !== armed?.arming.execution) return;
+    this.news++;
     if (notice.type === 'crash') return this.onCrash?.(notice.sidecar);
     if (notice.type === 'calls') armed.log.add(notice.sidecar, notice.calls);
     else if (notice.type === 'overflow') this.onOverflow?.(notice.sidecar);
@@ -172,6 +177,7 @@ export class Sidecars {
   }
 
   private hear({ execution, clues }: SentClues): void {
+    this.news++;
     for (const clue of clues) {
       if (execution === INTERLUDE) this.interlude.add(clue);
       else if (execution === this.armed?.arming.execution) this.armed.late.clues.add(clue);
@@ -202,7 +208,7 @@ export class Sidecars {
     if (!armed) return false;
     let deadline = performance.now() + limitMs;
     while (this.armed === armed && performance.now() < deadline) {
-      const lateBefore = armed.late.clues.lateCount;
+      const [lateBefore, newsBefore] = [armed.late.clues.lateCount, this.news];
       const statuses = await this.poll();
       const settleMs = isBetweenRequests
         ? armed.late.settleMsBetween(statuses)
@@ -219,10 +225,16 @@ export class Sidecars {
       const isHeld = statuses.some(({ holding }) => holding > 0);
       const goesOn = dueMs > 0 || (isHeld && performance.now() < holdsEnd);
       if (goesOn) deadline = performance.now() + limitMs;
-      const pauseMs = remaining > 0 ? remaining : Math.min(dueMs, LATE_POLL_MS);
-      await sleep(Math.min(Math.ceil(pauseMs), limitMs));
+      if (remaining > 0) await sleep(Math.min(Math.ceil(remaining), limitMs));
+      else await this.awaitNews(newsBefore, Math.min(dueMs, SILENT_POLL_MS, limitMs));
     }
     return false;
+  }
+
+  private async awaitNews(known: number, limitMs: number): Promise<void> {
+    const until = performance.now() + limitMs;
+    do await sleep(Math.ceil(Math.min(Math.max(0, until - performance.now()), LATE_POLL_MS)));
+    while (this.news === known && performance.now() < until);
   }
 
   private poll(): Promise<Status[]> {

@@ -10,9 +10,9 @@ const recording = (changes = {}) => ({
 const UNFAULTED_FAILURE = recording({ test: { code: 1 }, records: [] });
 
 /** Each run lasts until it is ended by hand. */
-function machine() {
+function machine(hasSpareCore = true) {
   const told = jest.fn();
-  const shared = new MachineShare(told);
+  const shared = new MachineShare(told, () => hasSpareCore);
   const begin = (stack, plan = PLAN) => {
     const run = { hasStarted: false };
     const ended = new Promise((resolve) => (run.finish = resolve));
@@ -29,10 +29,11 @@ const pause = () => new Promise((resolve) => setTimeout(resolve, 60));
 const [ONE, TWO] = [{}, {}];
 
 test.each([
-  ['keeps the core while it may be busy', 3_600_000, false],
-  ['gives up the core once it has outlasted its healthy run', 1, true],
-])('an execution %s', async (_, durationMs, overlaps) => {
-  const { shared, begin } = machine();
+  ['keeps the core while it may be busy', 3_600_000, true, false],
+  ['gives up the core once it has outlasted its healthy run', 1, true, true],
+  ['keeps the core if it lasts long because the cores are full', 1, false, false],
+])('an execution %s', async (_, durationMs, hasSpareCore, overlaps) => {
+  const { shared, begin } = machine(hasSpareCore);
   shared.mostBusy = 1;
   await begin(ONE, []).end(recording({ durationMs }));
   const [first, second] = [begin(ONE), begin(TWO)];
