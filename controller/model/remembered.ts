@@ -54,6 +54,8 @@ export interface Remembered {
   roles: Record<string, { type: RoleType }>;
   /** The sentences that learning the tests gave. */
   notices: string[];
+  /** Whether the app was ever seen to try a failed call again after its execution had ended. */
+  retriesLate?: boolean;
   /** Of one healthy run of the whole command. Absent if that did not pass. */
   requests?: RequestKind[];
 }

@@ -58,6 +58,6 @@ export interface Executed extends Finished {
 /** Runs one plan at a time, somewhere. */
 export interface Executor {
   (plan: Plan, terms?: ExecutionTerms): Promise<Executed>;
-  /** Checks what its last executions have left. It may still be used afterwards. */
-  finish?: () => Promise<Healing>;
+  /** Checks what its last executions have left. It may still be used afterwards. See `lookOnceMore`. */
+  finish?: (isBrief?: boolean) => Promise<Healing>;
 }

@@ -161,3 +161,28 @@ describe('a single test with a baseline', () => {
     expect(narrow.said).toContain('a call that is made as before is not faulted again');
   });
 });
+
+describe('the wait of --changed for late retries', () => {
+  const config = { mode: 'local', faults: ['error'], idle: '0s', watchLimit: '7s' };
+  const suite = { tests: 2, routes: 2, inFile: 1, config };
+
+  test('is short only while the search cannot pass', async () => {
+    const { root, rewrite } = await arcade(suite);
+    await run(root);
+    rewrite('desk', { insures: ['jam'] });
+    const asking = await run(root, ['--changed']);
+    expect(asking).toMatchObject({ code: 3, bound: { watchedMs: 4000 } });
+    expect(asking.said).toContain('watched only 4 s for late retries');
+    for (const harm of ['clean-failure', 'silent-loss'])
+      await heckler(root, ['decide', '--harm', harm, 'allow', '--reason', 'A scripted answer']);
+    expect(await run(root, ['--changed'])).toMatchObject({ code: 0, bound: { watchedMs: 7000 } });
+  });
+
+  test('is whole once the baseline has seen such a retry', async () => {
+    const { root, rewrite } = await arcade(suite);
+    rewrite('shop', { insures: ['tea'], retryMs: 1500 });
+    await run(root);
+    rewrite('desk', { insures: ['jam'] });
+    expect(await run(root, ['--changed'])).toMatchObject({ code: 3, bound: { watchedMs: 7000 } });
+  });
+});

@@ -15,8 +15,11 @@ createServer((request, response) => {
 }).listen(process.env.PORT, process.env.HOST);
 `;
 
-/** `hides` swallows a failed call. The goods in `insures` cost a second call, whose failure is. */
-const front = (name, { hides = false, insures = [] } = {}) =>
+/**
+ * `hides` swallows a failed call. The goods in `insures` cost a second call, whose failure is
+ * swallowed too, and tried again after `retryMs` if that is given.
+ */
+const front = (name, { hides = false, insures = [], retryMs = 0 } = {}) =>
   `const { createServer } = require('node:http');
 async function send(path, body) {
   const options = { method: 'POST', body: JSON.stringify(body), signal: AbortSignal.timeout(2000) };
@@ -28,7 +31,9 @@ createServer(async (request, response) => {
   const good = request.url.slice(1);
   try {
     await send('${FRONTS[name][1]}', { good })${hides ? '.catch(() => {})' : ''};
-    if (${JSON.stringify(insures)}.includes(good)) await send('/policies', { good }).catch(() => {});
+    const insure = () => send('/policies', { good });
+    const retry = () => ${retryMs} && setTimeout(() => insure().catch(() => {}), ${retryMs});
+    if (${JSON.stringify(insures)}.includes(good)) await insure().catch(retry);
     response.writeHead(201).end('{"done":true}');
   } catch {
     response.writeHead(502).end('{"error":"try again"}');

@@ -76,11 +76,23 @@ export class Campaign {
       const isComplete = await this.search();
       this.wasRevised = false;
       await this.repeatFailures();
-      const checks = await Promise.all([...this.working].map(async ({ finish }) => finish?.()));
+      const isBrief = this.hasQuickAnswer();
+      const checks = await Promise.all(
+        [...this.working].map(async ({ finish }) => finish?.(isBrief)),
+      );
       checks.forEach((healing) => this.revise(healing));
       // An execution that was redone may have led to calls that no other has.
       if (!this.wasRevised || this.isStackLost) return isComplete && !this.isStackLost;
     }
+  }
+
+  /** `--changed` is for a quick answer, but a pass has to wait for every late retry. */
+  hasQuickAnswer(): boolean {
+    const { header, executions } = this.run;
+    if (!header.since?.onlyChanged || header.remembered?.retriesLate) return false;
+    return [...executions.values()].some((execution) =>
+      ['failed', 'forbidden', 'question'].includes(this.coverage.verdictOf(execution).verdict),
+    );
   }
 
   private async search(): Promise<boolean> {

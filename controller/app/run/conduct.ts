@@ -3,10 +3,11 @@ import type { Stack } from '../../../wire/stack';
 import { redactEvidence, secretFinder } from '../../analysis/interpret/secrets';
 import { Coverage } from '../../analysis/judge/coverage';
 import { unmatchedEntries } from '../../analysis/judge/unmatched';
+import { WATCH_MS } from '../../analysis/late-work/awaited';
 import { kindsFor } from '../../analysis/search/bound';
 import { behaviourOf } from '../../analysis/search/reduction';
 import { hasOwnPlans } from '../../analysis/suite/sharing';
-import { plural } from '../../analysis/wording/quantities';
+import { formatMs, plural } from '../../analysis/wording/quantities';
 import { boundSentence, callPhrase } from '../../analysis/wording/sentences';
 import { toMs } from '../../config/duration';
 import { boundOf } from '../../config/load';
@@ -132,6 +133,8 @@ export async function conductRun(request: RunRequest, context: Context): Promise
       campaign.takeOver(opening.found);
       const complete = (await campaign.complete()) && !budget.hasCutLearning;
       fleet.keepOnlyFirst();
+      if (worker.lookout.hasSeenLateWork) reuse?.noteLateRetries();
+      else if (campaign.hasQuickAnswer()) noteBriefWatch(stored);
       const mayRunSuite = !dispatcher && !budget.hasCutLearning;
       await reuse?.finish(stored, worker.stack, mayRunSuite ? worker : undefined);
       removeLateSecrets(stored, config);
@@ -147,6 +150,13 @@ export async function conductRun(request: RunRequest, context: Context): Promise
     if (!budget.hasCutLearning) reuse?.save(stored);
     return stored;
   }).finally(() => dispatcher?.close());
+}
+
+function noteBriefWatch(stored: StoredRun): void {
+  const { watchedMs = 0, notices } = stored.header;
+  if (watchedMs <= WATCH_MS) return;
+  const notice = `This search could not pass, so --changed watched only ${formatMs(WATCH_MS)} for late retries, of which the baseline saw none. If your change adds one, a full search will see it.`;
+  stored.update({ watchedMs: WATCH_MS, notices: [...notices, notice] });
 }
 
 const hasCommandOf = ({ run }: RetainedCase, stored: Invocation): boolean =>

@@ -8,6 +8,7 @@ import {
   mayBeRetried,
   RETRY_WAIT_MS,
   swallowsFailure,
+  WATCH_MS,
 } from '../../analysis/late-work/awaited';
 import { troubledKinds } from '../../analysis/late-work/kinds';
 import { RetryHabits } from '../../analysis/late-work/retry-habits';
@@ -60,7 +61,8 @@ export interface Overrun {
 /** Watches one stack for work that outlives its execution, and has later ones wait for such work. */
 export class Lookout {
   private readonly footprints = new Footprints();
-  private readonly habits = new RetryHabits();
+  /** They are the app's, whichever stack has shown them. */
+  private readonly habits: RetryHabits;
   private readonly limitMs: number;
   private recent: Recent[] = [];
   private lingers: Linger[] = [];
@@ -77,6 +79,7 @@ export class Lookout {
     private readonly context: Context,
     private readonly all: Lookout[],
   ) {
+    this.habits = all[0]?.habits ?? new RetryHabits();
     this.limitMs = Math.max(
       RETRY_WAIT_MS,
       toMs(context.config.holdLimit),
@@ -135,18 +138,28 @@ export class Lookout {
     };
   }
 
-  /** No execution follows the last ones, in which their stragglers could have been seen. */
-  async lookOnceMore(): Promise<void> {
+  /** Whether work has outlived an execution on any of the command's stacks. */
+  get hasSeenLateWork(): boolean {
+    return this.all.some(({ lingers }) => lingers.length > 0);
+  }
+
+  /**
+   * No execution follows the last ones, in which their stragglers could have been seen. `isBrief`
+   * asks for the shortest watch, which an app that has been seen to retry late does not get.
+   */
+  async lookOnceMore(isBrief = false): Promise<void> {
+    const isShort = isBrief && !this.hasSeenLateWork;
+    const watchMs = isShort ? WATCH_MS : watchLimitOf(this.context.config);
     const last = this.recent.findLast(({ swallowedFailure }) => swallowedFailure);
-    if (last) await this.pauseUntil(last.endedAt + LAST_LOOK_MS - last.lingerMs);
+    if (last && !isShort) await this.pauseUntil(last.endedAt + LAST_LOOK_MS - last.lingerMs);
     const unwatched = [...this.firstFailedAt].filter(
       ([kind]) => lingerFor([kind], this.lingers) === 0,
     );
     // One stack's watch speaks for all, until some stack has seen late work. Each is then asked again.
-    const watching = this.all.some(({ lingers }) => lingers.length > 0) ? [this] : this.all;
+    const watching = this.hasSeenLateWork ? [this] : this.all;
     const watchEndOf = ([kind]: [string, number]): number =>
       Math.min(...watching.map(({ firstFailedAt }) => firstFailedAt.get(kind) ?? Infinity)) +
-      watchLimitOf(this.context.config);
+      watchMs;
     const until = Math.max(0, ...unwatched.map(watchEndOf));
     const leftMs = until - performance.now();
     if (leftMs > RETRY_WAIT_MS) {

@@ -52,9 +52,9 @@ export function redoingOverruns(execute: Executor, lookout: Lookout, { emit }: C
     const revised = healing.revised.filter((finished) => !isOwn(finished));
     return { ...(healing.revised.findLast(isOwn) as Finished), healing: { ...healing, revised } };
   };
-  executor.finish = async () => {
+  executor.finish = async (isBrief) => {
     const healing = (await execute.finish?.()) ?? NOTHING;
-    await lookout.lookOnceMore();
+    await lookout.lookOnceMore(isBrief);
     return withRedone(healing);
   };
   return executor;

@@ -49,7 +49,7 @@ export class Screens {
       const executed = await execute(plan, terms);
       return { ...executed, healing: withRecalls(executed.healing) };
     };
-    executor.finish = async () => withRecalls(await execute.finish?.());
+    executor.finish = async (isBrief) => withRecalls(await execute.finish?.(isBrief));
     return executor;
   }
 }

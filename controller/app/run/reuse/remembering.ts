@@ -45,6 +45,7 @@ export class Remembering {
       ...memory.measured,
       ...knowledge,
       listed: recall.listed,
+      retriesLate: memory.baseline?.remembered.retriesLate,
     };
     if (!suite.tests)
       remembered.requests ??= kindsAmong(requestsOf(suite.healthy, knowledge.templates));
@@ -91,6 +92,10 @@ export class Remembering {
     const suite = await this.recall.learnLate(worker, test, this.remembered);
     knowledgeOf(suite, worker.redactor, this.remembered);
     return suite.learned.find(({ reference }) => reference.test?.name === test);
+  }
+
+  noteLateRetries(): void {
+    this.remembered.retriesLate = true;
   }
 
   /** Before the run is sealed. `worker` is absent if no more tests may run. */
