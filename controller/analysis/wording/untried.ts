@@ -55,10 +55,15 @@ export function untakenJob(call: CallShape, dueInMs: number | undefined): Untrie
 export const waitingJob = ({ lead, terms }: WaitingMessage): Untried =>
   untakenJob(lead, terms.dueInMs);
 
-/** A store's statements are many and change often, so those of one route and verb are one question. */
+/** A store's statements are many and change often, so one route's writes, or uses of another verb, are one question. */
 function byName(calls: CallShape[]): [name: string, alike: [CallShape, ...CallShape[]]][] {
-  const nameOf = ({ from, to, protocol, operation }: CallShape): string =>
-    `${from} → ${to} ${traitsOf(protocol).servesCustomers ? operation : operation.replace(/ .*/s, '').toUpperCase()}`;
+  const verbOf = ({ protocol, operation }: CallShape): string => {
+    const { servesCustomers, statements } = traitsOf(protocol);
+    if (servesCustomers) return operation;
+    if (statements?.tablesWritten(operation).length) return 'writes';
+    return operation.replace(/ .*/s, '').toUpperCase();
+  };
+  const nameOf = (call: CallShape): string => `${call.from} → ${call.to} ${verbOf(call)}`;
   return [...groupBy(uniqueBy(calls, kindKeyOf).map(shapeOf), nameOf)];
 }
 

@@ -22,6 +22,10 @@ bugs:
     when: '^test > wordpress POST .*/wp/v2/tags.* \[race'
     harm: [doubled, race]
 tolerated:
+  - what: Two posts at once get one slug
+    # wp_unique_post_slug looks for the slug, and no index is unique.
+    when: '^test > wordpress POST .*/wp/v2/posts.* \[race'
+    harm: [race]
   - what: Another row is stored twice
     when: '^wordpress > db INSERT INTO `wp_(postmeta|usermeta|terms)`.* \[reply-lost'
     harm: [doubled]

@@ -620,6 +620,26 @@ describe('a setting that a read fills in', () => {
   });
 
   test.each([
+    ['plain', 'internal-only'],
+    ['dark', 'wrong-reply'],
+  ])('and whose removal with the value %s is %s', (value, harm) => {
+    const filled = setting('theme', 'plain');
+    const removed = { ...filled, before: { ...filled.after, id: 2, value }, after: null };
+    const calls = [view(), reading('v')];
+    expect(
+      harmOf(
+        outcomeOf(
+          [calls, [filled]],
+          [
+            [...calls, fault],
+            [removed, filled],
+          ],
+        ),
+      ),
+    ).toBe(harm);
+  });
+
+  test.each([
     ["holds the customer's word", setting('used_WINTER', 'yes')],
     ['belongs to someone', setting('bonus', 'taken', { user_id: 4 })],
     ['holds a new code', setting('voucher', 'c0ffee12ab34')],

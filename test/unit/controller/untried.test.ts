@@ -56,3 +56,11 @@ test.each([
   expect(text).toContain(words);
   expect(problemsOfTitle(text)).toEqual([]);
 });
+
+test("one route's cold writes are one question, and its reads another", () => {
+  const writes = ['INSERT INTO options VALUES (?)', 'UPDATE options SET value = ?'].map(sql);
+  expect(coldCalls([...writes, select('options')], new Set())).toMatchObject([
+    { name: 'shop → db writes' },
+    { name: 'shop → db SELECT' },
+  ]);
+});

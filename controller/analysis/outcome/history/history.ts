@@ -77,7 +77,7 @@ export interface SeenEffect {
   observedAt?: string;
   /** Its table, or its family of keys or files. */
   records?: Records;
-  /** Of a new row in a table of names and values: the name of its own role, should it have one. */
+  /** Of a new or removed row in a table of names and values: the name of its own role, if any. */
   setting?: string;
   /** By field, the table whose ids it holds, or `ANY_TABLE`. */
   references?: Record<string, string>;

@@ -53,14 +53,15 @@ export function measureRoles(
 /**
  * An app may fill in its default settings and cached fragments on whichever request comes first. A row
  * is one of those if a mere read made it, with nothing in it that is the customer's or that is new.
+ * To remove just such a row loses nothing, since a read makes it again.
  */
 export function measureDefaults(effects: StoredEffect[], traces: RequestTrace[]): Roles {
   const reads = traces.filter(
     (trace) => !trace.entries[0].record.write && !recordsOf(trace).some(({ fault }) => fault),
   );
-  const isDefault = ({ request, value: row, idField }: StoredEffect): boolean => {
+  const isDefault = ({ request, value: row, idField, change }: StoredEffect): boolean => {
     const [read, setting] = [reads.find(({ key }) => key === request), asSetting(row)];
-    if (!read || !setting) return false;
+    if (!read || !setting || !change.after) return false;
     const { name, value } = setting;
     const isLinked = Object.entries(row as object).some(
       ([field, held]) => field !== idField && held !== name && isLink(field),

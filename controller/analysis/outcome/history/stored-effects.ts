@@ -52,7 +52,8 @@ export function storedEffects(
         type: change.thing ? 'files' : isKey || family ? 'keys' : 'table',
         name: `${store} ${table}${family ? ` ${family}` : ''}`,
       },
-      setting: setting && !before ? fingerprint([store, table, setting.name, held]) : undefined,
+      setting:
+        setting && !(before && after) ? fingerprint([store, table, setting.name, held]) : undefined,
       change,
       request: trace?.key,
       value,
