@@ -130,7 +130,8 @@ function nounOf({ noun, source }: EffectDifference): string {
 function markerOf({ label, which }: EffectDifference): string | undefined {
   const candidates = [label, ...(isRecord(which) ? Object.values(which) : [which])];
   return candidates
-    .filter((value) => typeof value === 'string' && /^[^<]*\p{L}/u.test(value) && !UUID.test(value))
+    .filter((value) => typeof value === 'string' && /^[^<]*\p{L}/u.test(value))
+    .filter((value) => String(value).search(UUID) !== 0)
     .map(plainValue)
     .find((text) => text !== undefined);
 }
