@@ -180,7 +180,7 @@ describe('the wait of --changed for late retries', () => {
 
   test('is whole once the baseline has seen such a retry', async () => {
     const { root, rewrite } = await arcade(suite);
-    rewrite('shop', { insures: ['tea'], retryMs: 1500 });
+    rewrite('shop', { insures: ['tea'], retryMs: 3000 });
     await run(root);
     rewrite('desk', { insures: ['jam'] });
     expect(await run(root, ['--changed'])).toMatchObject({ code: 3, bound: { watchedMs: 7000 } });
