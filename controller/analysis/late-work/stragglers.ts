@@ -28,6 +28,8 @@ export interface Straggler<Origin> {
 export class Footprints {
   private readonly seen = new Set<number | string>();
   private readonly mostWhenHealthy = new Map<string, number>();
+  /** Those of unmarked requests too, which leave no records. */
+  private readonly lateWhenHealthy = new Set<string>();
   private count = 0;
 
   /** Takes from the `recent` ones whatever this execution has too. */
@@ -50,10 +52,13 @@ export class Footprints {
   }
 
   isMadeWhenHealthy(call: CallShape): boolean {
-    return this.mostWhenHealthy.has(kindKeyOf(call));
+    const kind = kindKeyOf(call);
+    return this.mostWhenHealthy.has(kind) || this.lateWhenHealthy.has(kind);
   }
 
-  countHealthy(records: CallRecord[]): void {
+  countHealthy({ records, trail }: Traffic): void {
+    for (const call of trail?.lateCalls ?? [])
+      if (call.cause !== null) this.lateWhenHealthy.add(kindKeyOf(call));
     for (const [kind, { length }] of groupBy(records, kindKeyOf)) {
       this.mostWhenHealthy.set(kind, Math.max(length, this.mostWhenHealthy.get(kind) ?? 0));
     }

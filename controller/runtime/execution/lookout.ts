@@ -128,8 +128,7 @@ export class Lookout {
       lingerMs: lingerFor(troubled, this.lingers),
       leftWork: !recording.atRest || (recording.pendingWork ?? []).length > 0,
     });
-    if (plan.length === 0 && intruders.length === 0)
-      this.footprints.countHealthy(recording.records);
+    if (plan.length === 0 && intruders.length === 0) this.footprints.countHealthy(recording);
     await this.react(stragglers);
     return {
       ...recording,

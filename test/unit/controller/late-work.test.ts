@@ -177,7 +177,7 @@ describe("an earlier execution's work is known", () => {
       const records = [ORDER, mailAt(2, { request: { body: `order ${id}` }, ...more })];
       const traffic = { records, trail: trailOf([], [], [CONSTANT, id]) };
       recent.push(footprints.add(traffic, id === 3, recent));
-      if (id < 3) footprints.countHealthy(records);
+      if (id < 3) footprints.countHealthy(traffic);
     }
     const origins = (records, lateCalls) =>
       footprints
@@ -203,6 +203,20 @@ describe("an earlier execution's work is known", () => {
     expect(afterFault()(records, [late(mailAt(90), [3])])).toEqual([2]);
     expect(afterFault()(records, [late(mailAt(90), [2])])).toEqual([]);
     expect(afterFault()(records, [late(mailAt(90), [4])])).toEqual([]);
+  });
+
+  test("but not by a constant that only a run of unmarked requests had, such as a mail's sender", () => {
+    const footprints = new Footprints();
+    const suite = { records: [], trail: trailOf([], [late(mailAt(90), [CONSTANT])], [CONSTANT]) };
+    const recent = [footprints.add(suite, false, [])];
+    footprints.countHealthy(suite);
+    footprints.add({ records: [ORDER], trail: trailOf([], []) }, false, recent);
+    const mailing = (call) => ({
+      records: [ORDER, call],
+      trail: trailOf([], [late(call, [CONSTANT])]),
+    });
+    expect(footprints.within(mailing(mailAt(90)), recent)).toEqual([]);
+    expect(footprints.within(mailing(refund), recent)).toHaveLength(1);
   });
 
   test('but not by one call too many whose cause was doubled too', () => {
