@@ -7,6 +7,7 @@ import { identify } from '../identity/identify';
 import { learnNaming, type Naming } from '../identity/naming';
 import { withOrderMarks } from '../order/marks';
 import { chooseSamples, looseEnds } from '../outcome/finding/samples';
+import { measureFirstUses } from '../outcome/history/first-use';
 import { type NamedRun, observationsOf } from '../outcome/history/named-run';
 import { historyOf, learnLens, type ReadingOptions } from '../outcome/history/take';
 import { mergeRoles } from '../outcome/history/records';
@@ -80,7 +81,10 @@ export function withOwnSamples(given: Reference, recordings: Recording[]): Refer
 /** Records that a customer meets in one test of a suite are no internal ones in another. */
 export function shareRoles(tests: Established[]): void {
   const lenses = tests.map(({ reference }) => reference.baseline.lens);
-  const roles = mergeRoles(lenses.map((lens) => lens.roles));
+  const roles = mergeRoles([
+    ...lenses.map((lens) => lens.roles),
+    measureFirstUses(lenses.flatMap(({ rowUses }) => rowUses)),
+  ]);
   for (const lens of lenses) lens.roles = roles;
 }
 

@@ -667,3 +667,58 @@ test('a number that a retry counted twice is reported, though an id shifted just
   ];
   expect(harmOf(outcomeOf(booked(1), booked(2, FAULT)))).toBe('wrong-reply');
 });
+
+describe('a write that whichever request comes first makes', () => {
+  const NOW = new Date(START + 150).toISOString();
+  const seen = (entryKey, id = 4) =>
+    row('people', { id, seen: NOW }, { before: { id, seen: null }, entryKey });
+  const prefs = (entryKey, id = 4) =>
+    row('prefs', { id: 1, user_id: id, tone: 'plain' }, { entryKey });
+  const wish = call('w', 'test shop POST /wish', 10, 50, answer({}));
+  const buyLater = [wish, buy()];
+
+  function harmLeaving(write, otherTest, { own = [ORDER], left = write('b') } = {}) {
+    const tests = [[[buy()], [...own, write('b')]], otherTest].map((it) => learned(it));
+    shareRoles(tests);
+    const { outcome } = under(tests[0], [[buy(FAILED), FAULT], [left]]);
+    return [harmOf(outcome), ...(outcome.internal ?? []).map(({ name }) => name)];
+  }
+
+  test.each([
+    [seen, 'db people.seen'],
+    [prefs, 'db prefs (first use)'],
+  ])('leaves a failure clean, and is asked about as records', (write, name) => {
+    const otherTest = [buyLater, [write('w'), ORDER]];
+    expect(harmLeaving(write, otherTest)).toEqual(['clean-failure', name]);
+  });
+
+  test.each([
+    ['no request was seen to do without it', [[wish], [seen('w')]]],
+    ['the other test wrote another row', [buyLater, [seen('w', 5), ORDER]]],
+    [
+      'only a repeat of the same request did without it',
+      [
+        [buy(), { ...buy({}, 300), key: 'c' }],
+        [seen('b'), ORDER],
+      ],
+    ],
+    ['it is all that its request does', [buyLater, [seen('w')]], { own: [] }],
+  ])('is half done where %s', (_why, otherTest, options = undefined) => {
+    expect(harmLeaving(seen, otherTest, options)[0]).toBe('half-done');
+  });
+
+  test('is half done where a test adds a second such row, as to a ledger', () => {
+    const twice = [
+      [...buyLater, { ...buy({}, 300), key: 'c' }],
+      [prefs('w'), prefs('b'), ORDER],
+    ];
+    expect(harmLeaving(prefs, twice)).toEqual(['half-done']);
+  });
+
+  test('is half done where the row holds what the customer sent', () => {
+    const basket = (entryKey) =>
+      row('baskets', { id: 1, user_id: 4, item: 'teapot' }, { entryKey });
+    const own = [row('visits', { id: 1, user_id: 4 })];
+    expect(harmLeaving(basket, [buyLater, [basket('w'), ...own]], { own })).toEqual(['half-done']);
+  });
+});

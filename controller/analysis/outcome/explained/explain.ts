@@ -5,6 +5,7 @@ import { uniqueBy } from '../../../model/group';
 import type { Differences, RequestFindings } from '../differences/differ';
 import { type EffectFinding, fieldsUpdated } from '../differences/effects';
 import type { ReplyFinding } from '../differences/replies';
+import { asFirstUse } from '../history/first-use';
 import type { History, Roles } from '../history/history';
 import { isInternal, placedAmong } from '../history/records';
 import { BEFORE_FAULT, excuseFor, isBeforeFault } from './rules';
@@ -64,6 +65,9 @@ export function explain(
     return { ...reply, reply: reply.reply.filter((change) => !varies(name, change)) };
   }
 
+  const firstUseOf = ({ seen, usual }: EffectFinding): Records | undefined =>
+    usual && asFirstUse(seen ?? usual, roles, history.period);
+
   /** What is left of it for the outcome, and how it is listed among all that differs. */
   function explainEffect(finding: EffectFinding, request: RequestFindings): ExplainedEffect {
     const { difference, seen, usual } = finding;
@@ -97,6 +101,12 @@ export function explain(
       // A failed request is not expected to get as far as its own records.
       if (!failed || difference.type !== 'missing') internal.push(...records);
       return { whole: { ...difference, records: records[0] } };
+    }
+    // The next request would have left the same. But if a request does nothing else, that is its work.
+    const firstUse = failed && firstUseOf(finding);
+    if (firstUse && !(request.attempts[0].write && request.effects.every(firstUseOf))) {
+      if (difference.type !== 'missing') internal.push(firstUse);
+      return { whole: { ...difference, records: firstUse } };
     }
     const paths = (difference.changes ?? []).map(({ path }) => path);
     internal.push(...paths.filter((path) => stamps.includes(path)).map(column));

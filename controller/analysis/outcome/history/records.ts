@@ -280,7 +280,7 @@ class Survey {
   }
 }
 
-const isLink = (field: string): boolean => isIdKey(field) || isIdKey(field.toLowerCase());
+export const isLink = (field: string): boolean => isIdKey(field) || isIdKey(field.toLowerCase());
 
 const concerns = (call: CallRecord, [{ change }]: Rows): boolean =>
   call.to === change.store && mentions(call, placeOf(change));

@@ -12,6 +12,7 @@ import { pricesIn } from '../values/money';
 import { inputsIn } from '../values/relations';
 import { callEffects } from './call-effects';
 import { deliveriesOf, type RequestTrace, traceRequests } from './events';
+import { type RowUse, rowUsesIn } from './first-use';
 import type { History, Roles, SeenEffect, SeenRequest } from './history';
 import { asTables, type NamedRun, observationsOf } from './named-run';
 import { clearedIn, observedEffects, REMOVED } from './observed-effects';
@@ -40,6 +41,8 @@ export interface ReadingOptions {
 export interface Lens extends Pick<ReadingOptions, 'ignore' | 'bookkeeping'> {
   readers: Readers;
   roles: Roles;
+  /** What the other tests need, to find the first uses among this one's writes. */
+  rowUses: RowUse[];
   /** By observation, the service that it asks. */
   observedAt: Record<string, string>;
   /** The observations whose records the test clears away when it begins. */
@@ -69,6 +72,7 @@ export function learnLens(runs: NamedRun[], options: ReadingOptions): Lens {
     ignore,
     bookkeeping,
     roles,
+    rowUses: rowUsesIn(stored, traces, recording.period),
     readers: learnReaders(traces, stored, observed, roles, recording.storesRead ?? []),
     observedAt,
     cleared: clearedIn(runs.map((run) => observedIn(run.recording))),
