@@ -722,3 +722,20 @@ describe('a write that whichever request comes first makes', () => {
     expect(harmLeaving(basket, [buyLater, [basket('w'), ...own]], { own })).toEqual(['half-done']);
   });
 });
+
+test.each([
+  ['260310120000', '260310120500', undefined],
+  ['20260310120000', '20260310120500', undefined],
+  ['260310120000', '260310110500', 'wrong-reply'],
+  ['190310120000', '190310120500', 'wrong-reply'],
+])(
+  'a name that held %s in two quick healthy runs, and five minutes later %s',
+  (then, now, harm) => {
+    const named = (stamp) => [
+      row('uploads', { id: 1, item: 'teapot', file: `${stamp}_photo.png` }),
+    ];
+    const period = { from: START + 300_000, to: START + 300_900 };
+    const outcome = outcomeOf([[buy()], named(then)], [[buy(), FAULT], named(now), { period }]);
+    expect(harmOf(outcome)).toBe(harm);
+  },
+);

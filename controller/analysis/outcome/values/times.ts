@@ -14,6 +14,8 @@ const IS_ISO = whole(ISO_TIME);
 const IS_MAIL = whole(MAIL_TIME);
 const IS_CLOCK = whole(CLOCK_TIME);
 const IS_EPOCH = /^(\d{10}(\.\d+)?|\d{13})$/;
+/** `20270102153000`, with or without its century, as in the name of a file. It counts only if it is today. */
+const IS_COMPACT = /^(?:20)?(\d\d)(\d\d)(\d\d)(\d\d)(\d\d)(\d\d)$/;
 
 const LIFETIME_KEY = /(^ttl|_ttl|Ttl|TTL|[mM]ax[_-]?[aA]ge|[eE]xpires[_-]?[iI]n)$/;
 
@@ -28,7 +30,8 @@ export function momentOf(text: string, now: Period): Moment | undefined {
   if (text.length > 40) return undefined;
   const moment = readMoment(text);
   if (!moment || Number.isNaN(moment.ms)) return undefined;
-  const isJustANumber = moment.notation === 'epoch' && Math.abs(moment.ms - now.to) > EPOCH_REACH;
+  const reach = IS_COMPACT.test(text) ? DAY : EPOCH_REACH;
+  const isJustANumber = moment.notation === 'epoch' && Math.abs(moment.ms - now.to) > reach;
   return isJustANumber ? undefined : moment;
 }
 
@@ -36,6 +39,10 @@ function readMoment(text: string): Moment | undefined {
   const precision = /:\d\d:\d\d/.test(text) ? SECOND : MINUTE;
   if (IS_EPOCH.test(text)) {
     const ms = Number(text) * (/^\d{13}/.test(text) ? 1 : SECOND);
+    return { ms, precision: SECOND, notation: 'epoch' };
+  }
+  if (IS_COMPACT.test(text)) {
+    const ms = Date.parse(text.replace(IS_COMPACT, '20$1-$2-$3T$4:$5:$6Z'));
     return { ms, precision: SECOND, notation: 'epoch' };
   }
   if (IS_CLOCK.test(text)) {
