@@ -77,7 +77,13 @@ export async function startMariadb(moreSql = '') {
   const cwd = scratch();
   const port = await freePort();
   const login = { user: 'app', password: 'app-password', database: 'app' };
-  const common = ['--no-defaults', `--datadir=${cwd}/data`, '--innodb-log-file-size=8M'];
+  // A server that starts deletes the temporary tables in its tmpdir, whoever made them.
+  const common = [
+    '--no-defaults',
+    `--datadir=${cwd}/data`,
+    `--tmpdir=${cwd}`,
+    '--innodb-log-file-size=8M',
+  ];
   execFileSync('mariadb-install-db', [...common, '--skip-test-db'], { stdio: 'pipe' });
   writeFileSync(
     join(cwd, 'init.sql'),
