@@ -715,6 +715,13 @@ describe('a write that whichever request comes first makes', () => {
     expect(harmLeaving(prefs, twice)).toEqual(['half-done']);
   });
 
+  test('is half done where the later request wrote one too, after many other rows', () => {
+    const many = Array.from({ length: 100 }, (_, id) => row('lines', { id, number: id }));
+    expect(harmLeaving(prefs, [buyLater, [prefs('w'), ...many, prefs('b')]])).toEqual([
+      'half-done',
+    ]);
+  });
+
   test('is half done where the row holds what the customer sent', () => {
     const basket = (entryKey) =>
       row('baskets', { id: 1, user_id: 4, item: 'teapot' }, { entryKey });

@@ -27,7 +27,7 @@ export interface RowUse {
   isRepeated: boolean;
 }
 
-/** A request that writes more rows than this is not setting up a user. */
+/** Only so many of one request's rows can turn out to be first uses. All count as evidence against one. */
 const MOST_ROWS = 100;
 
 export function rowUsesIn(rows: StoredEffect[], traces: RequestTrace[], period: Period): RowUse[] {
@@ -39,14 +39,14 @@ export function rowUsesIn(rows: StoredEffect[], traces: RequestTrace[], period: 
     .filter(({ entries: [{ record }] }) => record.reply?.class === 'success')
     .map(({ key, entries: [{ name }] }) => ({
       route: fingerprint([name.to, name.operation]),
-      changes: (byRequest.get(key) ?? []).slice(0, MOST_ROWS).map((row) => digestsOf(row, period)),
+      changes: (byRequest.get(key) ?? []).map((row) => digestsOf(row, period)),
     }));
   const byRow = groupBy(
     requests.flatMap(({ changes }) => changes),
     ({ row }) => row,
   );
   return requests.flatMap(({ route, changes }, at) =>
-    changes.map((change) => {
+    changes.slice(0, MOST_ROWS).map((change) => {
       const spared = requests
         .slice(at + 1)
         .filter((later) => !later.changes.some(({ kind }) => kind === change.kind))
