@@ -93,6 +93,8 @@ export interface Recording extends Traffic, StackEvents {
   report: Reported;
   /** The calls had stopped when the observations were read. */
   atRest: boolean;
+  /** How long the sidecars were counting calls. */
+  armedMs: number;
   period: Period;
   /** The declared observations, as they were before the test and after it. */
   declaredBefore: Record<string, unknown>;

@@ -1,7 +1,7 @@
 // A split suite has a healthy execution for each test, and one more that holds them all.
 import type { Execution, Finished } from '../../model/execution';
 import { fingerprint } from '../../model/fingerprint';
-import { groupBy, uniqueBy } from '../../model/group';
+import { groupBy, sumBy, uniqueBy } from '../../model/group';
 import type { Outcome } from '../../model/outcome';
 import { HEALTHY } from '../../model/plan';
 import type { RunHeader } from '../../model/run-header';
@@ -21,8 +21,7 @@ const NOTHING: Outcome = { format: 2, requests: [], counts: [], requestCount: 0 
 export function together(all: Finished[]): Finished {
   const executions = all.map(({ execution }) => execution);
   const evidences = all.map(({ evidence }) => evidence).reverse();
-  const sum = (amount: (execution: Execution) => number): number =>
-    executions.reduce((total, execution) => total + amount(execution), 0);
+  const sum = (amount: (execution: Execution) => number): number => sumBy(executions, amount);
   const offered = executions.filter(({ controls }) => controls !== null);
   return {
     execution: {

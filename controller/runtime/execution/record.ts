@@ -19,7 +19,8 @@ import { runResetCommand } from './user-commands';
 import type { WorkerParts } from './worker-parts';
 
 /** What there is to show once the sidecars are disarmed. */
-type Exercised = Traffic & Pick<Recording, 'test' | 'report' | 'atRest' | 'declaredBefore'>;
+type Exercised = Traffic &
+  Pick<Recording, 'test' | 'report' | 'atRest' | 'armedMs' | 'declaredBefore'>;
 
 interface Manner {
   afterTrouble: boolean;
@@ -81,6 +82,8 @@ async function exercise(
   let declaredBefore: Recording['declaredBefore'] = {};
   let atBrokers: PendingWork = [];
   let traffic: Traffic;
+  let armedAt: number | undefined;
+  let armedMs: number;
   const crashes = new Crashes(parts.stack, sidecars);
   try {
     if (!bookmark) await runResetCommand(parts);
@@ -90,6 +93,7 @@ async function exercise(
     parts.stores.watch(execution);
     await parts.holds.watch(execution, lessons);
     await armSidecars(parts, execution, plan, lessons);
+    armedAt = performance.now();
     await parts.queues.noteStart();
     api.report = report;
     if (lessons.shortHold?.duringTest) sidecars.shortenHolds(lessons.shortHold.ms);
@@ -113,6 +117,7 @@ async function exercise(
     troubles.push(asTrouble(error, plan));
   } finally {
     api.report = null;
+    armedMs = armedAt === undefined ? 0 : performance.now() - armedAt;
     traffic = await sidecars.disarm();
     await crashes.awaitRecovery();
   }
@@ -122,6 +127,7 @@ async function exercise(
     test,
     report,
     atRest,
+    armedMs,
     declaredBefore,
     pendingWork: [...(traffic.pendingWork ?? []), ...atBrokers],
   };

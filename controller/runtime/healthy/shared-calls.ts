@@ -1,7 +1,7 @@
 // A request may make the very call that a poller makes. Such a call is noise by its shape, so an
 // experiment finds it: if it is the request's own, it comes just as often in every run.
 import type { CallShape } from '../../../wire/call';
-import { meetingsIn, ownerOf } from '../../analysis/interpret/noise';
+import { ownerOf, suspectsIn } from '../../analysis/interpret/meetings';
 import { polledCalls } from '../../analysis/wording/untried';
 import type { Recording } from '../../model/recording';
 import type { HealthySeries } from './healthy-series';
@@ -17,16 +17,15 @@ export async function learnSharedCalls(
 ): Promise<Recording> {
   for (let depth = 0; depth < DEEPEST; depth++) {
     const { idle, slowIdle = [], shared: known = [] } = lessonsOf(series);
-    const meetings = meetingsIn(latest, [...idle, ...slowIdle], known);
-    const suspects = meetings.map(({ call }) => call);
+    const suspects = suspectsIn(latest, [...idle, ...slowIdle], known);
     if (suspects.length === 0) break;
     const share = (calls: CallShape[]): void => teach(series, { shared: [...known, ...calls] });
     share(suspects);
-    const runs: Recording[] = [];
+    const runs = [latest];
     do runs.push((latest = await series.runAgain()));
-    while (meetings.some((meeting) => !ownerOf(meeting, runs)));
+    while (suspects.some((call) => !ownerOf(call, runs)));
     const ownedBy = (owner: string): CallShape[] =>
-      meetings.flatMap((meeting) => (ownerOf(meeting, runs) === owner ? meeting.call : []));
+      suspects.filter((call) => ownerOf(call, runs) === owner);
     const own = ownedBy('request');
     series.untried.add(...polledCalls(ownedBy('either')));
     share(own);
