@@ -33,7 +33,7 @@ export interface Explained {
 }
 
 const VARIES = 'healthy runs show the same';
-const STRAY_READ = 'no healthy run sent this read, but every other reply was as usual';
+const STRAY_READ = 'no healthy run got a reply to this read, but every other reply was as usual';
 
 export function explain(
   { requests }: Differences,
@@ -116,15 +116,19 @@ export function explain(
   }
 
   // A page may send a read only now and then. Its script knows of a fault only through the replies.
-  const isAllAsUsual = requests.every(
-    ({ usual, reply }) =>
-      usual.length === 0 ||
-      (reply.reply.length === 0 && !reply.failed && !reply.status && !reply.gotFirst),
-  );
+  const healthyRuns = Math.max(...requests.map(({ usual }) => usual.length));
+  const strays = requests.filter((request) => isStrayRead(request, healthyRuns));
+  const isAllAsUsual = requests
+    .filter((request) => !strays.includes(request))
+    .every(
+      ({ usual, reply }) =>
+        usual.length === 0 ||
+        (reply.reply.length === 0 && !reply.failed && !reply.status && !reply.gotFirst),
+    );
   const explained = requests.map((request): ExplainedRequest => {
     const all = request.effects.map((finding) => explainEffect(finding, request));
     const effects = all.flatMap(({ rest }) => rest ?? []);
-    const isAside = isAllAsUsual && effects.length === 0 && isStrayRead(request);
+    const isAside = isAllAsUsual && effects.length === 0 && strays.includes(request);
     if (isAside) measured(request.attempts[0].name, STRAY_READ);
     const unexplained = all.map(({ whole }) => whole);
     return { findings: request, reply: explainReply(request), effects, unexplained, isAside };
@@ -136,9 +140,13 @@ export function explain(
   };
 }
 
-/** A browser that is closed leaves such a read waiting. */
-const isStrayRead = ({ usual, attempts, reply: { got } }: RequestFindings): boolean =>
-  usual.length === 0 &&
+/** Not every healthy run sent it, and any that did left it waiting, as a browser does that is closed. */
+const isStrayRead = (
+  { usual, attempts, reply: { got } }: RequestFindings,
+  healthyRuns: number,
+): boolean =>
+  usual.length < Math.max(1, healthyRuns) &&
+  usual.every(({ value }) => value.replies.every((reply) => reply.got === 'waiting')) &&
   attempts.every(({ write, faulted }) => !write && !faulted) &&
   (got === 'success' || got === 'waiting');
 
