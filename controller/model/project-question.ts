@@ -20,6 +20,8 @@ export interface Untried extends Matter {
   remedy: string;
   /** Kinds of call that a worker made, perhaps only because its job overtook a slow request. */
   workerCalls?: string[];
+  /** The name of a graver blind spot with the same cause, whose question and answer take this one in. */
+  partOf?: string;
 }
 
 export interface ProjectAnswer extends Matter, Reasoned, Pick<Decision, 'answer' | 'file'> {

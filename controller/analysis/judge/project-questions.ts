@@ -46,14 +46,27 @@ const distinctUntried = (untried: Untried[]): Untried[] =>
   uniqueBy(untried, (one) => matterId('blind-spot', one));
 
 export function blindSpotQuestions(untried: Untried[], answers: ProjectAnswers): Question[] {
-  return distinctUntried(untried)
-    .filter((one) => !answers.about('blind-spot', one))
-    .map((one) => ({ ...questionAbout('blind-spot', one, one.text), remedy: one.remedy }));
+  const open = distinctUntried(untried).filter((one) => !answerTo(one, answers));
+  return open
+    .filter((one) => !open.some((whole) => isPartOf(one, whole)))
+    .map((whole) => {
+      const parts = open.filter((one) => isPartOf(one, whole));
+      const covered = parts.map(({ text }) => `An answer also covers this: ${text}`);
+      const remedy = [whole.remedy, ...covered].join(' ');
+      return { ...questionAbout('blind-spot', whole, whole.text), remedy };
+    });
 }
+
+const isPartOf = (one: Untried, { type, name }: Untried): boolean =>
+  one.type === type && one.partOf === name;
+
+const answerTo = (one: Untried, answers: ProjectAnswers): ProjectAnswer['answer'] | undefined =>
+  answers.about('blind-spot', one) ??
+  answers.about('blind-spot', { type: one.type, name: one.partOf ?? one.name });
 
 /** The blind spots that a person has refused to accept. Undefined if there is none. */
 export function unaccepted(untried: Untried[], answers: ProjectAnswers): Untried[] | undefined {
-  const refused = untried.filter((one) => answers.about('blind-spot', one) === 'forbid');
+  const refused = untried.filter((one) => answerTo(one, answers) === 'forbid');
   return refused.length > 0 ? distinctUntried(refused) : undefined;
 }
 

@@ -11,6 +11,7 @@ import { formatMs, listOfSome, plural } from './quantities';
 import { briefOperation } from './sentences';
 import { kindKeyOf } from '../late-work/kinds';
 
+const WRITES = 'writes';
 const MOST_TABLES_NAMED = 2;
 const MOST_WORDS_OF_OPERATION = 4;
 const TABLE_READ = /\bfrom (?:only )?(?:[`"]?\w+[`"]?\.)*[`"]?(\w+)/i;
@@ -60,7 +61,7 @@ function byName(calls: CallShape[]): [name: string, alike: [CallShape, ...CallSh
   const verbOf = ({ protocol, operation }: CallShape): string => {
     const { servesCustomers, statements } = traitsOf(protocol);
     if (servesCustomers) return operation;
-    if (statements?.tablesWritten(operation).length) return 'writes';
+    if (statements?.tablesWritten(operation).length) return WRITES;
     return operation.replace(/ .*/s, '').toUpperCase();
   };
   const nameOf = (call: CallShape): string => `${call.from} → ${call.to} ${verbOf(call)}`;
@@ -70,12 +71,15 @@ function byName(calls: CallShape[]): [name: string, alike: [CallShape, ...CallSh
 export function coldCalls(calls: CallShape[], byWorkers: Set<string>): Untried[] {
   return byName(calls).map(([name, alike]) => {
     const kinds = alike.map(kindKeyOf);
+    const [{ from, to, protocol }] = alike;
+    const writes = `${from} → ${to} ${WRITES}`;
     return {
       type: 'cold-call',
       name,
       text: `${callsPhrase(alike)} came only in some healthy runs, perhaps for a cache, and went unfaulted.`,
       remedy: 'With --fresh-stack, each execution meets an app that has just started.',
       workerCalls: kinds.every((kind) => byWorkers.has(kind)) ? kinds : undefined,
+      partOf: traitsOf(protocol).statements && name !== writes ? writes : undefined,
     };
   });
 }

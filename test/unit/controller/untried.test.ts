@@ -1,3 +1,8 @@
+import {
+  blindSpotQuestions,
+  matterId,
+  ProjectAnswers,
+} from '../../../controller/analysis/judge/project-questions';
 import { untriedIn } from '../../../controller/analysis/judge/untried';
 import { kindKeyOf } from '../../../controller/analysis/late-work/kinds';
 import { coldCalls, unsteadyWrite, untakenJob } from '../../../controller/analysis/wording/untried';
@@ -57,10 +62,29 @@ test.each([
   expect(problemsOfTitle(text)).toEqual([]);
 });
 
-test("one route's cold writes are one question, and its reads another", () => {
+describe("one route's cold statements", () => {
   const writes = ['INSERT INTO options VALUES (?)', 'UPDATE options SET value = ?'].map(sql);
-  expect(coldCalls([...writes, select('options')], new Set())).toMatchObject([
-    { name: 'shop → db writes' },
-    { name: 'shop → db SELECT' },
-  ]);
+  const reads = [select('posts')];
+  function askedOf(calls, allowed = []) {
+    const answers = allowed.map((name) => ({
+      id: matterId('blind-spot', { type: 'cold-call', name }),
+      answer: 'allow',
+    }));
+    return blindSpotQuestions(coldCalls(calls, new Set()), new ProjectAnswers(answers));
+  }
+
+  test('are one question, which names the reads too', () => {
+    expect(askedOf([...writes, ...reads])).toMatchObject([
+      { about: { name: 'shop → db writes' }, remedy: expect.stringContaining('reads of posts') },
+    ]);
+  });
+
+  test('are not asked about again when a later run has only the reads', () => {
+    expect(askedOf(reads)).toHaveLength(1);
+    expect(askedOf(reads, ['shop → db writes'])).toEqual([]);
+  });
+
+  test('are asked about again when writes join the reads that were accepted', () => {
+    expect(askedOf([...writes, ...reads], ['shop → db SELECT'])).toHaveLength(1);
+  });
 });
