@@ -25,7 +25,9 @@ export async function learnWarmUp(series: HealthySeries, first: Recording): Prom
   if (!mayWarm || written.length < FEWEST_ROWS) return first;
 
   const service = entry.to;
-  const visit: TestSubstitute = { run: ({ env, signal }) => visitFrontPage(env, service, signal) };
+  const visit: TestSubstitute = {
+    run: ({ signal }) => visitFrontPage(worker.stack, service, signal),
+  };
   const terms = { ...series.lessons, assumeMarked: true, blockOutside: true };
   const trial = await worker.record([], terms, visit);
   const own = new Set(written.map(rowOf));

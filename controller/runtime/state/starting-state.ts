@@ -178,7 +178,7 @@ export class StartingState {
 
   private async snapshot(): Promise<string[]> {
     if (this.warmUp) {
-      await visitFrontPage(this.stack.env, this.warmUp, this.context.signal);
+      await visitFrontPage(this.stack, this.warmUp, this.context.signal);
       await this.wait({ leastMs: 0 });
     }
     await this.stores.joinCopies();
