@@ -60,4 +60,6 @@ export interface Executor {
   (plan: Plan, terms?: ExecutionTerms): Promise<Executed>;
   /** Checks what its last executions have left. It may still be used afterwards. See `lookOnceMore`. */
   finish?: (isBrief?: boolean) => Promise<Healing>;
+  /** False for a plan that must be left to another executor. The first executor suits every plan. */
+  suits?: (plan: Plan) => boolean;
 }

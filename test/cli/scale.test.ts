@@ -48,6 +48,25 @@ describeWith(['curl'], 'a search that is shared out', () => {
     expect(conclusions(four)).toEqual(conclusions(alone));
   });
 
+  test('concludes the same with a worker whose replies hold data of its own', async () => {
+    // No healthy sale fails. The first stack's first plan waits until one has on the other.
+    let firstShop;
+    let firstVisits = 0;
+    let hasOtherFailed = false;
+    const { env } = await gate({
+      async before({ shop }) {
+        if (shop === (firstShop ??= shop) && ++firstVisits > 2) await until(() => hasOtherFailed);
+      },
+      after: ({ shop, sold }) => void (hasOtherFailed ||= shop !== firstShop && sold !== '0'),
+    });
+    const two = await run(booth(), ['--workers', '2'], { env: { ...env, NAMES_TILL: '1' } });
+    expect(hasOtherFailed).toBe(true);
+    expect(verdictsOf(two.json)).toEqual(VERDICTS);
+    expect(two.json.questions.map(({ harm }) => harm)).toEqual(
+      alone.json.questions.map(({ harm }) => harm),
+    );
+  });
+
   test('concludes the same when a worker cannot pass the healthy test, and says so', async () => {
     let firstShop;
     const { env } = await gate({

@@ -51,6 +51,14 @@ describe('a slow test that logs in, reads a form and makes an address', () => {
     expect(outcomesOf(resumed)).toEqual(outcomesOf(result));
   });
 
+  test('has the same harms with a second stack, on which its recorded order is refused', async () => {
+    const two = await run({ HAS_DESK: '1' }, ['--workers', '2']);
+    expect(two.stderr).not.toContain('one worker fewer');
+    const harmsOf = ({ faulted }) => Object.fromEntries(faulted.map(({ id, harm }) => [id, harm]));
+    expect(harmsOf(two)).toEqual(harmsOf(result));
+    expect(two.faulted.every(({ faults }) => faults[0].fired)).toBe(true);
+  });
+
   test('leaves its password and its cookies in no file', () => {
     const folder = join(result.root, '.heckler');
     const texts = readdirSync(folder, { recursive: true, withFileTypes: true })

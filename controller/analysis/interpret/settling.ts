@@ -6,7 +6,12 @@ import { canonical } from '../../model/fingerprint';
 import type { Plan } from '../../model/plan';
 import type { Recording } from '../../model/recording';
 import { looksFresh } from '../identity/fresh';
-import { isAmong, type Variation, variationsIn } from '../outcome/explained/variations';
+import {
+  differsOnlyInValues,
+  isAmong,
+  type Variation,
+  variationsIn,
+} from '../outcome/explained/variations';
 import { contrast, type Contrasted, isUnsettled, settle } from '../outcome/finding/baseline';
 import { findingOf } from '../outcome/finding/finding';
 import { SeenValues } from '../outcome/finding/novel-values';
@@ -159,10 +164,7 @@ function mayBeChance({ requests }: Difference): boolean {
   return (
     variations.length <= MOST_BY_CHANCE &&
     variations.every(({ value = '' }) => canonical(value).length <= LONGEST_BY_CHANCE) &&
-    requests.every(
-      ({ harm, status, effects }) =>
-        harm === 'wrong-reply' && !status && effects.every(({ type }) => type === 'changed'),
-    )
+    requests.every((request) => request.harm === 'wrong-reply' && differsOnlyInValues(request))
   );
 }
 

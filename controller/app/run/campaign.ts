@@ -157,10 +157,10 @@ export class Campaign {
     ).length;
     const total = done + plans.length + waiting;
     await share(
-      plans,
+      plans.map((plan) => ({ plan })),
       this.executors,
       () => this.mayStart(),
-      async (plan, execute) => {
+      async ({ plan }, execute) => {
         this.started++;
         this.working.add(execute);
         const ended = this.forecast.started(plan);
@@ -172,7 +172,7 @@ export class Campaign {
         this.findings.consider(execution);
         this.revise(healing);
       },
-      (plan) => holdsOf(plan).length > 0,
+      ({ plan }) => holdsOf(plan).length > 0,
     );
   }
 

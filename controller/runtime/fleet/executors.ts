@@ -43,7 +43,7 @@ export function executorOf(
  * is still starting joins in when it is ready. The first error stops them all, once they are idle.
  * All but the first executor begin with the items that mostly wait, so that those do not hold up the end.
  */
-export async function share<T>(
+export async function share<T extends { plan: Plan }>(
   items: T[],
   executors: Promise<Executor>[],
   mayStart: () => boolean,
@@ -51,16 +51,23 @@ export async function share<T>(
   mostlyWaits: (item: T) => boolean = () => false,
 ): Promise<void> {
   const queue = [...items];
-  const take = (isFirst: boolean): T =>
-    queue.splice(isFirst ? 0 : Math.max(0, queue.findIndex(mostlyWaits)), 1)[0] as T;
+  const take = (execute: Executor, isFirst: boolean): T | undefined => {
+    const suits = ({ plan }: T): boolean => execute.suits?.(plan) ?? true;
+    const waiting = isFirst ? -1 : queue.findIndex((item) => mostlyWaits(item) && suits(item));
+    const at = waiting >= 0 ? waiting : queue.findIndex(suits);
+    return at < 0 ? undefined : queue.splice(at, 1)[0];
+  };
   const errors: unknown[] = [];
   let drained = (): void => undefined;
   const nothingLeft = new Promise<null>((resolve) => (drained = () => resolve(null)));
 
   const serve = async (starting: Promise<Executor>, isFirst: boolean): Promise<void> => {
     const execute = await Promise.race([starting, nothingLeft]);
-    while (execute && queue.length > 0 && errors.length === 0 && mayStart())
-      await work(take(isFirst), execute);
+    while (execute && queue.length > 0 && errors.length === 0 && mayStart()) {
+      const item = take(execute, isFirst);
+      if (!item) return;
+      await work(item, execute);
+    }
   };
   await Promise.all(
     executors.map((starting, index) =>

@@ -16,7 +16,7 @@ import { byTest } from './by-test';
 import { awaitedLater, executorOf } from './executors';
 import { Growth, MOST_AUTO_WORKERS } from './growth';
 import { redoingOverruns } from './redo-overrun';
-import { warmUp } from './warm-up';
+import { WarmWorker } from './warm-worker';
 
 /** Learns a test on a worker whose turn it is. */
 type LateLearning = (worker: Worker, test?: string) => Promise<Established | undefined>;
@@ -98,19 +98,20 @@ class Fleet {
   ): Promise<Executor>[] {
     this.isSearching = true;
     const [first, ...further] = this.starting as [Promise<Worker>, ...Promise<Worker>[]];
-    const ready = [first, ...further.map((starting) => this.warmUp(starting, learned))];
+    const teacher = first.then((worker) => new WarmWorker(worker));
+    const ready = [teacher, ...further.map((starting) => this.warmUp(starting, learned))];
     while (this.growth && ready.length < MOST_AUTO_WORKERS)
-      ready.push(this.growAfter(ready.at(-1) as Promise<Worker>, learned, remainingMs));
-    const common = first.then((teacher) => ({
+      ready.push(this.growAfter(ready.at(-1) as Promise<WarmWorker>, learned, remainingMs));
+    const common = first.then((worker) => ({
       learned,
       learnLate,
-      screens: new Screens(learned, teacher, this.context),
-      settlingOf: byTest(learned, ({ reference }) => new Settling(reference, teacher.redactor)),
+      screens: new Screens(learned, worker, this.context),
+      settlingOf: byTest(learned, ({ reference }) => new Settling(reference, worker.redactor)),
     }));
-    return ready.map((worker) =>
+    return ready.map((warming) =>
       awaitedLater(
-        worker.then(async (own) => {
-          own.transcripts.customers.shareWith((await first).transcripts.customers);
+        warming.then(async (own) => {
+          own.worker.transcripts.customers.shareWith((await first).transcripts.customers);
           return this.executorOn(own, await common);
         }),
       ),
@@ -142,11 +143,9 @@ class Fleet {
   }
 
   /** One that fails is left out, and never becomes ready: the first has shown that the run can do without it. */
-  private async warmUp(starting: Promise<Worker>, learned: Established[]): Promise<Worker> {
+  private async warmUp(starting: Promise<Worker>, learned: Established[]): Promise<WarmWorker> {
     try {
-      const worker = await starting;
-      await warmUp(worker, learned, this.context);
-      return worker;
+      return await new WarmWorker(await starting).warmUp(learned, this.context);
     } catch (error) {
       if (!(error instanceof HecklerError) || this.furtherSignal.aborted) throw error;
       this.context.emit({
@@ -169,10 +168,10 @@ class Fleet {
   }
 
   private async growAfter(
-    previous: Promise<Worker>,
+    previous: Promise<WarmWorker>,
     learned: Established[],
     remainingMs: () => number,
-  ): Promise<Worker> {
+  ): Promise<WarmWorker> {
     await previous;
     const workers = this.starting.length;
     const warmUpMs = learned.reduce((sum, { healthy }) => sum + healthy.execution.durationMs, 0);
@@ -185,12 +184,17 @@ class Fleet {
   }
 
   private executorOn(
-    worker: Worker,
+    warm: WarmWorker,
     { learned, screens, settlingOf, learnLate }: Common,
   ): Executor {
+    const { worker } = warm;
     const ofLearned = byTest(learned, (own) => {
-      const settling = settlingOf(own.reference.test?.name);
-      return screens.screening(own, worker, executorOf(worker, own.reference, settling));
+      const test = own.reference.test?.name;
+      const ofStack = warm.ownReference(test);
+      const run = ofStack
+        ? executorOf(worker, ofStack)
+        : executorOf(worker, own.reference, settlingOf(test));
+      return screens.screening(own, worker, run);
     });
     const late = new Map<string | undefined, Executor>();
     const executorFor = async (test: string | undefined): Promise<Executor> => {
@@ -202,7 +206,9 @@ class Fleet {
     };
     const execute = healingExecutor(worker, executorFor, this.context);
     worker.transcripts.close();
-    return screens.recalling(redoingOverruns(execute, worker.lookout, this.context));
+    const executor = screens.recalling(redoingOverruns(execute, worker.lookout, this.context));
+    executor.suits = (plan) => warm.suits(plan);
+    return executor;
   }
 
   private addFurther(): Promise<Worker> {

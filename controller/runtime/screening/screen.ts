@@ -58,6 +58,8 @@ export class Screen {
   /** The `shownId` of each replay that did not tell how the test itself would end. */
   private readonly misleading = new Set<string>();
   private readonly screened = new Map<string, Plan>();
+  /** Whether the replay is healthy on the stack of each executor, whose data may be its own. */
+  private readonly fits = new Map<Executor, boolean>();
   private readonly payoff = new Payoff();
   private offered = 0;
   private plans = 0;
@@ -78,8 +80,9 @@ export class Screen {
   ): Promise<Finished> {
     if (screens !== undefined && ++this.offered > GRAVEST && this.state === 'untried' && !usesApi())
       await this.begin(screens, run);
+    const mayScreen = screens !== undefined && this.state === 'on' && (await this.fitsStackOf(run));
     const finished =
-      screens !== undefined && this.state === 'on' && this.payoff.isWorthTrying()
+      mayScreen && this.payoff.isWorthTrying()
         ? await this.screen(plan, terms, run)
         : await this.runItself(plan, terms, run);
     if (finished.execution.standIn === undefined) this.screened.delete(planId(plan));
@@ -123,16 +126,27 @@ export class Screen {
   private async prove(script: Script, run: Executor): Promise<string | undefined> {
     if ('why' in script) return script.why;
     this.steps = script.steps;
-    for (let [inARow, unhealthy] = [0, 0]; inARow < HEALTHY_REPLAYS;) {
+    return (await this.replaysHealthily(run, HEALTHY_REPLAYS))
+      ? undefined
+      : 'a replay of its requests with no fault did not give the healthy outcome';
+  }
+
+  private async fitsStackOf(run: Executor): Promise<boolean> {
+    return this.fits.get(run) ?? this.replaysHealthily(run, 1);
+  }
+
+  private async replaysHealthily(run: Executor, times: number): Promise<boolean> {
+    let [inARow, unhealthy] = [0, 0];
+    while (inARow < times && unhealthy <= MOST_UNHEALTHY) {
       const substitute = this.replay();
       const { execution } = await run([], { substitute });
       const isWhole = !substitute.isUnsure && !substitute.gaveUp;
       const isHealthy = isWhole && isConclusive(execution) && agreesWith(execution, this.healthy);
       inARow = isHealthy ? inARow + 1 : 0;
-      if (!isHealthy && ++unhealthy > MOST_UNHEALTHY)
-        return 'a replay of its requests with no fault did not give the healthy outcome';
+      if (!isHealthy) unhealthy++;
     }
-    return undefined;
+    this.fits.set(run, inARow === times);
+    return inARow === times;
   }
 
   private async screen(plan: Plan, terms: ExecutionTerms, run: Executor): Promise<Finished> {

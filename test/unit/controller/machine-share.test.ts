@@ -74,3 +74,11 @@ test('further executors begin with what mostly waits, and the first keeps to the
   expect([taken.first[0], taken.further[0]]).toEqual(['cut', 'hold']);
   expect([...taken.first, ...taken.further].sort()).toEqual(items.toSorted());
 });
+
+test('a further executor leaves the plans that do not suit it to the first', async () => {
+  const items = ['own', 'own', 'common', 'own', 'common'].map((plan) => ({ plan }));
+  const [first, further] = [{ taken: [] }, { taken: [], suits: (plan) => plan === 'common' }];
+  const work = async ({ plan }, { taken }) => void taken.push(plan);
+  await share(items, [Promise.resolve(first), Promise.resolve(further)], () => true, work);
+  expect([first.taken, further.taken]).toEqual([Array(3).fill('own'), Array(2).fill('common')]);
+});

@@ -14,6 +14,10 @@ export const variationsIn = (requests: RequestDifference[]): Variation[] =>
     ...effects.flatMap(({ name, changes = [] }) => changes.map((it) => ({ ...it, of: name }))),
   ]);
 
+/** The request ended as usual, and had its usual effects, but with other values in them. */
+export const differsOnlyInValues = ({ status, failed, effects }: RequestDifference): boolean =>
+  !status && !failed && effects.every(({ type }) => type === 'changed');
+
 /** A number that varies is held to being a number, as it is where the first healthy runs show that. */
 export const isAmong = (healthy: Variation[], { of, path, type, value }: Variation): boolean =>
   healthy.some(
