@@ -42,6 +42,8 @@ type Experiment<Result> = Generator<Plan, Result, Recording>;
 /** Concludes the plans of one test on one stack, and remembers what their repeats have shown. */
 export class Settling {
   private readonly seen = new SeenValues();
+  /** The settings that a healthy run has been made for. */
+  private readonly lookedFor = new Set<string>();
   private healthyRuns = 0;
   private healthyMs = 0;
 
@@ -57,7 +59,8 @@ export class Settling {
     if (plan.length === 0 || first.run.recording.troubles.length > 0) return done(first);
 
     const refused = yield* this.refusedRequest(plan, first);
-    if (refused) first = contrast(baseline, first.run, refused);
+    const hasLearned = yield* this.learnDefaults(first);
+    if (refused !== undefined || hasLearned) first = contrast(baseline, first.run, refused);
 
     const isNew = this.seen.missingFrom(first.difference).length > 0;
     let repeats = isNew && mayBeChance(first.difference) ? yield* this.repeat(plan, first) : [];
@@ -114,6 +117,37 @@ export class Settling {
     return isAlike && twin.effects.some(({ type }) => type === 'missing') ? request : undefined;
   }
 
+  /**
+   * A cache in the starting state may have expired since the healthy runs, so that every read now
+   * fills it again. A faulted read cannot show that, but one more healthy run can.
+   */
+  private *learnDefaults({ history, difference }: Contrasted): Experiment<boolean> {
+    const { lens } = this.reference.baseline;
+    const read = history.requests.find(({ faulted, write }) => faulted && !write);
+    const { effects = [] } =
+      difference.requests.find(({ request }) => request === read?.name) ?? {};
+    const names = effects.filter(({ type }) => type !== 'missing').map(({ name }) => name);
+    const settings = history.effects
+      .flatMap(({ name, setting }) => (setting && names.includes(name) ? setting : []))
+      .filter((setting) => !history.roles?.[setting] && !this.lookedFor.has(setting));
+    if (settings.length === 0) return false;
+    for (const setting of settings) this.lookedFor.add(setting);
+    const { roles = {} } = (yield* this.runHealthy())?.history ?? {};
+    const defaults = Object.entries(roles).filter(([name]) => settings.includes(name));
+    lens.roles = { ...lens.roles, ...Object.fromEntries(defaults) };
+    return defaults.length > 0;
+  }
+
+  /** Undefined if it does not pass, or if there have been enough of them. */
+  private *runHealthy(): Experiment<Contrasted | undefined> {
+    if (this.healthyRuns >= MOST_HEALTHY_RUNS || this.healthyMs >= PATIENCE_MS) return undefined;
+    const healthy = yield* this.run([]);
+    const { test, troubles, durationMs } = healthy.run.recording;
+    this.healthyRuns++;
+    this.healthyMs += durationMs;
+    return test?.code === 0 && troubles.length === 0 ? healthy : undefined;
+  }
+
   /** Until a run disagrees with the first, or chance is ruled out. */
   private *repeat(plan: Plan, first: Contrasted): Experiment<Contrasted[]> {
     const affordable = Math.floor(PATIENCE_MS / first.run.recording.durationMs);
@@ -138,20 +172,16 @@ export class Settling {
     const wanted = variationsOf(faulted);
     const before = learned.length;
     let pending: Variation[] = [];
-    while (this.healthyRuns < MOST_HEALTHY_RUNS && this.healthyMs < PATIENCE_MS) {
-      if (wanted.every((variation) => isAmong(learned, variation))) return true;
-      const healthy = yield* this.run([]);
-      const { test, troubles, durationMs } = healthy.run.recording;
-      this.healthyRuns++;
-      this.healthyMs += durationMs;
-      if (test?.code !== 0 || troubles.length > 0) break;
+    while (!wanted.every((variation) => isAmong(learned, variation))) {
+      const healthy = yield* this.runHealthy();
+      if (!healthy) return learned.length > before;
       const shown = variationsOf(healthy);
       const isStill = ({ of, path }: Variation): boolean =>
         shown.some((other) => other.of === of && other.path === path);
       learned.push(...pending.filter((variation) => !isStill(variation)));
       pending = [...pending.filter(isStill), ...shown];
     }
-    return learned.length > before;
+    return true;
   }
 }
 

@@ -1,12 +1,13 @@
 // One habit of a service can do a slightly different harm at each of its statements. Those outcomes are
 // one question, which lists them all. Money and mails never hide among the service's own records.
+import { outage } from '../../../wire/faults/outage';
 import { traitsOf } from '../../../wire/protocols';
 import type { Call } from '../../model/call';
 import type { RequestDifference } from '../../model/difference';
 import type { Execution } from '../../model/execution';
 import { groupBy, uniqueBy } from '../../model/group';
 import { attemptKey, shapeKey } from '../identity/name';
-import { harmedIn, isMoney, isWhole, letsThrough, outsideEffectsOf } from '../outcome/finding/harm';
+import { harmedIn, isMoney, letsThrough, outsideEffectsOf } from '../outcome/finding/harm';
 
 /** Fewer statements, or fewer harms, may as well be so many separate mistakes. */
 const FEWEST_STATEMENTS = 10;
@@ -25,9 +26,11 @@ const isStatement = ({ protocol }: Call): boolean => traitsOf(protocol).statemen
 
 const routeOf = ({ from, to }: Call): string => `${from} ${to}`;
 
-function faultedIn({ calls }: Execution): Call | undefined {
+/** The call of an execution's only fault. An outage refuses that call's retries too. */
+function faultedIn({ plan, calls }: Execution): Call | undefined {
   const [faulted, ...more] = calls.filter(({ fault }) => fault);
-  return more.length === 0 ? faulted : undefined;
+  const isOutage = plan.length === 1 && more.every(({ fault }) => fault?.startsWith(outage.name));
+  return more.length === 0 || isOutage ? faulted : undefined;
 }
 
 const wasResent = (faulted: Call, { calls }: Execution): boolean =>
@@ -127,7 +130,7 @@ export class Habits {
     if (!isStatement(faulted)) return undefined;
     if (harmed.harm === 'doubled' && wasResent(faulted, execution))
       return habit(`${from} sends a statement to ${to} again when its reply is lost.`, 2);
-    if (harmed.harm === 'half-done' && !isWhole(harmed) && !this.transacting.has(from))
+    if (harmed.harm === 'half-done' && !this.transacting.has(from))
       return habit(
         `${from} writes to ${to} with no transaction, so a failure leaves the earlier steps.`,
       );

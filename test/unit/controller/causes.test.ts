@@ -73,6 +73,13 @@ describe('losses after failed statements', () => {
     expect([question.executions.length, question.executions[0]]).toEqual([4, shown.id]);
   });
 
+  test('take in the loss that an outage brings, once every retry has been refused', () => {
+    const { calls, ...lost } = losing('shelf');
+    const refused = [1, 2].map((occurrence) => ({ ...calls[1], occurrence, fault: 'outage' }));
+    const outage = { ...lost, calls: [calls[0], ...refused] };
+    expect(asked([...LOSSES, outage, ...unheeded])).toHaveLength(1);
+  });
+
   test('are separate mistakes in a small app', () => {
     expect(asked(LOSSES)).toHaveLength(3);
   });
@@ -106,6 +113,15 @@ test.each([
     expect(asked(halves)).toHaveLength(count);
   },
 );
+
+test('with no transaction, a failure that leaves all the steps is asked with those that leave some', () => {
+  const halves = ['note', 'tag', 'pin'].map((table) => {
+    const rest = effect(table === 'pin' ? 'remains' : 'missing', table);
+    const effects = [effect('remains', `${table} head`), rest];
+    return faulting(table, { ...FAILURE, harm: 'half-done', effects });
+  });
+  expect(asked(halves)).toMatchObject([{ cause: expect.stringContaining('no transaction') }]);
+});
 
 describe('a service that uses transactions', () => {
   const inTransaction = (table, request) => faulting(table, request, { uncommitted: true });

@@ -1,5 +1,6 @@
 import { interpret } from '../../../controller/analysis/interpret/interpret';
 import { learn, shareRoles } from '../../../controller/analysis/interpret/learn';
+import { Settling } from '../../../controller/analysis/interpret/settling';
 import { keyed, OutcomeMatcher } from '../../../controller/analysis/judge/subject';
 import { harmOf, severityOf, topicId } from '../../../controller/analysis/outcome/outcome-id';
 import { harmSentence } from '../../../controller/analysis/wording/harm';
@@ -620,6 +621,25 @@ describe('a setting that a read fills in', () => {
   });
 
   test.each([
+    ['every read now fills it in', 'internal-only', true],
+    ['only the fault leads to that', 'wrong-reply', false],
+  ])('after the healthy runs, where %s, is %s', (_when, harm, hasExpired) => {
+    const [calls, filled] = [[view(), reading('v')], setting('theme', 'plain')];
+    const settling = new Settling(learned([calls]).reference, redactor);
+    const steps = settling.conclude([
+      { kind: 'delay', path: [{ ...fault, id: 'f', discriminator: {} }] },
+    ]);
+    let step = steps.next();
+    while (!step.done) {
+      const healthy = [calls, hasExpired ? [filled] : []];
+      step = steps.next(
+        recordingOf(step.value.length > 0 ? [[...calls, fault], [filled]] : healthy),
+      );
+    }
+    expect(harmOf(step.value.execution.outcome)).toBe(harm);
+  });
+
+  test.each([
     ['plain', 'internal-only'],
     ['dark', 'wrong-reply'],
   ])('and whose removal with the value %s is %s', (value, harm) => {
@@ -645,6 +665,25 @@ describe('a setting that a read fills in', () => {
     ['holds a new code', setting('voucher', 'c0ffee12ab34')],
   ])('is business if it %s', (_what, left) => {
     expect(harmOf(failedWith(left))).toBe('half-done');
+  });
+
+  test.each([
+    ['every read now fills it in', 'internal-only', true],
+    ['only the fault leads to that', 'wrong-reply', false],
+  ])('after the healthy runs, where %s, is %s', (_when, harm, hasExpired) => {
+    const [calls, filled] = [[view(), reading('v')], setting('theme', 'plain')];
+    const settling = new Settling(learned([calls]).reference, redactor);
+    const steps = settling.conclude([
+      { kind: 'delay', path: [{ ...fault, id: 'f', discriminator: {} }] },
+    ]);
+    let step = steps.next();
+    while (!step.done) {
+      const healthy = [calls, hasExpired ? [filled] : []];
+      step = steps.next(
+        recordingOf(step.value.length > 0 ? [[...calls, fault], [filled]] : healthy),
+      );
+    }
+    expect(harmOf(step.value.execution.outcome)).toBe(harm);
   });
 
   test.each([
