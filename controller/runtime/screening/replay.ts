@@ -13,8 +13,8 @@ import {
 } from '../../analysis/screening/fields';
 import { formOf, type ScriptStep } from '../../analysis/screening/script';
 import type { Bookmark, SubstituteTarget, TestSubstitute } from '../executor';
+import { send } from '../http/send';
 import { madeLike } from './made-values';
-import { send } from './send';
 
 /** A poll goes on for so many times as long as the healthy one did, and this much more. */
 const POLL_PATIENCE = { times: 3, ms: 1000 };

@@ -1,6 +1,6 @@
 import { globalAgent } from 'node:http';
 import { directEnv, type Stack, urlVariable } from '../../../wire/stack';
-import { send } from '../screening/send';
+import { send } from '../http/send';
 
 const LIMIT_MS = 30_000;
 

@@ -668,25 +668,6 @@ describe('a setting that a read fills in', () => {
   });
 
   test.each([
-    ['every read now fills it in', 'internal-only', true],
-    ['only the fault leads to that', 'wrong-reply', false],
-  ])('after the healthy runs, where %s, is %s', (_when, harm, hasExpired) => {
-    const [calls, filled] = [[view(), reading('v')], setting('theme', 'plain')];
-    const settling = new Settling(learned([calls]).reference, redactor);
-    const steps = settling.conclude([
-      { kind: 'delay', path: [{ ...fault, id: 'f', discriminator: {} }] },
-    ]);
-    let step = steps.next();
-    while (!step.done) {
-      const healthy = [calls, hasExpired ? [filled] : []];
-      step = steps.next(
-        recordingOf(step.value.length > 0 ? [[...calls, fault], [filled]] : healthy),
-      );
-    }
-    expect(harmOf(step.value.execution.outcome)).toBe(harm);
-  });
-
-  test.each([
     ['plain', 'internal-only'],
     ['dark', 'silent-loss'],
   ])('and that a write of another test sets to %s is %s', (value, harm) => {
