@@ -76,7 +76,9 @@ async function peculiaritiesOn(
 }
 
 const didTheSame = ({ test, outcome }: Execution, healthy: Execution): boolean =>
-  test.result === healthy.test.result && outcome.requests.every(differsOnlyInValues);
+  test.result === healthy.test.result &&
+  outcome.requests.every(differsOnlyInValues) &&
+  !(outcome.crashed ?? outcome.stillQueued);
 
 const endsOtherwise = ({ outcome }: Execution, test?: string): HecklerError =>
   new HecklerError(
