@@ -595,6 +595,18 @@ describe('a number that shifts with the id of another new row', () => {
   });
 });
 
+test("a webhook that comes before its sender's reply is no effect, if it is none when it comes after", () => {
+  const charge = call('b/c', 'shop bank POST /charges', 110, 130, { request: json({ amount: 9 }) });
+  const hook = (at, more) => call('b/c/h', 'bank shop POST /hooks', at, at + 5, more);
+  const healthy = [[buy(), charge, hook(250, { callback: true })], [ORDER]];
+  expect(harmOf(outcomeOf(healthy, [[buy(), FAULT, charge, hook(120)], [ORDER]]))).toBeUndefined();
+  const unknown = outcomeOf(
+    [[buy(), charge], [ORDER]],
+    [[buy(), FAULT, charge, hook(120)], [ORDER]],
+  );
+  expect(harmOf(unknown)).toBe('wrong-reply');
+});
+
 describe('a setting that a read fills in', () => {
   const view = (more) =>
     call('v', 'test shop GET /home', 100, 190, {

@@ -4,9 +4,11 @@ import { parseBody } from '../../../../wire/content';
 import { urlVariable } from '../../../../wire/stack';
 import type { Excuse } from '../../../model/difference';
 import { isRecord } from '../../../model/fingerprint';
-import { uniqueBy } from '../../../model/group';
+import { groupBy, uniqueBy } from '../../../model/group';
 import type { Tables } from '../../../model/outcome';
 import type { Recording } from '../../../model/recording';
+import type { Identified } from '../../identity/identify';
+import { shapeKey } from '../../identity/name';
 import { fitsGlob } from '../../identity/template';
 import { pricesIn } from '../values/money';
 import { inputsIn } from '../values/relations';
@@ -47,6 +49,8 @@ export interface Lens extends Pick<ReadingOptions, 'ignore' | 'bookkeeping'> {
   observedAt: Record<string, string>;
   /** The observations whose records the test clears away when it begins. */
   cleared: string[];
+  /** The kinds of call that were callbacks wherever a healthy run made them. */
+  callbacks: string[];
 }
 
 export function learnLens(runs: NamedRun[], options: ReadingOptions): Lens {
@@ -75,6 +79,7 @@ export function learnLens(runs: NamedRun[], options: ReadingOptions): Lens {
     rowUses: rowUsesIn(stored, traces, recording.period),
     readers: learnReaders(traces, stored, observed, roles, recording.storesRead ?? []),
     observedAt,
+    callbacks: callbacksAmong(runs.flatMap((run) => run.calls)),
     cleared: clearedIn(runs.map((run) => observedIn(run.recording))),
   };
 }
@@ -87,7 +92,7 @@ export function historyOf(
 ): History {
   const { before, after: observed } = observedIn(recording);
   const after = { ...observed, ...pretended };
-  const traces = traceRequests(calls);
+  const traces = traceRequests(calls.map((call) => asKnownCallback(call, lens)));
   const records = calls.map(({ record }) => record);
   const faulted = records.filter(({ fault }) => fault !== undefined);
   const faultAt = faulted[0]?.startedAt;
@@ -123,6 +128,17 @@ export function historyOf(
     stillQueued: (recording.pendingWork ?? []).map(({ broker, queue }) => `${broker} ${queue}`),
   };
 }
+
+const callbacksAmong = (calls: Identified[]): string[] =>
+  [...groupBy(calls, ({ name }) => shapeKey(name))].flatMap(([kind, alike]) =>
+    alike.every(({ record }) => record.callback) ? kind : [],
+  );
+
+/** A webhook that comes while its sender is answering another call looks like a step of that call. */
+const asKnownCallback = (call: Identified, { callbacks }: Lens): Identified =>
+  callbacks.length > 0 && callbacks.includes(shapeKey(call.name))
+    ? { ...call, record: { ...call.record, callback: true } }
+    : call;
 
 function observedIn(recording: Recording): { before: Tables; after: Tables } {
   // What the test reports was not read before it, even if a declared observation has its name.
