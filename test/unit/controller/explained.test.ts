@@ -605,6 +605,29 @@ test("a webhook that comes before its sender's reply is no effect, if it is none
     [[buy(), FAULT, charge, hook(120)], [ORDER]],
   );
   expect(harmOf(unknown)).toBe('wrong-reply');
+  const both = [
+    buy(),
+    FAULT,
+    charge,
+    hook(120),
+    { ...hook(250, { callback: true }), key: 'b/c/i' },
+  ];
+  expect(harmOf(outcomeOf(healthy, [both, [ORDER]]))).toBe('wrong-reply');
+  const second = { ...charge, key: 'b/d', startedAt: 135, endedAt: 150 };
+  const late = [
+    hook(250, { callback: true }),
+    call('b/d/h', 'bank shop POST /hooks', 260, 265, { callback: true }),
+  ];
+  const twice = [[buy(), charge, second, ...late], [ORDER]];
+  const overlap = [
+    buy(),
+    FAULT,
+    charge,
+    second,
+    { ...hook(140), key: 'b/d/g', parentKey: 'b/d' },
+    late[1],
+  ];
+  expect(harmOf(outcomeOf(twice, [overlap, [ORDER]]))).toBeUndefined();
 });
 
 describe('a setting that a read fills in', () => {

@@ -4,15 +4,14 @@ import { parseBody } from '../../../../wire/content';
 import { urlVariable } from '../../../../wire/stack';
 import type { Excuse } from '../../../model/difference';
 import { isRecord } from '../../../model/fingerprint';
-import { groupBy, uniqueBy } from '../../../model/group';
+import { uniqueBy } from '../../../model/group';
 import type { Tables } from '../../../model/outcome';
 import type { Recording } from '../../../model/recording';
-import type { Identified } from '../../identity/identify';
-import { shapeKey } from '../../identity/name';
 import { fitsGlob } from '../../identity/template';
 import { pricesIn } from '../values/money';
 import { inputsIn } from '../values/relations';
 import { callEffects } from './call-effects';
+import { type CallbackRates, callbackRates, withEarlyCallbacks } from './early-callbacks';
 import { deliveriesOf, type RequestTrace, traceRequests } from './events';
 import { type RowUse, rowUsesIn } from './first-use';
 import type { History, Roles, SeenEffect, SeenRequest } from './history';
@@ -49,8 +48,7 @@ export interface Lens extends Pick<ReadingOptions, 'ignore' | 'bookkeeping'> {
   observedAt: Record<string, string>;
   /** The observations whose records the test clears away when it begins. */
   cleared: string[];
-  /** The kinds of call that were callbacks wherever a healthy run made them. */
-  callbacks: string[];
+  callbacks: CallbackRates;
 }
 
 export function learnLens(runs: NamedRun[], options: ReadingOptions): Lens {
@@ -79,7 +77,7 @@ export function learnLens(runs: NamedRun[], options: ReadingOptions): Lens {
     rowUses: rowUsesIn(stored, traces, recording.period),
     readers: learnReaders(traces, stored, observed, roles, recording.storesRead ?? []),
     observedAt,
-    callbacks: callbacksAmong(runs.flatMap((run) => run.calls)),
+    callbacks: callbackRates(runs.flatMap((run) => run.calls)),
     cleared: clearedIn(runs.map((run) => observedIn(run.recording))),
   };
 }
@@ -92,7 +90,7 @@ export function historyOf(
 ): History {
   const { before, after: observed } = observedIn(recording);
   const after = { ...observed, ...pretended };
-  const traces = traceRequests(calls.map((call) => asKnownCallback(call, lens)));
+  const traces = traceRequests(withEarlyCallbacks(calls, lens.callbacks));
   const records = calls.map(({ record }) => record);
   const faulted = records.filter(({ fault }) => fault !== undefined);
   const faultAt = faulted[0]?.startedAt;
@@ -128,17 +126,6 @@ export function historyOf(
     stillQueued: (recording.pendingWork ?? []).map(({ broker, queue }) => `${broker} ${queue}`),
   };
 }
-
-const callbacksAmong = (calls: Identified[]): string[] =>
-  [...groupBy(calls, ({ name }) => shapeKey(name))].flatMap(([kind, alike]) =>
-    alike.every(({ record }) => record.callback) ? kind : [],
-  );
-
-/** A webhook that comes while its sender is answering another call looks like a step of that call. */
-const asKnownCallback = (call: Identified, { callbacks }: Lens): Identified =>
-  callbacks.length > 0 && callbacks.includes(shapeKey(call.name))
-    ? { ...call, record: { ...call.record, callback: true } }
-    : call;
 
 function observedIn(recording: Recording): { before: Tables; after: Tables } {
   // What the test reports was not read before it, even if a declared observation has its name.
