@@ -73,31 +73,32 @@ export function expectedMs(plan: Plan, { calls, durationMs }: Execution): number
   return at < 0 ? durationMs : (durationMs * (at + 2)) / (entries.length + 1);
 }
 
-const MOST_REMEMBERED = 100;
 /** The healthy runs count as so many plans that took just as long as expected, so that one slow plan sways little. */
-const weightOfHealthy = (waiting: number): number =>
-  3 + Math.min(waiting / 20, MOST_REMEMBERED / 2);
+const weightOfHealthy = (waiting: number): number => 3 + Math.min(waiting / 20, 50);
 
-/** How much longer than expected the latest plans took, with their repeats and their checks. */
+/**
+ * How much longer than expected the plans have taken, with their repeats and their checks. The latest
+ * alone would mislead, because the quick plans of a request that share a checkpoint come in long runs.
+ */
 export class PlanTimes {
-  private readonly latest: { ms: number; expectedMs: number }[] = [];
+  private readonly timed = { plans: 0, ms: 0, expectedMs: 0 };
   private count = 0;
   private waiting = 0;
 
   /** `waiting` is how many plans have yet to start. */
-  add(plan: Plan, times: { ms: number; expectedMs: number }, waiting: number): void {
+  add(plan: Plan, { ms, expectedMs }: { ms: number; expectedMs: number }, waiting: number): void {
     const [gravest, grave] = BY_RISK;
     this.waiting = waiting;
     // The gravest plans of a long search crash services and lose mail, as few of the rest will.
     if (holdsOf(plan).length > 0 || (++this.count <= gravest && waiting > grave)) return;
-    if (this.latest.push(times) > MOST_REMEMBERED) this.latest.shift();
+    this.timed.plans++;
+    this.timed.ms += ms;
+    this.timed.expectedMs += expectedMs;
   }
 
   get factor(): number {
-    const { latest } = this;
-    const taken = latest.reduce((sum, { ms }) => sum + ms, 0);
-    const expected = latest.reduce((sum, times) => sum + times.expectedMs, 0);
-    const weight = latest.length / (latest.length + weightOfHealthy(this.waiting));
-    return expected > 0 ? 1 - weight + (weight * taken) / expected : 1;
+    const { plans, ms, expectedMs } = this.timed;
+    const weight = plans / (plans + weightOfHealthy(this.waiting));
+    return expectedMs > 0 ? 1 - weight + (weight * ms) / expectedMs : 1;
   }
 }

@@ -106,3 +106,10 @@ test("a long search's pace is not taken from its gravest plans, but a short one'
   expect(factorAfter(26, 700)).toBeLessThan(1.5);
   expect(factorAfter(200, 700)).toBeGreaterThan(3.5);
 });
+
+test('a long run of quick plans does not hide how slow the earlier ones were', () => {
+  const times = new PlanTimes();
+  for (let done = 0; done < 450; done++)
+    times.add(PLANS[0], { ms: done < 300 ? 4000 : 250, expectedMs: 1000 }, 600 - done);
+  expect(times.factor).toBeGreaterThan(2);
+});
