@@ -39,6 +39,8 @@ interface Member extends FaultPlace {
   /** The kinds at this call that it is compared with. The first of them is always tried. */
   earlier: [string, ...string[]];
   entry: Call;
+  /** The delivery of the job that makes the call, if one does. A hold is too slow to be sampled by job. */
+  job?: Call;
   /** Its statement, if it is one turn of a loop of lasting writes. */
   loop?: string;
 }
@@ -126,10 +128,12 @@ function membersAt(place: FaultPlace, bound: Bound): Member[] {
   const cuts = kinds.filter((kind) => kind !== first && isCut(kind));
   let entry = call;
   for (let above; (above = tree.get(entry.parent));) entry = above;
-  const loop = loopOf(call, tree);
+  const [parent, loop] = [tree.get(call.parent), loopOf(call, tree)];
+  const job = parent?.delivery ? parent : undefined;
   return furtherKinds(call, kinds, bound, loop !== undefined).map((kind) => {
     const before = isHold(kind) ? cuts : cuts.slice(0, Math.max(0, cuts.indexOf(kind)));
-    return { ...place, kind, entry, earlier: [first, ...before], ...(isCut(kind) && { loop }) };
+    const alike = { ...(isCut(kind) && { loop }), ...(!isHold(kind) && { job }) };
+    return { ...place, kind, entry, earlier: [first, ...before], ...alike };
   });
 }
 
@@ -172,8 +176,10 @@ function wasResent(cut: Call, { calls, test, outcome }: Execution): boolean {
 const familyOf = ({ call, kind }: Member): string =>
   `${edgeOf(call)} ${kind} ${!isHold(kind) && call.write}`;
 
-const classOf = (member: Member): string =>
-  `${familyOf(member)} ${member.test} ${shapeKey(member.entry)} ${member.loop}`;
+function classOf(member: Member): string {
+  const { test, entry, job, loop } = member;
+  return `${familyOf(member)} ${test} ${shapeKey(entry)} ${job && shapeKey(job)} ${loop}`;
+}
 
 /** Drawn by call, so that the kinds which are compared with each other meet at the same calls. */
 function sampleOf(members: Member[], seed: number): Set<Member> {
@@ -226,7 +232,13 @@ function mayDiffer(member: Member, executions: Executions, resending: Set<string
   if (!standsForOthers(first)) return true;
   if (isCut(member.kind) && !member.call.uncommitted && resending.has(edgeOf(member.call)))
     return false;
-  const wentOn = first.calls.some(({ id, succeeded }) => id === member.entry.id && succeeded);
   const isFirstOfItsSort = !isHold(member.kind) && !member.earlier.some(isCut);
-  return isFirstOfItsSort && wentOn && harmOf(first.outcome) !== 'clean-failure';
+  return isFirstOfItsSort && wentOn(member, first) && harmOf(first.outcome) !== 'clean-failure';
+}
+
+/** A request succeeds whatever becomes of its job. The job went on if that delivery reached its usual last call. */
+function wentOn({ entry, job, tree }: Member, { calls }: Execution): boolean {
+  if (!calls.some(({ id, succeeded }) => id === entry.id && succeeded)) return false;
+  const [last] = job ? tree.childrenOf(job.id).toSorted((a, b) => b.startMs - a.startMs) : [];
+  return !last || calls.some(({ id }) => id === last.id);
 }

@@ -27,6 +27,7 @@ const HEALTHY = { id: 'healthy', plan: [], troubles: [] };
 const FAILS = { outcome: cleanFailure(), test: FAILED };
 const RECOVERS = { outcome: differenceOf(undefined), test: PASSED };
 const RESENDS = { ...RECOVERS };
+const FINISHES_JOB = { ...RECOVERS };
 const ERRS = { outcome: extraRecord('voucher'), test: PASSED };
 
 /** Runs a whole search of an app that ends as `endingOf` says. Gives the plans as `KIND CALL`. */
@@ -42,8 +43,17 @@ function search(endingOf: (name: string) => object = () => FAILS, bound = {}, he
       const ending = endingOf(name);
       const calls = [
         { ...path[0], parent: null, succeeded: ending !== FAILS },
-        { ...path[1], parent: path[0].id, fault: kind, ending: 'abandoned', startMs: 0, endMs: 9 },
+        {
+          ...path.at(-1),
+          parent: path.at(-2).id,
+          fault: kind,
+          ending: 'abandoned',
+          startMs: 0,
+          endMs: 9,
+        },
       ];
+      if (ending === FINISHES_JOB)
+        calls.push(...healthy.filter(({ parent }) => parent === path[1].id));
       if (ending === RESENDS)
         calls.push({ ...path[1], id: 'again', parent: path[0].id, succeeded: true });
       executions.set(planId(plan), { id: planId(plan), plan, calls, troubles: [], ...ending });
@@ -91,6 +101,36 @@ test('a call whose failure is swallowed is cut too, whatever the seed', () => {
     expect(search((name) => endings[name] ?? FAILS, { seed }).ran).toContain(`reset c read ${at}`);
   });
   fc.assert(property, { seed: 1, numRuns: 10 });
+});
+
+describe("a request's jobs", () => {
+  const job = (name) => [
+    call(name, 'a', { from: 'db', to: 'worker', delivery: true }),
+    ...Array.from({ length: 20 }, (_, at) =>
+      call(`${name} read ${at}`, name, { from: 'worker', startMs: at }),
+    ),
+    call(`${name} commit`, name, { from: 'worker', write: true, startMs: 20 }),
+  ];
+  const healthy = [...request('a'), ...job('index'), ...job('mail')];
+  const searchWith = (own) =>
+    search((name) => own(name) ?? (/index|mail/.test(name) ? RECOVERS : FAILS), {}, healthy);
+
+  test('each have a sample of their reads cut, if an error ends them', () => {
+    const searched = searchWith(() => undefined);
+    expect(count(searched, /^reset index read/)).toBe(2);
+    expect(count(searched, /^reset mail read/)).toBe(2);
+  });
+
+  test('have each read cut that they go on after', () => {
+    const searched = searchWith((name) => (/^error index/.test(name) ? FINISHES_JOB : undefined));
+    expect(count(searched, /^reset index read/)).toBe(20);
+  });
+
+  test('have all their reads cut once a cut has done harm to that job', () => {
+    const searched = searchWith((name) => (/^reset mail/.test(name) ? ERRS : undefined));
+    expect(count(searched, /^reset mail read/)).toBe(20);
+    expect(count(searched, /^reset index read/)).toBe(2);
+  });
 });
 
 describe('an app that swallows every failed read', () => {
