@@ -11,7 +11,7 @@ import { moneyIn } from '../values/money';
 import { momentOf } from '../values/times';
 import type { RequestTrace } from './events';
 import type { Roles, SeenEffect } from './history';
-import { isLink } from './records';
+import { isLink } from './survey';
 import { fieldsChanged, type StoredEffect } from './stored-effects';
 
 /** A row that one healthy run wrote. Its texts are digests. */

@@ -5,7 +5,7 @@ import { groupBy } from '../../../model/group';
 import { wordTokensOf } from '../values/tokens';
 import { type CallEvent, isToStore, lineOf, type RequestTrace } from './events';
 import type { Roles, SeenEffect } from './history';
-import { leavesOf, wordsSent } from './records';
+import { leavesOf, wordsSent } from './words';
 import { bodyAsData } from './reply-content';
 import { isWriteTo, type StoredEffect } from './stored-effects';
 import { movementsOf } from '../values/counters';

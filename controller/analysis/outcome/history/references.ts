@@ -7,7 +7,7 @@ import { bareName } from '../../identity/tables';
 import { ANY_TABLE } from '../values/links';
 import type { RequestTrace } from './events';
 import type { Roles } from './history';
-import { wordsSent } from './records';
+import { wordsSent } from './words';
 import type { StoredEffect } from './stored-effects';
 
 const fieldsOf = ({ value }: StoredEffect): [string, unknown][] =>

@@ -18,17 +18,12 @@ import type { History, Roles, SeenEffect, SeenRequest } from './history';
 import { asTables, type NamedRun, observationsOf } from './named-run';
 import { clearedIn, observedEffects, REMOVED } from './observed-effects';
 import { learnReaders, type Readers } from './readers';
-import {
-  type BookkeepingRules,
-  leavesOf,
-  measureDefaults,
-  measureRoles,
-  mergeRoles,
-} from './records';
+import { type BookkeepingRules, measureDefaults, measureRoles, mergeRoles } from './records';
 import { measureReferences, withReferences } from './references';
 import { bodyAsData } from './reply-content';
 import { seenRequests } from './requests';
 import { storedEffects } from './stored-effects';
+import { leavesOf } from './words';
 
 /** The part of the config that says how to read a recording. */
 export interface ReadingOptions {
