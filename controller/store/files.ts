@@ -3,8 +3,10 @@ import { randomBytes } from 'node:crypto';
 import {
   appendFileSync,
   closeSync,
+  copyFileSync,
   existsSync,
   fsyncSync,
+  linkSync,
   mkdirSync,
   openSync,
   readdirSync,
@@ -40,6 +42,17 @@ export function writeWhole(file: string, text: string, { flush = false } = {}): 
       rmSync(partial, { force: true });
     }
   });
+}
+
+/** Gives a large file a second name, which takes no room. It must only ever be changed with `writeWhole`. */
+export function shareFile(from: string, to: string): void {
+  rmSync(to, { force: true });
+  try {
+    linkSync(from, to);
+  } catch {
+    // CI may keep the baseline on another volume.
+    copyFileSync(from, to);
+  }
 }
 
 /** Removes a file so that it stays removed after a power cut. */

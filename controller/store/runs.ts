@@ -1,6 +1,6 @@
 // A run is a folder: run.json, a journal with one execution on each line, and their evidence.
 import { createHash, randomBytes } from 'node:crypto';
-import { constants, copyFileSync, existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { basename, join } from 'node:path';
 import { codeOf, HecklerError } from '../../wire/errors';
@@ -19,6 +19,7 @@ import {
   parseStored,
   readStored,
   readText,
+  shareFile,
   shown,
   storedJson,
   writeWhole,
@@ -125,7 +126,7 @@ export class StoredRun {
   /** Adds an execution of another run, which this one does not have. */
   reuse(execution: Execution, from: StoredRun): void {
     const file = this.evidenceFile(execution.id);
-    writing(file, () => share(from.evidenceFile(execution.id), file));
+    writing(file, () => shareFile(from.evidenceFile(execution.id), file));
     this.append(execution);
   }
 
@@ -133,7 +134,7 @@ export class StoredRun {
     mkdirSync(join(folder, 'evidence'), { recursive: true });
     for (const name of [HEADER, JOURNAL]) copyFileSync(join(this.folder, name), join(folder, name));
     for (const file of filesIn(join(this.folder, 'evidence'), /\.json$/))
-      share(file, join(folder, 'evidence', basename(file)));
+      shareFile(file, join(folder, 'evidence', basename(file)));
   }
 
   /** Takes over those executions of another run for which this one has nothing conclusive. */
@@ -206,10 +207,6 @@ export class StoredRun {
     return join(this.folder, 'evidence', `${basename(id)}.json`);
   }
 }
-
-/** Evidence is large, and a clone takes no room where the file system can make one. */
-const share = (from: string, to: string): void =>
-  copyFileSync(from, to, constants.COPYFILE_FICLONE);
 
 export const isRunFolder = (folder: string): boolean => existsSync(join(folder, HEADER));
 

@@ -1,5 +1,13 @@
 import { execFileSync } from 'node:child_process';
-import { appendFileSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  cpSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { arcade, arcadeAt } from '../support/arcade';
 import { heckler, scratch } from '../support/heckler';
@@ -124,6 +132,22 @@ describe('a single test with a baseline', () => {
     const other = await search(app, ['--hold-limit', '9s'], { RETRIES: '2' });
     expect(other).toMatchObject({ ran: ['POST /charges'] });
     expect(other.said).toContain('another test command or other options');
+  });
+
+  test('keeps one copy of the evidence that runs share, which outlasts each of them', async () => {
+    const app = kiosk();
+    app.configure({ services: ['bank'] });
+    const [first, second] = [await search(app), await search(app)];
+    const folderOf = ({ run }) => join(app.root, '.heckler/runs', run);
+    const { id } = executionOf(second, 'bank error');
+    const files = [folderOf(first), folderOf(second), baselineOf(app)].map(
+      (folder) => statSync(join(folder, 'evidence', `${id}.json`)).ino,
+    );
+    expect(new Set(files).size).toBe(1);
+
+    rmSync(folderOf(first), { recursive: true });
+    await search(app, ['--no-resume']);
+    expect((await heckler(app.root, ['verify', folderOf(second)])).code).toBe(0);
   });
 
   test('ignores a damaged baseline aloud, and replaces it', async () => {
