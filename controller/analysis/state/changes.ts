@@ -1,12 +1,12 @@
 // From the looks at the stores to what each entry request did to each row.
 import type { CallRecord } from '../../../wire/call';
-import { canonical } from '../../model/fingerprint';
 import { groupBy } from '../../model/group';
 import type { Traffic } from '../../model/recording';
 import type { StateChange } from '../../model/state-change';
 import type { StoreLook } from '../../model/store-look';
 import { scrub } from '../identity/template';
 import { ChangeCauses } from './causes';
+import { netChanges } from './net-changes';
 
 type CausedRow = StoreLook['rows'][number] & { entry: CallRecord; seenAt: number };
 
@@ -16,15 +16,12 @@ export function stateChangesOf(
   traffic: Traffic,
   redact: (text: string) => string,
 ): StateChange[] {
-  const histories = groupBy(
-    causedRows(looks, traffic),
-    ({ entry, store, rowId }) => `${entry.key} ${store} ${rowId}`,
-  );
-  // Only the net change counts, since which steps a look happens to catch is a matter of timing.
-  return [...histories.values()].flatMap((steps) => {
-    const [{ store, table, isKey, kind, thing, idField, references, before, entry }] = steps;
-    const { after, seenAt } = steps.at(-1) as CausedRow;
-    if (canonical(before) === canonical(after)) return [];
+  const steps = causedRows(looks, traffic).map((step, order) => ({ ...step, order }));
+  const histories = groupBy(steps, ({ store, rowId }) => `${store} ${rowId}`);
+  const changes = [...histories.values()].flatMap(netChanges).sort((a, b) => a.order - b.order);
+  return changes.map((change) => {
+    const { store, table, isKey, kind, thing, idField, references } = change;
+    const { before, after, entry, seenAt } = change;
     return {
       store,
       table: isKey || kind ? redact(scrub(table)) : table,

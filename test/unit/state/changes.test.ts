@@ -111,6 +111,52 @@ test('only the net change counts, whichever steps the looks catch', () =>
     { seed: 13 },
   ));
 
+describe("a request's job that writes only after the next request", () => {
+  const [PLACED, STOCKED] = [null, { status: 'new', points: 5 }];
+  const place = () => ({ status: 'paid', points: 5 });
+  const refund = (order) => ({ ...order, status: 'refunded', points: order.points - 2 });
+
+  /** What each request changed, if the job's step comes at this time. The refund's comes at 31. */
+  function changesWith(start, first, job, jobAt) {
+    const records = [
+      ...ORDER,
+      call('b', null, 'POST /refund', [30, 42]),
+      call('b1', 'b', 'UPDATE orders SET', [31, 32]),
+      call('job', 'a', 'DELIVER', [jobAt, jobAt + 1], { to: 'worker', protocol: 'amqp' }),
+      call('job1', 'job', 'UPDATE orders SET', [jobAt, jobAt + 1]),
+    ];
+    const steps = [
+      [20, first],
+      [40, refund],
+      [jobAt + 2, job],
+    ].sort(([a], [b]) => a - b);
+    let now = start;
+    const looks = steps.map(([at, step]) =>
+      step ? look(at, row('orders', now, (now = step(now)))) : look(at),
+    );
+    const changes = changesOf(records, looks);
+    return Object.fromEntries(changes.map((it) => [it.entryKey, [it.before, it.after]]));
+  }
+
+  test('gives the changes of a prompt job, if their order does not matter', () => {
+    const jobs = fc.record({ points: fc.integer({ min: 1, max: 99 }), mark: fc.string() });
+    const starts = fc.constantFrom([PLACED, place], [STOCKED, place], [STOCKED, undefined]);
+    const property = fc.property(starts, jobs, ([start, first], { points, mark }) => {
+      const job = (order) => ({ ...order, mark, points: order.points + points });
+      const prompt = changesWith(start, first, job, 24);
+      expect(Object.keys(prompt)).toEqual(['a', 'b']);
+      expect(changesWith(start, first, job, 50)).toEqual(prompt);
+    });
+    fc.assert(property, { seed: 3 });
+  });
+
+  test('takes from that request what it overwrites', () => {
+    const ship = (order) => ({ ...order, status: 'shipped' });
+    expect(changesWith(PLACED, place, ship, 24).b[1].status).toBe('refunded');
+    expect(changesWith(PLACED, place, ship, 50).b[1].status).toBe('shipped');
+  });
+});
+
 test.each([
   ['postgres', 'INSERT INTO t VALUES (?) ON CONFLICT (id) DO UPDATE SET n = excluded.n', true],
   ['postgres', 'INSERT INTO t VALUES (?) ON CONFLICT (id) DO UPDATE SET n = t.n + ?', false],
