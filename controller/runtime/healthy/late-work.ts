@@ -44,7 +44,7 @@ export async function runWatched(series: HealthySeries): Promise<Recording> {
   if (isFirst && !series.lessons.test) return watchLong(series, runAgain);
   // One watch of the whole suite spares each of its tests its own, if it shows no late work.
   if (isFirst) {
-    const suite = await watchLong(series, () => runWholeSuite(series));
+    const suite = await watchLong(series, () => surveyWholeSuite(series));
     const marksNothing = suite.records.length === 0 && reachedStack(suite);
     if (marksNothing && suite.test?.code === 0) series.assumeMarked();
   }
@@ -83,7 +83,7 @@ export function expectAsIn(series: HealthySeries, recording: Recording): void {
   });
 }
 
-async function runWholeSuite(series: HealthySeries): Promise<Recording> {
+async function surveyWholeSuite(series: HealthySeries): Promise<Recording> {
   const { worker, lessons, untried } = series;
   const lateWork = { ...lessonsOf(series), outlastsFailure: true };
   const recording = await worker.record([], { ...lessons, lateWork, test: undefined });

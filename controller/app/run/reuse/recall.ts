@@ -23,7 +23,7 @@ import {
   listUnits,
   type SuiteListing,
 } from '../../../runtime/healthy/learn-suite';
-import { requestsOfWholeSuite } from '../../../runtime/healthy/whole-suite';
+import { runWholeSuite } from '../../../runtime/healthy/whole-suite';
 import { changedRequests } from './changed-requests';
 import type { Search } from './earlier-searches';
 import { KnownSuite } from './known-suite';
@@ -179,8 +179,8 @@ export class SuiteRecall {
   ): Promise<RequestKind[] | undefined> {
     const { requests: before, templates } = baseline.remembered;
     if (!before) return undefined;
-    const run = (): Promise<RequestKind[] | undefined> =>
-      requestsOfWholeSuite(this.worker, { lessons: knowledge.lessons, templates });
+    const run = async (): Promise<RequestKind[] | undefined> =>
+      (await runWholeSuite(this.worker, { lessons: knowledge.lessons, templates })).requests;
     this.context.emit({ type: 'step', text: 'Checking the baseline with one healthy run.' });
     const now = await run();
     this.hasRunTests = true;

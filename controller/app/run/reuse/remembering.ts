@@ -13,7 +13,7 @@ import type { RunHeader } from '../../../model/run-header';
 import type { Context } from '../../../runtime/context';
 import type { Worker } from '../../../runtime/execution/worker';
 import type { LearnedSuite, LearningRequest } from '../../../runtime/healthy/learn-suite';
-import { requestsOfWholeSuite } from '../../../runtime/healthy/whole-suite';
+import { runWholeSuite } from '../../../runtime/healthy/whole-suite';
 import { saveBaseline } from '../../../store/baseline';
 import type { StoredRun } from '../../../store/runs';
 import { changedRequests } from './changed-requests';
@@ -103,9 +103,9 @@ export class Remembering {
     const { memory, context } = this;
     let { requests, ingredients } = this.remembered;
     if (!requests && worker && !memory.onlyChanged && !context.config.shard) {
-      const seen = await requestsOfWholeSuite(worker, this.remembered);
-      requests = seen && kindsAmong(seen);
-      const text = `The whole suite did not pass in one run within ${context.config.testTimeout}, so the next search must learn each test again.`;
+      const whole = await runWholeSuite(worker, this.remembered);
+      requests = whole.requests && kindsAmong(whole.requests);
+      const text = `The whole suite did not pass in one run, so the next search must learn each test again. ${whole.problem}`;
       if (!requests) context.emit({ type: 'step', text });
     }
     memory.measure(stack, this.remembered.units);
