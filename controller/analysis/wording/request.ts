@@ -69,7 +69,9 @@ export class RequestWording {
     const { harm, reply, got, failed } = request;
     const isHalfDone = harm === 'half-done';
     const remaining = this.of(isHalfDone ? 'remains' : 'doubled', 'changed', 'extra');
-    const outside = isHalfDone ? remaining.find(isOutside) : undefined;
+    const outside = isHalfDone
+      ? remaining.find((one) => isOutside(one) && this.isInAll(one))
+      : undefined;
     // Beside a charge or a mail, a row matters only where it is not as usual.
     const rest = remaining.filter((one) => !outside || (one !== outside && one.type !== 'remains'));
     // Whoever is told that it was declined knows that they have nothing for their money.
@@ -99,6 +101,13 @@ export class RequestWording {
     ]
       .filter(Boolean)
       .join(', ');
+  }
+
+  /** A title that names several requests must be true of each. */
+  private isInAll({ name }: EffectDifference): boolean {
+    return this.variants
+      .filter((other) => requestName(other) !== requestName(this.request))
+      .every(({ effects }) => effects.some((one) => one.name === name && one.type !== 'missing'));
   }
 
   /** What has left the app cannot be taken back, so it comes first. */

@@ -259,6 +259,22 @@ test("a title quotes the app's reason for a failure, but not the injected error'
   expect(titleOf(injected, [payout, ...paid])).toContain('an error, though all its work is done');
 });
 
+test('a title for several requests claims no refund that one of them does not make', () => {
+  const wholeOf = (name, ...effects) => {
+    const run = (at, status) =>
+      snapshot(at, [request(name, {}, { status, faulted: true })], effects);
+    return findingOf([run(0, '200'), run(1, '200')], run(2, '503'));
+  };
+  const [CANCEL, REDEEM] = ['shop POST /cancel', 'shop POST /redeem'];
+  const payout = row('bank POST /refunds', CANCEL, {}, { source: 'call', leavesApp: true });
+  const cancelled = wholeOf(CANCEL, payout, row('refund', CANCEL, { state: 'sent' }));
+  const redeemed = wholeOf(REDEEM, row('credit', REDEEM, { amount: 50 }));
+  expect(harmSentence(cancelled)).toContain('is refunded');
+  expect(harmSentence(cancelled, 'brief', [cancelled, redeemed])).toBe(
+    'Half done: the customer gets an error (503) for POST /cancel or POST /redeem, though all its work is done.',
+  );
+});
+
 test("an update is compared by what it changed, unless it is another row's", () => {
   const run = (at, { id = 7, seeded = 'monday', left = 4, ...more } = {}) => {
     const before = { id, seeded, left: 5, state: 'open' };
