@@ -17,10 +17,15 @@ export function contentOfReply({ exactReply }: CallRecord, shown: Reply): Record
   const body = exactReply ? textOfBytes(Buffer.from(exactReply.body, 'base64')) : shown.body;
   return {
     ...headersAsData(headers),
-    body: bodyAsData(withoutPorts(body)),
+    body: isBareToken(body, headers) ? body : bodyAsData(withoutPorts(body)),
     ...(exactReply?.restDigest !== undefined && { restOfBody: exactReply.restDigest }),
   };
 }
+
+/** A random token such as `8692e20215` now and then reads as a number, though its reply claims no JSON. */
+const isBareToken = (body: string, headers: [string, string][]): boolean =>
+  /^[\da-f]{8,}$/i.test(body) &&
+  !headers.some(([name, value]) => name.toLowerCase() === 'content-type' && /json/i.test(value));
 
 /** Latin-1 keeps every byte of a binary, so that it can be compared as any text is. */
 const textOfBytes = (bytes: Buffer): string => bytes.toString(isUtf8(bytes) ? 'utf8' : 'latin1');
