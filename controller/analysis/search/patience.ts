@@ -8,7 +8,7 @@ import type { Call } from '../../model/call';
 import type { Execution } from '../../model/execution';
 import { type Fault, HEALTHY, type Plan, type PrunedPlan } from '../../model/plan';
 import type { ShortHold, WaitingCaller } from '../../model/recording';
-import { attemptKey } from '../identity/name';
+import { attemptKey, shapeKey } from '../identity/name';
 import { harmOf } from '../outcome/outcome-id';
 import { callOf, isConclusive, planId } from './plan';
 
@@ -158,20 +158,28 @@ function cutInstead(plan: Plan): Plan {
   return [...plan.slice(0, -1), { ...last, kind: cut?.name ?? last.kind }];
 }
 
+/** Equal for the holds that leave one kind of request waiting for one dependency, in any test. */
+const waitOf = (hold: Fault): string =>
+  `${edgeOf(callOf(hold))} ${shapeKey(hold.path[0] ?? callOf(hold))}`;
+
 /**
- * To a caller that never gives up, a hold is a hang and then a cut. One execution has shown the
- * hang, and another what a failure of this very call does.
+ * To a caller that never gives up, a hold is a hang and then a cut. One execution shows the hang of
+ * each request, and another what a failure of this very call does.
  */
 export function holdsThatWouldHang(
   pending: Plan[],
   executions: ReadonlyMap<string, Execution>,
 ): PrunedPlan[] {
   const byEdge = patienceIn(executions);
+  const held = new Set([...executions.values()].flatMap(({ plan }) => holdsOf(plan).map(waitOf)));
   return pending.flatMap((plan): PrunedPlan[] => {
     const last = plan.at(-1);
     if (!last || !isHold(last.kind)) return [];
     const patience = byEdge.get(edgeOf(callOf(last))) ?? {};
     if (!patience.harmedIn || !mayBeSpared(callOf(last), patience)) return [];
+    const isFirstOfRequest = !held.has(waitOf(last));
+    held.add(waitOf(last));
+    if (isFirstOfRequest) return [];
     const failures = [cutInstead(plan), plan.with(-1, { ...last, kind: error.name })];
     if (!failures.flatMap((other) => executions.get(planId(other)) ?? []).some(isConclusive))
       return [];

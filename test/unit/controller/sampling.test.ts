@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { holdsThatWouldHang } from '../../../controller/analysis/search/patience';
 import { callOf, planId } from '../../../controller/analysis/search/plan';
 import { exploreSuite } from '../../../controller/analysis/suite/explore-suite';
 import { cleanFailure, differenceOf, extraRecord, FAILED, PASSED } from './decided';
@@ -184,4 +185,25 @@ test('shards together run what one search does', () => {
   const endingOf = (name) => (/^reset [ad] read/.test(name) ? ERRS : FAILS);
   const shards = [1, 2, 3].flatMap((index) => search(endingOf, { shard: { index, count: 3 } }).ran);
   expect(shards.sort()).toEqual(search(endingOf).ran.sort());
+});
+
+test('a caller that never gives up is held once for each request', () => {
+  const { executions, pruned } = search();
+  const holdsAt = (name) =>
+    [...executions.values(), ...pruned]
+      .map(({ plan }) => plan)
+      .filter(
+        ([fault]) => fault?.kind === 'timeout' && callOf(fault).id.startsWith(`${name} read`),
+      );
+  const [probe, ...others] = holdsAt('a');
+  const known = new Map([...executions].filter(([, { plan }]) => plan[0]?.kind !== 'timeout'));
+  const calls = [
+    { ...callOf(probe[0]), fault: 'timeout', ending: 'hold-limit', startMs: 0, endMs: 9 },
+  ];
+  known.set(planId(probe), { id: planId(probe), plan: probe, calls, troubles: [], ...FAILS });
+
+  const pending = [...others, ...holdsAt('b'), ...holdsAt('c')];
+  const spared = holdsThatWouldHang(pending, known as never).map(({ plan }) => plan);
+  const left = pending.filter((plan) => !spared.includes(plan));
+  expect(left.map(([{ path }]) => path[0].id)).toEqual(['b', 'c']);
 });
