@@ -1,6 +1,7 @@
 // Finds the entry request behind each row that changed between two looks at the stores.
 import { type CallRecord, type SightingReason, TEST_CALLER } from '../../../wire/call';
 import { isInFiles } from '../../../wire/file-site';
+import { canonical } from '../../model/fingerprint';
 import type { Traffic } from '../../model/recording';
 import type { StoreLook } from '../../model/store-look';
 import { RecordTree } from '../identity/record-tree';
@@ -60,6 +61,31 @@ export class ChangeCauses {
       this.latest.set(idOf(row), cause);
       return cause;
     };
+  }
+
+  /**
+   * The work of two requests may update one row between two looks. Gives the fields that only the writes
+   * of some other request than `cause` name, beside the row's id.
+   */
+  fieldsOfOthers(row: Row, span: LookSpan, cause: CallRecord): Map<CallRecord, string[]> {
+    const { before, after, idField } = row;
+    const id = String(after?.[idField ?? ''] ?? '');
+    if (!before || !after || id.length < SHORTEST_TELLING_VALUE) return new Map();
+    const writes = this.writesThatMayShow(row.store, span).filter(
+      (call) => writesTo(call, row) && call.request.body.includes(id),
+    );
+    const wordsOf = ({ operation, request }: CallRecord): string[] =>
+      `${operation} ${request.body}`.split(/\W+/);
+    const shares = new Map<CallRecord, string[]>();
+    if (writes.every((call) => this.entryOf.get(call) === cause)) return shares;
+    for (const field of Object.keys(after)) {
+      if (canonical(before[field]) === canonical(after[field])) continue;
+      const naming = writes.filter((call) => wordsOf(call).includes(field));
+      const [only, another] = new Set(naming.map((call) => this.entryOf.get(call)));
+      if (only && !another && only !== cause)
+        shares.set(only, [...(shares.get(only) ?? []), field]);
+    }
+    return shares;
   }
 
   /**

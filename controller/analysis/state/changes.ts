@@ -43,11 +43,25 @@ function causedRows(looks: StoreLook[], traffic: Traffic): CausedRow[] {
   return looks.flatMap(({ startedAt, endedAt, rows }, index) => {
     const from = looks[index - 1]?.startedAt ?? -Infinity;
     return [...groupBy(rows, ({ store }) => store)].flatMap(([store, own]) => {
-      const causeOf = causes.within(store, { from, lookedAt: startedAt, to: endedAt });
+      const span = { from, lookedAt: startedAt, to: endedAt };
+      const causeOf = causes.within(store, span);
       return own.flatMap((row) => {
         const entry = causeOf(row);
-        return entry ? { ...row, entry, seenAt: endedAt } : [];
+        if (!entry) return [];
+        return inSteps({ ...row, entry, seenAt: endedAt }, causes.fieldsOfOthers(row, span, entry));
       });
     });
   });
+}
+
+/** A step for each other request's fields, and then one for the rest. */
+function inSteps(whole: CausedRow, fieldsOfOthers: Map<CallRecord, string[]>): CausedRow[] {
+  const steps: CausedRow[] = [];
+  let { before } = whole;
+  for (const [entry, fields] of fieldsOfOthers) {
+    const after = { ...before, ...Object.fromEntries(fields.map((it) => [it, whole.after?.[it]])) };
+    steps.push({ ...whole, entry, before, after });
+    before = after;
+  }
+  return [...steps, { ...whole, before }];
 }

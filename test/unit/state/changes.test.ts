@@ -158,6 +158,45 @@ describe("a request's job that writes only after the next request", () => {
 });
 
 test.each([
+  [
+    'this',
+    'ord_7001',
+    [
+      { status: 'paid', rewarded: true },
+      { status: 'refunded', rewarded: true },
+    ],
+  ],
+  [
+    'another',
+    'ord_9',
+    [
+      { status: 'paid', rewarded: false },
+      { status: 'refunded', rewarded: true },
+    ],
+  ],
+])(
+  'where one look shows two updates, a job that names %s row gets just its share',
+  (_, id, afters) => {
+    const update = (key, parent, field, body, at) =>
+      call(key, parent, `UPDATE orders SET ${field} = ?`, [at, at + 1], { request: { body } });
+    const records = [
+      ...ORDER,
+      call('b', null, 'POST /refund', [30, 42]),
+      update('b1', 'b', 'status', '["refunded","ord_7001"]', 31),
+      call('job', 'a', 'DELIVER', [33, 36], { to: 'worker', protocol: 'amqp' }),
+      update('job1', 'job', 'rewarded', `["t","${id}"]`, 34),
+    ];
+    const paid = { id: 'ord_7001', status: 'paid', rewarded: false };
+    const step = (before, after) => row('orders', before, after, { idField: 'id' });
+    const looks = [
+      ...[look(20, step(null, paid)), look(28)],
+      look(40, step(paid, { ...paid, status: 'refunded', rewarded: true })),
+    ];
+    expect(changesOf(records, looks).map(({ after }) => after)).toMatchObject(afters);
+  },
+);
+
+test.each([
   ['postgres', 'INSERT INTO t VALUES (?) ON CONFLICT (id) DO UPDATE SET n = excluded.n', true],
   ['postgres', 'INSERT INTO t VALUES (?) ON CONFLICT (id) DO UPDATE SET n = t.n + ?', false],
   ['postgres', 'INSERT INTO t VALUES (?) ON CONFLICT DO NOTHING', true],
