@@ -67,13 +67,19 @@ export class ChangeCauses {
    * The work of two requests may update one row between two looks. Gives the fields that only the writes
    * of some other request than `cause` name, beside the row's id.
    */
-  fieldsOfOthers(row: Row, span: LookSpan, cause: CallRecord): Map<CallRecord, string[]> {
+  fieldsOfOthers(
+    store: string,
+    span: LookSpan,
+  ): (row: Row, cause: CallRecord) => Map<CallRecord, string[]> {
+    const writes = this.writesThatMayShow(store, span);
+    return (row, cause) => this.sharesOf(row, cause, writes);
+  }
+
+  private sharesOf(row: Row, cause: CallRecord, inSpan: CallRecord[]): Map<CallRecord, string[]> {
     const { before, after, idField } = row;
     const id = String(after?.[idField ?? ''] ?? '');
     if (!before || !after || id.length < SHORTEST_TELLING_VALUE) return new Map();
-    const writes = this.writesThatMayShow(row.store, span).filter(
-      (call) => writesTo(call, row) && call.request.body.includes(id),
-    );
+    const writes = inSpan.filter((call) => writesTo(call, row) && call.request.body.includes(id));
     const wordsOf = ({ operation, request }: CallRecord): string[] =>
       `${operation} ${request.body}`.split(/\W+/);
     const shares = new Map<CallRecord, string[]>();

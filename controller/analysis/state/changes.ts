@@ -45,10 +45,11 @@ function causedRows(looks: StoreLook[], traffic: Traffic): CausedRow[] {
     return [...groupBy(rows, ({ store }) => store)].flatMap(([store, own]) => {
       const span = { from, lookedAt: startedAt, to: endedAt };
       const causeOf = causes.within(store, span);
+      const fieldsOfOthers = causes.fieldsOfOthers(store, span);
       return own.flatMap((row) => {
         const entry = causeOf(row);
         if (!entry) return [];
-        return inSteps({ ...row, entry, seenAt: endedAt }, causes.fieldsOfOthers(row, span, entry));
+        return inSteps({ ...row, entry, seenAt: endedAt }, fieldsOfOthers(row, entry));
       });
     });
   });
