@@ -1,29 +1,48 @@
 import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
-import { connect, createServer, type Socket } from 'node:net';
-import { codeOf } from '../wire/errors';
+import { connect, createServer, type Server, type Socket } from 'node:net';
+import { codeOf, HecklerError } from '../wire/errors';
 
 export const LOOPBACK = '127.0.0.1';
 
-const handedOut = new Set<number>();
+/** Below the range from which the kernel numbers sockets, any of which could be taken meanwhile. */
+const FIRST_PORT = 26_000;
+const PORT_COUNT = 6000;
 
 /**
- * A port for a process to listen on later. It lies below the range from which the kernel numbers
- * sockets, because any of those could be taken while the process starts.
+ * A port for a process to listen on later. Another run on this machine could choose the same one
+ * before then, and the two would talk to each other's services. So each port has a twin, on which
+ * its owner listens until `released` settles or this process ends.
  */
-export async function freePort(): Promise<number> {
-  for (;;) {
-    const port = randomInt(20_000, 32_000);
-    if (handedOut.has(port)) continue;
-    handedOut.add(port);
-    const probe = createServer().listen(port);
-    try {
-      await once(probe, 'listening');
-      await once(probe.close(), 'close');
-      return port;
-    } catch (error) {
-      if (codeOf(error) !== 'EADDRINUSE') throw error;
+export async function freePort(released?: Promise<unknown>): Promise<number> {
+  for (let tries = 0, at = randomInt(PORT_COUNT); tries < PORT_COUNT; tries++, at++) {
+    const port = FIRST_PORT + (at % PORT_COUNT);
+    const twin = await listenIfFree(port - PORT_COUNT, LOOPBACK);
+    const probe = twin && (await listenIfFree(port));
+    if (!probe) {
+      twin?.close();
+      continue;
     }
+    await once(probe.close(), 'close');
+    twin.unref();
+    void released?.then(() => twin.close());
+    return port;
+  }
+  throw new HecklerError(
+    'port-taken',
+    `No port from ${FIRST_PORT} to ${FIRST_PORT + PORT_COUNT - 1} is free for a local service.`,
+    'Stop what is using them.',
+  );
+}
+
+async function listenIfFree(port: number, host?: string): Promise<Server | undefined> {
+  const server = createServer((socket) => socket.destroy()).listen(port, host);
+  try {
+    await once(server, 'listening');
+    return server;
+  } catch (error) {
+    if (codeOf(error) !== 'EADDRINUSE') throw error;
+    return undefined;
   }
 }
 

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { MemoryBus } from '../bus/memory';
@@ -52,6 +53,7 @@ export class LocalStack implements Stack {
     () => [...this.network.ports, ...this.endpoints.map(({ actual }) => actual)],
   );
   private readonly stopping = new AbortController();
+  private readonly stopped = once(this.stopping.signal, 'abort');
   private readonly createdAt = Date.now();
   private readonly files: LocalFiles;
   private bundles = new NamedBundles([]);
@@ -163,7 +165,7 @@ export class LocalStack implements Stack {
   /** Chooses where a service's process listens, and opens the test's way in. */
   private async publish(service: string, definition: LocalService): Promise<void> {
     for (const [index, port] of portsOf(definition).entries()) {
-      const endpoint = { service, port, actual: await freePort() };
+      const endpoint = { service, port, actual: await freePort(this.stopped) };
       this.endpoints.push(endpoint);
       const wanted = index === 0 && !this.options.freePorts ? definition.publish : undefined;
       const entry = await this.network.entry(endpoint, wanted).catch((error: unknown) => {

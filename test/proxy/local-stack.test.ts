@@ -67,6 +67,21 @@ test.each([
   expect((await execute()).map((pid, index) => pid !== first[index])).toEqual(restarted);
 });
 
+test('runs that choose their ports at the same time never choose the same', async () => {
+  // Each copy of the module stands for another run. By chance alone, some twenty would meet.
+  const runs = [1, 2].map(() => {
+    jest.resetModules();
+    return jest.requireActual('../../local/ports');
+  });
+  const over = new AbortController();
+  const released = once(over.signal, 'abort');
+  const ports = await Promise.all(
+    runs.flatMap(({ freePort }) => Array.from({ length: 350 }, () => freePort(released))),
+  );
+  over.abort();
+  expect(new Set(ports).size).toBe(ports.length);
+});
+
 test('a suspended service is resumed after trouble', async () => {
   const stack = await start({ app: echo });
   const before = await ask(stack, 'APP');
