@@ -46,6 +46,8 @@ export interface Reached {
 export interface WrittenFiles {
   service: string;
   paths: string[];
+  /** The last part of the text of each, by path. Empty if there are many. */
+  endings: Record<string, string>;
 }
 
 /** What decides how a service behaves. */

@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import { TOOLS_FOLDER } from '../../wire/file-site';
 import type { WrittenFiles } from '../../wire/stack';
-import { PROJECT_LABEL, shell } from '../engine/containers';
+import { PROJECT_LABEL, quoted, shell } from '../engine/containers';
 import { isDatastore } from '../project/storage';
 import type { PrivateCopy } from './private-copy';
 
@@ -10,6 +10,8 @@ import type { PrivateCopy } from './private-copy';
 const MARKER = '/dev/shm/.heckler-marker';
 /** `-xdev` keeps to the container's own file system. Java's counters change by themselves. */
 const FIND_WRITTEN = `find / -xdev -type f -newer ${MARKER} ! -path '/tmp/hsperfdata_*' 2>/dev/null; rm -f ${MARKER}`;
+const MOST_FILES_READ = 8;
+const ENDING_BYTES = 512 * 1024;
 
 /** See `Stack.watchContainerFiles`. */
 export async function watchContainerFiles(
@@ -34,8 +36,12 @@ export async function watchContainerFiles(
 
   return async () => {
     const written = watched.map(async ({ service, id, mounted }) => {
-      const paths = (await shell(engine, id, FIND_WRITTEN, signal)).split('\n');
-      return { service, paths: paths.filter((it) => isData(it) && !mounted.includes(it)).sort() };
+      const found = (await shell(engine, id, FIND_WRITTEN, signal)).split('\n');
+      const paths = found.filter((it) => isData(it) && !mounted.includes(it)).sort();
+      const endings: WrittenFiles['endings'] = {};
+      for (const path of paths.length <= MOST_FILES_READ ? paths : [])
+        endings[path] = await shell(engine, id, `tail -c ${ENDING_BYTES} ${quoted(path)}`, signal);
+      return { service, paths, endings };
     });
     return (await Promise.all(written)).filter(({ paths }) => paths.length > 0);
   };

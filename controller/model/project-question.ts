@@ -22,6 +22,8 @@ export interface Untried extends Matter {
   workerCalls?: string[];
   /** The name of a graver blind spot with the same cause, whose question and answer take this one in. */
   partOf?: string;
+  /** A file that was seen to be a request log. It is a blind spot only if its records are said to matter. */
+  isRequestLog?: true;
 }
 
 export interface ProjectAnswer extends Matter, Reasoned, Pick<Decision, 'answer' | 'file'> {

@@ -30,6 +30,7 @@ import {
   describeAnswer,
   recordsQuestions,
   unaccepted,
+  withoutRequestLogs,
 } from './project-questions';
 import { findingsOf, markCauses, markQuestions, questionsOf } from './questions';
 import { realBound } from './real-bound';
@@ -97,6 +98,7 @@ export function judge(recorded: Recorded): RunResult {
   );
   const notFaulted = sightingsOf(ordered);
   const untried = untriedIn(header, ordered, missing);
+  const { blindSpots, aboutLogs } = withoutRequestLogs(untried, answers);
   const seen = seenOf({
     healthy,
     faults: firedIn(ordered),
@@ -119,10 +121,11 @@ export function judge(recorded: Recorded): RunResult {
     findings: findingsOf(all),
     questions: [
       ...questionsOf(all),
-      ...blindSpotQuestions(untried, answers),
+      ...blindSpotQuestions(blindSpots, answers),
       ...recordsQuestions(all),
+      ...aboutLogs,
     ],
-    mustBeTried: unaccepted(untried, answers),
+    mustBeTried: unaccepted(blindSpots, answers),
     executions: all.map((judged) => executionResult(judged, judged.healthy)),
     tests: header.tests?.map((test) => ({ name: test.name, healthy: test.healthy.id })),
     offer: policyOffer(all, coverage),

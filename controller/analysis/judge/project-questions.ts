@@ -45,6 +45,27 @@ export class ProjectAnswers {
 const distinctUntried = (untried: Untried[]): Untried[] =>
   uniqueBy(untried, (one) => matterId('blind-spot', one));
 
+/** Sets the request logs apart, as records. One test may show what a file is where another cannot. */
+export function withoutRequestLogs(
+  untried: Untried[],
+  answers: ProjectAnswers,
+): { blindSpots: Untried[]; aboutLogs: Question[] } {
+  const asRecords = ({ name }: Untried): Matter => ({ type: 'files', name });
+  const logs = distinctUntried(untried.filter(({ isRequestLog }) => isRequestLog)).filter(
+    (log) => answers.about('records', asRecords(log)) !== 'forbid',
+  );
+  const ids = new Set(logs.map((log) => matterId('blind-spot', log)));
+  return {
+    blindSpots: untried.filter((one) => !ids.has(matterId('blind-spot', one))),
+    aboutLogs: logs
+      .filter((log) => !answers.about('records', asRecords(log)))
+      .map((log) => ({
+        ...questionAbout('records', asRecords(log), log.text),
+        suggested: 'allow',
+      })),
+  };
+}
+
 export function blindSpotQuestions(untried: Untried[], answers: ProjectAnswers): Question[] {
   const open = distinctUntried(untried).filter((one) => !answerTo(one, answers));
   return open

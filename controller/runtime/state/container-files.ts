@@ -1,5 +1,7 @@
+import type { CallRecord } from '../../../wire/call';
 import type { Stack } from '../../../wire/stack';
-import { keepsData, unreadFiles } from '../../analysis/wording/container-files';
+import { requestLogsIn } from '../../analysis/state/request-logs';
+import { keepsData, requestLog, unreadFiles } from '../../analysis/wording/container-files';
 import type { Untried } from '../../model/project-question';
 
 /** Finds the services that keep files in their own containers, which are neither read nor put back. */
@@ -18,10 +20,15 @@ export class ContainerFiles {
       this.stopWatching = await this.stack.watchContainerFiles?.([...stores, ...this.found]);
   }
 
-  async read(): Promise<Untried[]> {
+  async read(calls: CallRecord[]): Promise<Untried[]> {
     const written = (await this.stopWatching?.()) ?? [];
     this.stopWatching = undefined;
-    this.found.push(...written.filter(keepsData).map(({ service }) => service));
-    return written.flatMap(unreadFiles);
+    return written.flatMap((files) => {
+      const { service } = files;
+      const logs = requestLogsIn(files, calls);
+      const others = files.paths.filter((path) => !logs.includes(path));
+      if (keepsData(others)) this.found.push(service);
+      return [...logs.map((path) => requestLog(service, path)), ...unreadFiles(service, others)];
+    });
   }
 }

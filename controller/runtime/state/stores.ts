@@ -163,7 +163,7 @@ export class Stores {
     const { recreate, freshStack, reset } = this.context.config;
     const fresh = [...recreate, ...this.readable.map(({ service }) => service)];
     const stale = freshStack || reset ? [] : this.unread.writtenIn(records, fresh);
-    return [...this.files.untried, ...stale, ...(await this.containerFiles.read())];
+    return [...this.files.untried, ...stale, ...(await this.containerFiles.read(records))];
   }
 
   /** Once outcomes rest on a store, going on without it would hide what it holds. */

@@ -1,8 +1,8 @@
-import { readdirSync, writeFileSync } from 'node:fs';
+import { readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { failIndexing } from '../../support/archive';
 import { leftovers, runJson } from '../../support/compose';
-import { copyProject } from '../../support/heckler';
+import { copyProject, heckler } from '../../support/heckler';
 import { describeWith } from '../../support/requires';
 
 describeWith(['docker'], 'files on Compose, with no config', () => {
@@ -44,7 +44,7 @@ describeWith(['docker'], 'files on Compose, with no config', () => {
     300_000,
   );
 
-  test('a database and a ledger inside the container are blind spots, among many files', async () => {
+  test('a database and a ledger inside the container are blind spots, and a request log is records', async () => {
     const root = copyProject('test/fixtures/archive');
     const index = {
       image: 'python:3.11-slim',
@@ -53,10 +53,15 @@ describeWith(['docker'], 'files on Compose, with no config', () => {
       expose: [8080],
     };
     const environment = { KEEPS: 'rows', DATA: '/srv/data', INDEX: 'index:8080', LEDGER: '/srv' };
-    const web = { ...index, ports: ['127.0.0.1::8080'], environment };
+    const web = {
+      ...index,
+      ports: ['127.0.0.1::8080'],
+      environment: { ...environment, VISITS: "/srv/who's been" },
+    };
     writeFileSync(join(root, 'compose.yaml'), JSON.stringify({ services: { web, index } }));
 
-    const post = `fetch(process.env.HECKLER_URL_WEB + '/plain', { method: 'POST' })`;
+    const post = `const web = process.env.HECKLER_URL_WEB;
+      fetch(web + '/home').then(() => fetch(web + '/plain', { method: 'POST' }))`;
     const flags = ['--faults', 'error', '--no-tls', '--settle', '100ms'];
     const { questions } = await runJson(root, flags, ['node', '-e', post]);
     const blindSpots = questions.filter(({ kind }) => kind === 'blind-spot');
@@ -65,5 +70,16 @@ describeWith(['docker'], 'files on Compose, with no config', () => {
     expect(JSON.stringify(blindSpots)).toContain(
       'web writes to /srv/data inside its own container',
     );
+
+    const log = questions.find(({ about }) => about?.name.startsWith("/srv/who's been"));
+    expect(log).toMatchObject({ kind: 'records', suggested: 'allow' });
+    const kindsAfter = async (answer) => {
+      await heckler(root, ['decide', log.id, answer, '--reason', 'a scripted example']);
+      const { json } = await heckler(root, ['questions', '--json']);
+      return json.questions.filter(({ text }) => text === log.text).map(({ kind }) => kind);
+    };
+    expect(await kindsAfter('allow')).toEqual([]);
+    rmSync(join(root, 'heckler/records'), { recursive: true });
+    expect(await kindsAfter('forbid')).toEqual(['blind-spot']);
   }, 300_000);
 });
