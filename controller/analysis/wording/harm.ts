@@ -14,15 +14,17 @@ const MOST_WORDS_IN_CLAUSE = 22;
  */
 export type Detail = 'brief' | 'full' | 'routed';
 
-const room = (named: number, details: boolean, request: boolean): Room => ({
+const room = (named: number, details: boolean, request: boolean, subjects = false): Room => ({
   named,
   details,
   request,
+  subjects,
 });
 
 /** The first in which the clause is short enough is taken. */
 const LEANER = [
-  room(3, true, true),
+  room(3, true, true, true),
+  room(2, true, true, true),
   room(2, true, true),
   room(1, true, true),
   room(2, false, true),
@@ -32,7 +34,11 @@ const LEANER = [
 const ROOMS: Record<Detail, Room[]> = {
   brief: LEANER,
   routed: LEANER,
-  full: [room(6, true, true), ...[6, 4, 3, 2, 1].map((n) => room(n, true, false)), ...LEANER],
+  full: [
+    room(6, true, true, true),
+    ...[6, 4, 3, 2, 1].map((n) => room(n, true, false, true)),
+    ...LEANER,
+  ],
 };
 
 const HARM_TITLES: Record<Harm, string> = {

@@ -8,6 +8,7 @@ import { listOf, plural } from './quantities';
 import { givesReason, isFailureInDisguise, toldPhrase } from './told';
 
 const ALL_DONE = 'though all its work is done';
+const LONG_SUBJECT = /^((?:\d+ × )?mail) "(?:\S+ ){4}.*/s;
 
 /** How much a clause says. */
 export interface Room {
@@ -17,6 +18,8 @@ export interface Room {
   details: boolean;
   /** Whether the request is named. */
   request: boolean;
+  /** Whether a mail's subject is given, however long. */
+  subjects: boolean;
 }
 
 export class RequestWording {
@@ -79,7 +82,12 @@ export class RequestWording {
     // A record that is usually there tells nothing, without its changes.
     const isSpare = !this.room.details && harm === 'silent-loss' && lacking.length > 0;
     const left = isSpare ? [] : rest;
-    const saysReply = reply.length > 0 && !isFailureInDisguise(request) && !letsThrough(request);
+    // Another status has already said that the reply is not the usual one.
+    const isToldAlready =
+      isFailureInDisguise(request) ||
+      letsThrough(request) ||
+      (request.status !== undefined && lacking.length > 0);
+    const saysReply = reply.length > 0 && !isToldAlready;
     const unread = this.of('unread').map(({ noun }) => noun.replace(/^something/, 'a write'));
     return [
       this.opening(outside),
@@ -172,7 +180,8 @@ export class RequestWording {
     const how = this.room.details
       ? change && plainChange(change)
       : effect.type === 'changed' && 'altered';
-    return `${plainEffect(effect, this.room.details)}${how ? ` (${how})` : ''}`;
+    const what = plainEffect(effect, this.room.details);
+    return `${this.room.subjects ? what : what.replace(LONG_SUBJECT, '$1')}${how ? ` (${how})` : ''}`;
   }
 
   /** A title names the main records that are missing. The evidence lists them all. */

@@ -120,6 +120,21 @@ test.each([
     },
   ],
   [
+    'Silent loss: the customer gets a success (200 instead of 302), with no mail or comment.',
+    {
+      harm: 'silent-loss',
+      status: '200',
+      usualStatus: '302',
+      reply: [{ path: 'headers.location', type: 'absent' }],
+      effects: [
+        effect('missing', 'comment'),
+        call('missing', 'mail', 'MAIL', {
+          noun: 'mail "Please look at a new comment on your post about the first swallow"',
+        }),
+      ],
+    },
+  ],
+  [
     'Doubled: comment is stored twice, and the customer gets a success.',
     { harm: 'doubled', effects: [effect('doubled', 'comment')] },
   ],
