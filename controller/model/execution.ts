@@ -74,6 +74,8 @@ export interface Finished {
   evidence: Evidence;
   /** Further runs of the plan, which may have ended differently. Only one run is stored. */
   repeats?: Finished[];
+  /** A replay of the plan did the same harm, so a failure need not run again. */
+  isBorneOut?: boolean;
 }
 
 export type TestResult = 'passed' | 'failed' | 'timed-out';

@@ -77,6 +77,14 @@ test('a test that fails where its replay did not runs for every plan after all',
   expect(faulted.filter(({ verdict }) => verdict === 'failed')).toHaveLength(16);
 });
 
+test('a plan that ends in two ways, whoever sends its requests, does not end screening', async () => {
+  const { faulted, screened, notices } = await run({ WAVERS: '1' });
+  // Only the sample meets a shelf's failure twice, first by replay and then by the test.
+  expect(faulted.map(({ verdict }) => verdict)).toContain('recovered');
+  expect(notices.join()).not.toContain('stopped screening');
+  expect(screened.length).toBeGreaterThanOrEqual(9);
+});
+
 test.each([
   ['asks for its faults', { ASKS: '1' }, []],
   ['is run with --no-screen', {}, ['--no-screen']],

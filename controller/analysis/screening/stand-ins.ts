@@ -2,7 +2,7 @@
 import type { Execution, Finished } from '../../model/execution';
 import { canonical, fingerprint } from '../../model/fingerprint';
 import type { Plan } from '../../model/plan';
-import { essenceOf } from '../outcome/outcome-id';
+import { essenceOf, harmOf, outcomeId } from '../outcome/outcome-id';
 import { callOf, isConclusive, planId, standsForOthers } from '../search/plan';
 
 /** The real test runs all the same for about `size` of a test's screened plans, within these shares. */
@@ -22,6 +22,12 @@ export const agreesWith = (one: Execution, other: Execution): boolean =>
   shownId(one) === shownId(other) &&
   canonical([one.test.result, one.test.failedChecks]) ===
     canonical([other.test.result, other.test.failedChecks]);
+
+/** A replay that did the same harm as the test is as good as a second run of the plan. */
+export const bearsOut = (replayed: Execution, real: Execution): boolean =>
+  isConclusive(replayed) &&
+  harmOf(real.outcome) !== undefined &&
+  outcomeId(replayed.outcome) === outcomeId(real.outcome);
 
 /** `plans` is how many of its test's plans may be screened. */
 export function isInSample(plan: Plan, plans: number, seed: number): boolean {

@@ -183,6 +183,7 @@ export class Campaign {
     this.run.add(finished);
     this.recalled.delete(execution.id);
     const isNew = verdict === 'failed' && this.failures.isNew(execution);
+    if (runs.isBorneOut) this.repeated.add(execution.id);
     if (isNew && !this.repeated.has(execution.id)) this.newFailures.add(execution.id);
     else this.newFailures.delete(execution.id);
     this.failures.update(execution, verdict);

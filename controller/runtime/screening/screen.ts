@@ -14,6 +14,7 @@ import {
 } from '../../analysis/screening/script';
 import {
   agreesWith,
+  bearsOut,
   isInSample,
   mayBeScreened,
   screenedAs,
@@ -38,6 +39,9 @@ const GRAVEST = 3;
 const HEALTHY_REPLAYS = 3;
 /** A healthy run too may differ by chance, so one replay that does is forgiven, and the count starts again. */
 const MOST_UNHEALTHY = 1;
+
+/** A plan that ends in one of two ways shows the other within so many, 63 times in 64. */
+const MOST_FURTHER_REPLAYS = 6;
 
 /** A replay that takes longer has met a hang, and only the test knows how long it would wait. */
 const REPLAY_LIMIT = { times: 4, ms: 3000 };
@@ -168,20 +172,36 @@ export class Screen {
       return screenedAs(replayed, standIn);
     }
 
-    const real = await this.runItself(plan, terms, run);
-    const { execution } = real;
+    const own = await this.runItself(plan, terms, run);
+    const { execution } = own;
     this.payoff.add({ sparedTest: false });
-    if (!isConclusive(execution)) return real;
+    if (!isConclusive(execution)) return own;
+    const real = { ...own, isBorneOut: bearsOut(replayed.execution, execution) };
     const { stoppedAt } = substitute;
     const wentOn = stoppedAt !== undefined && entriesOf(execution) > entriesOf(replayed.execution);
     if (wentOn) this.goesOnAfter.add(stoppedAt);
     if (!isTelling) return real;
+    const isSurprise = shownId(execution) !== shown && !wentOn && !this.misleading.has(shown);
+    if (isSurprise && (await this.alsoEndsAs(execution, terms, run))) return real;
 
     const expected = standIn ?? (harmOf(replayed.execution.outcome) ? undefined : this.healthy);
     if (expected && !agreesWith(execution, expected) && (standIn || !wentOn))
       this.end('it ended otherwise than a replay of its requests had');
     else if (shownId(execution) !== shown || !mayBeScreened(real)) this.misleading.add(shown);
     return real;
+  }
+
+  /** A fault may land in either of two threads. The plan then ends in two ways, whoever sends its requests. */
+  private async alsoEndsAs(
+    real: Execution,
+    terms: ExecutionTerms,
+    run: Executor,
+  ): Promise<boolean> {
+    for (let tries = 0; tries < MOST_FURTHER_REPLAYS; tries++) {
+      const { execution } = await run(real.plan, { ...terms, substitute: this.replay() });
+      if (isConclusive(execution) && shownId(execution) === shownId(real)) return true;
+    }
+    return false;
   }
 
   /** A hold or a race may sway the test by its timing, which no outcome shows. */
