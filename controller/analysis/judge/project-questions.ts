@@ -45,24 +45,28 @@ export class ProjectAnswers {
 const distinctUntried = (untried: Untried[]): Untried[] =>
   uniqueBy(untried, (one) => matterId('blind-spot', one));
 
-/** Sets the request logs apart, as records. One test may show what a file is where another cannot. */
+/**
+ * Sets the request logs apart, as records. One test or run may show what a file is where another
+ * cannot, so an allow of either question about it answers both.
+ */
 export function withoutRequestLogs(
   untried: Untried[],
   answers: ProjectAnswers,
 ): { blindSpots: Untried[]; aboutLogs: Question[] } {
   const asRecords = ({ name }: Untried): Matter => ({ type: 'files', name });
-  const logs = distinctUntried(untried.filter(({ isRequestLog }) => isRequestLog)).filter(
-    (log) => answers.about('records', asRecords(log)) !== 'forbid',
+  const answerAsRecords = (one: Untried): ProjectAnswer['answer'] | undefined =>
+    answers.about('records', asRecords(one));
+  const open = distinctUntried(untried.filter(({ isRequestLog }) => isRequestLog)).filter(
+    (log) => !answerAsRecords(log) && !answerTo(log, answers),
   );
-  const ids = new Set(logs.map((log) => matterId('blind-spot', log)));
   return {
-    blindSpots: untried.filter((one) => !ids.has(matterId('blind-spot', one))),
-    aboutLogs: logs
-      .filter((log) => !answers.about('records', asRecords(log)))
-      .map((log) => ({
-        ...questionAbout('records', asRecords(log), log.text),
-        suggested: 'allow',
-      })),
+    blindSpots: untried.filter(
+      (one) => answerAsRecords(one) !== 'allow' && !open.some(({ name }) => name === one.name),
+    ),
+    aboutLogs: open.map((log) => ({
+      ...questionAbout('records', asRecords(log), log.text),
+      suggested: 'allow',
+    })),
   };
 }
 

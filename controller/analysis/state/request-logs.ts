@@ -1,20 +1,19 @@
-// A ledger grows when something is done. A request log also names the requests that did nothing.
+// A ledger grows when something is done. A request log names every request, also those that only ask.
 import type { CallRecord } from '../../../wire/call';
 import type { WrittenFiles } from '../../../wire/stack';
-import { RecordTree } from '../identity/record-tree';
 
-/** The files that have a line for each request that only read, of which there must be one. */
+/** The files that have a line for each request that their service answered, of which one must be a read. */
 export function requestLogsIn({ service, endings }: WrittenFiles, calls: CallRecord[]): string[] {
-  const tree = new RecordTree(calls);
-  const writing = new Set(calls.filter(({ write }) => write).flatMap((call) => tree.lineOf(call)));
-  const reads = calls
-    .filter((call) => call.to === service && call.protocol === 'http' && !writing.has(call))
-    .map(({ operation }) => operation.split(' '));
-  if (reads.length === 0) return [];
+  const requests = calls.filter(
+    ({ to, protocol, reply }) => to === service && protocol === 'http' && reply,
+  );
+  if (requests.every(({ write }) => write)) return [];
   return Object.entries(endings).flatMap(([path, ending]) => {
     const lines = ending.split('\n');
-    const isNoted = (words: string[]): boolean =>
-      lines.some((line) => words.every((word) => line.includes(word)));
-    return reads.every(isNoted) ? path : [];
+    const isNoted = ({ operation }: CallRecord): boolean => {
+      const methodAndPath = operation.split(' ', 2);
+      return lines.some((line) => methodAndPath.every((word) => line.includes(word)));
+    };
+    return requests.every(isNoted) ? path : [];
   });
 }

@@ -19,7 +19,7 @@ const fileIn = (service: string, family: string): Omit<Untried, 'text'> => ({
 
 export const requestLog = (service: string, path: string): Untried => ({
   ...fileIn(service, familyOf(path)),
-  text: `${service} logs its requests, even those that only read, to ${familyOf(path)} inside its own container, which Heckler does not compare.`,
+  text: `${service} logs every request to ${familyOf(path)} inside its own container, which Heckler does not compare.`,
   isRequestLog: true,
 });
 
