@@ -187,6 +187,8 @@ describeWith(['/usr/sbin/mariadbd'], 'MariaDB', () => {
         await store.restore();
       }
       await app.query('BEGIN; INSERT INTO seats VALUES (1); DO SLEEP(0.2)');
+      // The server replies first, and only then stops listing the query as running.
+      await app.ping();
       expect(await store.holds.unusual()).toEqual(['open transaction']);
     } finally {
       await Promise.all([app.end(), store.close()]);
