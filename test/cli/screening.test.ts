@@ -85,6 +85,12 @@ test('a plan that ends in two ways, whoever sends its requests, does not end scr
   expect(screened.length).toBeGreaterThanOrEqual(9);
 });
 
+test('harm that a replay showed, and that the test escaped by luck, is found', async () => {
+  const { faulted } = await run({ WAVERS: '1,4' });
+  expect(faulted.map(({ verdict }) => verdict)).not.toContain('recovered');
+  expect(faulted.filter(({ flaky }) => flaky)).not.toEqual([]);
+});
+
 test.each([
   ['asks for its faults', { ASKS: '1' }, []],
   ['is run with --no-screen', {}, ['--no-screen']],

@@ -41,7 +41,7 @@ const HEALTHY_REPLAYS = 3;
 const MOST_UNHEALTHY = 1;
 
 /** A plan that ends in one of two ways shows the other within so many, 63 times in 64. */
-const MOST_FURTHER_REPLAYS = 6;
+const MOST_FURTHER_RUNS = 6;
 
 /** A replay that takes longer has met a hang, and only the test knows how long it would wait. */
 const REPLAY_LIMIT = { times: 4, ms: 3000 };
@@ -182,26 +182,21 @@ export class Screen {
     if (wentOn) this.goesOnAfter.add(stoppedAt);
     if (!isTelling) return real;
     const isSurprise = shownId(execution) !== shown && !wentOn && !this.misleading.has(shown);
-    if (isSurprise && (await this.alsoEndsAs(execution, terms, run))) return real;
+    const replayAgain = (): Promise<Finished> => run(plan, { ...terms, substitute: this.replay() });
+    // A fault may land in either of two threads. The plan then ends in two ways, whoever sends its requests.
+    if (isSurprise && (await endingAs(execution, replayAgain))) {
+      // The test may have been spared the replay's harm only by luck.
+      const harmed =
+        harmOf(replayed.execution.outcome) &&
+        (await endingAs(replayed.execution, () => run(plan, terms)));
+      return harmed ? { ...real, repeats: [...(real.repeats ?? []), harmed] } : real;
+    }
 
     const expected = standIn ?? (harmOf(replayed.execution.outcome) ? undefined : this.healthy);
     if (expected && !agreesWith(execution, expected) && (standIn || !wentOn))
       this.end('it ended otherwise than a replay of its requests had');
     else if (shownId(execution) !== shown || !mayBeScreened(real)) this.misleading.add(shown);
     return real;
-  }
-
-  /** A fault may land in either of two threads. The plan then ends in two ways, whoever sends its requests. */
-  private async alsoEndsAs(
-    real: Execution,
-    terms: ExecutionTerms,
-    run: Executor,
-  ): Promise<boolean> {
-    for (let tries = 0; tries < MOST_FURTHER_REPLAYS; tries++) {
-      const { execution } = await run(real.plan, { ...terms, substitute: this.replay() });
-      if (isConclusive(execution) && shownId(execution) === shownId(real)) return true;
-    }
-    return false;
   }
 
   /** A hold or a race may sway the test by its timing, which no outcome shows. */
@@ -230,6 +225,18 @@ export class Screen {
     }
     this.state = 'off';
   }
+}
+
+/** The first of some further runs that shows what `wanted` does. */
+async function endingAs(
+  wanted: Execution,
+  runAgain: () => Promise<Finished>,
+): Promise<Finished | undefined> {
+  for (let tries = 0; tries < MOST_FURTHER_RUNS; tries++) {
+    const again = await runAgain();
+    if (isConclusive(again.execution) && shownId(again.execution) === shownId(wanted)) return again;
+  }
+  return undefined;
 }
 
 const entriesOf = ({ calls }: Execution): number =>
